@@ -1,0 +1,108 @@
+//! Pure, total, typed expressions.
+
+use crate::{ClassId, Type, Value, Var};
+
+/// An operator. `T` below is the type of the first operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// `T, T -> T` on numbers, wrapping on integers. On texts, concatenation.
+    Add,
+    /// `T, T -> T` on numbers.
+    Sub,
+    /// `T, T -> T` on numbers.
+    Mul,
+    /// `T, T -> T` on numbers. On integers it truncates, and gives 0 for a divisor of 0.
+    Div,
+    /// `T, T -> T` on integers, with the dividend's sign. A divisor of 0 gives the dividend.
+    Rem,
+    /// `T -> T` on numbers.
+    Neg,
+    /// `T, T -> T` on Booleans and, bit by bit, on integers.
+    And,
+    /// As [`Op::And`].
+    Or,
+    /// As [`Op::And`].
+    Xor,
+    /// `T -> T` on Booleans and, bit by bit, on integers.
+    Not,
+    /// `T, i32 -> T` on integers. A distance outside the width shifts every bit out.
+    Shl,
+    /// As [`Op::Shl`]; arithmetic if `T` is signed.
+    Shr,
+    /// `T, T -> bool` on every type: identity on references, IEEE 754 on reals.
+    Eq,
+    /// The negation of [`Op::Eq`].
+    Ne,
+    /// `T, T -> bool` on numbers, and in lexicographic order on texts.
+    Lt,
+    /// As [`Op::Lt`].
+    Le,
+    /// `bool, U, U -> U`.
+    If,
+    /// `T -> U` between Booleans, numbers and texts. Integers wrap, reals truncate and
+    /// saturate, a number's text is decimal, and a text that is no number gives 0.
+    To(Type),
+    /// `T, T -> T` on reals.
+    Pow,
+    /// `T -> T` on reals, like the eight that follow.
+    Floor,
+    Sqrt,
+    Exp,
+    Log,
+    Sin,
+    Cos,
+    Asin,
+    Acos,
+    Atan,
+    /// `text -> i32`.
+    Length,
+    /// `text, i32 -> u32`: the code at an index counted from 0, or 0 outside the text.
+    CharAt,
+    /// `text, i32, i32 -> text`: from the first index up to the second, both clamped.
+    Slice,
+    /// `u32 -> text` of one character.
+    FromChar,
+    /// `ref -> bool`: is it an object of exactly this class?
+    Is(ClassId),
+    /// `ref, ref -> bool`: are both objects, in one region?
+    SameRegion,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Expr {
+    /// Never a [`Value::Ref`].
+    Const(Type, Value),
+    Var(Var),
+    /// An operator, the type of its first operand, and the operands.
+    Apply(Op, Type, Box<[Expr]>),
+}
+
+impl Expr {
+    pub const NULL: Expr = Expr::Const(Type::Ref, Value::Null);
+
+    pub fn bool(truth: bool) -> Expr {
+        Expr::Const(Type::Bool, Value::bool(truth))
+    }
+
+    pub fn zero(ty: Type) -> Expr {
+        Expr::Const(ty, Value::zero(ty))
+    }
+
+    pub fn apply<const N: usize>(op: Op, ty: Type, operands: [Expr; N]) -> Expr {
+        Expr::Apply(op, ty, Box::new(operands))
+    }
+
+    /// The guard of a branch's second edge, given that of its first.
+    pub fn negated(self) -> Expr {
+        Expr::apply(Op::Not, Type::Bool, [self])
+    }
+
+    /// Calls `visit` on each occurrence of a variable.
+    pub fn for_each_var(&self, visit: &mut impl FnMut(Var)) {
+        match self {
+            Expr::Const(..) => {}
+            Expr::Var(var) => visit(*var),
+            Expr::Apply(_, _, operands) => operands.iter().for_each(|e| e.for_each_var(visit)),
+        }
+    }
+}

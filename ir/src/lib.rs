@@ -1,0 +1,24 @@
+//! The concurrent control-flow graph, and the vocabulary that every stage shares.
+
+mod action;
+mod entities;
+mod eval;
+mod expr;
+mod procedure;
+mod program;
+mod property;
+mod source;
+mod types;
+mod value;
+
+pub use action::{Action, CallKind, Callee, Place, Placement};
+pub use entities::*;
+pub use expr::{Expr, Op};
+pub use procedure::{Edge, Handler, Location, Proc, Variable};
+pub use program::{
+    Check, Class, Constant, Field, Global, Input, InputKind, Method, Probe, Program, Routine,
+};
+pub use property::{Kind, ProbeRequest, Runtime};
+pub use source::{Diagnostic, File, Sources, Span};
+pub use types::{IntType, Type};
+pub use value::{Pointer, Text, Value};

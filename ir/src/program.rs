@@ -1,0 +1,165 @@
+//! A whole program, and its declarations.
+
+use crate::*;
+use cranelift_entity::PrimaryMap;
+use std::ops::RangeInclusive;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Class {
+    pub name: String,
+    pub fields: Vec<FieldId>,
+    /// The type of the elements, if the objects are arrays.
+    pub element: Option<Type>,
+    /// An object that is an argument or the result of a call between regions is copied across,
+    /// with the expanded objects in its fields, and passes no lock.
+    pub expanded: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    /// Reports hide a name that starts with `$`.
+    pub name: String,
+    pub ty: Type,
+    pub class: ClassId,
+    /// The position in [`Class::fields`].
+    pub index: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Method {
+    pub name: String,
+    /// Sorted by class. All procedures have one signature.
+    pub targets: Vec<(ClassId, ProcId)>,
+}
+
+impl Method {
+    pub fn target(&self, class: ClassId) -> Option<ProcId> {
+        let found = self.targets.binary_search_by_key(&class, |target| target.0);
+        found.ok().map(|index| self.targets[index].1)
+    }
+}
+
+/// A variable with one copy per region.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Global {
+    pub name: String,
+    pub ty: Type,
+    /// A new region starts with its creator's value instead of zero. Process-wide state is
+    /// an object in a passive region, held by such a global.
+    pub inherited: bool,
+}
+
+/// A routine of the user's, whether or not any procedure is compiled from it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Routine {
+    pub name: String,
+    pub span: Span,
+}
+
+/// One clause in the source, shared by all the copies compiled from it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Check {
+    pub kind: Kind,
+    /// A noun phrase, such as "precondition `not_empty` of POT.take".
+    pub description: String,
+    pub span: Span,
+}
+
+/// What a single run reads for an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InputKind {
+    /// An `i64`: milliseconds since 1970.
+    Clock,
+    /// A line of the console, converted from text to the input's type.
+    Line,
+    /// The code of the console's next character.
+    Character,
+    /// A value picked at random.
+    Arbitrary,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Input {
+    /// A noun phrase, such as "the clock".
+    pub description: String,
+    pub kind: InputKind,
+    pub ty: Type,
+    /// The values of an integer input, if fewer than its type's.
+    pub range: Option<RangeInclusive<i64>>,
+}
+
+/// A constant of the user's that `-D` can override.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Constant {
+    /// As `-D` takes it.
+    pub name: String,
+    pub value: i64,
+}
+
+/// A count that can be taken in every state.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Probe {
+    /// The processors with one of these procedures on their stack.
+    Inside(Vec<ProcId>),
+    /// The processors whose next edge is one of these checks.
+    At(Vec<CheckId>),
+    /// The objects that satisfy their class's `ref -> bool` procedure. Objects of these
+    /// classes are never collected.
+    Objects(Vec<(ClassId, ProcId)>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Program {
+    pub files: PrimaryMap<FileId, File>,
+    pub classes: PrimaryMap<ClassId, Class>,
+    pub fields: PrimaryMap<FieldId, Field>,
+    pub methods: PrimaryMap<MethodId, Method>,
+    pub globals: PrimaryMap<GlobalId, Global>,
+    pub routines: PrimaryMap<RoutineId, Routine>,
+    pub checks: PrimaryMap<CheckId, Check>,
+    pub inputs: PrimaryMap<InputId, Input>,
+    pub probes: PrimaryMap<ProbeId, Probe>,
+    pub procs: PrimaryMap<ProcId, Proc>,
+    /// The integer constants that compiled code uses.
+    pub constants: Vec<Constant>,
+    /// Run without arguments by the first processor.
+    pub entry: ProcId,
+}
+
+impl Default for Program {
+    /// A program without declarations, whose entry is the first procedure to be added.
+    fn default() -> Program {
+        Program {
+            files: PrimaryMap::new(),
+            classes: PrimaryMap::new(),
+            fields: PrimaryMap::new(),
+            methods: PrimaryMap::new(),
+            globals: PrimaryMap::new(),
+            routines: PrimaryMap::new(),
+            checks: PrimaryMap::new(),
+            inputs: PrimaryMap::new(),
+            probes: PrimaryMap::new(),
+            procs: PrimaryMap::new(),
+            constants: Vec::new(),
+            entry: ProcId::from_u32(0),
+        }
+    }
+}
+
+impl Program {
+    /// The procedures that a call can run.
+    pub fn callees(&self, callee: Callee) -> impl Iterator<Item = ProcId> {
+        let (direct, targets) = match callee {
+            Callee::Direct(proc) => (Some(proc), &[][..]),
+            Callee::Method(method) => (None, &self.methods[method].targets[..]),
+        };
+        direct
+            .into_iter()
+            .chain(targets.iter().map(|target| target.1))
+    }
+
+    /// Is the span in a file of the user's?
+    pub fn is_users(&self, span: Span) -> bool {
+        !self.files[span.file].library
+    }
+}

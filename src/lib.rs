@@ -1,0 +1,3 @@
+//! A compiler and verifier for concurrent programs.
+
+pub use scoopc_ir as ir;
