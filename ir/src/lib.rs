@@ -4,21 +4,28 @@ mod action;
 mod entities;
 mod eval;
 mod expr;
+mod liveness;
 mod procedure;
 mod program;
 mod property;
 mod source;
+mod text;
 mod types;
+mod typing;
 mod value;
+mod verify;
 
 pub use action::{Action, CallKind, Callee, Place, Placement};
 pub use entities::*;
 pub use expr::{Expr, Op};
+pub use liveness::Liveness;
 pub use procedure::{Edge, Handler, Location, Proc, Variable};
 pub use program::{
     Check, Class, Constant, Field, Global, Input, InputKind, Method, Probe, Program, Routine,
 };
 pub use property::{Kind, ProbeRequest, Runtime};
 pub use source::{Diagnostic, File, Sources, Span};
+pub use text::parse;
 pub use types::{IntType, Type};
 pub use value::{Pointer, Text, Value};
+pub use verify::{Item, VerifyError, reservation_depths, verify};

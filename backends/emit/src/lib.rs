@@ -1,0 +1,5 @@
+//! Writes programs in the formats of other tools.
+
+mod dot;
+
+pub use dot::{dot, dot_string};

@@ -1,0 +1,30 @@
+//! The text form, which `docs/ir.md` describes.
+
+mod cursor;
+mod operators;
+mod parse_action;
+mod parse_expr;
+mod parse_proc;
+mod parse_program;
+mod print_action;
+mod print_program;
+
+pub use parse_program::parse;
+
+use crate::InputKind;
+
+const FORMAT_NAME: &str = "scoopc-ir";
+const FORMAT_VERSION: u32 = 1;
+
+const INPUT_KINDS: [(&str, InputKind); 4] = [
+    ("clock", InputKind::Clock),
+    ("line", InputKind::Line),
+    ("character", InputKind::Character),
+    ("arbitrary", InputKind::Arbitrary),
+];
+
+/// The word for a value in a table of spellings.
+fn spelling<T: PartialEq>(table: &[(&'static str, T)], value: T) -> &'static str {
+    let found = table.iter().find(|entry| entry.1 == value);
+    found.expect("the table has every value").0
+}
