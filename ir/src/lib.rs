@@ -18,7 +18,7 @@ mod verify;
 pub use action::{Action, CallKind, Callee, Place, Placement};
 pub use entities::*;
 pub use expr::{Expr, Op};
-pub use liveness::Liveness;
+pub use liveness::{Liveness, Predecessors};
 pub use procedure::{Edge, Handler, Location, Proc, Variable};
 pub use program::{
     Check, Class, Constant, Field, Global, Input, InputKind, Method, Probe, Program, Routine,

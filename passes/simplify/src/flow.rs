@@ -1,0 +1,74 @@
+//! Small tools for control-flow graphs.
+
+use cranelift_entity::EntitySet;
+use scoopc_ir::{Action, Edge, Expr, Loc, Location, Proc, Span, Var};
+use smallvec::SmallVec;
+
+/// The reachable locations, each before its successors except along edges that close a cycle.
+/// The first side of a branch comes before the second.
+pub fn reverse_postorder(proc: &Proc) -> Vec<Loc> {
+    let successors = |loc| proc.successors(loc).collect::<SmallVec<[Loc; 2]>>();
+    let mut order = Vec::with_capacity(proc.locations.len());
+    let mut seen = EntitySet::with_capacity(proc.locations.len());
+    seen.insert(proc.entry);
+    let mut path = vec![(proc.entry, successors(proc.entry))];
+    while let Some((loc, rest)) = path.last_mut() {
+        match rest.pop() {
+            Some(next) if seen.insert(next) => path.push((next, successors(next))),
+            Some(_) => {}
+            None => {
+                order.push(*loc);
+                path.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
+}
+
+pub fn skip(target: Loc, span: Span) -> Edge {
+    Edge {
+        action: Action::Skip,
+        target,
+        span,
+    }
+}
+
+/// Makes the location do nothing but go where one of its edges went.
+pub fn bypass(location: &mut Location, edge: usize) {
+    location.edges.swap(0, edge);
+    location.edges.truncate(1);
+    location.edges[0].action = Action::Skip;
+}
+
+/// The variable that [`Action::defined`] gives.
+pub fn defined_mut(action: &mut Action) -> Option<&mut Var> {
+    match action {
+        Action::Assign(var, _) | Action::Load(var, _) => Some(var),
+        Action::Allocate { result, .. } => Some(result),
+        Action::Havoc(result, _) | Action::Call { result, .. } => result.as_mut(),
+        _ => None,
+    }
+}
+
+/// Replaces each variable that the action reads.
+pub fn substitute(action: &mut Action, replacement: &mut impl FnMut(Var) -> Expr) {
+    fn within(expr: &mut Expr, replacement: &mut impl FnMut(Var) -> Expr) {
+        match expr {
+            Expr::Const(..) => {}
+            Expr::Var(var) => *expr = replacement(*var),
+            Expr::Apply(_, _, operands) => operands.iter_mut().for_each(|e| within(e, replacement)),
+        }
+    }
+    for operand in action.operands_mut() {
+        within(operand, replacement);
+    }
+}
+
+/// Renames each variable that the action reads or assigns.
+pub fn rename(action: &mut Action, mut new_name: impl FnMut(Var) -> Var) {
+    substitute(action, &mut |var| Expr::Var(new_name(var)));
+    if let Some(var) = defined_mut(action) {
+        *var = new_name(*var);
+    }
+}

@@ -1,0 +1,130 @@
+//! Copies small library and generated procedures into their callers.
+//!
+//! Besides saving calls, this gives each use of a library routine allocation sites of its own,
+//! by which the slicer tells a printed string from one that matters.
+
+use crate::flow::{rename, skip};
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use scoopc_ir::*;
+
+/// In locations, like the two limits below.
+const MAX_CALLEE_SIZE: usize = 64;
+/// A caller takes no more callees once it is this many times its first size, plus the slack.
+const MAX_GROWTH: usize = 32;
+const GROWTH_SLACK: usize = 512;
+
+pub struct Inliner {
+    suitable: EntitySet<ProcId>,
+    size_limit: SecondaryMap<ProcId, usize>,
+}
+
+impl Inliner {
+    pub fn new(program: &Program) -> Inliner {
+        let mut size_limit = SecondaryMap::new();
+        for (id, proc) in &program.procs {
+            size_limit[id] = proc.locations.len() * MAX_GROWTH + GROWTH_SLACK;
+        }
+        Inliner {
+            suitable: EntitySet::new(),
+            size_limit,
+        }
+    }
+
+    /// Lets later callers inline the procedure, if it is suitable.
+    pub fn offer(&mut self, id: ProcId, proc: &Proc) {
+        let reserves = |edge: &Edge| matches!(edge.action, Action::Reserve(_) | Action::Wait(..));
+        if proc.routine.is_none()
+            && proc.locations.len() <= MAX_CALLEE_SIZE
+            && !proc.edges().any(|(_, edge)| reserves(edge))
+        {
+            self.suitable.insert(id);
+        } else {
+            self.suitable.remove(id);
+        }
+    }
+
+    /// Inlines the calls that `caller` has now, and returns whether there were any.
+    /// The program's own copy of `caller` is not read.
+    pub fn inline_calls(&self, id: ProcId, caller: &mut Proc, program: &Program) -> bool {
+        let site = |(loc, edge): (Loc, &Edge)| match edge.action {
+            Action::Call {
+                callee: Callee::Direct(callee),
+                kind: CallKind::Local,
+                ..
+            } if callee != id && self.suitable.contains(callee) => Some((loc, callee)),
+            _ => None,
+        };
+        let sites: Vec<(Loc, ProcId)> = caller.edges().filter_map(site).collect();
+        if sites.is_empty() {
+            return false;
+        }
+        let depths = reservation_depths(caller).expect("the program is verified");
+        let size_before = caller.locations.len();
+        for (loc, callee) in sites {
+            if let Some(depth) = depths[loc]
+                && caller.locations.len() < self.size_limit[id]
+            {
+                splice(caller, loc, depth, &program.procs[callee], program);
+            }
+        }
+        caller.locations.len() > size_before
+    }
+}
+
+/// Replaces the call at `site`, where the caller holds `depth` reservations, by the callee.
+fn splice(caller: &mut Proc, site: Loc, depth: u32, callee: &Proc, program: &Program) {
+    let Location { mut edges, handler } = std::mem::take(&mut caller.locations[site]);
+    let Some(Edge {
+        action: Action::Call { result, args, .. },
+        target,
+        span,
+    }) = edges.pop()
+    else {
+        unreachable!("a site is a call");
+    };
+    let (first_var, first_loc) = (caller.vars.len(), caller.locations.len());
+    let new_var = |var: Var| Var::new(first_var + var.index());
+    let new_loc = |loc: Loc| Loc::new(first_loc + loc.index());
+    for &Variable { ty, .. } in callee.vars.values() {
+        caller.vars.push(Variable { name: None, ty });
+    }
+    for location in callee.locations.values() {
+        let mut edges = location.edges.clone();
+        for edge in &mut edges {
+            rename(&mut edge.action, new_var);
+            edge.target = new_loc(edge.target);
+            if !program.is_users(edge.span) {
+                edge.span = span;
+            }
+        }
+        let own_handler = location.handler.map(|own| Handler {
+            target: new_loc(own.target),
+            reservations: depth + own.reservations,
+        });
+        let handler = own_handler.or(handler);
+        caller.locations.push(Location { edges, handler });
+    }
+
+    let mut leave = skip(target, span);
+    if let Some((result, returned)) = result.zip(callee.result) {
+        leave.action = Action::Assign(result, Expr::Var(new_var(returned)));
+    }
+    caller.locations[new_loc(callee.exit)].edges = vec![leave];
+
+    // The site may be in a loop, so locals that are read before they are assigned need zeroing.
+    let mut start = new_loc(callee.entry);
+    for &var in Liveness::of(callee).live_at(callee.entry) {
+        let value = args.get(var.index()).cloned();
+        let value = value.unwrap_or_else(|| Expr::zero(callee.vars[var].ty));
+        let edge = Edge {
+            action: Action::Assign(new_var(var), value),
+            target: start,
+            span,
+        };
+        start = caller.locations.push(Location {
+            edges: vec![edge],
+            handler: None,
+        });
+    }
+    caller.locations[site].edges = vec![skip(start, span)];
+}

@@ -1,0 +1,117 @@
+//! Makes a program smaller, so that it has fewer edges to run and fewer states to search.
+//!
+//! Every processor of the result makes the same reservations, separate calls and havocs as in
+//! the original, in the same order, so a schedule of one is a schedule of the other. All ids but
+//! those of variables and locations keep their meaning.
+
+mod call_graph;
+mod compact;
+mod devirtualize;
+mod flow;
+mod inline;
+mod observed;
+mod points_to;
+mod propagate;
+mod slice;
+mod temporaries;
+
+use call_graph::{CallGraph, Follow};
+use cranelift_entity::{EntitySet, SecondaryMap};
+use inline::Inliner;
+use observed::Observed;
+use points_to::PointsTo;
+use propagate::Known;
+use scoopc_ir::{Proc, ProcId, Program};
+
+/// What the simplified program must still do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keep {
+    /// All that a run can show: output, sleep, and the values of fields and named variables.
+    Everything,
+    /// All that a verdict or a probe can depend on. Values that only feed output or sleep go.
+    Verdict,
+}
+
+/// Each step opens chances for the others. Bounding the repeats keeps the time linear.
+const MAX_ROUNDS: usize = 4;
+
+/// Simplifies a verified program.
+pub fn simplify(program: &Program, keep: Keep) -> Program {
+    let mut simplifier = Simplifier {
+        program: program.clone(),
+        observed: Observed::of(program),
+        inliner: Inliner::new(program),
+        results: SecondaryMap::new(),
+    };
+    simplifier.improve_procs(|_| true);
+    for _ in 0..MAX_ROUNDS {
+        let changed = simplifier.improve_program(keep);
+        if changed.is_empty() {
+            break;
+        }
+        simplifier.improve_procs(|proc| changed.contains(proc));
+    }
+    simplifier.program
+}
+
+struct Simplifier {
+    program: Program,
+    observed: Observed,
+    inliner: Inliner,
+    /// What is known of the value that each procedure returns.
+    results: SecondaryMap<ProcId, Known>,
+}
+
+impl Simplifier {
+    /// The steps that need the whole program. Returns the procedures that they changed.
+    fn improve_program(&mut self, keep: Keep) -> EntitySet<ProcId> {
+        let mut changed = EntitySet::new();
+        let points_to = PointsTo::of(&self.program);
+        devirtualize::devirtualize(&mut self.program, &points_to, &mut changed);
+        self.debug_verify("devirtualizing");
+        if keep == Keep::Verdict {
+            slice::slice(&mut self.program, &points_to, &self.observed, &mut changed);
+            self.debug_verify("slicing");
+        }
+        changed
+    }
+
+    /// The steps that work on one procedure. Callees come first, to be small when inlined.
+    fn improve_procs(&mut self, has_changed: impl Fn(ProcId) -> bool) {
+        let calls = CallGraph::of(&self.program, Follow::DirectCalls);
+        for &id in calls.callees_first() {
+            let mut proc = std::mem::replace(&mut self.program.procs[id], Proc::new(String::new()));
+            for round in 0..MAX_ROUNDS {
+                let inlined = self.inliner.inline_calls(id, &mut proc, &self.program);
+                if !inlined && (round > 0 || !has_changed(id)) {
+                    break;
+                }
+                self.results[id] = self.clean(&mut proc);
+            }
+            if !calls.is_recursive(id) && !self.observed.procs.contains(id) {
+                self.inliner.offer(id, &proc);
+            }
+            self.program.procs[id] = proc;
+        }
+        call_graph::empty_unreachable(&mut self.program);
+        self.debug_verify("inlining and propagation");
+    }
+
+    fn clean(&self, proc: &mut Proc) -> Known {
+        let result = propagate::propagate(proc, &self.program, &self.results, &self.observed);
+        temporaries::remove_dead(proc);
+        compact::compact(proc);
+        if temporaries::fuse(proc) {
+            compact::compact(proc);
+        }
+        result
+    }
+
+    fn debug_verify(&self, step: &str) {
+        if cfg!(debug_assertions)
+            && let Err(error) = scoopc_ir::verify(&self.program)
+        {
+            panic!("{step} broke the IR: {error}");
+        }
+    }
+}

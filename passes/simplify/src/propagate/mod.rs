@@ -1,0 +1,160 @@
+//! Propagates constants, copies and the classes of objects through a procedure, following only
+//! the branches that can be taken.
+
+mod facts;
+mod fold;
+
+pub use facts::Known;
+
+use crate::{flow::bypass, flow::reverse_postorder, observed::Observed};
+use cranelift_entity::{EntityRef, SecondaryMap};
+use facts::Facts;
+use fold::{fold, truth};
+use scoopc_ir::*;
+use std::collections::BTreeSet;
+
+/// Rewrites the procedure with what is known, and returns what is known of its result.
+pub fn propagate(
+    proc: &mut Proc,
+    program: &Program,
+    results: &SecondaryMap<ProcId, Known>,
+    observed: &Observed,
+) -> Known {
+    let analysis = Analysis {
+        proc,
+        program,
+        results,
+    };
+    let facts_at = analysis.solve();
+    let is_droppable = |id: CheckId| {
+        let check = &program.checks[id];
+        (check.kind == Kind::VoidCall || !program.is_users(check.span))
+            && !observed.checks.contains(id)
+    };
+    for (loc, facts) in facts_at.iter() {
+        let Some(facts) = facts.as_ref().filter(|_| loc != proc.exit) else {
+            continue;
+        };
+        let mut location = std::mem::take(&mut proc.locations[loc]);
+        let action = &mut location.edges[0].action;
+        if let Action::Call { callee, args, .. } = action {
+            *callee = resolve(*callee, args, facts, program);
+        }
+        for operand in action.operands_mut() {
+            *operand = fold(operand, facts, proc);
+        }
+        match action {
+            Action::Assume(guard) => match truth(guard) {
+                Some(taken) => bypass(&mut location, usize::from(!taken)),
+                None => location.edges[1].action = Action::Assume(guard.clone().negated()),
+            },
+            Action::Check(holds, check) if truth(holds) == Some(true) && is_droppable(*check) => {
+                *action = Action::Skip;
+            }
+            Action::Assign(var, Expr::Var(source)) if var == source => *action = Action::Skip,
+            _ => {}
+        }
+        proc.locations[loc] = location;
+    }
+    let at_exit = facts_at[proc.exit].as_ref().zip(proc.result);
+    at_exit.map_or(Known::Nothing, |(facts, var)| facts.known(&Expr::Var(var)))
+}
+
+/// The procedure that a call runs, where the class of its target is known.
+fn resolve(callee: Callee, args: &[Expr], facts: &Facts, program: &Program) -> Callee {
+    if let Callee::Method(method) = callee
+        && let Known::Object(Some(class)) = facts.known(&args[0])
+        && let Some(proc) = program.methods[method].target(class)
+    {
+        return Callee::Direct(proc);
+    }
+    callee
+}
+
+struct Analysis<'a> {
+    proc: &'a Proc,
+    program: &'a Program,
+    results: &'a SecondaryMap<ProcId, Known>,
+}
+
+impl Analysis<'_> {
+    /// The facts at each location that can be reached. Only live variables have any, which
+    /// keeps the sets small.
+    fn solve(&self) -> SecondaryMap<Loc, Option<Facts>> {
+        let proc = self.proc;
+        let liveness = Liveness::of(proc);
+        let mut rank = SecondaryMap::<Loc, usize>::new();
+        for (position, loc) in reverse_postorder(proc).into_iter().enumerate() {
+            rank[loc] = position;
+        }
+        let mut start = Facts::default();
+        for &var in liveness.live_at(proc.entry) {
+            if var.index() >= proc.arity {
+                let ty = proc.vars[var].ty;
+                start.assign(var, Known::Constant(ty, Value::zero(ty)), None);
+            }
+        }
+        let mut facts_at = SecondaryMap::<Loc, Option<Facts>>::new();
+        facts_at[proc.entry] = Some(start);
+        let mut pending = BTreeSet::from([(0, proc.entry)]);
+        while let Some((_, loc)) = pending.pop_first() {
+            let before = facts_at[loc].clone().expect("it has been reached");
+            self.step(loc, before, |next, mut after| {
+                after.retain(|var| liveness.is_live(next, var));
+                match &mut facts_at[next] {
+                    Some(known) => {
+                        if !known.merge(&after) {
+                            return;
+                        }
+                    }
+                    unreached => *unreached = Some(after),
+                }
+                pending.insert((rank[next], next));
+            });
+        }
+        facts_at
+    }
+
+    /// Calls `reach` for each location that can come next, with the facts there.
+    fn step(&self, loc: Loc, mut facts: Facts, mut reach: impl FnMut(Loc, Facts)) {
+        let Location { edges, handler } = &self.proc.locations[loc];
+        let Some(Edge { action, target, .. }) = edges.first() else {
+            return;
+        };
+        if let Some(handler) = handler.filter(|_| action.may_raise()) {
+            reach(handler.target, facts.clone());
+        }
+        if let Action::Assume(guard) = action {
+            let fixed = truth(&fold(guard, &facts, self.proc));
+            for (edge, taken) in edges.iter().zip([true, false]) {
+                if fixed != Some(!taken) {
+                    let mut facts = facts.clone();
+                    facts.assume(guard, taken);
+                    reach(edge.target, facts);
+                }
+            }
+        } else if action.continues() {
+            self.apply(action, &mut facts);
+            reach(*target, facts);
+        }
+    }
+
+    fn apply(&self, action: &Action, facts: &mut Facts) {
+        let (value, source) = match action {
+            Action::Check(condition, _) => return facts.assume(condition, true),
+            Action::Assign(_, copied @ Expr::Var(source)) => (facts.known(copied), Some(*source)),
+            Action::Assign(_, value) => (facts.known(&fold(value, facts, self.proc)), None),
+            Action::Allocate { class, .. } => (Known::Object(Some(*class)), None),
+            Action::Call { callee, args, .. } => {
+                match resolve(*callee, args, facts, self.program) {
+                    Callee::Direct(callee) => (self.results[callee].clone(), None),
+                    Callee::Method(_) => (Known::Nothing, None),
+                }
+            }
+            _ => (Known::Nothing, None),
+        };
+        if let Some(var) = action.defined() {
+            facts.assign(var, value, source);
+        }
+    }
+}
