@@ -10,6 +10,7 @@ mod program;
 mod property;
 mod source;
 mod text;
+mod trace;
 mod types;
 mod typing;
 mod value;
@@ -26,6 +27,7 @@ pub use program::{
 pub use property::{Kind, ProbeRequest, Runtime};
 pub use source::{Diagnostic, File, Sources, Span};
 pub use text::parse;
+pub use trace::{Change, Position, Step, Trace, Wait};
 pub use types::{IntType, Type};
 pub use value::{Pointer, Text, Value};
 pub use verify::{Item, VerifyError, reservation_depths, verify};

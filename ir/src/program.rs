@@ -158,6 +158,14 @@ impl Program {
             .chain(targets.iter().map(|target| target.1))
     }
 
+    pub fn position(&self, span: Span) -> Position {
+        Position {
+            file: self.files[span.file].name.clone(),
+            line: span.line,
+            column: span.column,
+        }
+    }
+
     /// Is the span in a file of the user's?
     pub fn is_users(&self, span: Span) -> bool {
         !self.files[span.file].library

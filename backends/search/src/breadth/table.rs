@@ -1,0 +1,211 @@
+//! One shard of the visited set: packed states, whole, in an open-addressing table.
+
+use super::layout::{Layout, REVISITED};
+use crate::{Limit, Monitor};
+use memmap2::MmapMut;
+
+/// How many probes are in flight. A probe alone waits for memory twenty times as long.
+const PREFETCH_DISTANCE: usize = 16;
+const FIRST_CAPACITY: usize = 64;
+
+/// The words per state. The common case is a constant, so that loops over words vanish.
+pub(super) trait Width: Copy {
+    fn get(self) -> usize;
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct One;
+
+impl Width for One {
+    #[inline]
+    fn get(self) -> usize {
+        1
+    }
+}
+
+impl Width for usize {
+    #[inline]
+    fn get(self) -> usize {
+        self
+    }
+}
+
+/// The top bits choose the shard, and the bottom bits the position in it.
+#[inline]
+pub(super) fn hash(packed: &[u64], header_mask: u64) -> u64 {
+    let mix = |value: u64| {
+        let product = u128::from(value) * 0x9e37_79b9_7f4a_7c15;
+        product as u64 ^ (product >> 64) as u64
+    };
+    let first = mix(packed[0] | header_mask);
+    mix(packed[1..]
+        .iter()
+        .fold(first, |hash, &word| mix(hash ^ word)))
+}
+
+pub(super) struct Table {
+    /// A mapping of its own can have huge pages, and is given back whole when it grows.
+    memory: MmapMut,
+    words: usize,
+    header_mask: u64,
+    capacity: usize,
+    pub len: usize,
+}
+
+impl Table {
+    pub fn new(layout: &Layout, states: usize, monitor: &dyn Monitor) -> Result<Table, Limit> {
+        let capacity = (states + states / 3)
+            .next_power_of_two()
+            .max(FIRST_CAPACITY);
+        let bytes = capacity * layout.words * size_of::<u64>();
+        if bytes >= 1 << 16 {
+            monitor.may_allocate(bytes)?;
+        }
+        let memory = MmapMut::map_anon(bytes).map_err(|_| Limit::Memory)?;
+        #[cfg(target_os = "linux")]
+        if bytes >= 1 << 21 {
+            // Only a hint: without it the table is slower, not wrong.
+            memory.advise(memmap2::Advice::HugePage).ok();
+        }
+        Ok(Table {
+            memory,
+            words: layout.words,
+            header_mask: layout.header_mask,
+            capacity,
+            len: 0,
+        })
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    pub fn get(&self, position: usize) -> &[u64] {
+        &bytemuck::cast_slice(&self.memory)[position * self.words..][..self.words]
+    }
+
+    /// Every state, with its position.
+    pub fn entries(&self) -> impl Iterator<Item = (usize, &[u64])> {
+        let all = bytemuck::cast_slice::<_, u64>(&self.memory).chunks_exact(self.words);
+        all.enumerate().filter(|(_, entry)| entry[0] != 0)
+    }
+
+    pub fn position(&self, packed: &[u64]) -> Option<usize> {
+        let entries = bytemuck::cast_slice(&self.memory);
+        let position = probe(entries, self.capacity, self.words, self.header_mask, packed);
+        (entries[position * self.words] != 0).then_some(position)
+    }
+
+    /// Makes room for a sixteenth of the capacity.
+    pub fn reserve(&mut self, layout: &Layout, monitor: &dyn Monitor) -> Result<(), Limit> {
+        if self.len >= self.capacity * 3 / 4 {
+            let mut larger = Table::new(layout, self.capacity, monitor)?;
+            self.entries()
+                .for_each(|(_, entry)| larger.insert_absent(entry));
+            *self = larger;
+        }
+        Ok(())
+    }
+
+    /// Adds a batch of states. New ones are appended to `fresh`. An older one that is reached
+    /// from its own depth or below is marked, and the first time appended to `revisited`.
+    pub fn insert(
+        &mut self,
+        layout: &Layout,
+        mut batch: &[u64],
+        fresh: &mut Vec<u64>,
+        revisited: &mut Vec<u64>,
+        monitor: &dyn Monitor,
+    ) -> Result<(), Limit> {
+        while !batch.is_empty() {
+            self.reserve(layout, monitor)?;
+            let room = (self.capacity * 13 / 16 - self.len) * self.words;
+            let now;
+            (now, batch) = batch.split_at(room.min(batch.len()));
+            match self.words {
+                1 => self.insert_within_capacity(One, now, fresh, revisited),
+                words => self.insert_within_capacity(words, now, fresh, revisited),
+            }
+        }
+        Ok(())
+    }
+
+    fn insert_within_capacity(
+        &mut self,
+        width: impl Width,
+        batch: &[u64],
+        fresh: &mut Vec<u64>,
+        revisited: &mut Vec<u64>,
+    ) {
+        let (words, header_mask, capacity) = (width.get(), self.header_mask, self.capacity);
+        let entries: &mut [u64] = bytemuck::cast_slice_mut(&mut self.memory);
+        let mut ahead = batch.chunks_exact(words).skip(PREFETCH_DISTANCE);
+        for packed in batch.chunks_exact(words) {
+            if let Some(later) = ahead.next() {
+                prefetch(&entries[(hash(later, header_mask) as usize & (capacity - 1)) * words]);
+            }
+            let position = probe(entries, capacity, width, header_mask, packed);
+            let entry = &mut entries[position * words..][..words];
+            if entry[0] == 0 {
+                entry.copy_from_slice(packed);
+                fresh.extend_from_slice(packed);
+                self.len += 1;
+            } else if entry[0] & header_mask < packed[0] & header_mask && entry[0] & REVISITED == 0
+            {
+                entry[0] |= REVISITED;
+                revisited.extend_from_slice(entry);
+            }
+        }
+    }
+
+    /// Adds a state that is not there, to a table with room for it.
+    #[inline]
+    pub fn insert_absent(&mut self, packed: &[u64]) {
+        let entries: &mut [u64] = bytemuck::cast_slice_mut(&mut self.memory);
+        let mut position = hash(packed, self.header_mask) as usize & (self.capacity - 1);
+        while entries[position * self.words] != 0 {
+            position = (position + 1) & (self.capacity - 1);
+        }
+        match packed {
+            &[word] => entries[position] = word,
+            _ => entries[position * self.words..][..self.words].copy_from_slice(packed),
+        }
+        self.len += 1;
+    }
+}
+
+/// The position of a state, or the empty one where it belongs.
+#[inline]
+fn probe(
+    entries: &[u64],
+    capacity: usize,
+    width: impl Width,
+    header_mask: u64,
+    packed: &[u64],
+) -> usize {
+    let words = width.get();
+    let packed = &packed[..words];
+    let mut position = hash(packed, header_mask) as usize & (capacity - 1);
+    loop {
+        let entry = &entries[position * words..][..words];
+        let is_same =
+            (entry[0] ^ packed[0]) & !header_mask == 0 && entry[1..].iter().eq(&packed[1..]);
+        if is_same | (entry[0] == 0) {
+            return position;
+        }
+        position = (position + 1) & (capacity - 1);
+    }
+}
+
+#[inline]
+fn prefetch(word: &u64) {
+    #[cfg(target_arch = "x86_64")]
+    #[expect(unsafe_code, reason = "the standard library has no safe prefetch")]
+    // SAFETY: a prefetch has no effect but on the cache, and SSE is part of x86-64.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(word).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    std::hint::black_box(*word);
+}

@@ -1,0 +1,213 @@
+//! The search for faults and deadlocks. It takes turns, each twice as long as the last, between
+//! breadth-first search, learning reductions and random runs.
+
+use crate::breadth::{Breadth, Context, Ending};
+use crate::hunt::Hunter;
+use crate::path::Path;
+use crate::reduce::{Learner, Reductions};
+use crate::shorten::shorten;
+use crate::space::Space;
+use crate::workers::Workers;
+use crate::{Limit, Monitor, Outcome, Statistics, TransitionSystem};
+
+/// The work of the first turn: about two milliseconds.
+pub(crate) const FIRST_TURN: u64 = 150_000;
+/// The work of the random runs that follow a search out of memory.
+const LAST_HUNT: u64 = 50_000_000;
+const SAMPLES: usize = 64;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub finds_deadlocks: bool,
+    /// Use partial-order and symmetry reduction.
+    pub reduces: bool,
+    /// Make random runs besides the exhaustive search.
+    pub hunts: bool,
+    pub max_depth: Option<u64>,
+    pub jobs: usize,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            finds_deadlocks: true,
+            reduces: true,
+            hunts: true,
+            max_depth: None,
+            jobs: 1,
+        }
+    }
+}
+
+pub struct Checker<'s, S: TransitionSystem> {
+    options: Options,
+    space: Space<'s, S>,
+    workers: Workers,
+    breadth: Option<Breadth>,
+    learner: Learner<'s, S>,
+    hunter: Hunter,
+    turns: u32,
+    statistics: Statistics,
+}
+
+impl<'s, S: TransitionSystem> Checker<'s, S> {
+    pub fn new(system: &'s S, options: Options) -> Self {
+        Checker {
+            options,
+            space: Space::new(system),
+            workers: Workers::new(options.jobs),
+            breadth: None,
+            learner: Learner::new(),
+            hunter: Hunter::new(),
+            turns: 0,
+            statistics: Statistics::default(),
+        }
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        Statistics {
+            random_runs: self.hunter.runs,
+            ..self.statistics
+        }
+    }
+
+    /// Takes turns until the outcome is known.
+    pub fn run(&mut self, monitor: &dyn Monitor) -> Outcome<S> {
+        loop {
+            if let Some(outcome) = self.take_turn(monitor) {
+                return outcome;
+            }
+        }
+    }
+
+    /// Takes one turn, so that several checkers can share the machine.
+    pub fn take_turn(&mut self, monitor: &dyn Monitor) -> Option<Outcome<S>> {
+        let limit = match self.try_turn(monitor) {
+            Ok(None) => return None,
+            Ok(Some(Ending::Exhausted)) => return Some(Outcome::Exhausted),
+            Ok(Some(Ending::Found(path))) => return Some(self.violated(path)),
+            Ok(Some(Ending::Gap(reason))) => Limit::Gap(reason),
+            Err(limit) => limit,
+        };
+        self.breadth = None;
+        if limit == Limit::Memory && self.hunts() {
+            // Without the visited set there is room for a last hunt.
+            (self.space, self.learner) = (Space::new(self.space.system), Learner::new());
+            if let Ok(Some(path)) = self.hunt(monitor, u64::MAX, LAST_HUNT) {
+                return Some(self.violated(path));
+            }
+        }
+        Some(Outcome::Incomplete(limit))
+    }
+
+    fn violated(&self, path: Path) -> Outcome<S> {
+        Outcome::Violated(
+            path.into_trace(&self.space)
+                .expect("the path has a finding"),
+        )
+    }
+
+    fn hunts(&self) -> bool {
+        self.options.hunts && self.options.max_depth.is_none()
+    }
+
+    fn try_turn(&mut self, monitor: &dyn Monitor) -> Result<Option<Ending>, Limit> {
+        let work = FIRST_TURN << self.turns.min(20);
+        self.turns += 1;
+        if self.breadth.is_none() {
+            let reductions = if self.options.reduces {
+                Reductions::basic(false)
+            } else {
+                Reductions::default()
+            };
+            self.restart(reductions, monitor)?;
+        }
+        if let Some(ending) = self.search(monitor, work)? {
+            return Ok(Some(ending));
+        }
+        // Short runs cost little. Where runs are long, breadth is hopeless and they get as much.
+        if self.hunts()
+            && let Some(path) = self.hunt(monitor, u64::from(self.turns * self.turns) * 2, work)?
+        {
+            return Ok(Some(Ending::Found(path)));
+        }
+        if let Some(breadth) = self.breadth.as_ref().filter(|_| self.options.reduces) {
+            let samples = breadth.samples(&self.space, SAMPLES);
+            let better = self.learner.improve(
+                &breadth.reductions,
+                &mut self.space,
+                samples,
+                2 * work,
+                monitor,
+            )?;
+            if better != breadth.reductions {
+                self.restart(better, monitor)?;
+            }
+        }
+        Ok(None)
+    }
+
+    fn restart(&mut self, reductions: Reductions, monitor: &dyn Monitor) -> Result<(), Limit> {
+        let Options {
+            finds_deadlocks,
+            max_depth,
+            ..
+        } = self.options;
+        let start = self.space.initial.clone();
+        let context = Context {
+            space: &mut self.space,
+            workers: &self.workers,
+            monitor,
+        };
+        self.breadth = Some(Breadth::new(
+            &context,
+            start,
+            reductions,
+            finds_deadlocks,
+            max_depth,
+        )?);
+        Ok(())
+    }
+
+    fn search(&mut self, monitor: &dyn Monitor, work: u64) -> Result<Option<Ending>, Limit> {
+        let Some(breadth) = &mut self.breadth else {
+            return Ok(None);
+        };
+        let until = self.space.work + work;
+        let mut context = Context {
+            space: &mut self.space,
+            workers: &self.workers,
+            monitor,
+        };
+        let mut ending = Ok(None);
+        while context.space.work < until && matches!(ending, Ok(None)) {
+            let next_report = until.min(context.space.work + 5_000_000);
+            ending = breadth.run(&mut context, next_report);
+            self.statistics = breadth.statistics;
+            monitor.progress(&Statistics {
+                random_runs: self.hunter.runs,
+                ..self.statistics
+            });
+        }
+        Ok(match ending? {
+            // A reduction takes steps early that the violation may not need.
+            Some(Ending::Found(path)) if self.statistics.partial_order => {
+                Some(Ending::Found(shorten(&mut self.space, path, monitor)))
+            }
+            ending => ending,
+        })
+    }
+
+    fn hunt(&mut self, monitor: &dyn Monitor, runs: u64, work: u64) -> Result<Option<Path>, Limit> {
+        let workers = Workers::new(1);
+        let mut context = Context {
+            space: &mut self.space,
+            workers: &workers,
+            monitor,
+        };
+        let found = self
+            .hunter
+            .hunt(&mut context, self.options.finds_deadlocks, runs, work)?;
+        Ok(found.map(|path| shorten(&mut self.space, path, monitor)))
+    }
+}

@@ -1,0 +1,25 @@
+//! Explicit-state search, for anything that implements [`TransitionSystem`].
+//!
+//! [`Checker`] looks for faults and deadlocks, and finds its reductions by itself.
+//! [`StateGraph`] numbers states on demand, for temporal logic and for checkers of your own:
+//! `examples/own_checker.rs` has one.
+
+mod breadth;
+mod checker;
+mod graph;
+mod hunt;
+mod outcome;
+mod path;
+mod reduce;
+mod shorten;
+mod space;
+mod system;
+mod view;
+mod waits;
+mod workers;
+
+pub use checker::{Checker, Options};
+pub use graph::{Edge, Preserve, StateGraph, StateId};
+pub use outcome::{Limit, Monitor, Outcome, Statistics, Trace, Violation};
+pub use system::{Activity, Component, Effect, Link, Move, Moves, Role, Slot, TransitionSystem};
+pub use view::View;

@@ -1,0 +1,65 @@
+//! How a search ends, and how it is watched.
+
+use crate::{Slot, TransitionSystem};
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Statistics {
+    pub states: u64,
+    pub transitions: u64,
+    pub final_states: u64,
+    /// Every state within this many steps of the start has been stored.
+    pub depth: u64,
+    pub random_runs: u64,
+    pub partial_order: bool,
+    pub symmetry: bool,
+}
+
+/// Why a search proved nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Time,
+    Memory,
+    Interrupted,
+    Depth,
+    /// A move with [`crate::Effect::Gap`] is reachable.
+    Gap(Arc<str>),
+}
+
+/// Receives progress and enforces limits. `()` does neither.
+pub trait Monitor: Sync {
+    /// Called often, so it should be cheap.
+    fn poll(&self) -> Result<(), Limit> {
+        Ok(())
+    }
+
+    fn progress(&self, _statistics: &Statistics) {}
+
+    /// Called before a large allocation.
+    fn may_allocate(&self, _bytes: usize) -> Result<(), Limit> {
+        Ok(())
+    }
+}
+
+impl Monitor for () {}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Violation<Fault> {
+    /// The last move of the trace has this fault.
+    Fault(Fault),
+    /// After the trace, these components never progress again.
+    Deadlock(Vec<Slot>),
+}
+
+/// The labels along a run. A component keeps its slot for as long as it lives.
+pub struct Trace<S: TransitionSystem> {
+    pub labels: Vec<S::Label>,
+    pub violation: Violation<S::Fault>,
+}
+
+pub enum Outcome<S: TransitionSystem> {
+    /// No violation is reachable.
+    Exhausted,
+    Violated(Trace<S>),
+    Incomplete(Limit),
+}

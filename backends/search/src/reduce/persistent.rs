@@ -1,0 +1,98 @@
+//! Persistent sets from links: actors that cannot reach what a set reads cannot disturb it.
+
+use super::Reductions;
+use crate::space::{Fact, LeafId, Space};
+use crate::{Activity, Slot, TransitionSystem};
+use cranelift_entity::EntityRef;
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    /// Per slot: the slots that link to it.
+    holders: Vec<Vec<Slot>>,
+    /// Per slot: its leaf, if it may ever move of its own accord.
+    actors: Vec<Option<LeafId>>,
+    is_inside: Vec<bool>,
+    pending: Vec<Slot>,
+    set: Vec<LeafId>,
+}
+
+/// Replaces the leaves of all actors by the smallest persistent set found. Returns whether that
+/// leaves out any move.
+pub(super) fn narrow<S: TransitionSystem>(
+    reductions: &Reductions,
+    space: &Space<S>,
+    state: &[Fact],
+    leaves: &mut Vec<LeafId>,
+    scratch: &mut Scratch,
+) -> bool {
+    let is_enabled = |leaf: &LeafId| space.steps.moves(*leaf).len() > 0;
+    let mut smallest = leaves.iter().filter(|leaf| is_enabled(leaf)).count();
+    if smallest < 2 {
+        return false;
+    }
+    scratch.index(space, state, leaves);
+    let mut is_reduced = false;
+    // An actor that a failed attempt drew in most likely fails too.
+    let mut was_drawn_in = vec![false; state.len()];
+    for start in 0..state.len() {
+        if smallest == 1
+            || was_drawn_in[start]
+            || !scratch.actors[start].is_some_and(|leaf| is_enabled(&leaf))
+        {
+            continue;
+        }
+        scratch.close(space, Slot::new(start));
+        scratch.set.retain(is_enabled);
+        if scratch.set.len() < smallest && reductions.may_stand_for_all(space, &scratch.set) {
+            smallest = scratch.set.len();
+            leaves.clone_from(&scratch.set);
+            is_reduced = true;
+        }
+        if state.len() > 16 {
+            was_drawn_in
+                .iter_mut()
+                .zip(&scratch.is_inside)
+                .for_each(|(was, is)| *was |= is);
+        }
+    }
+    is_reduced
+}
+
+impl Scratch {
+    fn index<S: TransitionSystem>(&mut self, space: &Space<S>, state: &[Fact], leaves: &[LeafId]) {
+        self.holders.resize_with(state.len(), Vec::new);
+        self.holders.iter_mut().for_each(Vec::clear);
+        for info in state.iter().map(|&fact| &space.components[fact]) {
+            info.links
+                .iter()
+                .for_each(|link| self.holders[link.slot.index()].push(info.slot));
+        }
+        self.actors.clear();
+        self.actors.resize(state.len(), None);
+        for &leaf in leaves {
+            let actor = space.steps.about_leaf(leaf).actor.index();
+            if space.components[state[actor]].activity != Activity::Waiting {
+                self.actors[actor] = Some(leaf);
+            }
+        }
+    }
+
+    /// Collects `start` and every actor that can reach what a collected one reads.
+    fn close<S: TransitionSystem>(&mut self, space: &Space<S>, start: Slot) {
+        self.is_inside.clear();
+        self.is_inside.resize(self.actors.len(), false);
+        self.set.clear();
+        self.pending.push(start);
+        while let Some(slot) = self.pending.pop() {
+            if std::mem::replace(&mut self.is_inside[slot.index()], true) {
+                continue;
+            }
+            self.pending.extend(&self.holders[slot.index()]);
+            if let Some(leaf) = self.actors[slot.index()] {
+                self.set.push(leaf);
+                self.pending
+                    .extend(space.steps.about_leaf(leaf).reads.iter().map(|read| read.0));
+            }
+        }
+    }
+}

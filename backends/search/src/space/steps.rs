@@ -1,0 +1,287 @@
+//! The step cache: for each actor, a decision tree over the components that its moves read.
+
+use super::{Components, Fact, Pool};
+use crate::view::Record;
+use crate::{Effect, Move, Moves, Slot, TransitionSystem};
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use hashbrown::HashMap;
+use std::ops::{Index, Range};
+use std::sync::Arc;
+
+/// All the moves of one actor, among components that it cannot tell apart.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct LeafId(u32);
+entity_impl!(LeafId, "leaf");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct MoveId(u32);
+entity_impl!(MoveId, "move");
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Question {
+    Read(Slot),
+    Vacancy(Pool),
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Node {
+    #[default]
+    Unknown,
+    /// Branches on the fact in a slot.
+    Read {
+        id: u32,
+        slot: Slot,
+    },
+    /// Branches on the slot that a pool gives.
+    Vacancy {
+        id: u32,
+        pool: u32,
+    },
+    Leaf(LeafId),
+}
+
+/// An [`Effect`] without its data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Result {
+    Write,
+    Halt,
+    Fault,
+    Gap,
+}
+
+/// What the inner loop needs of a leaf. The rest is in [`LeafDetail`], out of its cache lines.
+pub(crate) struct Leaf {
+    moves: Range<u32>,
+    pub waits: bool,
+}
+
+pub(crate) struct LeafDetail {
+    pub actor: Slot,
+    /// The actor first.
+    pub reads: Box<[(Slot, Fact)]>,
+    pub allocated: Box<[Slot]>,
+    pub waits_for: Box<[Slot]>,
+    pub locks: Box<[u64]>,
+}
+
+pub(crate) struct Step {
+    writes: Range<u32>,
+    pub result: Result,
+    /// It may leave garbage.
+    pub frees: bool,
+    /// It changes an observed count.
+    pub is_visible: bool,
+}
+
+impl Step {
+    #[inline]
+    pub fn has_successor(&self) -> bool {
+        matches!(self.result, Result::Write | Result::Halt)
+    }
+}
+
+pub(crate) struct StepDetail<S: TransitionSystem> {
+    pub leaf: LeafId,
+    pub label: S::Label,
+    pub progress: Box<[Slot]>,
+    pub fault: Option<S::Fault>,
+    pub gap: Option<Arc<str>>,
+}
+
+pub(crate) struct Steps<S: TransitionSystem> {
+    roots: Vec<Node>,
+    branches: HashMap<(u32, u32), Node>,
+    node_count: u32,
+    pools: Vec<Pool>,
+    leaves: PrimaryMap<LeafId, Leaf>,
+    leaf_details: PrimaryMap<LeafId, LeafDetail>,
+    steps: PrimaryMap<MoveId, Step>,
+    step_details: PrimaryMap<MoveId, StepDetail<S>>,
+    writes: Vec<(Slot, Fact)>,
+}
+
+impl<S: TransitionSystem> Default for Steps<S> {
+    fn default() -> Self {
+        let (roots, branches, node_count, pools, writes) = Default::default();
+        let (leaves, leaf_details, steps, step_details) = Default::default();
+        Steps {
+            roots,
+            branches,
+            node_count,
+            pools,
+            leaves,
+            leaf_details,
+            steps,
+            step_details,
+            writes,
+        }
+    }
+}
+
+impl<S: TransitionSystem> Index<LeafId> for Steps<S> {
+    type Output = Leaf;
+
+    #[inline]
+    fn index(&self, leaf: LeafId) -> &Leaf {
+        &self.leaves[leaf]
+    }
+}
+
+impl<S: TransitionSystem> Index<MoveId> for Steps<S> {
+    type Output = Step;
+
+    #[inline]
+    fn index(&self, id: MoveId) -> &Step {
+        &self.steps[id]
+    }
+}
+
+impl<S: TransitionSystem> Steps<S> {
+    #[inline]
+    pub fn root(&self, actor: Fact) -> Node {
+        self.roots.get(actor.index()).copied().unwrap_or_default()
+    }
+
+    /// The child of a node, by its id and an answer to its question.
+    #[inline]
+    pub fn branch(&self, at: (u32, u32)) -> Node {
+        self.branches.get(&at).copied().unwrap_or_default()
+    }
+
+    pub fn pool(&self, pool: u32) -> Pool {
+        self.pools[pool as usize]
+    }
+
+    #[inline]
+    pub fn moves(&self, leaf: LeafId) -> impl ExactSizeIterator<Item = MoveId> + Clone + use<S> {
+        self.leaves[leaf].moves.clone().map(MoveId::from_u32)
+    }
+
+    /// The position of a move among those of its actor.
+    pub fn rank(&self, id: MoveId) -> usize {
+        (id.as_u32() - self.leaves[self.step_details[id].leaf].moves.start) as usize
+    }
+
+    #[inline]
+    pub fn writes(&self, id: MoveId) -> &[(Slot, Fact)] {
+        let Range { start, end } = self.steps[id].writes;
+        &self.writes[start as usize..end as usize]
+    }
+
+    pub fn about_leaf(&self, leaf: LeafId) -> &LeafDetail {
+        &self.leaf_details[leaf]
+    }
+
+    pub fn about(&self, id: MoveId) -> &StepDetail<S> {
+        &self.step_details[id]
+    }
+
+    pub fn leaf_of(&self, id: MoveId) -> &LeafDetail {
+        &self.leaf_details[self.step_details[id].leaf]
+    }
+
+    pub(super) fn insert(
+        &mut self,
+        system: &S,
+        components: &mut Components<S::Body>,
+        actor: Fact,
+        record: Record,
+        moves: Moves<S>,
+    ) {
+        if self.roots.len() <= actor.index() {
+            self.roots.resize(components.fact_count(), Node::Unknown);
+        }
+        let mut node = &mut self.roots[actor.index()];
+        for &(question, answer) in &record.questions {
+            let id = match *node {
+                Node::Read { id, .. } | Node::Vacancy { id, .. } => id,
+                Node::Leaf(_) => unreachable!("`moves` is a function of what it reads"),
+                Node::Unknown => {
+                    let id = self.node_count;
+                    self.node_count += 1;
+                    *node = match question {
+                        Question::Read(slot) => Node::Read { id, slot },
+                        Question::Vacancy(pool) => {
+                            self.pools.push(pool);
+                            Node::Vacancy {
+                                id,
+                                pool: self.pools.len() as u32 - 1,
+                            }
+                        }
+                    };
+                    id
+                }
+            };
+            node = self.branches.entry((id, answer)).or_default();
+        }
+        if !matches!(node, Node::Unknown) {
+            return;
+        }
+        *node = Node::Leaf(self.leaves.next_key());
+        let first = self.steps.len() as u32;
+        for step in moves.moves {
+            self.push_move(system, components, &record, step);
+        }
+        let waits = !moves.waits_for.is_empty();
+        self.leaves.push(Leaf {
+            moves: first..self.steps.len() as u32,
+            waits,
+        });
+        self.leaf_details.push(LeafDetail {
+            actor: components[actor].slot,
+            reads: record.reads.into(),
+            allocated: record.allocated.into(),
+            waits_for: moves.waits_for.into(),
+            locks: moves.locks.into(),
+        });
+    }
+
+    fn push_move(
+        &mut self,
+        system: &S,
+        components: &mut Components<S::Body>,
+        record: &Record,
+        step: Move<S>,
+    ) {
+        let (result, writes, fault, gap) = match step.effect {
+            Effect::Write(writes) => (Result::Write, writes, None, None),
+            Effect::Halt => (Result::Halt, Vec::new(), None, None),
+            Effect::Fault(fault) => (Result::Fault, Vec::new(), Some(fault), None),
+            Effect::Gap(reason) => (Result::Gap, Vec::new(), None, Some(reason)),
+        };
+        let mut changes = Vec::new();
+        for (slot, component) in writes {
+            let read = record
+                .reads
+                .iter()
+                .find(|read| read.0 == slot)
+                .map(|read| read.1);
+            assert!(
+                read.is_some() || record.allocated.contains(&slot),
+                "{slot} was not read"
+            );
+            let old = read.unwrap_or(components.empty(slot));
+            changes.push((old, components.intern(system, slot, component)));
+        }
+        changes.retain(|(old, new)| old != new);
+        let start = self.writes.len() as u32;
+        self.writes
+            .extend(changes.iter().map(|&(_, new)| (components[new].slot, new)));
+        let counts_before = components.counts(changes.iter().map(|change| change.0));
+        let counts_after = components.counts(changes.iter().map(|change| change.1));
+        self.steps.push(Step {
+            writes: start..self.writes.len() as u32,
+            result,
+            frees: super::garbage::may_leave_garbage(components, &changes),
+            is_visible: result == Result::Halt || counts_before != counts_after,
+        });
+        let (leaf, progress) = (self.leaves.next_key(), step.progress.into());
+        self.step_details.push(StepDetail {
+            leaf,
+            label: step.label,
+            progress,
+            fault,
+            gap,
+        });
+    }
+}
