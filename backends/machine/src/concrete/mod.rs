@@ -1,0 +1,255 @@
+//! One run on the concrete semantics: every region at hand, nothing sliced, cached or renamed.
+
+mod narrator;
+mod random;
+mod replay;
+
+pub use replay::Mismatch;
+
+use crate::compact::compact;
+use crate::interpret::{Event, Flow, Host, Obstacle, Stop, World};
+use crate::region::{Pause, Processor, Region, RegionId};
+use crate::{Decision, Machine};
+use narrator::Narrator;
+use scoopc_ir::{Callee, Kind, Step, Trace, Wait};
+
+/// The cells that may be allocated before the first collection.
+const FIRST_COLLECTION: usize = 1 << 18;
+
+/// The program's window on the world. `()` drops the output and has no input.
+pub trait Console {
+    fn write(&mut self, _text: &str) {}
+
+    /// The next line, with its end. Empty at the end of the input.
+    fn read_line(&mut self) -> String {
+        String::new()
+    }
+
+    /// Milliseconds since 1970 at the start of the run.
+    fn start_time(&self) -> i64 {
+        0
+    }
+
+    /// Asked often. An answer ends the run, and is the reason why.
+    fn interruption(&mut self) -> Option<String> {
+        None
+    }
+}
+
+impl Console for () {}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// All processors are idle.
+    Finished,
+    /// The program has ended itself with this status.
+    Halted(i64),
+    Violated(Kind),
+    /// The run was cut short, for this reason.
+    Unfinished(String),
+}
+
+struct ConcreteHost<'a> {
+    console: &'a mut dyn Console,
+    narrator: Narrator<'a>,
+    /// Per processor: the regions that it has made.
+    children: Vec<Vec<RegionId>>,
+    /// Whether sleeping takes time, and how long the running processor has asked to sleep.
+    keeps_time: bool,
+    nap: Option<i64>,
+}
+
+impl Host for ConcreteHost<'_> {
+    fn load(&mut self, _: RegionId) -> Option<Region> {
+        None
+    }
+
+    fn allocate(&mut self, creator: RegionId, _: &dyn Fn() -> u64) -> RegionId {
+        let region = self.children.len() as RegionId;
+        self.children[creator as usize].push(region);
+        self.children.push(Vec::new());
+        region
+    }
+
+    #[inline]
+    fn event(&mut self, processor: RegionId, stack: &Processor, event: Event) {
+        if let Event::Output(text) = event {
+            self.console.write(&String::from_iter(text));
+        }
+        self.narrator.hear(processor, stack, &event);
+    }
+
+    fn sleep(&mut self, nanoseconds: i64) -> bool {
+        self.nap = self.keeps_time.then_some(nanoseconds);
+        self.keeps_time
+    }
+}
+
+pub struct Execution<'a> {
+    world: World<'a, ConcreteHost<'a>>,
+    next_collection: usize,
+    /// How the run has ended, once it has.
+    ending: Option<Ending>,
+    /// The processors that a deadlock consists of.
+    waits: Vec<Wait>,
+    /// The probes' counts at the start, and after each step that they can see.
+    observations: Vec<Vec<u32>>,
+}
+
+impl<'a> Execution<'a> {
+    /// `tells` asks for a trace.
+    pub fn new(machine: &'a Machine<'a>, console: &'a mut dyn Console, tells: bool) -> Self {
+        let narrator = Narrator::new(machine.program, tells);
+        let host = ConcreteHost {
+            console,
+            narrator,
+            children: vec![Vec::new()],
+            keeps_time: false,
+            nap: None,
+        };
+        let mut world = World::new(machine, host);
+        world.start();
+        world.woken.push(0);
+        let observations = vec![vec![0; machine.program.probes.len()]];
+        Execution {
+            world,
+            next_collection: FIRST_COLLECTION,
+            ending: None,
+            waits: Vec::new(),
+            observations,
+        }
+    }
+
+    pub fn ending(&self) -> Option<&Ending> {
+        self.ending.as_ref()
+    }
+
+    /// The step that has ended the run with a violation other than a deadlock.
+    pub fn failure(&self) -> Option<&Step> {
+        self.world.host.narrator.failure.as_ref()
+    }
+
+    pub fn observations(&self) -> &[Vec<u32>] {
+        &self.observations
+    }
+
+    /// How many steps the trace has so far. Later changes go to new steps.
+    pub fn mark(&mut self) -> usize {
+        self.world.host.narrator.close_steps();
+        self.world.host.narrator.steps.len()
+    }
+
+    pub fn into_trace(self) -> Trace {
+        Trace {
+            steps: self.world.host.narrator.steps,
+            loop_start: None,
+            waits: self.waits,
+        }
+    }
+
+    fn pause(&self, id: RegionId) -> Pause {
+        self.world
+            .regions
+            .get(id)
+            .map_or(Pause::Dormant, |region| region.processor.pause)
+    }
+
+    fn is_busy(&self, id: RegionId) -> bool {
+        self.world.regions.get(id).is_some_and(Region::is_executing)
+    }
+
+    fn processors(&self) -> std::ops::Range<RegionId> {
+        0..self.world.host.children.len() as RegionId
+    }
+
+    /// Runs a processor for at most `fuel` edges.
+    fn advance(&mut self, id: RegionId, permit: Option<Decision>, fuel: i64) -> Flow<Pause> {
+        self.world.fuel = fuel;
+        let pause = self.world.advance(id, permit)?;
+        if self.world.allocated > self.next_collection {
+            self.collect_garbage();
+        }
+        Ok(pause)
+    }
+
+    fn collect_garbage(&mut self) {
+        // With every region at hand, what is still exported is found anew.
+        for id in self.processors() {
+            self.world
+                .regions
+                .get_mut(id)
+                .into_iter()
+                .for_each(|region| region.heap.exported.clear());
+        }
+        let mut live = 0;
+        for (id, region) in compact(self.world.machine, &mut self.world.regions) {
+            live += 8
+                + region.heap.cells.len()
+                + region.heap.ends.len()
+                + region.processor.values.len();
+            self.world.regions.insert(id, region);
+        }
+        self.next_collection = self.world.allocated + FIRST_COLLECTION.max(2 * live);
+    }
+
+    fn end(&mut self, stop: Stop) {
+        self.ending = Some(match stop {
+            Stop::Violation(kind) => Ending::Violated(kind),
+            Stop::Halt(status) => Ending::Halted(status),
+            Stop::Unsupported(_) | Stop::Invalid(_) => Ending::Unfinished(stop.to_string()),
+        });
+    }
+
+    /// Who waits where, for what, held by whom, and the processors that hold it.
+    fn describe_wait(&mut self, id: RegionId) -> Option<(Wait, Vec<RegionId>)> {
+        let program = self.world.machine.program;
+        let obstacle = self.world.obstacle(id).ok()??;
+        let holders = self.world.in_the_way(&obstacle).ok()?;
+        let narrator = &self.world.host.narrator;
+        let waits = match obstacle {
+            Obstacle::Locked(regions) if regions.is_empty() => return None,
+            Obstacle::Locked(regions) => format!("to reserve {}", narrator.list(&regions)),
+            Obstacle::Call(supplier, callee) => {
+                let name = match callee {
+                    Callee::Direct(proc) => &program.procs[proc].name,
+                    Callee::Method(method) => &program.methods[method].name,
+                };
+                format!(
+                    "for {} to serve its call of {name}",
+                    narrator.name(supplier)
+                )
+            }
+            Obstacle::Asleep => format!(
+                "for the {}",
+                program.checks[*narrator.conditions.get(&id)?].description
+            ),
+        };
+        let (routine, position) = self.world.regions.get(id)?.processor.whereabouts(program)?;
+        let held_by = holders
+            .iter()
+            .map(|&holder| narrator.name(holder))
+            .collect();
+        Some((
+            Wait {
+                processor: narrator.name(id),
+                position,
+                routine: routine.to_owned(),
+                waits,
+                held_by,
+            },
+            holders,
+        ))
+    }
+
+    /// Ends the run in a deadlock, with each wait followed by that of its holder.
+    fn end_in_deadlock(&mut self, mut waits: hashbrown::HashMap<RegionId, (Wait, Vec<RegionId>)>) {
+        let mut pending: Vec<RegionId> = self.processors().rev().collect();
+        while let Some(id) = pending.pop() {
+            if let Some((wait, holders)) = waits.remove(&id) {
+                self.waits.push(wait);
+                pending.extend(holders);
+            }
+        }
+        self.ending = Some(Ending::Violated(Kind::Deadlock));
+    }
+}

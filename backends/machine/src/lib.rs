@@ -1,0 +1,19 @@
+//! Executes the concurrent CFG under SCOOP's run-time models.
+//!
+//! Regions share no memory, so a run is fixed by its [`Decision`]s: above all, by the order of
+//! reservations. All else commutes. One interpreter serves two uses: [`System`] offers the
+//! decisions to the search, and an [`Execution`] takes them at random or from a [`Schedule`].
+
+mod code;
+mod compact;
+mod concrete;
+mod decision;
+mod interpret;
+mod region;
+mod runtime;
+mod system;
+
+pub use code::Machine;
+pub use concrete::{Console, Ending, Execution, Mismatch};
+pub use decision::{Decided, Decision, ProcessorPath, Schedule};
+pub use system::{Label, Scribe, Steps, System};

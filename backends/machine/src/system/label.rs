@@ -1,0 +1,87 @@
+//! What a move has done, in enough detail to do it again on the concrete machine.
+
+use crate::region::RegionId;
+use crate::{Decided, Decision, ProcessorPath, Schedule};
+use hashbrown::HashMap;
+use scoopc_ir::{Loc, ProcId, Program};
+use scoopc_search::Slot;
+
+#[derive(Clone)]
+pub(super) enum Happening {
+    Decided(RegionId, Decision),
+    Created { creator: RegionId, region: RegionId },
+}
+
+#[derive(Clone)]
+pub struct Label {
+    pub(super) actor: RegionId,
+    /// Where the actor was; nowhere if it was about to serve a request.
+    pub(super) place: Option<(ProcId, Loc)>,
+    pub(super) happenings: Box<[Happening]>,
+}
+
+impl Label {
+    /// A line for an edge of a state graph.
+    pub fn describe(&self, program: &Program) -> String {
+        let Some((proc, loc)) = self.place else {
+            return format!("p{} serves", self.actor);
+        };
+        let proc = &program.procs[proc];
+        let edge = proc.locations[loc]
+            .edges
+            .first()
+            .filter(|edge| program.is_users(edge.span));
+        format!(
+            "p{} {}{}",
+            self.actor,
+            proc.name,
+            edge.map_or(String::new(), |edge| format!(":{}", edge.span.line))
+        )
+    }
+}
+
+/// Turns the labels of a run into a schedule.
+pub struct Scribe {
+    pub schedule: Schedule,
+    /// Per slot: its processor, and how many regions that has made.
+    processors: HashMap<RegionId, (ProcessorPath, u32)>,
+}
+
+impl Default for Scribe {
+    fn default() -> Scribe {
+        Scribe {
+            schedule: Schedule::new(),
+            processors: HashMap::from_iter([(0, Default::default())]),
+        }
+    }
+}
+
+impl Scribe {
+    pub fn extend(&mut self, labels: &[Label]) {
+        for happening in labels.iter().flat_map(|label| &label.happenings) {
+            match happening {
+                Happening::Decided(slot, decision) => {
+                    let processor = self.processor(Slot::from_u32(*slot));
+                    self.schedule.push(Decided {
+                        processor,
+                        decision: decision.clone(),
+                    });
+                }
+                Happening::Created { creator, region } => {
+                    let (path, made) = self.processors.entry(*creator).or_default();
+                    let child = [&path[..], &[*made]].concat();
+                    *made += 1;
+                    self.processors.insert(*region, (child, 0));
+                }
+            }
+        }
+    }
+
+    /// The processor in a slot, after the labels so far.
+    pub fn processor(&self, slot: Slot) -> ProcessorPath {
+        self.processors
+            .get(&slot.as_u32())
+            .map(|known| known.0.clone())
+            .unwrap_or_default()
+    }
+}
