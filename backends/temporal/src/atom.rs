@@ -1,0 +1,47 @@
+//! The statements about one state that formulas are made of.
+
+use scoopc_ir::ProbeRequest;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Atom {
+    Deadlock,
+    Terminated,
+    /// The probe's count, on the left, compares so with the bound.
+    Count {
+        probe: ProbeRequest,
+        comparison: Comparison,
+        bound: u32,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+}
+
+impl Comparison {
+    pub fn holds(self, count: u32, bound: u32) -> bool {
+        match self {
+            Comparison::Eq => count == bound,
+            Comparison::Ne => count != bound,
+            Comparison::Lt => count < bound,
+            Comparison::Le => count <= bound,
+            Comparison::Gt => count > bound,
+            Comparison::Ge => count >= bound,
+        }
+    }
+}
+
+/// The truth of every atom in one state, a bit for each.
+pub(crate) type Valuation = u64;
+
+pub(crate) const MAX_ATOMS: usize = Valuation::BITS as usize;
+
+pub(crate) fn valuation(atoms: usize, holds: impl Fn(usize) -> bool) -> Valuation {
+    (0..atoms).fold(0, |bits, atom| bits | Valuation::from(holds(atom)) << atom)
+}
