@@ -1,0 +1,13 @@
+note
+	description: "Objects that describe themselves to a debugger."
+
+deferred class
+	DEBUG_OUTPUT
+
+feature -- Output
+
+	debug_output: READABLE_STRING_GENERAL
+		deferred
+		end
+
+end

@@ -1,0 +1,20 @@
+note
+	description: "Queues without a bound."
+
+class
+	LINKED_QUEUE [G]
+
+inherit
+	QUEUE [G]
+
+create
+	make
+
+feature -- Initialization
+
+	make
+		do
+			wipe_out
+		end
+
+end

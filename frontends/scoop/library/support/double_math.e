@@ -1,0 +1,89 @@
+note
+	description: "Elementary functions and constants."
+
+class
+	DOUBLE_MATH
+
+feature -- Constants
+
+	pi: REAL_64 = 3.14159265358979323846
+
+	sqrt2: REAL_64 = 1.41421356237309504880
+
+	euler: REAL_64 = 2.71828182845904523536
+
+feature -- Functions
+
+	sqrt (v: REAL_64): REAL_64
+		require
+			not_negative: v >= 0
+		do
+			Result := v.square_root
+		end
+
+	exp (v: REAL_64): REAL_64
+		do
+			Result := v.exponential
+		end
+
+	log (v: REAL_64): REAL_64
+		do
+			Result := v.logarithm
+		end
+
+	log10 (v: REAL_64): REAL_64
+		do
+			Result := log (v) / log (10)
+		end
+
+	log_2 (v: REAL_64): REAL_64
+		do
+			Result := log (v) / log (2)
+		end
+
+	sine (v: REAL_64): REAL_64
+		do
+			Result := v.sine
+		end
+
+	cosine (v: REAL_64): REAL_64
+		do
+			Result := v.cosine
+		end
+
+	tangent (v: REAL_64): REAL_64
+		do
+			Result := v.sine / v.cosine
+		end
+
+	arc_sine (v: REAL_64): REAL_64
+		do
+			Result := v.arc_sine
+		end
+
+	arc_cosine (v: REAL_64): REAL_64
+		do
+			Result := v.arc_cosine
+		end
+
+	arc_tangent (v: REAL_64): REAL_64
+		do
+			Result := v.arc_tangent
+		end
+
+	floor (v: REAL_64): REAL_64
+		do
+			Result := v.floor_real_64
+		end
+
+	ceiling (v: REAL_64): REAL_64
+		do
+			Result := v.ceiling_real_64
+		end
+
+	dabs (v: REAL_64): REAL_64
+		do
+			Result := v.abs
+		end
+
+end

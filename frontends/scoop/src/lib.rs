@@ -1,0 +1,121 @@
+//! The front end for Eiffel with SCOOP.
+//!
+//! `project` finds the classes, `syntax` parses them, `model` gives them types and features,
+//! `check` turns their code into checked trees, and `lower` compiles what the root can reach.
+
+mod check;
+mod error;
+mod lower;
+mod model;
+mod project;
+mod syntax;
+
+use check::Checker;
+use model::{Origin, System};
+use scoopc_ir::{Diagnostic, ProbeRequest, Program, Sources};
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Later errors are mostly echoes of the first ones.
+const MAX_DIAGNOSTICS: usize = 20;
+
+/// All that the front end sees of the machine.
+pub trait Files {
+    /// The decoded text of a file.
+    fn read(&self, path: &Path) -> io::Result<String>;
+    /// The paths of a folder's entries, each starting with `folder`.
+    fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>>;
+    fn is_folder(&self, path: &Path) -> bool;
+    /// An environment variable.
+    fn variable(&self, name: &str) -> Option<String>;
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// `CLASS.procedure`, or `CLASS` if it has one creation procedure without arguments.
+    pub root: Option<String>,
+    /// The target of the `.ecf`.
+    pub target_name: Option<String>,
+    /// New values for constant attributes, named as `name` or `CLASS.name`.
+    pub defines: Vec<(String, String)>,
+    /// What the program finds in `ARGUMENTS`.
+    pub arguments: Vec<String>,
+    /// Answered by [`Program::probes`], in the same order.
+    pub probes: Vec<ProbeRequest>,
+}
+
+/// Compiles folders, class files or an `.ecf`. The texts that were read are added to `sources`.
+pub fn compile(
+    inputs: &[PathBuf],
+    files: &dyn Files,
+    options: &Options,
+    sources: &mut Sources,
+) -> Result<Program, Vec<Diagnostic>> {
+    let arena = bumpalo::Bump::new();
+    let mut checker = Checker::new(System::new(&arena, files));
+    let (system, program) = match analyze(&mut checker, inputs, files, options) {
+        Some(root) => lower::lower(checker, root, options),
+        None => (checker.system, None),
+    };
+    let (mut errors, mut first_file) = (system.errors, None);
+    for file in system.files {
+        first_file.get_or_insert(sources.add(file.name, file.text));
+    }
+    errors.sort();
+    errors.dedup();
+    let errors = errors.into_iter().take(MAX_DIAGNOSTICS);
+    let diagnostics: Vec<_> = errors
+        .map(|error| error.into_diagnostic(sources, first_file.unwrap_or(0)))
+        .collect();
+    program
+        .filter(|_| diagnostics.is_empty())
+        .ok_or(diagnostics)
+}
+
+/// Reads and checks the user's classes, and finds the root. Each stage needs the last to be clean.
+fn analyze<'a>(
+    checker: &mut Checker<'a>,
+    inputs: &[PathBuf],
+    files: &dyn Files,
+    options: &Options,
+) -> Option<(model::Ty<'a>, &'a model::Feature<'a>)> {
+    let system = &mut checker.system;
+    let project = project::discover(inputs, files, options, system);
+    let project = system.report(project)?;
+    checker.prefers_items = project.iterates_items;
+    for path in project.library_files {
+        let class = path
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
+        system.unread.entry(class).or_insert(path);
+    }
+    for path in &project.class_files {
+        let outcome = system.read_classes(path, Origin::User);
+        system.report(outcome);
+    }
+    system.errors.is_empty().then_some(())?;
+
+    let outcome = project::apply_defines(checker, &options.defines);
+    checker.system.report(outcome)?;
+    for class in checker.system.user_classes.clone() {
+        let outcome = checker.check_class(class);
+        checker.system.report(outcome);
+    }
+    checker.system.errors.is_empty().then_some(())?;
+
+    let from_project = project
+        .root
+        .as_ref()
+        .map(|(name, pos)| (name.as_str(), Some(*pos)));
+    let root = project::find_root(
+        checker,
+        options
+            .root
+            .as_deref()
+            .map(|name| (name, None))
+            .or(from_project),
+    );
+    checker.system.report(root)
+}

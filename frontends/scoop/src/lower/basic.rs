@@ -1,0 +1,137 @@
+//! The built-in features of Booleans, numbers, characters and texts.
+
+use super::{body::*, cfg::*};
+use crate::error::Result;
+use crate::model::Ty;
+use scoopc_ir::{Expr, Kind, Op, Type};
+
+/// The operator that a feature is, on the target and the arguments as they are.
+fn operator(name: &str) -> Option<Op> {
+    Some(match name {
+        "plus" => Op::Add,
+        "minus" => Op::Sub,
+        "product" => Op::Mul,
+        "opposite" => Op::Neg,
+        "is_less" => Op::Lt,
+        "is_less_equal" => Op::Le,
+        "is_equal" => Op::Eq,
+        "bit_and" | "conjuncted" => Op::And,
+        "bit_or" | "disjuncted" => Op::Or,
+        "bit_xor" | "disjuncted_exclusive" => Op::Xor,
+        "bit_not" | "negated" => Op::Not,
+        "bit_shift_left" => Op::Shl,
+        "bit_shift_right" => Op::Shr,
+        "rounded_down" => Op::Floor,
+        "square_root" => Op::Sqrt,
+        "exponential" => Op::Exp,
+        "logarithm" => Op::Log,
+        "sine" => Op::Sin,
+        "cosine" => Op::Cos,
+        "arc_sine" => Op::Asin,
+        "arc_cosine" => Op::Acos,
+        "arc_tangent" => Op::Atan,
+        "count" => Op::Length,
+        "code_at" => Op::CharAt,
+        "slice" => Op::Slice,
+        _ => return None,
+    })
+}
+
+/// A basic value as `out` writes it.
+pub fn as_text(value: Val) -> Expr {
+    let from = value.ty.representation();
+    match from {
+        Type::Bool => choose(value.expr, text("True"), text("False")),
+        _ if value.ty.is_character() => Expr::apply(
+            Op::FromChar,
+            Type::U32,
+            [convert(value.expr, from, Type::U32)],
+        ),
+        _ => convert(value.expr, from, Type::Text),
+    }
+}
+
+impl<'a> Body<'_, 'a> {
+    pub fn basic_feature(
+        &mut self,
+        name: &str,
+        target: Val<'a>,
+        args: Vec<Val<'a>>,
+        result: Ty<'a>,
+    ) -> Result<Val<'a>> {
+        let (ty, to) = (target.ty.representation(), result.representation());
+        if let Some(op) = operator(name) {
+            let operands = [target].into_iter().chain(args).map(|operand| operand.expr);
+            return Ok(Val::new(Expr::Apply(op, ty, operands.collect()), result));
+        }
+        let expr = match (name, args.into_iter().next()) {
+            ("out", _) => return self.new_string(as_text(target), result),
+            ("to_text", _) => as_text(target),
+            ("is_greater", Some(other)) => Expr::apply(Op::Lt, ty, [other.expr, target.expr]),
+            ("is_greater_equal", Some(other)) => Expr::apply(Op::Le, ty, [other.expr, target.expr]),
+            ("quotient" | "power", Some(other)) => {
+                let op = if name == "power" { Op::Pow } else { Op::Div };
+                Expr::apply(
+                    op,
+                    to,
+                    [
+                        convert(target.expr, ty, to),
+                        convert(other.expr, other.ty.representation(), to),
+                    ],
+                )
+            }
+            ("integer_quotient" | "integer_remainder", Some(divisor)) => {
+                let divisor = self.cfg.share(divisor.expr, ty);
+                if !matches!(&divisor, Expr::Const(_, value) if value.bits() != 0) {
+                    let is_defined = Expr::apply(Op::Ne, ty, [divisor.clone(), Expr::zero(ty)]);
+                    self.require(
+                        is_defined,
+                        Kind::Contract,
+                        format!("precondition `good_divisor` of {result}.{name}"),
+                    );
+                }
+                Expr::apply(
+                    if name == "integer_quotient" {
+                        Op::Div
+                    } else {
+                        Op::Rem
+                    },
+                    ty,
+                    [target.expr, divisor],
+                )
+            }
+            ("min" | "max", Some(other)) => {
+                let (one, other) = (
+                    self.cfg.share(target.expr, ty),
+                    self.cfg.share(other.expr, ty),
+                );
+                let in_order = Expr::apply(Op::Le, ty, [one.clone(), other.clone()]);
+                if name == "min" {
+                    choose(in_order, one, other)
+                } else {
+                    choose(in_order, other, one)
+                }
+            }
+            ("abs", _) => {
+                let value = self.cfg.share(target.expr, ty);
+                let is_negative = Expr::apply(Op::Lt, ty, [value.clone(), Expr::zero(ty)]);
+                choose(
+                    is_negative,
+                    Expr::apply(Op::Neg, ty, [value.clone()]),
+                    value,
+                )
+            }
+            ("min_value" | "max_value", _) if let Type::Int(range) = ty => int(
+                ty,
+                if name == "min_value" {
+                    range.min()
+                } else {
+                    range.max()
+                } as i64,
+            ),
+            // Every other built-in feature is a conversion to its result type.
+            _ => convert(target.expr, ty, to),
+        };
+        Ok(Val::new(expr, result))
+    }
+}

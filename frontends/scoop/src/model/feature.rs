@@ -1,0 +1,258 @@
+//! Features, and finding them in a type.
+
+use super::{Base, Class, Origin, Scope, System, Ty, identified};
+use crate::error::{Result, bail};
+use crate::syntax::ast::{self, Body, Clients, FeatureValue, Name};
+use foldhash::HashMap;
+use std::fmt;
+
+/// What all versions of a feature have in common, whatever their names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Seed(pub(super) u32);
+
+/// A feature as one class declares it.
+pub struct Decl<'a> {
+    pub id: u32,
+    pub class: &'a Class<'a>,
+    pub name: ast::FeatureName<'a>,
+    pub ast: &'a ast::Feature<'a>,
+    /// The inherited features that it redeclares, each with the parent that has it.
+    pub precursors: &'a [(&'a Class<'a>, &'a Feature<'a>)],
+}
+identified!(Decl);
+
+impl<'a> Decl<'a> {
+    pub fn scope(&self, current: Ty<'a>) -> Scope<'a> {
+        Scope {
+            class: self.class,
+            current,
+            args: self.ast.args,
+        }
+    }
+
+    pub fn body(&self) -> Option<Body<'a>> {
+        match self.ast.value {
+            FeatureValue::Routine(routine) => Some(routine.body),
+            _ => None,
+        }
+    }
+
+    pub fn is_attribute(&self) -> bool {
+        matches!(self.ast.value, FeatureValue::Attribute)
+            || matches!(self.body(), Some(Body::Attribute(_)))
+    }
+
+    pub fn is_constant(&self) -> bool {
+        matches!(
+            self.ast.value,
+            FeatureValue::Constant(_) | FeatureValue::Unique
+        )
+    }
+
+    /// Does the compiler supply the body?
+    pub fn is_built_in(&self) -> bool {
+        self.class.origin == Origin::Base && matches!(self.body(), Some(Body::External("built_in")))
+    }
+}
+
+impl fmt::Display for Decl<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.class, self.name.name.text)
+    }
+}
+
+/// A feature as a class has it. Heirs that change nothing share their parent's.
+#[derive(Clone, Copy)]
+pub struct Feature<'a> {
+    pub(super) id: u32,
+    pub name: &'a str,
+    pub aliases: &'a [&'a str],
+    /// The one of `seeds` that calls use.
+    pub seed: Seed,
+    pub seeds: &'a [Seed],
+    pub decl: &'a Decl<'a>,
+    /// The declarations whose contracts apply, ancestors first.
+    pub versions: &'a [&'a Decl<'a>],
+    pub deferred: bool,
+    pub clients: Clients<'a>,
+}
+identified!(Feature);
+
+#[derive(Default)]
+pub struct FeatureTable<'a> {
+    pub all: Vec<&'a Feature<'a>>,
+    pub by_name: HashMap<&'a str, &'a Feature<'a>>,
+    pub by_seed: HashMap<Seed, &'a Feature<'a>>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Signature<'a> {
+    pub args: Vec<Ty<'a>>,
+    pub result: Ty<'a>,
+}
+
+impl<'a> System<'a> {
+    /// Makes a feature from its declaration, and the versions and seeds that it inherits.
+    pub fn declare_feature(
+        &mut self,
+        class: &'a Class<'a>,
+        name: ast::FeatureName<'a>,
+        ast: &'a ast::Feature<'a>,
+        precursors: &[(&'a Class<'a>, &'a Feature<'a>)],
+        clients: Clients<'a>,
+    ) -> &'a Feature<'a> {
+        let id = self.fresh_id();
+        let precursors = self.arena.alloc_slice_copy(precursors);
+        let decl: &Decl = self.arena.alloc(Decl {
+            id,
+            class,
+            name,
+            ast,
+            precursors,
+        });
+        let own = Feature {
+            id,
+            name: name.name.text,
+            aliases: name.aliases,
+            seed: Seed(id),
+            seeds: self.arena.alloc([Seed(id)]),
+            decl,
+            versions: self.arena.alloc([decl]),
+            deferred: matches!(decl.body(), Some(Body::Deferred)),
+            clients,
+        };
+        let parts: Vec<&Feature> = decl.precursors.iter().map(|part| part.1).collect();
+        match parts[..] {
+            [] => self.arena.alloc(own),
+            [first, ..] => {
+                let aliases = if own.aliases.is_empty() {
+                    first.aliases
+                } else {
+                    own.aliases
+                };
+                self.joined(
+                    Feature {
+                        seed: first.seed,
+                        seeds: &[],
+                        aliases,
+                        ..own
+                    },
+                    &parts,
+                )
+            }
+        }
+    }
+
+    /// `main`, as a version of all the `parts` too.
+    pub(super) fn joined(&mut self, main: Feature<'a>, parts: &[&Feature<'a>]) -> &'a Feature<'a> {
+        let (mut seeds, mut versions, mut clients) = (Vec::new(), Vec::new(), Some(Vec::new()));
+        for part in parts.iter().copied().chain([&main]) {
+            extend_distinct(&mut seeds, part.seeds);
+            extend_distinct(&mut versions, part.versions);
+            clients = clients.zip(part.clients).map(|(mut all, more)| {
+                all.extend(more);
+                all.sort_by_key(|client: &Name| client.text);
+                all.dedup_by_key(|client| client.text);
+                all
+            });
+        }
+        self.variant(Feature {
+            seeds: self.arena.alloc_slice_copy(&seeds),
+            versions: self.arena.alloc_slice_copy(&versions),
+            clients: clients.map(|clients| &*self.arena.alloc_slice_copy(&clients)),
+            ..main
+        })
+    }
+
+    /// Gives an adapted copy of a feature an identity of its own.
+    pub(super) fn variant(&mut self, feature: Feature<'a>) -> &'a Feature<'a> {
+        self.arena.alloc(Feature {
+            id: self.fresh_id(),
+            ..feature
+        })
+    }
+
+    fn search(
+        &mut self,
+        ty: Ty<'a>,
+        find: impl Fn(&FeatureTable<'a>, &[ast::Rename<'a>]) -> Option<&'a Feature<'a>>,
+    ) -> Result<Option<&'a Feature<'a>>> {
+        for (bound, renames) in self.bounds(ty)? {
+            if let Some(class) = bound.class()
+                && let Some(feature) = find(&*self.features(class)?, renames)
+            {
+                return Ok(Some(feature));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn feature_named(&mut self, ty: Ty<'a>, name: &str) -> Result<Option<&'a Feature<'a>>> {
+        self.search(ty, |table, renames| {
+            let original = match renames.iter().find(|(_, new)| new.name.text == name) {
+                Some((old, _)) => old.text,
+                None if renames.iter().any(|(old, _)| old.text == name) => return None,
+                None => name,
+            };
+            table.by_name.get(original).copied()
+        })
+    }
+
+    /// `arity` tells a unary operator from a binary one.
+    pub fn feature_aliased(
+        &mut self,
+        ty: Ty<'a>,
+        alias: &str,
+        arity: Option<usize>,
+    ) -> Result<Option<&'a Feature<'a>>> {
+        self.search(ty, |table, _| {
+            table.all.iter().copied().find(|feature| {
+                feature.aliases.contains(&alias)
+                    && arity.is_none_or(|arity| arity == feature.decl.ast.args.len())
+            })
+        })
+    }
+
+    pub fn version(&mut self, ty: Ty<'a>, seed: Seed) -> Result<Option<&'a Feature<'a>>> {
+        self.search(ty, |table, _| table.by_seed.get(&seed).copied())
+    }
+
+    /// A feature that the language itself relies on.
+    pub fn base_feature(&mut self, class: &'static str, name: &str) -> Result<&'a Feature<'a>> {
+        let class = self.base_class(class);
+        match self.features(class)?.by_name.get(name) {
+            Some(feature) => Ok(feature),
+            None => bail!(class.ast.name.pos, "the base library lacks {class}.{name}"),
+        }
+    }
+
+    /// The missing type that stands for a feature which the base library may lack; an error
+    /// if all the type's features are known.
+    pub fn absent_feature(&mut self, ty: Ty<'a>, name: Name) -> Result<Ty<'a>> {
+        for (bound, _) in self.bounds(ty)? {
+            let lineage = match bound.base {
+                Base::Class(class) => self.lineage(class)?,
+                Base::Missing(_) => return Ok(bound),
+                _ => continue,
+            };
+            if let Some(reason) = lineage.missing {
+                return Ok(Ty::plain(Base::Missing(reason)));
+            }
+            if lineage.is_partial() {
+                let (name, ty) = (name.text, bound.local());
+                return Ok(self.missing(format!(
+                    "feature `{name}` of {ty}, which the base library does not have"
+                )));
+            }
+        }
+        bail!(name.pos, "{} has no feature `{}`", ty.local(), name.text)
+    }
+}
+
+fn extend_distinct<T: Copy + PartialEq>(all: &mut Vec<T>, more: &[T]) {
+    for item in more {
+        if !all.contains(item) {
+            all.push(*item);
+        }
+    }
+}

@@ -1,0 +1,374 @@
+//! The ancestors of a class, and the features that it gets from them.
+
+use super::{Base, Class, Feature, FeatureTable, Origin, Seed, System, Ty};
+use crate::error::{Result, bail};
+use crate::syntax::ast::{self, Name};
+use indexmap::IndexMap;
+use std::rc::Rc;
+
+#[derive(Clone, Copy)]
+pub struct Lineage<'a> {
+    parents: &'a [(&'a Class<'a>, ast::Parent<'a>)],
+    /// The class's own type, then one derivation of each proper ancestor.
+    pub ancestors: &'a [Ty<'a>],
+    /// Why some ancestor is unknown.
+    pub missing: Option<&'a str>,
+    height: u32,
+}
+
+const MAX_HEIGHT: u32 = 100;
+
+impl<'a> Lineage<'a> {
+    pub fn classes(self) -> impl Iterator<Item = &'a Class<'a>> {
+        self.ancestors.iter().filter_map(|ty| ty.class())
+    }
+
+    /// May the class have inherited features that are not known here?
+    pub fn is_partial(self) -> bool {
+        self.missing.is_some() || self.classes().any(Class::is_partial)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Inherited<'a> {
+    parent: &'a Class<'a>,
+    feature: &'a Feature<'a>,
+    redefined: Option<Name<'a>>,
+    selected: bool,
+}
+
+impl Inherited<'_> {
+    /// A secret of the base library gives way to a user's feature of the same name.
+    fn is_private_to_library(&self) -> bool {
+        self.feature.decl.class.origin == Origin::Base
+            && self.feature.clients.is_some()
+            && self.redefined.is_none()
+    }
+}
+
+type ByName<'a> = IndexMap<&'a str, Vec<Inherited<'a>>, foldhash::fast::RandomState>;
+
+impl<'a> System<'a> {
+    pub fn lineage(&mut self, class: &'a Class<'a>) -> Result<Lineage<'a>> {
+        match self.lineages.get(class) {
+            Some(Some(lineage)) => return Ok(*lineage),
+            Some(None) => bail!(class.ast.name.pos, "class {class} inherits from itself"),
+            None => self.lineages.insert(class, None),
+        };
+        let lineage = self.nested(class.ast.name.pos, |system| system.trace_lineage(class));
+        match lineage {
+            Ok(lineage) => self.lineages.insert(class, Some(lineage)),
+            Err(_) => self.lineages.remove(class),
+        };
+        lineage
+    }
+
+    fn trace_lineage(&mut self, class: &'a Class<'a>) -> Result<Lineage<'a>> {
+        let scope = self.own_scope(class);
+        let (mut parents, mut missing) = (Vec::new(), None);
+        for parent in class.ast.parents {
+            let ty = self.resolve(&parent.ty, scope)?;
+            match ty.base {
+                Base::Class(class) if class.basic.is_none() => parents.push((class, ty, *parent)),
+                Base::Missing(reason) => missing = Some(reason),
+                _ => bail!(parent.ty.pos, "a class cannot inherit from {ty}"),
+            }
+        }
+        if parents.is_empty() && !class.is("any") {
+            let any = self.base_class("any");
+            let ty = ast::Type {
+                kind: ast::TypeKind::LikeCurrent,
+                separate: false,
+                detachable: false,
+                pos: class.ast.name.pos,
+            };
+            let clause = ast::Parent {
+                ty,
+                renames: &[],
+                exports: &[],
+                undefines: &[],
+                redefines: &[],
+                selects: &[],
+            };
+            parents.push((any, self.own_type(any), clause));
+        }
+        let (mut ancestors, mut height) = (vec![scope.current], 0);
+        for &(parent, ty, _) in &parents {
+            let lineage = self.lineage(parent)?;
+            missing = missing.or(lineage.missing);
+            height = height.max(lineage.height + 1);
+            for &ancestor in lineage.ancestors {
+                if ancestors.iter().all(|known| known.base != ancestor.base) {
+                    ancestors.push(self.substitute(ancestor, ty));
+                }
+            }
+        }
+        if height > MAX_HEIGHT {
+            bail!(
+                class.ast.name.pos,
+                "class {class} has over {MAX_HEIGHT} generations of ancestors"
+            );
+        }
+        Ok(Lineage {
+            parents: self
+                .arena
+                .alloc_slice_fill_iter(parents.iter().map(|parent| (parent.0, parent.2))),
+            ancestors: self.arena.alloc_slice_copy(&ancestors),
+            missing,
+            height,
+        })
+    }
+
+    pub fn features(&mut self, class: &'a Class<'a>) -> Result<Rc<FeatureTable<'a>>> {
+        if let Some(table) = self.tables.get(class) {
+            return Ok(table.clone());
+        }
+        let mut inherited = ByName::default();
+        for (parent, clause) in self.lineage(class)?.parents {
+            self.inherit(parent, clause, &mut inherited)?;
+        }
+        let mut features = self.redeclare(class, &mut inherited)?;
+        for (name, mut parts) in inherited {
+            let is_users = |part: &Inherited| part.feature.decl.class.origin != Origin::Base;
+            if parts.iter().any(is_users) {
+                self.hide_library_secrets(&mut parts, &mut features);
+            }
+            if let Some(redefined) = parts.iter().find_map(|part| part.redefined) {
+                bail!(
+                    redefined.pos,
+                    "`{name}` is listed under `redefine`, but {class} does not redefine it"
+                );
+            }
+            features.push((
+                self.merge(class, &parts)?,
+                parts.iter().any(|part| part.selected),
+            ));
+        }
+        let table = Rc::new(self.tabulate(class, features)?);
+        self.tables.insert(class, table.clone());
+        Ok(table)
+    }
+
+    fn inherit(
+        &mut self,
+        parent: &'a Class<'a>,
+        clause: &ast::Parent<'a>,
+        inherited: &mut ByName<'a>,
+    ) -> Result<()> {
+        let table = self.features(parent)?;
+        if !self.lineage(parent)?.is_partial() {
+            let is_new = |name: &&Name| {
+                clause
+                    .renames
+                    .iter()
+                    .any(|(_, new)| new.name.text == name.text)
+            };
+            let adapted = [clause.undefines, clause.redefines, clause.selects]
+                .into_iter()
+                .flatten();
+            let mut old_names = adapted
+                .filter(|name| !is_new(name))
+                .chain(clause.renames.iter().map(|(old, _)| old));
+            if let Some(name) = old_names.find(|name| !table.by_name.contains_key(name.text)) {
+                bail!(name.pos, "{parent} has no feature `{}`", name.text);
+            }
+        }
+        for &original in &table.all {
+            let mut adapted = *original;
+            let renaming = clause
+                .renames
+                .iter()
+                .find(|(old, _)| old.text == original.name);
+            if let Some((_, new)) = renaming {
+                (adapted.name, adapted.aliases) = (new.name.text, new.aliases);
+            }
+            let name = adapted.name;
+            let listed =
+                |names: &[Name<'a>]| names.iter().copied().find(|listed| listed.text == name);
+            let by_name = clause
+                .exports
+                .iter()
+                .find(|export| export.features.and_then(listed).is_some());
+            let export = by_name.or(clause
+                .exports
+                .iter()
+                .find(|export| export.features.is_none()));
+            if let Some(export) = export {
+                adapted.clients = Some(export.clients);
+            }
+            let undefined = listed(clause.undefines).is_some();
+            adapted.deferred |= undefined;
+            let changed = renaming.is_some() || export.is_some() || undefined;
+            inherited.entry(name).or_default().push(Inherited {
+                parent,
+                feature: if changed {
+                    self.variant(adapted)
+                } else {
+                    original
+                },
+                redefined: listed(clause.redefines),
+                selected: listed(clause.selects).is_some(),
+            });
+        }
+        Ok(())
+    }
+
+    /// The features that the class declares, each with whether it is selected. What they
+    /// replace is taken out of `inherited`.
+    fn redeclare(
+        &mut self,
+        class: &'a Class<'a>,
+        inherited: &mut ByName<'a>,
+    ) -> Result<Vec<(&'a Feature<'a>, bool)>> {
+        let mut features = Vec::new();
+        for clause in class.ast.feature_clauses {
+            for (ast, name) in clause
+                .features
+                .iter()
+                .flat_map(|ast| ast.names.iter().map(move |name| (ast, *name)))
+            {
+                let Name { text, pos } = name.name;
+                let mut parts = inherited.swap_remove(text).unwrap_or_default();
+                if class.origin != Origin::Base {
+                    self.hide_library_secrets(&mut parts, &mut features);
+                }
+                let is_listed = parts.iter().any(|part| part.redefined.is_some());
+                for Inherited { feature, .. } in &parts {
+                    let old = feature.decl;
+                    if !feature.deferred && !is_listed {
+                        bail!(
+                            pos,
+                            "`{text}` is inherited from {}: list it under `redefine`",
+                            old.class
+                        );
+                    }
+                    if old.name.frozen || old.is_constant() {
+                        bail!(pos, "{old} cannot be redefined");
+                    }
+                    if (old.ast.args.len(), old.ast.result.is_some())
+                        != (ast.args.len(), ast.result.is_some())
+                    {
+                        bail!(
+                            pos,
+                            "the signature of `{text}` does not match that of {old}"
+                        );
+                    }
+                }
+                let precursors: Vec<_> = parts
+                    .iter()
+                    .map(|part| (part.parent, part.feature))
+                    .collect();
+                let feature = self.declare_feature(class, name, ast, &precursors, clause.clients);
+                features.push((feature, parts.iter().any(|part| part.selected)));
+            }
+        }
+        Ok(features)
+    }
+
+    fn hide_library_secrets(
+        &mut self,
+        parts: &mut Vec<Inherited<'a>>,
+        features: &mut Vec<(&'a Feature<'a>, bool)>,
+    ) {
+        let mut hidden: Vec<_> = parts
+            .extract_if(.., |part| part.is_private_to_library())
+            .collect();
+        hidden.dedup_by_key(|part| part.feature.decl);
+        for Inherited { feature, .. } in hidden {
+            let name = self.arena.alloc_str(&format!("${}", feature.name));
+            features.push((self.variant(Feature { name, ..*feature }), false));
+        }
+    }
+
+    /// Shares or joins the features that are inherited under one name.
+    fn merge(&mut self, class: &Class<'a>, parts: &[Inherited<'a>]) -> Result<&'a Feature<'a>> {
+        let first = parts[0].feature;
+        if parts.iter().all(|part| part.feature == first) {
+            return Ok(first);
+        }
+        let parts: Vec<&Feature> = parts.iter().map(|part| part.feature).collect();
+        // The library redefines some of ANY's features where EiffelBase does not, and the reverse.
+        let yields = |old: &Feature| {
+            let is_library_heir = |new: &&Feature| {
+                !new.deferred
+                    && new.decl != old.decl
+                    && new.decl.class.origin == Origin::Base
+                    && new.versions.contains(&old.decl)
+            };
+            parts.iter().any(is_library_heir)
+        };
+        let mut effective = parts.iter().filter(|part| !part.deferred && !yields(part));
+        let main = effective.next().unwrap_or(&first);
+        let arity = |feature: &Feature| {
+            (
+                feature.decl.ast.args.len(),
+                feature.decl.ast.result.is_some(),
+            )
+        };
+        let clash = effective.find(|other| other.decl != main.decl);
+        if let Some(other) = clash.or(parts.iter().find(|other| arity(other) != arity(main))) {
+            let (name, one, other) = (first.name, main.decl, other.decl);
+            bail!(
+                class.ast.name.pos,
+                "{class} inherits both {one} and {other} as `{name}`: rename or undefine one"
+            );
+        }
+        Ok(self.joined(**main, &parts))
+    }
+
+    fn tabulate(
+        &mut self,
+        class: &Class<'a>,
+        mut features: Vec<(&'a Feature<'a>, bool)>,
+    ) -> Result<FeatureTable<'a>> {
+        let mut table = FeatureTable::default();
+        features.sort_by_key(|&(feature, selected)| (!selected, feature.decl.id));
+        let selected: Vec<_> = features
+            .iter()
+            .filter(|(_, selected)| *selected)
+            .map(|(feature, _)| feature.name)
+            .collect();
+        for (mut feature, _) in features {
+            if let Some(rival) = feature
+                .seeds
+                .iter()
+                .find_map(|seed| table.by_seed.get(seed))
+            {
+                if !selected.contains(&rival.name) {
+                    let (one, other) = (rival.name, feature.name);
+                    bail!(
+                        class.ast.name.pos,
+                        "`{one}` and `{other}` of {class} are versions of one feature: `select` one"
+                    );
+                }
+                // A replica that is not selected is a new feature to dynamic binding.
+                let seed = Seed(self.fresh_id());
+                let kept = feature
+                    .seeds
+                    .iter()
+                    .copied()
+                    .filter(|seed| !table.by_seed.contains_key(seed));
+                let seeds = self
+                    .arena
+                    .alloc_slice_copy(&kept.chain([seed]).collect::<Vec<_>>());
+                feature = self.variant(Feature {
+                    seed,
+                    seeds,
+                    ..*feature
+                });
+            }
+            table
+                .by_seed
+                .extend(feature.seeds.iter().map(|&seed| (seed, feature)));
+            if table.by_name.insert(feature.name, feature).is_some() {
+                bail!(
+                    feature.decl.name.name.pos,
+                    "{class} declares `{}` twice",
+                    feature.name
+                );
+            }
+            table.all.push(feature);
+        }
+        Ok(table)
+    }
+}

@@ -1,0 +1,141 @@
+//! The embedded base library.
+
+use scoopc_ir::Type;
+use std::borrow::Cow;
+
+/// Sorted by class name.
+const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/library_files.rs"));
+
+/// The classes that declare every public feature of their EiffelBase namesakes, so that an
+/// unknown name in their heirs is a mistake rather than a gap in the library.
+pub const COMPLETE: &[&str] = &[
+    "any",
+    "comparable",
+    "part_comparable",
+    "hashable",
+    "numeric",
+    "iterable",
+    "iteration_cursor",
+    "debug_output",
+    "cell",
+    "repeatable",
+];
+
+/// The class that serves for another.
+pub fn unaliased(name: &str) -> &str {
+    match name {
+        "integer" => "integer_32",
+        "natural" => "natural_32",
+        "real" => "real_32",
+        "double" => "real_64",
+        "character" => "character_8",
+        "wide_character" => "character_32",
+        "string" => "string_8",
+        "arguments_32" => "arguments",
+        "plain_text_file" | "console" => "std_files",
+        "single_math" | "math_const" => "double_math",
+        "linear" | "bilinear" | "sequence" | "chain" | "dynamic_chain" | "dynamic_list" => "list",
+        "finite" | "traversable" => "container",
+        "arrayed_list_iteration_cursor"
+        | "linked_list_iteration_cursor"
+        | "array_iteration_cursor" => "indexable_iteration_cursor",
+        "hash_table_iteration_cursor" => "table_iteration_cursor",
+        _ => name,
+    }
+}
+
+pub fn basic_type(name: &str) -> Option<Type> {
+    Some(match name.split_once('_') {
+        None if name == "boolean" => Type::Bool,
+        Some(("primitive", "text")) => Type::Text,
+        Some(("real", "32")) => Type::F32,
+        Some(("real", "64")) => Type::F64,
+        Some(("character", bits @ ("8" | "32"))) => Type::int(bits.parse().ok()?, false),
+        Some((family @ ("integer" | "natural"), bits @ ("8" | "16" | "32" | "64"))) => {
+            Type::int(bits.parse().ok()?, family == "integer")
+        }
+        _ => return None,
+    })
+}
+
+fn file(name: &str) -> Option<&'static str> {
+    let index = FILES.binary_search_by_key(&name, |file| file.0).ok()?;
+    Some(FILES[index].1)
+}
+
+/// The text of a class. The sized variants of a class share a template, `NAME_n.e`, in which
+/// `SIZED` stands for the class and `_N` for its size.
+pub fn text(name: &str) -> Option<Cow<'static, str>> {
+    if let Some(text) = file(name).filter(|_| !name.ends_with("_n")) {
+        return Some(text.into());
+    }
+    let (family, bits) = name.rsplit_once('_')?;
+    if basic_type(name).is_none() && !(family.ends_with("string") && matches!(bits, "8" | "32")) {
+        return None;
+    }
+    let template = file(&format!("{}_n", family.replace("natural", "integer")))?;
+    Some(
+        template
+            .replace("_N", &format!("_{bits}"))
+            .replace("SIZED", &name.to_uppercase())
+            .into(),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Files, check::Checker, model::Origin, model::System};
+    use std::{io, path::Path, path::PathBuf};
+
+    struct NoFiles;
+
+    impl Files for NoFiles {
+        fn read(&self, _: &Path) -> io::Result<String> {
+            Err(io::ErrorKind::NotFound.into())
+        }
+
+        fn list(&self, _: &Path) -> io::Result<Vec<PathBuf>> {
+            Err(io::ErrorKind::NotFound.into())
+        }
+
+        fn is_folder(&self, _: &Path) -> bool {
+            false
+        }
+
+        fn variable(&self, _: &str) -> Option<String> {
+            None
+        }
+    }
+
+    #[test]
+    fn every_class_is_valid() {
+        let arena = bumpalo::Bump::new();
+        let mut checker = Checker::new(System::new(&arena, &NoFiles));
+        for (file, _) in super::FILES {
+            let sized = ["8", "16", "32", "64"]
+                .map(|bits| format!("{}_{bits}", file.trim_end_matches("_n")));
+            let naturals = sized.clone().map(|name| name.replace("integer", "natural"));
+            let names = sized
+                .iter()
+                .chain(&naturals)
+                .map(|name| &*arena.alloc_str(name))
+                .chain([*file]);
+            let classes: Vec<_> = names
+                .filter_map(|name| checker.system.find_class(name, Origin::Base))
+                .collect();
+            assert!(!classes.is_empty(), "{file}: {:?}", checker.system.errors);
+            for class in classes {
+                let outcome = checker.check_class(class);
+                checker.system.report(outcome);
+            }
+        }
+        let errors = checker.system.errors.iter().map(|error| {
+            let pos = error.pos.unwrap_or_default();
+            format!(
+                "{}:{}: {}",
+                checker.system.files[pos.file as usize].name, pos.line, error.message
+            )
+        });
+        assert_eq!(errors.collect::<Vec<_>>().join("\n"), "");
+    }
+}

@@ -1,0 +1,86 @@
+//! The classes of a system, their types and their features. All is computed on first use.
+
+mod class;
+mod conformance;
+mod feature;
+mod inheritance;
+mod library;
+mod resolve;
+mod ty;
+
+pub use class::{Class, Origin, SourceFile};
+pub use feature::{Decl, Feature, FeatureTable, Seed, Signature};
+pub use resolve::Scope;
+pub use ty::{Base, Ty};
+
+use crate::{Files, error::Error};
+use bumpalo::Bump;
+use foldhash::HashMap;
+use std::{path::PathBuf, rc::Rc};
+
+pub struct System<'a> {
+    pub arena: &'a Bump,
+    disk: &'a dyn Files,
+    /// Indexed by [`crate::error::Pos::file`].
+    pub files: Vec<SourceFile>,
+    pub errors: Vec<Error>,
+    /// In the order of their files.
+    pub user_classes: Vec<&'a Class<'a>>,
+    classes: HashMap<(Origin, &'a str), &'a Class<'a>>,
+    /// The classes of source libraries that nothing has named yet.
+    pub unread: HashMap<String, PathBuf>,
+    /// None while it is being computed, which shows a cycle.
+    lineages: HashMap<&'a Class<'a>, Option<inheritance::Lineage<'a>>>,
+    tables: HashMap<&'a Class<'a>, Rc<FeatureTable<'a>>>,
+    /// The nesting of the types and ancestors being resolved.
+    depth: u32,
+    last_id: u32,
+}
+
+impl<'a> System<'a> {
+    pub fn new(arena: &'a Bump, disk: &'a dyn Files) -> System<'a> {
+        System {
+            arena,
+            disk,
+            files: Vec::new(),
+            errors: Vec::new(),
+            user_classes: Vec::new(),
+            classes: HashMap::default(),
+            unread: HashMap::default(),
+            lineages: HashMap::default(),
+            tables: HashMap::default(),
+            depth: 0,
+            last_id: 0,
+        }
+    }
+
+    fn fresh_id(&mut self) -> u32 {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    /// Records an error and goes on without the value.
+    pub fn report<T>(&mut self, result: Result<T, Error>) -> Option<T> {
+        result.map_err(|error| self.errors.push(error)).ok()
+    }
+}
+
+/// Compares and hashes the values of a type by their `id`.
+macro_rules! identified {
+    ($name:ident) => {
+        impl PartialEq for $name<'_> {
+            fn eq(&self, other: &Self) -> bool {
+                self.id == other.id
+            }
+        }
+
+        impl Eq for $name<'_> {}
+
+        impl std::hash::Hash for $name<'_> {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                self.id.hash(state);
+            }
+        }
+    };
+}
+use identified;
