@@ -1,3 +1,28 @@
 //! A compiler and verifier for concurrent programs.
+//!
+//! ```
+//! use scoopc::{CheckOptions, Limits, LoadOptions, Sources, Verdict};
+//!
+//! let inputs = ["examples/philosophers".into()];
+//! let program = scoopc::load(&inputs, &LoadOptions::default(), &mut Sources::new()).unwrap();
+//! let report = scoopc::check(&program, &CheckOptions::default(), &Limits::default());
+//! assert_eq!(report.verdict, Verdict::Safe);
+//! ```
 
-pub use scoopc_ir as ir;
+mod check;
+mod evidence;
+mod explore;
+mod input;
+mod limits;
+mod report;
+
+pub use check::{CheckOptions, Formula, check};
+pub use evidence::{Claim, Evidence, EvidenceFile, Replayed};
+pub use explore::{ExploreOptions, GraphFormat, explore, write_graph};
+pub use input::{Language, LoadOptions, load, read_text};
+pub use limits::Limits;
+pub use report::{Report, Search, Unreached, Verdict};
+pub use scoopc_ir::{self as ir, Diagnostic, Kind, Program, Runtime, Sources};
+pub use scoopc_machine as machine;
+pub use scoopc_search as search;
+pub use scoopc_simplify::{Keep, simplify};

@@ -73,7 +73,8 @@ named! {
 
 /// A count that a temporal formula needs, in the words of the source language. A front end
 /// compiles each to a [`crate::Probe`].
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum ProbeRequest {
     /// The processors inside a routine.
     Inside(String),

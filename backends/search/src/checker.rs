@@ -4,7 +4,7 @@
 use crate::breadth::{Breadth, Context, Ending};
 use crate::hunt::Hunter;
 use crate::path::Path;
-use crate::reduce::{Learner, Reductions};
+use crate::reduce::{Learner, Reduce, Reductions};
 use crate::shorten::shorten;
 use crate::space::Space;
 use crate::workers::Workers;
@@ -19,8 +19,7 @@ const SAMPLES: usize = 64;
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub finds_deadlocks: bool,
-    /// Use partial-order and symmetry reduction.
-    pub reduces: bool,
+    pub reduce: Reduce,
     /// Make random runs besides the exhaustive search.
     pub hunts: bool,
     pub max_depth: Option<u64>,
@@ -31,7 +30,7 @@ impl Default for Options {
     fn default() -> Options {
         Options {
             finds_deadlocks: true,
-            reduces: true,
+            reduce: Reduce::WhenItPays,
             hunts: true,
             max_depth: None,
             jobs: 1,
@@ -115,11 +114,9 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
         let work = FIRST_TURN << self.turns.min(20);
         self.turns += 1;
         if self.breadth.is_none() {
-            let reductions = if self.options.reduces {
-                Reductions::basic(false)
-            } else {
-                Reductions::default()
-            };
+            let reductions = self
+                .learner
+                .first(self.options.reduce, false, &mut self.space);
             self.restart(reductions, monitor)?;
         }
         if let Some(ending) = self.search(monitor, work)? {
@@ -131,7 +128,11 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
         {
             return Ok(Some(Ending::Found(path)));
         }
-        if let Some(breadth) = self.breadth.as_ref().filter(|_| self.options.reduces) {
+        if let Some(breadth) = self
+            .breadth
+            .as_ref()
+            .filter(|_| self.options.reduce != Reduce::Never)
+        {
             let samples = breadth.samples(&self.space, SAMPLES);
             let better = self.learner.improve(
                 &breadth.reductions,

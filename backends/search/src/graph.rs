@@ -2,7 +2,7 @@
 
 use crate::checker::FIRST_TURN;
 use crate::path::{Hop, Path};
-use crate::reduce::{Expansion, Learner, Reductions};
+use crate::reduce::{Expansion, Learner, Reduce, Reductions};
 use crate::space::{Fact, MoveId, Space};
 use crate::{Limit, Monitor, Slot, TransitionSystem};
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
@@ -17,11 +17,9 @@ use std::sync::Arc;
 pub struct StateId(u32);
 entity_impl!(StateId, "s");
 
-/// What the graph must keep of the system, and so which reductions it may use.
+/// What a reduced graph must keep of the system.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Preserve {
-    /// Every state and move.
-    Everything,
     /// The sequences of observed counts, up to repetition: LTL without "next".
     Runs,
     /// Their branching too: CTL without "next".
@@ -42,7 +40,7 @@ struct Stored {
 
 pub struct StateGraph<'s, S: TransitionSystem> {
     space: Space<'s, S>,
-    preserve: Preserve,
+    reduce: Reduce,
     reductions: Reductions,
     learner: Learner<'s, S>,
     turns: u32,
@@ -58,16 +56,18 @@ pub struct StateGraph<'s, S: TransitionSystem> {
 impl<'s, S: TransitionSystem> StateGraph<'s, S> {
     pub const INITIAL: StateId = StateId(0);
 
-    pub fn new(system: &'s S, preserve: Preserve) -> Self {
-        let reductions = match preserve {
-            Preserve::Everything => Reductions::default(),
-            _ => Reductions::basic(preserve == Preserve::Branching),
-        };
+    /// A graph of every state and move.
+    pub fn new(system: &'s S) -> Self {
+        Self::reduced(system, Reduce::Never, Preserve::Branching)
+    }
+
+    pub fn reduced(system: &'s S, reduce: Reduce, preserve: Preserve) -> Self {
         let (states, numbers, facts, edges, expansion) = Default::default();
-        let (space, learner) = (Space::new(system), Learner::new());
+        let (mut space, mut learner) = (Space::new(system), Learner::new());
+        let reductions = learner.first(reduce, preserve == Preserve::Branching, &mut space);
         let mut graph = StateGraph {
             space,
-            preserve,
+            reduce,
             reductions,
             learner,
             turns: 0,
@@ -108,6 +108,10 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
         &self.edges[range]
     }
 
+    pub fn is_expanded(&self, state: StateId) -> bool {
+        self.states[state].edges.is_some()
+    }
+
     pub fn label(&self, edge: Edge) -> &S::Label {
         &self.space.steps.about(edge.id).label
     }
@@ -142,7 +146,7 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
     }
 
     /// The actors, in order, that could move throughout `taken` and do not. `all` are the edges
-    /// of its source, in a graph that preserves everything.
+    /// of its source, in a graph without reductions.
     pub fn neglected(&self, all: &[Edge], taken: Edge) -> Vec<Slot> {
         let steps = &self.space.steps;
         let (mover, progress) = (steps.leaf_of(taken.id), &steps.about(taken.id).progress);
@@ -180,7 +184,7 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
     /// Call this now and then. If the graph has grown enough, it looks for better reductions.
     /// Returns true if it found some: the graph is then empty again, and old numbers are void.
     pub fn improve(&mut self, monitor: &dyn Monitor) -> Result<bool, Limit> {
-        if self.preserve == Preserve::Everything || self.space.work < self.turn_end {
+        if self.reduce == Reduce::Never || self.space.work < self.turn_end {
             return Ok(false);
         }
         let work = FIRST_TURN << self.turns.min(20);

@@ -21,5 +21,6 @@ mod workers;
 pub use checker::{Checker, Options};
 pub use graph::{Edge, Preserve, StateGraph, StateId};
 pub use outcome::{Limit, Monitor, Outcome, Statistics, Trace, Violation};
+pub use reduce::Reduce;
 pub use system::{Activity, Component, Effect, Link, Move, Moves, Role, Slot, TransitionSystem};
 pub use view::View;

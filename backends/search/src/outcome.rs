@@ -3,7 +3,7 @@
 use crate::{Slot, TransitionSystem};
 use std::sync::Arc;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Statistics {
     pub states: u64,
     pub transitions: u64,

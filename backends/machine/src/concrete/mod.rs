@@ -11,7 +11,7 @@ use crate::interpret::{Event, Flow, Host, Obstacle, Stop, World};
 use crate::region::{Pause, Processor, Region, RegionId};
 use crate::{Decision, Machine};
 use narrator::Narrator;
-use scoopc_ir::{Callee, Kind, Step, Trace, Wait};
+use scoopc_ir::{Callee, Kind, Trace, Wait};
 
 /// The cells that may be allocated before the first collection.
 const FIRST_COLLECTION: usize = 1 << 18;
@@ -57,6 +57,7 @@ struct ConcreteHost<'a> {
     /// Whether sleeping takes time, and how long the running processor has asked to sleep.
     keeps_time: bool,
     nap: Option<i64>,
+    is_muted: bool,
 }
 
 impl Host for ConcreteHost<'_> {
@@ -73,7 +74,9 @@ impl Host for ConcreteHost<'_> {
 
     #[inline]
     fn event(&mut self, processor: RegionId, stack: &Processor, event: Event) {
-        if let Event::Output(text) = event {
+        if let Event::Output(text) = event
+            && !self.is_muted
+        {
             self.console.write(&String::from_iter(text));
         }
         self.narrator.hear(processor, stack, &event);
@@ -106,6 +109,7 @@ impl<'a> Execution<'a> {
             children: vec![Vec::new()],
             keeps_time: false,
             nap: None,
+            is_muted: false,
         };
         let mut world = World::new(machine, host);
         world.start();
@@ -120,25 +124,13 @@ impl<'a> Execution<'a> {
         }
     }
 
-    pub fn ending(&self) -> Option<&Ending> {
-        self.ending.as_ref()
-    }
-
-    /// The step that has ended the run with a violation other than a deadlock.
-    pub fn failure(&self) -> Option<&Step> {
-        self.world.host.narrator.failure.as_ref()
-    }
-
-    pub fn observations(&self) -> &[Vec<u32>] {
-        &self.observations
-    }
-
     /// How many steps the trace has so far. Later changes go to new steps.
     pub fn mark(&mut self) -> usize {
         self.world.host.narrator.close_steps();
         self.world.host.narrator.steps.len()
     }
 
+    /// If no trace was asked for, its only steps are the exceptions that no one handled.
     pub fn into_trace(self) -> Trace {
         Trace {
             steps: self.world.host.narrator.steps,

@@ -2,7 +2,7 @@
 
 use crate::interpret::{Event, Sight};
 use crate::region::{Processor, RegionId};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use scoopc_ir::{Change, CheckId, ClassId, Expr, Op, Position, Program, Step, Type, Value};
 
 /// How many changes one step lists at most.
@@ -18,13 +18,15 @@ pub(super) struct Narrator<'p> {
     regions_of_class: HashMap<ClassId, u32>,
     /// Per processor: the step that its next changes belong to.
     open_steps: HashMap<RegionId, usize>,
+    /// The regions whose creation procedure has yet to start.
+    newborn: HashSet<RegionId>,
+    /// Per processor: the depth of the creation procedure that it runs. First values are no news.
+    initialising: HashMap<RegionId, usize>,
     /// Per processor: the wait condition that it last found false.
     pub conditions: HashMap<RegionId, CheckId>,
     /// Per processor: what raised the exception that it last met.
     causes: HashMap<RegionId, Step>,
     last_cause: Option<Step>,
-    /// The failure that has ended the run, or would if its kind were checked.
-    pub failure: Option<Step>,
     /// Has an exception been lost, or ended the first processor?
     pub has_unhandled: bool,
 }
@@ -32,7 +34,7 @@ pub(super) struct Narrator<'p> {
 impl<'p> Narrator<'p> {
     pub fn new(program: &'p Program, is_telling: bool) -> Self {
         let (names, regions_of_class, open_steps, conditions, causes) = Default::default();
-        let (steps, last_cause, failure) = Default::default();
+        let (steps, last_cause, newborn, initialising) = Default::default();
         Narrator {
             program,
             is_telling,
@@ -40,10 +42,11 @@ impl<'p> Narrator<'p> {
             names,
             regions_of_class,
             open_steps,
+            newborn,
+            initialising,
             conditions,
             causes,
             last_cause,
-            failure,
             has_unhandled: false,
         }
     }
@@ -72,7 +75,7 @@ impl<'p> Narrator<'p> {
     #[inline]
     pub fn hear(&mut self, processor: RegionId, stack: &Processor, event: &Event) {
         match *event {
-            Event::Entered(_) | Event::Checked(_) | Event::Output(_) | Event::Read(_, None) => {}
+            Event::Checked(_) | Event::Output(_) | Event::Read(_, None) => {}
             Event::Allocated {
                 region,
                 class,
@@ -84,7 +87,7 @@ impl<'p> Narrator<'p> {
                 self.hear_failure(processor, stack, event);
             }
             Event::Withdrew(check) if !self.is_telling => {
-                drop(self.conditions.insert(processor, check))
+                self.conditions.insert(processor, check);
             }
             _ if self.is_telling => self.tell_event(processor, stack, event),
             _ => {}
@@ -107,6 +110,7 @@ impl<'p> Narrator<'p> {
         if region == 0 || !self.is_telling {
             return;
         }
+        self.newborn.insert(region);
         let (name, creator) = (self.name(region), self.name(processor));
         match self
             .steps
@@ -160,15 +164,15 @@ impl<'p> Narrator<'p> {
                     .map_or(step.position, |cause| cause.position.clone());
             }
         }
-        if matches!(event, Event::Failed(_) | Event::Raised) {
+        let is_cause = matches!(event, Event::Failed(_) | Event::Raised);
+        if is_cause {
             self.causes.insert(processor, step.clone());
             self.last_cause = Some(step.clone());
-        } else {
-            self.has_unhandled = true;
         }
-        self.steps.extend(self.is_telling.then(|| step.clone()));
+        self.has_unhandled |= !is_cause;
+        self.steps
+            .extend((self.is_telling || !is_cause).then_some(step));
         self.open_steps.remove(&processor);
-        self.failure = Some(step);
     }
 
     /// Is the top frame at a place that only an exception leads to?
@@ -203,6 +207,20 @@ impl<'p> Narrator<'p> {
             Event::Observed(Sight::AtLabel(check)) => {
                 format!("is at the {}", program.checks[check].description)
             }
+            Event::Entered(_) => {
+                let depth = stack.frames.len();
+                self.initialising
+                    .retain(|&runner, &mut start| runner != processor || start < depth);
+                if stack
+                    .frames
+                    .last()
+                    .is_some_and(|top| self.newborn.remove(&top.region))
+                {
+                    self.initialising.entry(processor).or_insert(depth);
+                }
+                return;
+            }
+            Event::Serving(_) if self.initialising.contains_key(&processor) => return,
             Event::Serving(proc) => format!("runs {}", program.procs[proc].name),
             Event::Reserved(regions) => format!("reserves {} in {routine}", self.list(regions)),
             Event::Withdrew(check) => {
@@ -235,7 +253,11 @@ impl<'p> Narrator<'p> {
                     .names
                     .get(&region)
                     .is_some_and(|name| name.0 == field.class);
-                if old != new && !field.name.starts_with('$') && is_users {
+                let is_first = self
+                    .initialising
+                    .get(&processor)
+                    .is_some_and(|&start| start <= stack.frames.len());
+                if old != new && !field.name.starts_with('$') && is_users && !is_first {
                     let owner = if is_own {
                         self.name(region)
                     } else {

@@ -26,7 +26,7 @@ pub(super) struct Scheduler {
 
 impl Execution<'_> {
     /// Runs to the end, taking each decision at random.
-    pub fn run(&mut self, seed: u64) {
+    pub fn run(&mut self, seed: u64) -> Ending {
         self.world.host.keeps_time = true;
         let mut scheduler = self.scheduler(seed);
         while self.ending.is_none() {
@@ -40,10 +40,11 @@ impl Execution<'_> {
                 Err(stop) => self.end(*stop),
             }
         }
-        if self.world.host.narrator.has_unhandled
-            && matches!(self.ending, Some(Ending::Finished | Ending::Halted(_)))
-        {
-            self.ending = Some(Ending::Violated(Kind::Exception));
+        match self.ending.clone().unwrap_or(Ending::Finished) {
+            Ending::Finished | Ending::Halted(_) if self.world.host.narrator.has_unhandled => {
+                Ending::Violated(Kind::Exception)
+            }
+            ending => ending,
         }
     }
 

@@ -82,7 +82,11 @@ impl Execution<'_> {
         }
         let stuck =
             found.ok_or_else(|| Mismatch("a processor that should wait does not".to_owned()))?;
-        self.world.host.narrator.is_telling = false;
+        let told = self.mark();
+        (
+            self.world.host.narrator.is_telling,
+            self.world.host.is_muted,
+        ) = (false, true);
         self.world.progressed.clear();
         let mut waits = HashMap::new();
         let mut scheduler = self.scheduler(0);
@@ -110,8 +114,18 @@ impl Execution<'_> {
             };
             moved.push(id);
         }
+        self.world.host.narrator.steps.truncate(told);
         self.end_in_deadlock(waits);
         Ok(Kind::Deadlock)
+    }
+
+    /// Confirms the counts that the probes have had, leaving out repeats.
+    pub fn confirm_counts(&mut self, expected: &[Vec<u32>]) -> Result<(), Mismatch> {
+        self.observations.dedup();
+        match self.observations == expected {
+            true => Ok(()),
+            false => Err(Mismatch("the formula's atoms take other values".to_owned())),
+        }
     }
 
     fn find(&self, path: &ProcessorPath) -> Option<RegionId> {

@@ -5,7 +5,9 @@ use crate::{Limit, Monitor};
 use memmap2::MmapMut;
 
 /// How many probes are in flight. A probe alone waits for memory twenty times as long.
-const PREFETCH_DISTANCE: usize = 16;
+const PREFETCH_DISTANCE: usize = 32;
+/// The words in a cache line.
+const LINE: usize = 8;
 const FIRST_CAPACITY: usize = 64;
 
 /// The words per state. The common case is a constant, so that loops over words vanish.
@@ -92,7 +94,7 @@ impl Table {
 
     pub fn position(&self, packed: &[u64]) -> Option<usize> {
         let entries = bytemuck::cast_slice(&self.memory);
-        let position = probe(entries, self.capacity, self.words, self.header_mask, packed);
+        let position = probe(entries, self.capacity, self.header_mask, packed);
         (entries[position * self.words] != 0).then_some(position)
     }
 
@@ -142,9 +144,9 @@ impl Table {
         let mut ahead = batch.chunks_exact(words).skip(PREFETCH_DISTANCE);
         for packed in batch.chunks_exact(words) {
             if let Some(later) = ahead.next() {
-                prefetch(&entries[(hash(later, header_mask) as usize & (capacity - 1)) * words]);
+                prefetch(&entries[home(capacity, header_mask, later) * words]);
             }
-            let position = probe(entries, capacity, width, header_mask, packed);
+            let position = probe(entries, capacity, header_mask, packed);
             let entry = &mut entries[position * words..][..words];
             if entry[0] == 0 {
                 entry.copy_from_slice(packed);
@@ -162,10 +164,7 @@ impl Table {
     #[inline]
     pub fn insert_absent(&mut self, packed: &[u64]) {
         let entries: &mut [u64] = bytemuck::cast_slice_mut(&mut self.memory);
-        let mut position = hash(packed, self.header_mask) as usize & (self.capacity - 1);
-        while entries[position * self.words] != 0 {
-            position = (position + 1) & (self.capacity - 1);
-        }
+        let position = probe(entries, self.capacity, self.header_mask, packed);
         match packed {
             &[word] => entries[position] = word,
             _ => entries[position * self.words..][..self.words].copy_from_slice(packed),
@@ -174,26 +173,34 @@ impl Table {
     }
 }
 
-/// The position of a state, or the empty one where it belongs.
+/// Where the search for a state starts. One-word states start at a cache line.
 #[inline]
-fn probe(
-    entries: &[u64],
-    capacity: usize,
-    width: impl Width,
-    header_mask: u64,
-    packed: &[u64],
-) -> usize {
-    let words = width.get();
-    let packed = &packed[..words];
-    let mut position = hash(packed, header_mask) as usize & (capacity - 1);
+fn home(capacity: usize, header_mask: u64, packed: &[u64]) -> usize {
+    hash(packed, header_mask) as usize & (capacity - if packed.len() == 1 { LINE } else { 1 })
+}
+
+/// The position of a state, or the empty one where it belongs.
+#[inline(always)]
+fn probe(entries: &[u64], capacity: usize, header_mask: u64, packed: &[u64]) -> usize {
+    let mut position = home(capacity, header_mask, packed);
+    let may_end = |first: u64| ((first ^ packed[0]) & !header_mask == 0) | (first == 0);
     loop {
-        let entry = &entries[position * words..][..words];
-        let is_same =
-            (entry[0] ^ packed[0]) & !header_mask == 0 && entry[1..].iter().eq(&packed[1..]);
-        if is_same | (entry[0] == 0) {
-            return position;
+        if packed.len() == 1 {
+            // Testing a whole line without branches is cheaper than one mispredicted.
+            let line = entries[position..][..LINE].iter().rev();
+            let ends = line.fold(0_u32, |ends, &entry| ends << 1 | u32::from(may_end(entry)));
+            if ends != 0 {
+                return position + ends.trailing_zeros() as usize;
+            }
+            position += LINE;
+        } else {
+            let entry = &entries[position * packed.len()..][..packed.len()];
+            if may_end(entry[0]) && (entry[0] == 0 || entry[1..] == packed[1..]) {
+                return position;
+            }
+            position += 1;
         }
-        position = (position + 1) & (capacity - 1);
+        position &= capacity - 1;
     }
 }
 

@@ -10,6 +10,20 @@ use crate::{Limit, Monitor, TransitionSystem};
 /// The work between two looks at the limits.
 const SLICE: u64 = 1_000_000;
 
+/// What [`Reduce::Always`] spends on the analysis at most, and the steps that it samples.
+const UPFRONT_WORK: u64 = 20 * SLICE;
+const UPFRONT_STEPS: usize = 200;
+
+/// When to use partial-order and symmetry reduction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reduce {
+    Never,
+    /// Once the search has cost as much as learning them does.
+    WhenItPays,
+    /// From the start, however small the system. This is for testing them.
+    Always,
+}
+
 /// The search for confluent sites.
 enum Analysis<'s, S: TransitionSystem> {
     NotStarted,
@@ -28,7 +42,42 @@ impl<'s, S: TransitionSystem> Learner<'s, S> {
         }
     }
 
-    /// Reductions at least as strong as the `current` ones, after spending about `work`.
+    /// The reductions to start with.
+    pub fn first(
+        &mut self,
+        when: Reduce,
+        single_moves: bool,
+        space: &mut Space<'s, S>,
+    ) -> Reductions {
+        let basic = Reductions::basic(single_moves);
+        match when {
+            Reduce::Never => Reductions::default(),
+            Reduce::WhenItPays => basic,
+            Reduce::Always => {
+                let (mut state, mut random) = (space.initial.clone(), fastrand::Rng::with_seed(0));
+                for _ in 0..UPFRONT_STEPS {
+                    let all = basic.insist_on_successors(
+                        space,
+                        &mut state,
+                        true,
+                        &mut Expansion::default(),
+                    );
+                    state = random
+                        .choice(all)
+                        .and_then(|next| next.1)
+                        .unwrap_or(space.initial.clone());
+                }
+                let all = Reductions {
+                    by_links: true,
+                    ..basic
+                };
+                self.improve(&all, space, Vec::new(), UPFRONT_WORK, &())
+                    .unwrap_or(all)
+            }
+        }
+    }
+
+    /// Better reductions than the `current` ones, or the same, after spending about `work`.
     /// `samples` are states that the search is about to expand.
     pub fn improve(
         &mut self,
@@ -50,7 +99,10 @@ impl<'s, S: TransitionSystem> Learner<'s, S> {
             break;
         }
         better.symmetry = Symmetry::among(&space.components);
-        better.by_links = current.by_links || links_help(&better, space, samples);
+        // Links may have helped only where the new sites now do.
+        let still_helps =
+            current.by_links && (better.confluent == current.confluent || samples.is_empty());
+        better.by_links = still_helps || links_help(&better, space, samples);
         Ok(better)
     }
 
@@ -82,6 +134,10 @@ fn links_help<S: TransitionSystem>(
         by_links: true,
         ..reductions.clone()
     };
+    let without = Reductions {
+        by_links: false,
+        ..reductions.clone()
+    };
     let mut out = Expansion::default();
     let (mut helped, mut open) = (0, 0);
     for mut state in samples {
@@ -91,7 +147,7 @@ fn links_help<S: TransitionSystem>(
             });
             out.is_reduced
         };
-        if !is_reduced(reductions) {
+        if !is_reduced(&without) {
             open += 1;
             helped += usize::from(is_reduced(&with_links));
         }

@@ -7,6 +7,7 @@ mod persistent;
 mod symmetry;
 
 pub(crate) use learner::Learner;
+pub use learner::Reduce;
 
 use crate::space::{Fact, LeafId, Marks, Miss, MoveId, MoveResult, Space};
 use crate::{Activity, Slot, TransitionSystem};
@@ -68,7 +69,7 @@ impl Reductions {
 
     /// Chooses the actors to expand in a padded state, or returns `None` after adding to
     /// `misses`. The caller must ask for the `whole` set somewhere on every cycle.
-    #[inline]
+    #[inline(always)]
     pub fn select<S: TransitionSystem>(
         &self,
         space: &Space<S>,

@@ -26,8 +26,14 @@ pub(super) fn narrow<S: TransitionSystem>(
     scratch: &mut Scratch,
 ) -> bool {
     let is_enabled = |leaf: &LeafId| space.steps.moves(*leaf).len() > 0;
-    let mut smallest = leaves.iter().filter(|leaf| is_enabled(leaf)).count();
-    if smallest < 2 {
+    let tally = |(count, common): (usize, u64), leaf: &LeafId| {
+        (count + 1, common & space.steps[*leaf].read_bits)
+    };
+    let (mut smallest, read_by_all) = leaves
+        .iter()
+        .filter(|leaf| is_enabled(leaf))
+        .fold((0, u64::MAX), tally);
+    if smallest < 2 || read_by_all != 0 {
         return false;
     }
     scratch.index(space, state, leaves);

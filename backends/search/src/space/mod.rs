@@ -76,8 +76,21 @@ impl<'s, S: TransitionSystem> Space<'s, S> {
     }
 
     /// The cached moves of an actor in a padded state.
-    #[inline]
+    #[inline(always)]
     pub fn leaf(&self, state: &[Fact], actor: Fact) -> Result<LeafId, Miss> {
+        let mut node = self.steps.root(actor);
+        while let Node::Read { id, slot } = node {
+            node = self.steps.branch((id, state[slot.index()].as_u32()));
+        }
+        match node {
+            Node::Leaf(leaf) => Ok(leaf),
+            _ => self.rare_leaf(state, actor),
+        }
+    }
+
+    /// [`Space::leaf`] for moves that allocate or are missing.
+    #[cold]
+    fn rare_leaf(&self, state: &[Fact], actor: Fact) -> Result<LeafId, Miss> {
         let mut node = self.steps.root(actor);
         let mut at = (u32::MAX, 0);
         let mut taken = Vec::new();

@@ -53,6 +53,8 @@ pub(crate) enum Result {
 pub(crate) struct Leaf {
     moves: Range<u32>,
     pub waits: bool,
+    /// The slots below 64 that it reads.
+    pub read_bits: u64,
 }
 
 pub(crate) struct LeafDetail {
@@ -223,9 +225,15 @@ impl<S: TransitionSystem> Steps<S> {
             self.push_move(system, components, &record, step);
         }
         let waits = !moves.waits_for.is_empty();
+        let bits = record
+            .reads
+            .iter()
+            .filter_map(|read| 1_u64.checked_shl(read.0.as_u32()));
+        let read_bits = bits.fold(0, |all, bit| all | bit);
         self.leaves.push(Leaf {
             moves: first..self.steps.len() as u32,
             waits,
+            read_bits,
         });
         self.leaf_details.push(LeafDetail {
             actor: components[actor].slot,

@@ -1,0 +1,267 @@
+//! Checks temporal formulas on the state graph.
+
+use super::{CheckOptions, Conclusion, Formula, Searched, for_search};
+use crate::{Claim, Evidence, Limits};
+use cranelift_entity::EntityRef;
+use indexmap::IndexSet;
+use scoopc_ir::{Kind, ProbeRequest, Program, Runtime};
+use scoopc_machine::{Machine, Scribe, Steps, System};
+use scoopc_search::{Edge, Limit, Monitor, Preserve, Reduce, StateGraph, StateId, Statistics};
+use scoopc_temporal::{Atom, Kripke, Move, Step, Witness, check_ctl, check_ltl};
+use std::sync::Arc;
+
+/// Checks each formula under each run-time model, up to the first that fails.
+pub(super) fn search(program: &Program, options: &CheckOptions, limits: &Limits) -> Vec<Searched> {
+    let probes = Formula::probes(&options.formulas);
+    assert_eq!(
+        probes.len(),
+        program.probes.len(),
+        "the program was loaded with the formulas' probes"
+    );
+    let mut searched: Vec<Searched> = Vec::new();
+    for formula in &options.formulas {
+        // "Next" counts steps, so it must see each.
+        let fuses = options.fuses && formula.is_stutter_invariant();
+        let (steps, reduce) = match (fuses, options.fair) {
+            (false, _) => (Steps::Single, Reduce::Never),
+            // Fairness tells apart orders and identities that nothing else does.
+            (true, true) => (Steps::Fused, Reduce::Never),
+            (true, false) => (Steps::FusedWithoutRetries, options.reduce),
+        };
+        let preserve = if formula.kind() == Kind::Ltl {
+            Preserve::Runs
+        } else {
+            Preserve::Branching
+        };
+        let sliced = for_search(program, fuses);
+        for &runtime in &options.runtimes {
+            let has_failed = searched
+                .iter()
+                .any(|search| matches!(search.conclusion, Conclusion::Fails(_)));
+            let system = System::new(Machine::new(&sliced, runtime, &[]), steps);
+            let graph = StateGraph::reduced(&system, reduce, preserve);
+            let mut model = Model {
+                graph,
+                formula,
+                probes: &probes,
+                fair: options.fair,
+                limits,
+                neglected: IndexSet::new(),
+                gap: None,
+            };
+            let conclusion = if has_failed {
+                Conclusion::Abandoned
+            } else {
+                model.conclude(runtime)
+            };
+            searched.push(Searched {
+                runtime,
+                kinds: vec![formula.kind()],
+                statistics: model.statistics(),
+                conclusion,
+            });
+        }
+    }
+    searched
+}
+
+/// The state graph as formulas see it. State 2n is the graph's state n. If that is final, it
+/// leads to 2n + 1, which loops and is where `deadlock` or `terminated` holds. So those two turn
+/// true after all else has settled, however many steps are fused.
+struct Model<'a, 's> {
+    graph: StateGraph<'s, System<'s>>,
+    formula: &'a Formula,
+    probes: &'a [ProbeRequest],
+    fair: bool,
+    limits: &'a Limits,
+    neglected: IndexSet<Vec<u32>>,
+    gap: Option<Arc<str>>,
+}
+
+enum Interruption {
+    Limit(Limit),
+    /// The graph has found better reductions, and started afresh.
+    Restart,
+}
+
+impl From<Limit> for Interruption {
+    fn from(limit: Limit) -> Interruption {
+        Interruption::Limit(limit)
+    }
+}
+
+fn in_graph(state: u32) -> StateId {
+    StateId::from_u32(state / 2)
+}
+
+impl Model<'_, '_> {
+    fn conclude(&mut self, runtime: Runtime) -> Conclusion {
+        let (holds, run) = loop {
+            match self.decide() {
+                Ok(answer) => break answer,
+                Err(Interruption::Restart) => {}
+                Err(Interruption::Limit(limit)) => return Conclusion::Open(limit),
+            }
+        };
+        let evidence = run.map(|run| self.evidence(runtime, &run));
+        match self.gap.clone() {
+            _ if !holds => Conclusion::Fails(evidence),
+            Some(reason) => Conclusion::Open(Limit::Gap(reason)),
+            None => Conclusion::Holds(evidence),
+        }
+    }
+
+    fn decide(&mut self) -> Result<(bool, Option<Witness>), Interruption> {
+        Ok(match self.formula {
+            Formula::Linear(bad_runs) => {
+                let lasso = check_ltl(self, bad_runs, self.fair)?;
+                (
+                    lasso.is_none(),
+                    lasso.map(|lasso| Witness {
+                        prefix: lasso.prefix,
+                        cycle: Some(lasso.cycle),
+                    }),
+                )
+            }
+            Formula::Branching(formula) => {
+                let answer = check_ctl(self, formula, self.fair)?;
+                (answer.holds, answer.witness)
+            }
+        })
+    }
+
+    fn statistics(&self) -> Statistics {
+        let (partial_order, symmetry) = self.graph.reductions();
+        let (states, transitions) = (
+            self.graph.state_count() as u64,
+            self.graph.edge_count() as u64,
+        );
+        Statistics {
+            states,
+            transitions,
+            partial_order,
+            symmetry,
+            ..Statistics::default()
+        }
+    }
+
+    /// The edges of the graph that these moves take. Those at the end of a run take none.
+    fn edges_along(&mut self, moves: &[Move]) -> Vec<(StateId, Edge)> {
+        let edge = |&(state, index): &Move| {
+            let mut edges = self
+                .graph
+                .edges(in_graph(state))
+                .iter()
+                .filter(|edge| edge.target.is_some());
+            Some((in_graph(state), *edges.nth(index)?))
+        };
+        moves.iter().filter_map(edge).collect()
+    }
+
+    fn evidence(&mut self, runtime: Runtime, run: &Witness) -> Evidence {
+        let mut path = self.edges_along(&run.prefix);
+        let prefix = path.len();
+        path.extend(self.edges_along(run.cycle.as_deref().unwrap_or_default()));
+        let states = [StateGraph::<System>::INITIAL]
+            .into_iter()
+            .chain(path.iter().filter_map(|hop| hop.1.target));
+        let counts_in = |state| {
+            (0..self.probes.len())
+                .map(|probe| self.graph.count(state, probe))
+                .collect()
+        };
+        let mut counts: Vec<Vec<u32>> = states.map(counts_in).collect();
+        counts.dedup();
+        let (labels, mut scribe) = (self.graph.run_along(&path), Scribe::default());
+        scribe.extend(&labels[..prefix]);
+        let schedule = std::mem::take(&mut scribe.schedule);
+        scribe.extend(&labels[prefix..]);
+        let cycle = run.cycle.as_ref().map(|_| scribe.schedule);
+        Evidence {
+            runtime,
+            kinds: Vec::new(),
+            schedule,
+            claim: Claim::Observed { cycle, counts },
+        }
+    }
+
+    fn step(&mut self, target: u32, neglected: Vec<u32>) -> Step {
+        let neglected = if self.fair {
+            self.neglected.insert_full(neglected).0 as u32
+        } else {
+            0
+        };
+        Step { target, neglected }
+    }
+}
+
+impl Kripke for Model<'_, '_> {
+    type Stop = Interruption;
+
+    fn initial(&mut self) -> Result<u32, Interruption> {
+        Ok(0)
+    }
+
+    fn successors(&mut self, state: u32, out: &mut Vec<Step>) -> Result<(), Interruption> {
+        if !self.graph.is_expanded(in_graph(state)) {
+            self.limits.poll()?;
+            if self.graph.improve(self.limits)? {
+                return Err(Interruption::Restart);
+            }
+        }
+        let edges: smallvec::SmallVec<[Edge; 16]> = self.graph.edges(in_graph(state)).into();
+        if edges.is_empty() {
+            out.push(self.step(state | 1, Vec::new()));
+        }
+        for &edge in &edges {
+            if let Some(target) = edge.target {
+                let neglected = if self.fair {
+                    self.graph.neglected(&edges, edge)
+                } else {
+                    Vec::new()
+                };
+                out.push(self.step(
+                    2 * target.index() as u32,
+                    neglected.iter().map(|slot| slot.as_u32()).collect(),
+                ));
+            }
+        }
+        // A bad run that avoids the gaps is still one. No other answer stands.
+        if let Some(reason) = edges.iter().find_map(|&edge| self.graph.gap(edge)) {
+            self.gap = Some(reason.clone());
+            if out.is_empty() || matches!(self.formula, Formula::Branching(_)) {
+                return Err(Limit::Gap(reason.clone()).into());
+            }
+        }
+        Ok(())
+    }
+
+    fn holds(&self, state: u32, atom: usize) -> bool {
+        let (has_ended, state) = (state % 2 == 1, in_graph(state));
+        match &self.formula.atoms()[atom] {
+            Atom::Deadlock => has_ended && self.graph.busy(state).next().is_some(),
+            Atom::Terminated => has_ended && self.graph.busy(state).next().is_none(),
+            Atom::Count {
+                probe,
+                comparison,
+                bound,
+            } => {
+                let index = self
+                    .probes
+                    .iter()
+                    .position(|known| known == probe)
+                    .expect("all probes are listed");
+                comparison.holds(self.graph.count(state, index), *bound)
+            }
+        }
+    }
+
+    fn neglected(&self, id: u32) -> &[u32] {
+        &self.neglected[id as usize]
+    }
+
+    fn poll(&mut self, _: usize) -> Result<(), Interruption> {
+        self.limits.progress(&self.statistics());
+        Ok(self.limits.poll()?)
+    }
+}

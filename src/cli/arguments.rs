@@ -1,0 +1,223 @@
+//! The command line's grammar.
+
+use bytesize::ByteSize;
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
+use scoopc::{Kind, Language, Runtime};
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// Proves concurrent programs safe, or finds a short trace to the bug.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 safe, 1 violated, 2 bad input or usage, 3 unknown."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Look for deadlocks, broken contracts, void calls and unhandled exceptions
+    #[command(after_help = "Examples:\n  scoopc check my_project -D workers=3\n  \
+        scoopc check system.ecf --ltl 'G count(in(WRITER.write)) <= 1'")]
+    Check(Check),
+    /// Count the whole state space, or write its graph
+    Explore(Explore),
+    /// Execute the program once
+    Run(Run),
+    /// Write the program in another format
+    Compile(Compile),
+    /// Replay stored evidence; exit 0 if it stands
+    Validate(Validate),
+}
+
+#[derive(Args)]
+pub struct Input {
+    /// A folder of Eiffel classes, class files, an .ecf, an .ir file, or - for standard input
+    #[arg(required = true, value_name = "INPUT")]
+    pub paths: Vec<PathBuf>,
+    /// The language of the input, if its name does not tell
+    #[arg(long, value_name = "FORMAT")]
+    pub from: Option<Language>,
+    /// Override a constant, as `name` or `CLASS.name`
+    #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = definition)]
+    pub defines: Vec<(String, String)>,
+    /// The root class and its creation procedure
+    #[arg(long, value_name = "CLASS.procedure")]
+    pub root: Option<String>,
+    /// The target of an .ecf that has several
+    #[arg(long, value_name = "NAME")]
+    pub target_name: Option<String>,
+    /// The program's own arguments
+    #[arg(last = true, value_name = "ARGUMENT")]
+    pub arguments: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Budget {
+    /// Stop with `unknown` after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+    /// Stop with `unknown` at this much memory, such as 500M or 4GiB [default: 3/4 of what is free]
+    #[arg(long, value_name = "SIZE")]
+    pub max_memory: Option<ByteSize>,
+}
+
+#[derive(Args)]
+pub struct Search {
+    /// Print the report as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// The number of threads [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub jobs: Option<u16>,
+    /// Search no deeper than this many steps
+    #[arg(long, value_name = "N")]
+    pub depth: Option<u64>,
+    /// No slicing, fusing of steps, partial order or symmetry
+    #[arg(long)]
+    pub no_reduce: bool,
+    #[command(flatten)]
+    pub budget: Budget,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Engine {
+    /// Whichever suits the program
+    Auto,
+    /// A search of states
+    Explicit,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("formula").multiple(true))]
+pub struct Check {
+    #[command(flatten)]
+    pub input: Input,
+    /// Check only this: deadlock, contract, void-call, exception, ltl or ctl (repeatable)
+    #[arg(long = "property", value_name = "KIND")]
+    pub kinds: Vec<Kind>,
+    /// A linear-time formula that every run must satisfy
+    #[arg(
+        long,
+        value_name = "FORMULA",
+        group = "formula",
+        conflicts_with = "depth"
+    )]
+    pub ltl: Option<String>,
+    /// A branching-time formula that must hold at the start
+    #[arg(
+        long,
+        value_name = "FORMULA",
+        group = "formula",
+        conflicts_with = "depth"
+    )]
+    pub ctl: Option<String>,
+    /// A SPIN never claim that no run may match
+    #[arg(long, value_name = "FILE", group = "formula", conflicts_with = "depth")]
+    pub nc: Option<PathBuf>,
+    /// Formulas speak only of weakly fair runs
+    #[arg(long, requires = "formula")]
+    pub fair: bool,
+    /// The run-time model: rq, qoq or bag (repeatable) [default: rq and qoq]
+    #[arg(long = "runtime", value_name = "MODEL")]
+    pub runtimes: Vec<Runtime>,
+    /// The method of checking
+    #[arg(long, default_value = "auto")]
+    pub engine: Engine,
+    /// Save the trace, for `run --replay` and `validate`
+    #[arg(long, value_name = "FILE")]
+    pub evidence: Option<PathBuf>,
+    #[command(flatten)]
+    pub search: Search,
+}
+
+#[derive(Args)]
+pub struct Explore {
+    #[command(flatten)]
+    pub input: Input,
+    /// The run-time model: rq, qoq or bag
+    #[arg(long, value_name = "MODEL", default_value = "qoq")]
+    pub runtime: Runtime,
+    /// Write the state graph: in Aldebaran's format if the name ends in .aut, and as DOT otherwise
+    #[arg(long, value_name = "FILE")]
+    pub graph: Option<PathBuf>,
+    #[command(flatten)]
+    pub search: Search,
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub input: Input,
+    /// The run-time model: rq, qoq or bag
+    #[arg(
+        long,
+        value_name = "MODEL",
+        default_value = "qoq",
+        conflicts_with = "replay"
+    )]
+    pub runtime: Runtime,
+    /// Picks the schedule
+    #[arg(long, value_name = "N", default_value = "0", conflicts_with = "replay")]
+    pub seed: u64,
+    /// Follow the trace that `check --evidence` saved
+    #[arg(long, value_name = "FILE")]
+    pub replay: Option<PathBuf>,
+    /// Print one JSON object, with the program's output in it
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub budget: Budget,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Target {
+    /// The IR's text form
+    Ir,
+    /// The control-flow graph, for Graphviz
+    Dot,
+}
+
+#[derive(Args)]
+pub struct Compile {
+    #[command(flatten)]
+    pub input: Input,
+    /// The format to write
+    #[arg(long, value_name = "FORMAT")]
+    pub to: Target,
+    /// Write here instead of to standard output
+    #[arg(short, long, value_name = "PATH")]
+    pub output: Option<PathBuf>,
+    /// Write the program as `check` searches it: inlined and sliced
+    #[arg(long)]
+    pub sliced: bool,
+}
+
+#[derive(Args)]
+pub struct Validate {
+    #[command(flatten)]
+    pub input: Input,
+    /// The file that `check --evidence` wrote
+    #[arg(long, value_name = "FILE")]
+    pub evidence: PathBuf,
+    #[command(flatten)]
+    pub budget: Budget,
+}
+
+fn definition(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration
+        .filter(|duration| duration.as_secs() < 1 << 32)
+        .ok_or("expected a number of seconds")
+}

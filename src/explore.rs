@@ -1,0 +1,188 @@
+//! `explore`: the whole state space, without partial-order reduction or symmetry.
+
+use crate::check::for_search;
+use crate::{Limits, Report, Search, Verdict};
+use cranelift_entity::EntityRef;
+use scoopc_emit::dot_string;
+use scoopc_ir::{Program, Runtime};
+use scoopc_machine::{Machine, Steps, System};
+use scoopc_search::{
+    Checker, Limit, Monitor, Options, Outcome, Reduce, StateGraph, StateId, Statistics,
+};
+use std::io::{self, Write};
+
+pub struct ExploreOptions {
+    pub runtime: Runtime,
+    /// Slice the program and fuse its steps.
+    pub fuses: bool,
+    pub max_depth: Option<u64>,
+    pub jobs: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GraphFormat {
+    Dot,
+    /// Aldebaran's `.aut`.
+    Aut,
+}
+
+impl ExploreOptions {
+    /// Nothing is checked, so a false assertion raises an exception, as in a run.
+    fn system<'p>(&self, program: &'p Program) -> System<'p> {
+        let steps = if self.fuses {
+            Steps::FusedWithoutRetries
+        } else {
+            Steps::Single
+        };
+        System::new(Machine::new(program, self.runtime, &[]), steps)
+    }
+
+    fn report(
+        &self,
+        program: &Program,
+        statistics: Statistics,
+        limit: Option<Limit>,
+        limits: &Limits,
+    ) -> Report {
+        let verdict = if limit.is_none() {
+            Verdict::Complete
+        } else {
+            Verdict::Unknown
+        };
+        let report = Report::of(vec![Search {
+            runtime: self.runtime,
+            kinds: Vec::new(),
+            verdict,
+            statistics,
+        }]);
+        match limit {
+            Some(limit) => report.cut_short(program, &limit, limits),
+            None => report,
+        }
+    }
+}
+
+/// Counts states, transitions and final states.
+pub fn explore(program: &Program, options: &ExploreOptions, limits: &Limits) -> Report {
+    let sliced = for_search(program, options.fuses);
+    let system = options.system(&sliced);
+    let ExploreOptions {
+        max_depth, jobs, ..
+    } = *options;
+    let mut checker = Checker::new(
+        &system,
+        Options {
+            finds_deadlocks: false,
+            reduce: Reduce::Never,
+            hunts: false,
+            max_depth,
+            jobs,
+        },
+    );
+    let limit = match checker.run(limits) {
+        Outcome::Incomplete(limit) => Some(limit),
+        Outcome::Exhausted | Outcome::Violated(_) => None,
+    };
+    options.report(program, checker.statistics(), limit, limits)
+}
+
+/// [`explore`], and writes the graph if it is complete. State 0 is the initial one.
+pub fn write_graph(
+    program: &Program,
+    options: &ExploreOptions,
+    limits: &Limits,
+    format: GraphFormat,
+    out: &mut dyn Write,
+) -> io::Result<Report> {
+    let sliced = for_search(program, options.fuses);
+    let system = options.system(&sliced);
+    let mut graph = StateGraph::new(&system);
+    let mut statistics = Statistics::default();
+    let limit = expand_all(&mut graph, &mut statistics, options.max_depth, limits).err();
+    if limit.is_none() {
+        write_edges(&mut graph, &sliced, format, out)?;
+    }
+    Ok(options.report(program, statistics, limit, limits))
+}
+
+fn expand_all(
+    graph: &mut StateGraph<System>,
+    statistics: &mut Statistics,
+    max_depth: Option<u64>,
+    limits: &Limits,
+) -> Result<(), Limit> {
+    let (mut next, mut depth_end) = (0, 1);
+    while next < graph.state_count() {
+        if next == depth_end {
+            (statistics.depth, depth_end) = (statistics.depth + 1, graph.state_count());
+        }
+        limits.poll()?;
+        limits.progress(statistics);
+        if max_depth.is_some_and(|max| statistics.depth > max) {
+            return Err(Limit::Depth);
+        }
+        let edges = graph.edges(StateId::new(next)).to_vec();
+        if let Some(reason) = edges.iter().find_map(|&edge| graph.gap(edge)) {
+            return Err(Limit::Gap(reason.clone()));
+        }
+        statistics.states = graph.state_count() as u64;
+        statistics.transitions += edges.len() as u64;
+        statistics.final_states += u64::from(edges.is_empty());
+        next += 1;
+    }
+    Ok(())
+}
+
+fn write_edges(
+    graph: &mut StateGraph<System>,
+    program: &Program,
+    format: GraphFormat,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    match format {
+        GraphFormat::Dot => writeln!(
+            out,
+            "digraph states {{\n  node [shape=circle];\n  0 [style=bold];"
+        )?,
+        GraphFormat::Aut => writeln!(
+            out,
+            "des (0, {}, {})",
+            graph.edge_count(),
+            graph.state_count()
+        )?,
+    }
+    for source in 0..graph.state_count() {
+        let edges = graph.edges(StateId::new(source)).to_vec();
+        if format == GraphFormat::Dot && edges.is_empty() {
+            let is_deadlock = graph.busy(StateId::new(source)).next().is_some();
+            writeln!(
+                out,
+                "  {source} [shape=doublecircle{}];",
+                if is_deadlock { ", color=red" } else { "" }
+            )?;
+        }
+        for (edge, target) in edges
+            .iter()
+            .filter_map(|&edge| Some((edge, edge.target?.index())))
+        {
+            let label = graph.label(edge).describe(program);
+            match format {
+                GraphFormat::Dot => writeln!(
+                    out,
+                    "  {source} -> {target} [label={}];",
+                    dot_string(&label)
+                )?,
+                // The format has no escapes.
+                GraphFormat::Aut => writeln!(
+                    out,
+                    "({source}, \"{}\", {target})",
+                    label.replace(|c: char| c == '"' || c.is_control(), "'")
+                )?,
+            }
+        }
+    }
+    if format == GraphFormat::Dot {
+        writeln!(out, "}}")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,271 @@
+//! The commands, as a user meets them.
+
+use serde_json::Value;
+use std::path::Path;
+use std::process::Command;
+
+struct Ran {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+/// Runs a command line in the project's folder. `{}` stands for `scratch`.
+fn scoopc_in(scratch: &Path, line: &str) -> Ran {
+    let words = shell_words::split(line)
+        .unwrap()
+        .into_iter()
+        .map(|word| word.replace("{}", scratch.to_str().unwrap()));
+    let output = Command::new(env!("CARGO_BIN_EXE_scoopc"))
+        .args(words)
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .output()
+        .unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Ran {
+        status: output.status.code().unwrap(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
+}
+
+fn scoopc(line: &str) -> Ran {
+    scoopc_in(Path::new(""), line)
+}
+
+fn json(line: &str) -> Value {
+    let ran = scoopc(&format!("{line} --json"));
+    serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{line}: {}", ran.stderr))
+}
+
+const ONE_FORK: &str = "examples/philosophers -D one_fork_at_a_time=True";
+
+#[test]
+fn the_examples_are_safe() {
+    for name in ["buffer", "ledger", "philosophers", "savages", "smokers"] {
+        let report = json(&format!("check examples/{name}"));
+        assert_eq!(
+            (
+                &report["verdict"],
+                &report["kind"],
+                &report["format_version"]
+            ),
+            (&"safe".into(), &Value::Null, &1.into())
+        );
+        assert_eq!(
+            report["proved"],
+            serde_json::json!(["deadlock", "contract", "void-call", "exception"])
+        );
+    }
+}
+
+#[test]
+fn a_deadlock_report_has_the_cycle_of_waits() {
+    assert_eq!(scoopc(&format!("check {ONE_FORK} --runtime qoq")).status, 0);
+    assert_eq!(scoopc(&format!("check {ONE_FORK}")).status, 1);
+    for seats in [2, 5, 30] {
+        let report = json(&format!("check {ONE_FORK} -D seats={seats}"));
+        assert_eq!(
+            (&report["kind"], &report["runtime"]),
+            (&"deadlock".into(), &"rq".into())
+        );
+        let waits = report["waits"].as_array().unwrap();
+        assert_eq!(waits.len(), seats);
+        for (index, wait) in waits.iter().enumerate() {
+            assert_eq!(wait["held_by"][0], waits[(index + 1) % seats]["processor"]);
+        }
+    }
+}
+
+#[test]
+fn reductions_are_found() {
+    for (program, most) in [
+        ("philosophers -D seats=20 -D meals=2", 200),
+        ("savages -D diners=12 -D hunger=3", 200),
+        ("buffer -D pairs=3 -D items=8", 10_000),
+    ] {
+        for model in ["rq", "qoq"] {
+            let report = json(&format!("check examples/{program} --runtime {model}"));
+            assert_eq!(report["verdict"], "safe");
+            assert!(
+                report["states"].as_u64().unwrap() < most,
+                "{program}: {report}"
+            );
+        }
+    }
+}
+
+#[test]
+fn counts_do_not_depend_on_jobs_and_match_the_graph() {
+    let scratch = tempfile::tempdir().unwrap();
+    let explore = "explore examples/ledger -D clerks=4 -D entries=4";
+    let counts = |report: Value| {
+        ["states", "transitions", "final_states"].map(|count| report[count].as_u64().unwrap())
+    };
+    let [states, transitions, final_states] = counts(json(&format!("{explore} --jobs 1")));
+    assert_eq!(
+        counts(json(&format!("{explore} --jobs 3"))),
+        [states, transitions, final_states]
+    );
+    assert!(states > 20_000 && final_states == 1);
+    assert_eq!(
+        scoopc_in(scratch.path(), &format!("{explore} --graph {{}}/g.aut")).status,
+        0
+    );
+    let graph = std::fs::read_to_string(scratch.path().join("g.aut")).unwrap();
+    assert_eq!(
+        graph.lines().next().unwrap(),
+        format!("des (0, {transitions}, {states})")
+    );
+    assert_eq!(graph.lines().count() as u64, transitions + 1);
+}
+
+#[test]
+fn a_graph_marks_deadlocks_and_is_written_whole_or_not_at_all() {
+    let scratch = tempfile::tempdir().unwrap();
+    let explore = format!("explore {ONE_FORK} -D seats=2 --runtime rq --graph {{}}/g.dot");
+    assert_eq!(scoopc_in(scratch.path(), &explore).status, 0);
+    let graph = std::fs::read_to_string(scratch.path().join("g.dot")).unwrap();
+    assert!(
+        graph.contains("color=red") && graph.contains("PHILOSOPHER.take_left"),
+        "{graph}"
+    );
+    assert_eq!(
+        scoopc_in(scratch.path(), &format!("{explore} --depth 1")).status,
+        3
+    );
+    assert_eq!(
+        std::fs::read_to_string(scratch.path().join("g.dot")).unwrap(),
+        graph
+    );
+    assert_eq!(scratch.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn evidence_replays_on_its_own_program_only() {
+    let scratch = tempfile::tempdir().unwrap();
+    let scoopc = |line: &str| scoopc_in(scratch.path(), line);
+    let report = scoopc(&format!("check {ONE_FORK} --evidence {{}}/e.json")).stdout;
+    let replayed = scoopc(
+        report
+            .lines()
+            .last()
+            .unwrap()
+            .trim()
+            .strip_prefix("scoopc ")
+            .unwrap(),
+    );
+    assert!(
+        replayed.status == 1 && replayed.stderr.contains("violated: deadlock"),
+        "{}",
+        replayed.stderr
+    );
+    let validate = format!("validate {ONE_FORK} --evidence {{}}/e.json");
+    assert_eq!(scoopc(&validate).status, 0);
+    assert_eq!(scoopc(&format!("{validate} -D seats=4")).status, 2);
+    let path = scratch.path().join("e.json");
+    let mut evidence: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    evidence["schedule"].as_array_mut().unwrap().pop();
+    std::fs::write(&path, evidence.to_string()).unwrap();
+    assert_eq!(scoopc(&validate).status, 1);
+}
+
+/// These files stay as they are: each later release must open them.
+#[test]
+fn stored_files_of_format_version_1_open() {
+    assert_eq!(scoopc("validate testsuite/scoop/passive_region.e --evidence testsuite/commands/evidence_1.json").status, 0);
+    assert_eq!(
+        json("check testsuite/commands/program_1.ir")["kind"],
+        "deadlock"
+    );
+}
+
+#[test]
+fn a_never_claim_is_checked() {
+    let scratch = tempfile::tempdir().unwrap();
+    let claim = "#define crowd (count(in(PHILOSOPHER.eat)) > 2)\n\
+        never { start: do :: crowd -> goto accept_seen :: true od; accept_seen: do :: true od }";
+    std::fs::write(scratch.path().join("claim"), claim).unwrap();
+    for (model, status) in [("rq", 0), ("qoq", 1)] {
+        let line =
+            format!("check examples/philosophers -D seats=3 --nc {{}}/claim --runtime {model}");
+        assert_eq!(scoopc_in(scratch.path(), &line).status, status);
+    }
+}
+
+#[test]
+fn compiled_ir_gives_the_same_answers() {
+    let scratch = tempfile::tempdir().unwrap();
+    let scoopc = |line: &str| scoopc_in(scratch.path(), line);
+    assert_eq!(
+        scoopc(&format!("compile {ONE_FORK} --to ir -o {{}}/p.ir")).status,
+        0
+    );
+    let [stored, source] =
+        ["{}/p.ir", ONE_FORK].map(|input| scoopc(&format!("check {input} --json")).stdout);
+    assert_eq!(stored, source);
+    assert!(
+        scoopc("compile {}/p.ir --to dot")
+            .stdout
+            .starts_with("digraph")
+    );
+    assert!(
+        scoopc("compile {}/p.ir --to dot -o {}/p.ir")
+            .stderr
+            .contains("it is an input")
+    );
+}
+
+#[test]
+fn a_seed_fixes_a_run() {
+    let output = |seed: u32| {
+        scoopc(&format!(
+            "run examples/philosophers -D meals=3 --seed {seed}"
+        ))
+        .stdout
+    };
+    assert_eq!(output(1), output(1));
+    assert_eq!(output(1).lines().count(), 15);
+    assert!((2..10).any(|seed| output(seed) != output(1)));
+    assert_eq!(
+        json("run examples/philosophers -D meals=3 --seed 1")["output"],
+        output(1)
+    );
+}
+
+#[test]
+fn bad_input_is_located_and_exits_with_2() {
+    let scratch = tempfile::tempdir().unwrap();
+    let with_body = |body: &str| {
+        let text =
+            format!("class APP create make feature\nother: separate APP\nmake do\n{body}\nend end");
+        std::fs::write(scratch.path().join("app.e"), text).unwrap();
+        scoopc_in(scratch.path(), "check {}")
+    };
+    let empty = scoopc_in(scratch.path(), "check {}");
+    assert!(
+        empty.status == 2 && empty.stderr.contains(scratch.path().to_str().unwrap()),
+        "{}",
+        empty.stderr
+    );
+    for body in ["if then", "other := 1 + True", "other.make"] {
+        let ran = with_body(body);
+        assert!(
+            ran.status == 2 && ran.stderr.contains("app.e:4:"),
+            "{body}: {}",
+            ran.stderr
+        );
+    }
+    for (line, culprit) in [
+        ("check no/such.e", "no/such.e"),
+        ("check examples/ledger -D clerk=2", "clerk"),
+        ("check -", "--from"),
+    ] {
+        let ran = scoopc(line);
+        assert!(
+            ran.status == 2 && ran.stderr.contains(culprit) && ran.stdout.is_empty(),
+            "{line}: {}",
+            ran.stderr
+        );
+    }
+}

@@ -1,0 +1,206 @@
+//! Reduced and unreduced searches of random programs must agree. `check` replays each trace on
+//! the concrete machine and answers `unknown` if that fails, so agreement covers traces too.
+//!
+//! `SCOOPC_SEEDS=FIRST..LAST` runs other seeds.
+
+mod generator;
+
+use fastrand::Rng;
+use scoopc::search::Reduce;
+use scoopc::{CheckOptions, Formula, Kind, Limits, LoadOptions, Runtime, Sources, Verdict};
+use std::ops::Range;
+
+/// What a reduced search is compared with.
+#[derive(Clone, Copy, PartialEq)]
+enum Twin {
+    /// `--no-reduce`, which is feasible only for tiny programs.
+    SingleSteps,
+    /// Fused steps, without partial order or symmetry.
+    FusedSteps,
+}
+
+/// Some random programs are infinite, and some too large for single steps. Such are left out.
+struct Budget(u64);
+
+impl Budget {
+    fn limits(&self) -> Limits {
+        let mut limits = Limits::default();
+        let (most, stop) = (self.0, limits.interrupted.clone());
+        limits.on_progress = Some(Box::new(move |seen| {
+            stop.fetch_or(
+                seen.states > most || seen.depth > 600,
+                std::sync::atomic::Ordering::Relaxed,
+            );
+        }));
+        limits
+    }
+}
+
+fn seeds(count: u64) -> Range<u64> {
+    let Ok(range) = std::env::var("SCOOPC_SEEDS") else {
+        return 0..count;
+    };
+    let (first, last) = range.split_once("..").expect("FIRST..LAST");
+    first.parse().unwrap()..last.parse().unwrap()
+}
+
+/// The verdict on which both searches agree, unless the twin ran out of its budget.
+fn compare(
+    seed: u64,
+    source: &str,
+    twin: Twin,
+    question: &str,
+    options: CheckOptions,
+) -> Option<Verdict> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("app.e");
+    std::fs::write(&path, source).unwrap();
+    let mut load = LoadOptions::default();
+    (load.eiffel.root, load.eiffel.probes) = (
+        Some("APP.make".to_owned()),
+        Formula::probes(&options.formulas),
+    );
+    let program = scoopc::load(&[path], &load, &mut Sources::new())
+        .unwrap_or_else(|errors| panic!("{source}\n{errors:?}"));
+    let naive = CheckOptions {
+        fuses: twin == Twin::FusedSteps,
+        reduce: Reduce::Never,
+        hunts: false,
+        jobs: 1,
+        ..options
+    };
+    let budget = Budget(if twin == Twin::SingleSteps {
+        150_000
+    } else {
+        10_000
+    });
+    let expected = scoopc::check(&program, &naive, &budget.limits());
+    if expected.reason.as_deref() == Some("the run was interrupted") {
+        return None;
+    }
+    let (hunts, jobs) = (seed.is_multiple_of(3), 1 + seed as usize % 2);
+    let reduced = CheckOptions {
+        fuses: true,
+        reduce: Reduce::Always,
+        hunts,
+        jobs,
+        ..naive
+    };
+    let found = scoopc::check(&program, &reduced, &Budget(300_000).limits());
+    // A reduction may put a violation off for as long as others have new states to go to.
+    if expected.verdict == Verdict::Violated
+        && found.reason.as_deref() == Some("the run was interrupted")
+    {
+        return None;
+    }
+    let agrees = expected.verdict == found.verdict && found.verdict != Verdict::Unknown;
+    assert!(
+        agrees,
+        "seed {seed}, {question}\n{source}\nunreduced: {expected}\nreduced: {found}"
+    );
+    Some(found.verdict)
+}
+
+fn compare_many(count: u64, twin: Twin, ask: impl Fn(&mut Rng) -> (String, CheckOptions)) {
+    let mut verdicts = Vec::new();
+    for seed in seeds(count) {
+        let random = &mut Rng::with_seed(seed);
+        let (workers, size) = if twin == Twin::SingleSteps {
+            (2, 2)
+        } else {
+            (4, 3)
+        };
+        let source = generator::program(random, workers, size);
+        let runtime = [
+            Runtime::Rq,
+            Runtime::Qoq,
+            Runtime::Rq,
+            Runtime::Qoq,
+            Runtime::Bag,
+        ][seed as usize % 5];
+        let (question, options) = ask(random);
+        let options = CheckOptions {
+            runtimes: vec![runtime],
+            ..options
+        };
+        verdicts.extend(compare(
+            seed,
+            &source,
+            twin,
+            &format!("{question} under {runtime}"),
+            options,
+        ));
+    }
+    let safe = verdicts
+        .iter()
+        .filter(|&&verdict| verdict == Verdict::Safe)
+        .count();
+    println!(
+        "{} of {} compared, {safe} safe",
+        verdicts.len(),
+        seeds(count).count()
+    );
+    assert!(
+        verdicts.len() * 3 >= seeds(count).count(),
+        "too few programs were compared"
+    );
+    assert!(
+        safe * 12 > verdicts.len() && safe * 12 < verdicts.len() * 11,
+        "the verdicts are one-sided"
+    );
+}
+
+fn one_kind(random: &mut Rng) -> (String, CheckOptions) {
+    let kind = [
+        Kind::Deadlock,
+        Kind::Deadlock,
+        Kind::Contract,
+        Kind::VoidCall,
+        Kind::Exception,
+    ][random.usize(..5)];
+    (
+        kind.to_string(),
+        CheckOptions {
+            kinds: vec![kind],
+            ..CheckOptions::default()
+        },
+    )
+}
+
+fn one_formula(random: &mut Rng) -> (String, CheckOptions) {
+    let (branching, fair, depth) = (random.bool(), random.u8(..3) == 0, random.u32(1..=2));
+    let text = generator::formula(random, branching, depth);
+    let formula = if branching {
+        Formula::ctl
+    } else {
+        Formula::ltl
+    }(&text, &mut Sources::new())
+    .unwrap();
+    let options = CheckOptions {
+        kinds: Vec::new(),
+        formulas: vec![formula],
+        fair,
+        ..CheckOptions::default()
+    };
+    (format!("{text}, fair: {fair}"), options)
+}
+
+#[test]
+fn slicing_and_fusing_keep_each_kind_of_violation() {
+    compare_many(120, Twin::SingleSteps, one_kind);
+}
+
+#[test]
+fn partial_order_and_symmetry_keep_each_kind_of_violation() {
+    compare_many(200, Twin::FusedSteps, one_kind);
+}
+
+#[test]
+fn slicing_and_fusing_keep_formulas() {
+    compare_many(80, Twin::SingleSteps, one_formula);
+}
+
+#[test]
+fn partial_order_and_symmetry_keep_formulas() {
+    compare_many(150, Twin::FusedSteps, one_formula);
+}

@@ -1,0 +1,33 @@
+//! `cargo xtask`: the project's gate, its benchmarks and its runs on public inputs.
+
+mod bench;
+mod corpus;
+mod measure;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Formatting, lints and tests
+    Ci,
+    /// Time scoopc, beside the peers that are given
+    Bench(bench::Options),
+    /// Run scoopc on checkouts of public inputs
+    Corpus(corpus::Options),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Ci => [
+            "fmt --all --check",
+            "clippy --workspace --all-targets --locked -- --deny warnings",
+            "check --workspace --locked",
+            "test --workspace",
+        ]
+        .into_iter()
+        .try_for_each(measure::cargo),
+        Task::Bench(options) => bench::run(&options),
+        Task::Corpus(options) => corpus::run(&options),
+    }
+}
