@@ -5,6 +5,7 @@
 //! those of variables and locations keep their meaning.
 
 mod call_graph;
+mod clamp;
 mod compact;
 mod devirtualize;
 mod flow;
@@ -50,6 +51,10 @@ pub fn simplify(program: &Program, keep: Keep) -> Program {
             break;
         }
         simplifier.improve_procs(|proc| changed.contains(proc));
+    }
+    if keep == Keep::Verdict {
+        clamp::clamp(&mut simplifier.program);
+        simplifier.debug_verify("clamping");
     }
     simplifier.program
 }

@@ -1,6 +1,7 @@
 //! What is known of the variables at one location.
 
-use scoopc_ir::{ClassId, Expr, Op, Type, Value, Var};
+use super::contents::Contents;
+use scoopc_ir::{ClassId, Expr, Op, Place, Type, Value, Var};
 
 /// What is known of a value.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -37,23 +38,26 @@ impl Fact {
     }
 }
 
-/// Sorted by variable.
 #[derive(Clone, Default)]
-pub struct Facts(Vec<Fact>);
+pub struct Facts {
+    /// Sorted by variable.
+    vars: Vec<Fact>,
+    pub contents: Contents,
+}
 
 impl Facts {
     fn position(&self, var: Var) -> Result<usize, usize> {
-        self.0.binary_search_by_key(&var, |fact| fact.var)
+        self.vars.binary_search_by_key(&var, |fact| fact.var)
     }
 
     fn get(&self, var: Var) -> Option<&Fact> {
-        self.position(var).ok().map(|index| &self.0[index])
+        self.position(var).ok().map(|index| &self.vars[index])
     }
 
     fn set(&mut self, fact: Fact) {
         match self.position(fact.var) {
-            Ok(index) => self.0[index] = fact,
-            Err(index) => self.0.insert(index, fact),
+            Ok(index) => self.vars[index] = fact,
+            Err(index) => self.vars.insert(index, fact),
         }
     }
 
@@ -70,12 +74,23 @@ impl Facts {
         self.get(var).and_then(|fact| fact.copy_of).unwrap_or(var)
     }
 
+    /// The variable or constant that a load would give.
+    pub fn stored_at(&self, place: &Place) -> Option<Expr> {
+        match place {
+            Place::Field(Expr::Var(object), field) => {
+                self.contents.get(self.original(*object), *field).cloned()
+            }
+            _ => None,
+        }
+    }
+
     pub fn assign(&mut self, var: Var, value: Known, source: Option<Var>) {
         let copy_of = source.map(|source| self.original(source));
         if copy_of == Some(var) {
             return;
         }
-        for fact in &mut self.0 {
+        self.contents.forget_var(var);
+        for fact in &mut self.vars {
             fact.copy_of.take_if(|original| *original == var);
         }
         self.set(Fact {
@@ -119,7 +134,7 @@ impl Facts {
                 copy_of: None,
             });
         }
-        for fact in &mut self.0 {
+        for fact in &mut self.vars {
             let is_vaguer = matches!(fact.value, Known::Nothing | Known::Object(None));
             if is_vaguer && (fact.var == var || fact.copy_of == Some(var)) {
                 fact.value = value.clone();
@@ -128,14 +143,14 @@ impl Facts {
     }
 
     pub fn retain(&mut self, is_live: impl Fn(Var) -> bool) {
-        self.0
+        self.vars
             .retain(|fact| fact.says_something() && is_live(fact.var));
     }
 
     /// Keeps what `other` confirms, and returns whether anything was lost.
     pub fn merge(&mut self, other: &Facts) -> bool {
-        let mut lost = false;
-        self.0.retain_mut(|fact| {
+        let mut lost = self.contents.merge(&other.contents);
+        self.vars.retain_mut(|fact| {
             let theirs = other.get(fact.var);
             let merged = Fact {
                 var: fact.var,

@@ -1,6 +1,7 @@
-//! Propagates constants, copies and the classes of objects through a procedure, following only
-//! the branches that can be taken.
+//! Propagates constants, copies, the classes of objects and the contents of fields through a
+//! procedure, following only the branches that can be taken.
 
+mod contents;
 mod facts;
 mod fold;
 
@@ -39,6 +40,11 @@ pub fn propagate(
         let action = &mut location.edges[0].action;
         if let Action::Call { callee, args, .. } = action {
             *callee = resolve(*callee, args, facts, program);
+        }
+        if let Action::Load(var, place) = action
+            && let Some(value) = facts.stored_at(place)
+        {
+            *action = Action::Assign(*var, value);
         }
         for operand in action.operands_mut() {
             *operand = fold(operand, facts, proc);
@@ -121,6 +127,13 @@ impl Analysis<'_> {
         let Some(Edge { action, target, .. }) = edges.first() else {
             return;
         };
+        // Other code runs meanwhile, in this region too, and even if the action then raises.
+        if matches!(
+            action,
+            Action::Call { .. } | Action::Reserve(_) | Action::Wait(..)
+        ) {
+            facts.contents.forget_all();
+        }
         if let Some(handler) = handler.filter(|_| action.may_raise()) {
             reach(handler.target, facts.clone());
         }
@@ -139,11 +152,34 @@ impl Analysis<'_> {
         }
     }
 
+    fn load(&self, var: Var, place: &Place, facts: &mut Facts) {
+        if let Some(value) = facts.stored_at(place) {
+            return self.apply(&Action::Assign(var, value), facts);
+        }
+        facts.assign(var, Known::Nothing, None);
+        if let Place::Field(Expr::Var(object), field) = place
+            && *object != var
+        {
+            facts
+                .contents
+                .record(facts.original(*object), *field, Expr::Var(var));
+        }
+    }
+
     fn apply(&self, action: &Action, facts: &mut Facts) {
         let (value, source) = match action {
             Action::Check(condition, _) => return facts.assume(condition, true),
             Action::Assign(_, copied @ Expr::Var(source)) => (facts.known(copied), Some(*source)),
             Action::Assign(_, value) => (facts.known(&fold(value, facts, self.proc)), None),
+            Action::Load(var, place) => return self.load(*var, place, facts),
+            Action::Store(Place::Field(object, field), value) => {
+                facts.contents.forget_field(*field);
+                if let Expr::Var(object) = object {
+                    let (object, value) = (facts.original(*object), fold(value, facts, self.proc));
+                    facts.contents.record(object, *field, value);
+                }
+                return;
+            }
             Action::Allocate { class, .. } => (Known::Object(Some(*class)), None),
             Action::Call { callee, args, .. } => {
                 match resolve(*callee, args, facts, self.program) {
