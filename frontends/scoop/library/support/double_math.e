@@ -4,13 +4,8 @@ note
 class
 	DOUBLE_MATH
 
-feature -- Constants
-
-	pi: REAL_64 = 3.14159265358979323846
-
-	sqrt2: REAL_64 = 1.41421356237309504880
-
-	euler: REAL_64 = 2.71828182845904523536
+inherit
+	MATH_CONST
 
 feature -- Functions
 

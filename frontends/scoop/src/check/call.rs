@@ -162,12 +162,26 @@ impl<'a> Context<'_, 'a> {
                 "the separate target of this call is not controlled: make it an argument of the routine, or use `separate ... as ... do ... end`"
             );
         }
-        if let Kind::Read(Variable::Numbered(number)) = target.kind
-            && number < self.scope.args.len()
-        {
-            self.called_args.push(number);
-        }
+        self.called_args.extend(self.head_argument(target));
         Ok(())
+    }
+
+    /// The argument at the head of a chain of calls.
+    pub fn head_argument(&self, node: &Node<'a>) -> Option<usize> {
+        match &node.kind {
+            &Kind::Read(Variable::Numbered(number)) if number < self.scope.args.len() => {
+                Some(number)
+            }
+            Kind::Read(Variable::Numbered(number)) => self
+                .local_origins
+                .iter()
+                .find(|origin| origin.0 == *number)
+                .map(|origin| origin.1),
+            Kind::Call(Target::Object(target), ..) | Kind::TupleItem(target, _) => {
+                self.head_argument(target)
+            }
+            _ => None,
+        }
     }
 
     pub fn check_export(&mut self, feature: &Feature<'a>, target: Ty<'a>, pos: Pos) -> Result<()> {
@@ -303,7 +317,11 @@ impl<'a> Context<'_, 'a> {
             !feature.deferred && parent.is_none_or(|parent| parent == Some(class))
         });
         let Some(&(_, feature)) = candidates.next() else {
-            if precursors.is_empty() && self.checker.system.lineage(self.scope.class)?.is_partial()
+            let lineage = self.checker.system.lineage(self.scope.class)?;
+            if precursors.is_empty()
+                && self
+                    .decl
+                    .is_some_and(|decl| lineage.may_lack(decl.name.name.text))
             {
                 return Ok(unsupported(
                     self.checker

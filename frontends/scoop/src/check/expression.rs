@@ -338,6 +338,8 @@ impl<'a> Context<'_, 'a> {
                 value.controlled || !value.ty.separate,
                 Role::ReadOnly,
             )?;
+            self.local_origins
+                .extend(self.head_argument(&value).map(|arg| (number, arg)));
             local = Some(number);
         }
         if let (Base::Missing(_), Some(_)) = (ty.base, written) {

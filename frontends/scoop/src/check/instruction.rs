@@ -267,8 +267,13 @@ impl<'c, 'a> Context<'c, 'a> {
         }
         let default = default.map(|body| branch(self, body)).transpose()?;
         let choice = self.branch(cases, default, true, pos)?;
-        let ty = choice.ty;
-        Ok(Node::new(Kind::Block(vec![binding, choice]), ty, pos))
+        let (ty, controlled) = (choice.ty, choice.controlled);
+        Ok(Node {
+            kind: Kind::Block(vec![binding, choice]),
+            ty,
+            controlled,
+            pos,
+        })
     }
 
     /// Balanced, so that a long list of choices does not nest deeply.
@@ -291,6 +296,9 @@ impl<'c, 'a> Context<'c, 'a> {
         pos: Pos,
     ) -> Result<Node<'a>> {
         let bodies: Vec<&Node> = cases.iter().map(|case| &case.1).chain(&default).collect();
+        let controlled = bodies
+            .iter()
+            .all(|body| body.controlled || !body.ty.separate);
         let mut ty = Ty::NOTHING;
         if bodies.iter().any(|body| body.ty != Ty::NOTHING) {
             // A manifest number takes the type of the other branches.
@@ -313,14 +321,15 @@ impl<'c, 'a> Context<'c, 'a> {
             cases = fitted.collect::<Result<_>>()?;
             default = default.map(|body| self.fit(body, ty)).transpose()?;
         }
-        Ok(Node::new(
-            Kind::Branch {
+        Ok(Node {
+            kind: Kind::Branch {
                 cases,
                 default: default.map(Box::new),
                 must_match,
             },
             ty,
+            controlled,
             pos,
-        ))
+        })
     }
 }

@@ -46,6 +46,8 @@ pub struct Context<'c, 'a> {
     pub entities: Vec<Entity<'a>>,
     /// The arguments that were targets of calls since the current clause began.
     pub called_args: Vec<usize>,
+    /// The argument that the value of an object-test local was reached from.
+    pub local_origins: Vec<(usize, usize)>,
     pub routine: Routine<'a>,
 }
 
@@ -64,6 +66,7 @@ impl<'c, 'a> Context<'c, 'a> {
             part: Part::Precondition,
             entities: Vec::new(),
             called_args: Vec::new(),
+            local_origins: Vec::new(),
             routine: Routine::default(),
         }
     }
@@ -132,7 +135,7 @@ impl<'c, 'a> Context<'c, 'a> {
         }
     }
 
-    fn check_once(&mut self, keys: &[&str], pos: Pos) -> Result<()> {
+    fn check_once(&self, keys: &[&str], pos: Pos) -> Result<()> {
         let is = |key: &str, known: &str| key.eq_ignore_ascii_case(known);
         if let Some(key) = keys.iter().find(|key| {
             !["process", "thread", "object"]
@@ -140,15 +143,6 @@ impl<'c, 'a> Context<'c, 'a> {
                 .any(|known| is(key, known))
         }) {
             bail!(pos, "unknown once key \"{key}\"");
-        }
-        let is_local_reference = matches!(self.result.base, Base::Class(_))
-            && !self.result.is_expanded()
-            && !self.result.separate;
-        if is_local_reference && keys.iter().any(|key| is(key, "process")) {
-            bail!(
-                pos,
-                "all processors share the result of a once (\"PROCESS\") function, so its type must be separate or expanded"
-            );
         }
         Ok(())
     }

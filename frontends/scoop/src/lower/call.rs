@@ -16,7 +16,10 @@ impl<'a> Body<'_, 'a> {
     pub fn call(&mut self, target: &Target<'a>, seed: Seed, args: &[Node<'a>]) -> Result<Val<'a>> {
         let object = match target {
             Target::Current => self.current.clone(),
-            Target::Type(written) => return self.static_call(written, seed, args),
+            Target::Type(written) => {
+                let (ty, args) = (self.resolve(written)?.local(), self.values(args)?);
+                return self.call_without_object(ty, seed, args);
+            }
             Target::Object(target) => {
                 let (target, args) = (self.value(target)?, self.values(args)?);
                 return self.call_on(target, Selector::Feature(seed), args);
@@ -27,14 +30,12 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The routine runs on a blank object, so that a use of `Current` in it does no harm.
-    fn static_call(
+    pub fn call_without_object(
         &mut self,
-        written: &ast::Type<'a>,
+        ty: Ty<'a>,
         seed: Seed,
-        args: &[Node<'a>],
+        args: Vec<Val<'a>>,
     ) -> Result<Val<'a>> {
-        let ty = self.resolve(written)?.local();
-        let args = self.values(args)?;
         if let Base::Missing(reason) = ty.base {
             return Ok(self.unsupported(reason, ty));
         }
@@ -151,6 +152,10 @@ impl<'a> Body<'_, 'a> {
         let code = self.lower.checker.routine(decl)?;
         let Some(node) = &code.body else {
             return Ok(Val::zero(ty));
+        };
+        let node = match &node.kind {
+            NodeKind::Convert(typed) if typed.ty == ty => typed,
+            _ => node,
         };
         if let NodeKind::String(text) = node.kind {
             return self.once_string(text, node.ty, node.pos);

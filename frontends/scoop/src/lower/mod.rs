@@ -143,7 +143,16 @@ impl<'a> Lowerer<'a> {
                 procedure.decl.name.name.pos,
             );
             body.make_process_cells();
-            body.create(root, procedure.seed, Vec::new(), false)?;
+            let mut args = Vec::new();
+            if !procedure.decl.ast.args.is_empty() {
+                let system = body.lower.system();
+                let (ty, query) = (
+                    system.base_type("arguments", &[]),
+                    system.base_feature("arguments", "argument_array")?,
+                );
+                args.push(body.call_without_object(ty, query.seed, Vec::new())?);
+            }
+            body.create(root, procedure.seed, args, false)?;
             self.program.procs[entry] = body.finish();
             self.drain()?;
         }

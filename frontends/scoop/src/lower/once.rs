@@ -177,6 +177,18 @@ impl<'a> Body<'_, 'a> {
         if let Some(var) = self.cfg.proc.result {
             let value = self.read_slot(result, self.result.ty.representation());
             self.cfg.assign(var, value);
+            let ty = self.result.ty;
+            if matches!(result, Slot::Process(..)) && !ty.separate && !ty.is_expanded() {
+                let (object, current) = (&self.result.expr, &self.current.expr);
+                self.cfg.proceed_if(
+                    and(is_object(object), not(same_region(object, current))),
+                    done,
+                );
+                self.unsupported(
+                    &format!("the use of the non-separate result of {decl} by a second region"),
+                    ty,
+                );
+            }
         }
         self.cfg.join(done);
         if let Slot::Process(..) = status {

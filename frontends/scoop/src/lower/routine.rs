@@ -82,7 +82,7 @@ impl<'a> Body<'_, 'a> {
         self.cfg.pos = start;
         let code = self.lower.checker.routine(decl)?;
         self.frame = self.new_frame(decl.scope(self.current.ty), code, &args);
-        let run = |body: &mut Self| body.protected_body(&mut contracts, text.end);
+        let run = |body: &mut Self| body.protected_body(feature, &mut contracts, text.end);
         match text.body {
             ast::Body::Once(keys, _) => self.once(decl, keys, run)?,
             ast::Body::Attribute(_) => self.initialize_attribute(feature, run)?,
@@ -143,15 +143,22 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The body and the postconditions, under the rescue clause.
-    fn protected_body(&mut self, contracts: &mut [Frame<'a>], end: Pos) -> Result<()> {
+    fn protected_body(
+        &mut self,
+        feature: &Feature<'a>,
+        contracts: &mut [Frame<'a>],
+        end: Pos,
+    ) -> Result<()> {
         self.declare_locals()?;
         let code = self.frame.code.clone();
         let (outer, start, reservations) = (self.cfg.handler, self.cfg.at, self.cfg.reservations);
-        let rescue = code
-            .rescue
-            .as_ref()
-            .map(|clause| (clause, self.cfg.location()));
-        if let Some((_, target)) = rescue {
+        let default_rescue = self
+            .lower
+            .base_version(self.current.ty, "any", "default_rescue")?;
+        let is_rescued = code.rescue.is_some()
+            || !default_rescue.decl.class.is("any") && default_rescue != feature;
+        let rescue = is_rescued.then(|| self.cfg.location());
+        if let Some(target) = rescue {
             self.cfg.handler = Some(Handler {
                 target,
                 reservations,
@@ -164,11 +171,16 @@ impl<'a> Body<'_, 'a> {
         }
         self.cfg.pos = end;
         self.cfg.handler = outer;
-        if let Some((clause, target)) = rescue {
+        if let Some(target) = rescue {
             let done = self.cfg.location();
             self.cfg.jump(done);
             (self.cfg.at, self.retry) = (target, Some((start, reservations)));
-            self.value(clause)?;
+            match &code.rescue {
+                Some(clause) => self.value(clause)?,
+                None => {
+                    self.call_known(self.shape, self.current.clone(), default_rescue, Vec::new())?
+                }
+            };
             self.cfg.stop(Action::Raise);
             self.cfg.at = done;
         }

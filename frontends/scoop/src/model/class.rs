@@ -43,9 +43,9 @@ impl Class<'_> {
         self.ast.marks.contains(&mark)
     }
 
-    /// May the class that it stands for have features that this one lacks?
-    pub fn is_partial(&self) -> bool {
-        self.origin == Origin::Base && !library::COMPLETE.contains(&self.ast.name.text)
+    /// May the class that it stands for have this feature, although this one lacks it?
+    pub fn may_lack(&self, feature: &str) -> bool {
+        self.origin == Origin::Base && library::may_lack(self.ast.name.text, feature)
     }
 }
 

@@ -238,7 +238,7 @@ impl<'a> System<'a> {
             if let Some(reason) = lineage.missing {
                 return Ok(Ty::plain(Base::Missing(reason)));
             }
-            if lineage.is_partial() {
+            if lineage.may_lack(name.text) {
                 let (name, ty) = (name.text, bound.local());
                 return Ok(self.missing(format!(
                     "feature `{name}` of {ty}, which the base library does not have"

@@ -23,9 +23,9 @@ impl<'a> Lineage<'a> {
         self.ancestors.iter().filter_map(|ty| ty.class())
     }
 
-    /// May the class have inherited features that are not known here?
-    pub fn is_partial(self) -> bool {
-        self.missing.is_some() || self.classes().any(Class::is_partial)
+    /// May the class have inherited this feature, although it is not known here?
+    pub fn may_lack(self, feature: &str) -> bool {
+        self.missing.is_some() || self.classes().any(|class| class.may_lack(feature))
     }
 }
 
@@ -156,20 +156,21 @@ impl<'a> System<'a> {
         inherited: &mut ByName<'a>,
     ) -> Result<()> {
         let table = self.features(parent)?;
-        if !self.lineage(parent)?.is_partial() {
-            let is_new = |name: &&Name| {
-                clause
-                    .renames
-                    .iter()
-                    .any(|(_, new)| new.name.text == name.text)
-            };
-            let adapted = [clause.undefines, clause.redefines, clause.selects]
-                .into_iter()
-                .flatten();
-            let mut old_names = adapted
-                .filter(|name| !is_new(name))
-                .chain(clause.renames.iter().map(|(old, _)| old));
-            if let Some(name) = old_names.find(|name| !table.by_name.contains_key(name.text)) {
+        let lineage = self.lineage(parent)?;
+        let is_new = |name: &&Name| {
+            clause
+                .renames
+                .iter()
+                .any(|(_, new)| new.name.text == name.text)
+        };
+        let adapted = [clause.undefines, clause.redefines, clause.selects]
+            .into_iter()
+            .flatten();
+        for name in adapted
+            .filter(|name| !is_new(name))
+            .chain(clause.renames.iter().map(|(old, _)| old))
+        {
+            if !table.by_name.contains_key(name.text) && !lineage.may_lack(name.text) {
                 bail!(name.pos, "{parent} has no feature `{}`", name.text);
             }
         }

@@ -6,20 +6,25 @@ use std::borrow::Cow;
 /// Sorted by class name.
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/library_files.rs"));
 
-/// The classes that declare every public feature of their EiffelBase namesakes, so that an
-/// unknown name in their heirs is a mistake rather than a gap in the library.
-pub const COMPLETE: &[&str] = &[
-    "any",
-    "comparable",
-    "part_comparable",
-    "hashable",
-    "numeric",
-    "iterable",
-    "iteration_cursor",
-    "debug_output",
-    "cell",
-    "repeatable",
-];
+/// May the EiffelBase class of this name have a feature that ours lacks? The gaps of the usual
+/// parents are listed, so that a misspelt name in their heirs is an error.
+pub fn may_lack(class: &str, feature: &str) -> bool {
+    let gaps = match class {
+        "any" | "comparable" | "part_comparable" | "hashable" | "numeric" | "debug_output" => "",
+        "iterable" | "iteration_cursor" | "repeatable" | "cell" | "math_const" => "",
+        "shared_execution_environment" | "double_math" => "",
+        "arguments" => return feature.contains("option") || feature == "command_line",
+        "execution_environment" => {
+            "available_cpu_count change_working_directory change_working_path \
+             current_working_directory current_working_path default_shell get home_directory_name \
+             home_directory_path item launch put return_code root_directory_name \
+             starting_environment starting_environment_variables system temporary_directory_path \
+             user_directory_name user_directory_path"
+        }
+        _ => return true,
+    };
+    gaps.split(' ').any(|gap| gap == feature)
+}
 
 /// The class that serves for another.
 pub fn unaliased(name: &str) -> &str {
@@ -33,7 +38,7 @@ pub fn unaliased(name: &str) -> &str {
         "string" => "string_8",
         "arguments_32" => "arguments",
         "plain_text_file" | "console" => "std_files",
-        "single_math" | "math_const" => "double_math",
+
         "linear" | "bilinear" | "sequence" | "chain" | "dynamic_chain" | "dynamic_list" => "list",
         "finite" | "traversable" => "container",
         "arrayed_list_iteration_cursor"

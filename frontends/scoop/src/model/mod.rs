@@ -34,6 +34,8 @@ pub struct System<'a> {
     tables: HashMap<&'a Class<'a>, Rc<FeatureTable<'a>>>,
     /// The nesting of the types and ancestors being resolved.
     depth: u32,
+    /// The steps taken since that nesting was last 0.
+    steps: u32,
     last_id: u32,
 }
 
@@ -50,6 +52,7 @@ impl<'a> System<'a> {
             lineages: HashMap::default(),
             tables: HashMap::default(),
             depth: 0,
+            steps: 0,
             last_id: 0,
         }
     }

@@ -6,6 +6,9 @@ use crate::syntax::ast::{self, Name, TypeKind};
 
 const MAX_DEPTH: u32 = 128;
 
+/// Anchors can double the size of a type at each level.
+const MAX_STEPS: u32 = 100_000;
+
 /// Where a type is written, and for which type of `Current` it is read.
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
@@ -35,6 +38,10 @@ impl<'a> System<'a> {
                 pos,
                 "types, anchors or parents form a cycle here, or nest over {MAX_DEPTH} deep"
             );
+        }
+        self.steps = if self.depth == 0 { 0 } else { self.steps + 1 };
+        if self.steps > MAX_STEPS {
+            bail!(pos, "this type is too large");
         }
         self.depth += 1;
         let result = step(self);

@@ -38,6 +38,20 @@ pub fn find_root<'a>(
         let seed = system.base_feature("any", "default_create")?.seed;
         candidates.extend(system.version(system.own_type(class), seed)?);
     }
+    if let Some(feature) =
+        procedure.and_then(|name| system.features(class).ok()?.by_name.get(name).copied())
+        && class
+            .ast
+            .creators
+            .unwrap_or_default()
+            .iter()
+            .any(|creator| creator.text == feature.name)
+        && let [formal] = system.signature(feature, system.own_type(class))?.args[..]
+    {
+        let string = system.base_type("string_8", &[]);
+        let command_line = system.base_type("array", &[string]);
+        candidates.extend(system.conforms(command_line, formal)?.then_some(feature));
+    }
     candidates.retain(|candidate| procedure.is_none_or(|name| name == candidate.name));
     match (&candidates[..], procedure) {
         ([only], _) => Ok((system.own_type(class), only)),

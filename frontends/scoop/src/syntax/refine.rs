@@ -33,7 +33,7 @@ fn word(lexemes: &[Lexeme], index: usize) -> Option<Word> {
 /// Also joins `and then` and `or else`, and reads keywords as names where only a name can be.
 fn without_notes<'a>(lexemes: &[Lexeme<'a>]) -> Vec<Lexeme<'a>> {
     let mut kept: Vec<Lexeme> = Vec::with_capacity(lexemes.len());
-    let mut index = 0;
+    let (mut index, mut once_per_process) = (0, false);
     while let Some(&(mut lexeme)) = lexemes.get(index) {
         index += 1;
         let next = word(lexemes, index);
@@ -47,7 +47,26 @@ fn without_notes<'a>(lexemes: &[Lexeme<'a>]) -> Vec<Lexeme<'a>> {
                 lexeme.token = Token::Identifier(newer.text());
             }
             Token::Word(Word::Note) => {
-                index = end_of_notes(lexemes, index);
+                let end = end_of_notes(lexemes, index);
+                once_per_process |= lexemes[index..end].windows(3).any(|note| {
+                    note[0].token == Token::Identifier("once_status")
+                        && matches!(
+                            note[2].token,
+                            Token::Identifier("global") | Token::String("global")
+                        )
+                });
+                index = end;
+                continue;
+            }
+            // The old way to write `once ("PROCESS")`.
+            Token::Word(Word::Once) if std::mem::take(&mut once_per_process) => {
+                let key = [
+                    Token::Word(Word::Paren),
+                    Token::String("process"),
+                    Token::Word(Word::CloseParen),
+                ];
+                kept.push(lexeme);
+                kept.extend(key.map(|token| Lexeme { token, ..lexeme }));
                 continue;
             }
             Token::Word(Word::Obsolete)

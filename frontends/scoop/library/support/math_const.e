@@ -1,0 +1,19 @@
+note
+	description: "Mathematical constants."
+
+class
+	MATH_CONST
+
+feature -- Constants
+
+	pi: REAL_64 = 3.14159265358979323846
+
+	pi_2: REAL_64 = 1.57079632679489661923
+
+	pi_4: REAL_64 = 0.78539816339744830962
+
+	sqrt2: REAL_64 = 1.41421356237309504880
+
+	euler: REAL_64 = 2.71828182845904523536
+
+end
