@@ -16,7 +16,7 @@ class APP create make feature
 			print ((a.value - 10).out + " " + (b.value - 10).out + " " + (kept.value - 10).out)
 			print (" " + (a = b).out + " " + (a = kept).out + "%N")
 			create all_counters.make (1, 2)
-			all_counters [2].step
+			all_counters [2] := a; a.step
 			print (all_counters [1].value.out + " " + all_counters [2].value.out + "%N")
 			meters := 20
 			meters.value := meters.value + 1
