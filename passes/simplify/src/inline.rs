@@ -7,13 +7,17 @@ use crate::flow::{rename, skip};
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use scoopc_ir::*;
 
-/// In locations, like the two limits below.
+/// In locations, like the sizes below.
 const MAX_CALLEE_SIZE: usize = 64;
+/// In a large program, copies cost more time than they save. Operations on strings still fit.
+const LARGE_PROGRAM: usize = 50_000;
+const MAX_CALLEE_SIZE_IF_LARGE: usize = 14;
 /// A caller takes no more callees once it is this many times its first size, plus the slack.
 const MAX_GROWTH: usize = 32;
 const GROWTH_SLACK: usize = 512;
 
 pub struct Inliner {
+    max_callee_size: usize,
     suitable: EntitySet<ProcId>,
     size_limit: SecondaryMap<ProcId, usize>,
 }
@@ -24,7 +28,13 @@ impl Inliner {
         for (id, proc) in &program.procs {
             size_limit[id] = proc.locations.len() * MAX_GROWTH + GROWTH_SLACK;
         }
+        let size: usize = program.procs.values().map(|it| it.locations.len()).sum();
         Inliner {
+            max_callee_size: if size < LARGE_PROGRAM {
+                MAX_CALLEE_SIZE
+            } else {
+                MAX_CALLEE_SIZE_IF_LARGE
+            },
             suitable: EntitySet::new(),
             size_limit,
         }
@@ -34,7 +44,7 @@ impl Inliner {
     pub fn offer(&mut self, id: ProcId, proc: &Proc) {
         let reserves = |edge: &Edge| matches!(edge.action, Action::Reserve(_) | Action::Wait(..));
         if proc.routine.is_none()
-            && proc.locations.len() <= MAX_CALLEE_SIZE
+            && proc.locations.len() <= self.max_callee_size
             && !proc.edges().any(|(_, edge)| reserves(edge))
         {
             self.suitable.insert(id);
