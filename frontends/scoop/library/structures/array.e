@@ -77,6 +77,13 @@ feature -- Access
 			Result.subcopy (Current, first, last, first)
 		end
 
+	do_all_with_index (action: PROCEDURE [G, INTEGER])
+		do
+			across lower |..| upper is i loop
+				action (item (i), i)
+			end
+		end
+
 feature -- Status
 
 	valid_index (i: INTEGER): BOOLEAN
@@ -100,6 +107,11 @@ feature -- Status
 			default_item: G
 		do
 			Result := filled_with (default_item)
+		end
+
+	same_items (other: like Current): BOOLEAN
+		do
+			Result := count = other.count and ∀ i: lower |..| upper ¦ item (i) = other [i - lower + other.lower]
 		end
 
 feature -- Element change

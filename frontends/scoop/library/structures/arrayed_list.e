@@ -1,14 +1,24 @@
 note
-	description: "Lists made with a capacity, which is only a hint."
+	description: "Lists with a capacity."
 
 class
 	ARRAYED_LIST [G]
 
 inherit
 	LIST [G]
+		undefine
+			full
+		redefine
+			insert_at, put_front
+		end
+
+	RESIZABLE [G]
 
 create
 	make, make_filled, make_from_array, make_from_iterable
+
+convert
+	make_from_iterable ({ARRAY [G]})
 
 feature -- Initialization
 
@@ -17,16 +27,15 @@ feature -- Initialization
 			valid_number_of_items: n >= 0
 		do
 			wipe_out
+			capacity := n
 		end
 
 	make_filled (n: INTEGER)
-		require
-			valid_number_of_items: n >= 0
 		local
 			default_item: G
 		do
 			from
-				wipe_out
+				make (n)
 			until
 				count = n
 			loop
@@ -39,6 +48,15 @@ feature -- Initialization
 			across other is x loop
 				insert_at (x, count + 1)
 			end
+			capacity := count
+		end
+
+feature -- Element change
+
+	put_front (v: G)
+		do
+			insert_at (v, 1)
+			index := index + 1
 		end
 
 feature -- Conversion
@@ -51,10 +69,21 @@ feature -- Conversion
 			end
 		end
 
-feature -- Resizing
+feature -- Iteration
 
-	grow, resize (n: INTEGER)
+	do_all_with_index (action: PROCEDURE [G, INTEGER])
 		do
+			across 1 |..| count is i loop
+				action (i_th (i), i)
+			end
+		end
+
+feature {NONE} -- Implementation
+
+	insert_at (v: G; position: INTEGER)
+		do
+			grow_if_full ((position > count).to_integer)
+			Precursor (v, position)
 		end
 
 end

@@ -1,11 +1,18 @@
 note
-	description: "Priority queues made with a capacity, which is only a hint."
+	description: "Priority queues with a capacity, which they can outgrow."
 
 class
 	HEAP_PRIORITY_QUEUE [G -> COMPARABLE]
 
 inherit
 	PRIORITY_QUEUE [G]
+		undefine
+			full
+		redefine
+			insert_at
+		end
+
+	RESIZABLE [G]
 
 create
 	make
@@ -17,6 +24,15 @@ feature -- Initialization
 			non_negative_argument: n >= 0
 		do
 			wipe_out
+			capacity := n
+		end
+
+feature {NONE} -- Implementation
+
+	insert_at (v: G; position: INTEGER)
+		do
+			grow_if_full (0)
+			Precursor (v, position)
 		end
 
 end

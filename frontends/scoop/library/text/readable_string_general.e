@@ -109,6 +109,11 @@ feature -- Access
 			end
 		end
 
+	item_code (i: INTEGER): INTEGER
+		do
+			Result := code (i).to_integer_32
+		end
+
 feature -- Status
 
 	is_empty: BOOLEAN

@@ -88,6 +88,11 @@ feature -- Extension
 			splice (c.to_text, i, i - 1)
 		end
 
+	append_substring (other: READABLE_STRING_GENERAL; first, last: INTEGER)
+		do
+			text := text + other.text.slice (first - 1, last)
+		end
+
 feature -- Replacement
 
 	put_code (c: NATURAL_32; i: INTEGER)
@@ -138,6 +143,18 @@ feature -- Replacement
 			make_empty
 			across 1 |..| original.count is i loop
 				text := original.slice (i - 1, i) + text
+			end
+		end
+
+	multiply (n: INTEGER)
+		require
+			meaningful_multiplier: n >= 1
+		local
+			original: PRIMITIVE_TEXT
+		do
+			original := text
+			across 2 |..| n is i loop
+				text := text + original
 			end
 		end
 

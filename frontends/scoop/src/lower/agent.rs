@@ -79,6 +79,7 @@ impl<'a> Body<'_, 'a> {
             let (held, value) = match &home {
                 _ if index == 0 => {
                     self.require_attached(&operand, "agent");
+                    let operand = self.attach(operand.clone(), operand.ty)?;
                     (
                         if home.is_some() {
                             operand.ty.local()

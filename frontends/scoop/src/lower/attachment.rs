@@ -1,6 +1,6 @@
 //! Giving a value another type: boxing, copying, and testing at run time.
 
-use super::{ClassTest, body::*, cfg::*};
+use super::{ClassTest, body::*, cfg::*, dispatch::Selector};
 use crate::error::Result;
 use crate::model::{Base, Ty};
 use scoopc_ir::{CallKind, Callee, Expr, Kind, Type};
@@ -10,11 +10,39 @@ impl<'a> Body<'_, 'a> {
     pub fn attach(&mut self, mut value: Val<'a>, ty: Ty<'a>) -> Result<Val<'a>> {
         if value.ty.is_copied() {
             value = self.twin_of_expanded(value)?;
+        } else if value
+            .ty
+            .class()
+            .is_some_and(|class| self.lower.copied_ancestors.contains(class))
+        {
+            value = self.twin_if_expanded(value)?;
         }
         self.coerce(value, ty)
     }
 
-    pub fn twin_of_expanded(&mut self, value: Val<'a>) -> Result<Val<'a>> {
+    /// An expanded object is copied even when a reference entity holds it.
+    fn twin_if_expanded(&mut self, value: Val<'a>) -> Result<Val<'a>> {
+        let (copy, done) = (
+            self.cfg.keep(value.expr.clone(), Type::Ref),
+            self.cfg.location(),
+        );
+        let is_expanded = self.test_class(&value.expr, ClassTest::IsExpanded);
+        self.cfg.proceed_if(is_expanded, done);
+        let twin = Selector::Feature(self.lower.system().base_feature("any", "twin")?.seed);
+        let twin = self.call_on(
+            Val::attached(value.expr.clone(), value.ty.local()),
+            twin,
+            Vec::new(),
+        )?;
+        self.cfg.assign(copy, twin.expr);
+        self.cfg.join(done);
+        Ok(Val {
+            expr: Expr::Var(copy),
+            ..value
+        })
+    }
+
+    fn twin_of_expanded(&mut self, value: Val<'a>) -> Result<Val<'a>> {
         let (shape, twin) = (
             self.lower.shape(value.ty)?,
             self.lower.base_version(value.ty, "any", "twin")?,

@@ -87,6 +87,8 @@ struct Lowerer<'a> {
     used_constants: HashSet<&'a Decl<'a>>,
     /// The classes whose entities can be attached to expanded objects.
     expanded_ancestors: HashSet<&'a Class<'a>>,
+    /// Those of them where the object can change, so that an attachment must copy it.
+    copied_ancestors: HashSet<&'a Class<'a>>,
 }
 
 /// Compiles the program that starts by creating `root`, and hands back the system.
@@ -112,6 +114,7 @@ pub fn lower<'a>(
         implicit_checks: HashMap::default(),
         used_constants: HashSet::default(),
         expanded_ancestors: HashSet::default(),
+        copied_ancestors: HashSet::default(),
     };
     let outcome = lowerer.run(root, options);
     let mut system = lowerer.checker.system;
@@ -181,6 +184,8 @@ impl<'a> Lowerer<'a> {
         for class in holders_of_expanded {
             let lineage = self.system().lineage(class)?;
             self.expanded_ancestors.extend(lineage.classes());
+            self.copied_ancestors
+                .extend(lineage.classes().filter(|_| class.basic.is_none()));
         }
         Ok(())
     }

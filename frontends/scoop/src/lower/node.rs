@@ -221,10 +221,8 @@ impl<'a> Body<'_, 'a> {
             succeeds = Expr::Var(self.cfg.keep(succeeds, Type::Bool));
             let done = self.cfg.location();
             self.cfg.proceed_if(succeeds.clone(), done);
-            let mut bound = self.narrowed(value, ty)?;
-            if ty.is_copied() {
-                bound = self.twin_of_expanded(bound)?;
-            }
+            let bound = self.narrowed(value, ty)?;
+            let bound = self.attach(bound, ty)?;
             // The checker's scopes are wider than the language's, so the local can be void.
             self.bind(
                 local,

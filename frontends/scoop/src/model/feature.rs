@@ -205,9 +205,12 @@ impl<'a> System<'a> {
         alias: &str,
         arity: Option<usize>,
     ) -> Result<Option<&'a Feature<'a>>> {
-        self.search(ty, |table, _| {
+        self.search(ty, |table, renames| {
             table.all.iter().copied().find(|feature| {
-                feature.aliases.contains(&alias)
+                let renamed = renames.iter().find(|(old, _)| old.text == feature.name);
+                renamed
+                    .map_or(feature.aliases, |(_, new)| new.aliases)
+                    .contains(&alias)
                     && arity.is_none_or(|arity| arity == feature.decl.ast.args.len())
             })
         })
