@@ -154,8 +154,14 @@ feature -- Defaults
 
 feature {NONE} -- Implementation
 
-	frozen is_equal_object (other: detachable separate ANY): BOOLEAN
+	frozen is_equal_object (other: detachable ANY): BOOLEAN
 			-- What `~` calls on its attached left operand.
+		external
+			"built_in"
+		end
+
+	frozen is_equal_separate_object (other: detachable separate ANY): BOOLEAN
+			-- The same, if the operands can be in different regions.
 		external
 			"built_in"
 		end

@@ -80,9 +80,11 @@ impl<'a> Body<'_, 'a> {
                     body.fields_are_same(shape, &object, &other)
                 })
             }
-            ("is_equal_object", Some(other)) => self.if_alike(shape, other, |body, other| {
-                body.is_equal_anywhere(shape, object, other)
-            }),
+            ("is_equal_object" | "is_equal_separate_object", Some(other)) => {
+                self.if_alike(shape, other, |body, other| {
+                    body.is_equal_alike(shape, object, other, name != "is_equal_object")
+                })
+            }
             ("same_type", Some(other)) => self.if_alike(shape, other, |_, _| Ok(Expr::bool(true))),
             ("copy" | "standard_copy", Some(other)) => self.standard_copy(shape, &object, &other),
             ("twin" | "standard_twin", _) => self.twin(shape, object, name == "standard_twin"),

@@ -70,12 +70,21 @@ impl<'a> Body<'_, 'a> {
             self.cfg.proceed_if(is_object(&left.expr), done);
             left.attached = true;
         }
-        let seed = self
+        let is_separate = left.ty.separate
+            || right.ty.separate
+            || self.may_be_foreign(left.ty)?
+            || self.may_be_foreign(right.ty)?;
+        let name = if is_separate {
+            "is_equal_separate_object"
+        } else {
+            "is_equal_object"
+        };
+        let seed = self.lower.system().base_feature("any", name)?.seed;
+        let any = self
             .lower
             .system()
-            .base_feature("any", "is_equal_object")?
-            .seed;
-        let any = self.lower.system().base_type("any", &[]).separate_if(true);
+            .base_type("any", &[])
+            .separate_if(is_separate);
         let right = self.coerce(right, any)?;
         let equal = self.call_on(left, Selector::Feature(seed), vec![right])?;
         self.cfg.assign(outcome, equal.expr);
@@ -107,14 +116,15 @@ impl<'a> Body<'_, 'a> {
         Ok(self.boolean(Expr::Var(outcome)))
     }
 
-    /// `object.is_equal (other)`, for an `other` of the same shape that may be in any region.
-    pub fn is_equal_anywhere(
+    /// `object.is_equal (other)`, for an `other` of the same shape.
+    pub fn is_equal_alike(
         &mut self,
         shape: ClassId,
         object: Val<'a>,
         other: Val<'a>,
+        may_be_apart: bool,
     ) -> Result<Expr> {
-        if !object.ty.is_expanded() {
+        if may_be_apart && !object.ty.is_expanded() {
             let here = self.cfg.location();
             self.cfg
                 .proceed_if(not(same_region(&object.expr, &other.expr)), here);

@@ -2,7 +2,7 @@
 
 use super::{Lowerer, agent::Closure};
 use crate::error::{Error, Result};
-use crate::model::{Class, Feature, Seed, Ty};
+use crate::model::{Class, Feature, Origin, Seed, Ty};
 use foldhash::HashMap;
 use scoopc_ir::{self as ir, ClassId, FieldId, Type};
 use std::{ops::Index, rc::Rc};
@@ -81,7 +81,15 @@ impl<'a> Lowerer<'a> {
         for &feature in &self.system().features(class)?.all {
             if feature.decl.is_attribute() {
                 let field_type = self.system().signature(feature, ty)?.result;
-                let field = self.new_field(id, feature.name.into(), field_type.representation());
+                // Reports hide the secrets of the library.
+                let is_secret =
+                    feature.decl.class.origin == Origin::Base && feature.clients.is_some();
+                let name = format!(
+                    "{}{}",
+                    if is_secret { "$" } else { "" },
+                    feature.name.trim_start_matches('$')
+                );
+                let field = self.new_field(id, name, field_type.representation());
                 shape.attributes.insert(feature, field);
                 shape.contents.push((field, field_type));
             }
