@@ -63,6 +63,11 @@ fn hold_to(path: &Path, expected: &Expectation) -> Result<(), Failed> {
     let mut child = Command::new(env!("CARGO_BIN_EXE_scoopc"))
         .arg(expected.command)
         .arg(path)
+        .args(if expected.arguments.contains("--timeout") {
+            &[][..]
+        } else {
+            &["--timeout", "60"]
+        })
         .args(shell_words::split(&expected.arguments)?)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

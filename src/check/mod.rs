@@ -144,7 +144,10 @@ fn report(program: &Program, searched: Vec<Searched>, limits: &Limits) -> Report
             .map(|evidence| evidence.replay(program, &mut Grace(limits)))
             .transpose()
         {
-            Ok(replayed) if shown.as_ref().is_none_or(|(worst, ..)| verdict > *worst) => {
+            Ok(replayed)
+                if (replayed.is_some() || verdict == Verdict::Violated)
+                    && shown.as_ref().is_none_or(|(worst, ..)| verdict > *worst) =>
+            {
                 let kind = replayed
                     .as_ref()
                     .and_then(|replayed| replayed.kind)

@@ -82,7 +82,7 @@ fn reductions_are_found() {
     for (program, most) in [
         ("philosophers -D seats=20 -D meals=2", 200),
         ("savages -D diners=12 -D hunger=3", 200),
-        ("buffer -D pairs=3 -D items=8", 10_000),
+        ("buffer -D pairs=3 -D items=12", 40_000),
     ] {
         for model in ["rq", "qoq"] {
             let report = json(&format!("check examples/{program} --runtime {model}"));

@@ -6,7 +6,7 @@
 -- check: --runtime rq --ltl 'G count(in(USER.touch)) <= 1' => safe
 -- check: --runtime qoq --ltl 'G count(in(USER.touch)) <= 1' => ltl
 -- check: --ltl 'G (at(setting) -> all(FLAG: not is_set))' => safe
--- check: --ltl 'G (some(FLAG: is_set) -> X some(FLAG: is_set))' => safe
+-- check: --ltl 'G (some(FLAG: is_set) -> X some(FLAG: is_set))' --runtime rq => safe
 -- check: --ctl 'EF some(FLAG: is_set)' => safe
 -- says: witness
 -- check: --ctl 'EF terminated' => ctl

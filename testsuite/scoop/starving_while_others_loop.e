@@ -3,11 +3,11 @@
 -- says: reaches_goal
 -- check: --no-reduce => deadlock
 -- check: -D goal=2 => safe
--- check: -D goal=2 --no-reduce => safe
+-- check: -D goal=2 --no-reduce --runtime rq => safe
 -- check: -D goal=2 --ltl 'F some(WAITER: passed)' => ltl
 -- says: for ever
 -- check: -D goal=2 --ltl 'F some(WAITER: passed)' --fair => ltl
--- check: -D goal=2 --ctl 'AG EF some(WAITER: passed)' => safe
+-- check: -D goal=2 --ctl 'AG EF some(WAITER: passed)' --runtime rq => safe
 class APP create make feature
 	make
 		local

@@ -160,6 +160,18 @@ impl Region {
             .find(|block| block.client() == Some(client))
     }
 
+    /// Drops each closed block without requests that follows a closed one, whose end wakes the same
+    /// watchers. A client that only reserves then cannot make the queue grow without end.
+    pub fn drop_idle_blocks(&mut self) {
+        let mut follows_closed = false;
+        self.queue.retain(|block| {
+            let is_closed = block.phase == Phase::Closed;
+            !(std::mem::replace(&mut follows_closed, is_closed)
+                && is_closed
+                && block.requests.is_empty())
+        });
+    }
+
     pub fn is_executing(&self) -> bool {
         !self.processor.frames.is_empty()
     }

@@ -58,7 +58,8 @@ pub struct Automaton {
     /// Promises that any edge keeps when the cube holds. With these, n formulas `G F p` need
     /// one edge and not one for each subset.
     pub(crate) kept_when: Vec<(Cube, Promises)>,
-    pub(crate) stutter_invariant: bool,
+    /// It comes from a formula without `X`.
+    pub(crate) is_free_of_next: bool,
 }
 
 impl Automaton {
@@ -71,9 +72,9 @@ impl Automaton {
         &self.atoms
     }
 
-    /// True only if it comes from a formula without `X`.
+    /// Is it certain that repeating a state of a run cannot change whether it is accepted?
     pub fn is_stutter_invariant(&self) -> bool {
-        self.stutter_invariant
+        self.is_free_of_next || crate::stutter::is_invariant(self) == Some(true)
     }
 
     pub fn state_count(&self) -> usize {

@@ -7,6 +7,7 @@ mod formula;
 mod kripke;
 mod ltl;
 mod search;
+mod stutter;
 mod syntax;
 mod translate;
 

@@ -147,7 +147,11 @@ const CLAIMS: [(&str, &str); 6] = [
 fn never_claims_accept_the_violations() {
     for (formula, claim) in CLAIMS {
         let automaton = Automaton::from_never_claim(&format!("{DEFINITIONS}{claim}")).unwrap();
-        assert!(!automaton.is_stutter_invariant());
+        assert_eq!(
+            automaton.is_stutter_invariant(),
+            !formula.contains('X'),
+            "{formula}"
+        );
         assert_violations(&automaton, formula);
     }
 }
@@ -211,4 +215,48 @@ fn a_mutated_claim_is_read_or_refused_in_place() {
             Err(error) => assert!(text.get(error.range).is_some()),
         }
     }
+}
+
+#[test]
+fn a_claim_is_stutter_invariant_unless_some_repeat_changes_its_answer() {
+    let mut invariant = 0;
+    for seed in 0..300 {
+        let rng = &mut Rng::with_seed(seed);
+        let names: Vec<String> = (0..3)
+            .map(|n| format!("{}{n}", ["s", "accept"][rng.usize(..2)]))
+            .collect();
+        let mut claim = format!("{DEFINITIONS} never {{");
+        for name in &names {
+            let mut option = |_| {
+                format!(
+                    ":: {} -> goto {} ",
+                    ["p", "!p", "true"][rng.usize(..3)],
+                    names[rng.usize(..3)]
+                )
+            };
+            claim += &format!(
+                "{name}: if :: p && !p {} fi;",
+                (0..2).map(&mut option).collect::<String>()
+            );
+        }
+        let automaton = Automaton::from_never_claim(&(claim + "}")).unwrap();
+        let tells_apart = (0..1500).any(|_| {
+            let lasso =
+                [0, 1].map(|least| Vec::from_iter((0..rng.usize(least..5)).map(|_| [rng.bool()])));
+            let [prefix, cycle] = lasso.clone().map(|word| {
+                Vec::from_iter(
+                    word.into_iter()
+                        .flat_map(|letter| vec![letter; rng.usize(1..3)]),
+                )
+            });
+            automaton.accepts(&lasso[0], &lasso[1]) != automaton.accepts(&prefix, &cycle)
+        });
+        assert_eq!(
+            automaton.is_stutter_invariant(),
+            !tells_apart,
+            "seed {seed}"
+        );
+        invariant += u32::from(!tells_apart);
+    }
+    assert!((50..250).contains(&invariant), "{invariant}");
 }

@@ -89,6 +89,7 @@ impl<H: Host> World<'_, H> {
             if self.region(supplier)?.is_passive {
                 self.unlock(running, supplier)?;
             } else {
+                self.region(supplier)?.drop_idle_blocks();
                 self.wake(supplier)?;
             }
         }

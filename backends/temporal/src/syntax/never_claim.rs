@@ -235,7 +235,7 @@ impl<'a> ClaimParser<'a> {
             atoms: self.parser.formulas.atoms,
             states,
             kept_when: Vec::new(),
-            stutter_invariant: false,
+            is_free_of_next: false,
         };
         Ok(automaton.trimmed())
     }

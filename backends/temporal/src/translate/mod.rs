@@ -59,7 +59,7 @@ pub fn violations(formulas: &Formulas, root: Id) -> Result<Automaton, TooLarge> 
         atoms: formulas.atoms.clone(),
         states,
         kept_when: expander.kept_when,
-        stutter_invariant: !formulas.has_next(),
+        is_free_of_next: !formulas.has_next(),
     };
     Ok(automaton.trimmed().merged())
 }
