@@ -80,7 +80,7 @@ struct Model<'a, 's> {
 
 enum Interruption {
     Limit(Limit),
-    /// The graph has found better reductions, and started afresh.
+    /// The graph has found better reductions.
     Restart,
 }
 
@@ -99,7 +99,7 @@ impl Model<'_, '_> {
         let (holds, run) = loop {
             match self.decide() {
                 Ok(answer) => break answer,
-                Err(Interruption::Restart) => {}
+                Err(Interruption::Restart) => self.graph.start_over(),
                 Err(Interruption::Limit(limit)) => return Conclusion::Open(limit),
             }
         };

@@ -14,6 +14,9 @@ use crate::{Limit, Monitor, Outcome, Statistics, TransitionSystem};
 pub(crate) const FIRST_TURN: u64 = 150_000;
 /// The work of the random runs that follow a search out of memory.
 const LAST_HUNT: u64 = 50_000_000;
+/// After this many turns, about a second, hunting and learning have had their best chance, and
+/// get a quarter of their share.
+const EARLY_TURNS: u32 = 8;
 const SAMPLES: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
@@ -122,6 +125,11 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
         if let Some(ending) = self.search(monitor, work)? {
             return Ok(Some(ending));
         }
+        let work = if self.turns <= EARLY_TURNS {
+            work
+        } else {
+            work / 4
+        };
         // Short runs cost little. Where runs are long, breadth is hopeless and they get as much.
         if self.hunts()
             && let Some(path) = self.hunt(monitor, u64::from(self.turns * self.turns) * 2, work)?

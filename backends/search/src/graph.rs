@@ -42,6 +42,7 @@ pub struct StateGraph<'s, S: TransitionSystem> {
     space: Space<'s, S>,
     reduce: Reduce,
     reductions: Reductions,
+    better: Option<Reductions>,
     learner: Learner<'s, S>,
     turns: u32,
     turn_end: u64,
@@ -69,6 +70,7 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
             space,
             reduce,
             reductions,
+            better: None,
             learner,
             turns: 0,
             turn_end: FIRST_TURN,
@@ -182,10 +184,10 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
     }
 
     /// Call this now and then. If the graph has grown enough, it looks for better reductions.
-    /// Returns true if it found some: the graph is then empty again, and old numbers are void.
+    /// Returns whether it has some, which [`StateGraph::start_over`] puts to use.
     pub fn improve(&mut self, monitor: &dyn Monitor) -> Result<bool, Limit> {
         if self.reduce == Reduce::Never || self.space.work < self.turn_end {
-            return Ok(false);
+            return Ok(self.better.is_some());
         }
         let work = FIRST_TURN << self.turns.min(20);
         let recent = self.states.keys().rev().take(64);
@@ -201,13 +203,18 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
         )?;
         self.turns += 1;
         self.turn_end = self.space.work + 2 * work;
-        if better == self.reductions {
-            return Ok(false);
-        }
-        self.reductions = better;
+        self.better = Some(better).filter(|better| *better != self.reductions);
+        Ok(self.better.is_some())
+    }
+
+    /// Empties the graph, to build it with the best reductions known. Old numbers are void.
+    pub fn start_over(&mut self) {
+        self.reductions = self
+            .better
+            .take()
+            .unwrap_or(std::mem::take(&mut self.reductions));
         (self.states, self.numbers, self.facts, self.edges) = Default::default();
         self.number(&self.space.initial.clone());
-        Ok(true)
     }
 
     fn occupied(&self, state: StateId) -> &[Fact] {

@@ -1,5 +1,62 @@
-pub fn run(_: &Options) -> anyhow::Result<()> {
+//! Runs scoopc on checkouts of public inputs, and prints Markdown tables.
+
+mod gobo;
+mod outputs;
+mod programs;
+
+use crate::measure::Scoopc;
+use anyhow::{Result, ensure};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+#[group(required = true)]
+pub struct Options {
+    /// A checkout of EiffelSoftware/es-libraries
+    #[arg(long, value_name = "FOLDER")]
+    es_libraries: Option<PathBuf>,
+    /// A checkout of scottgw/concbench
+    #[arg(long, value_name = "FOLDER")]
+    concbench: Option<PathBuf>,
+    /// A checkout of gobo-eiffel/gobo
+    #[arg(long, value_name = "FOLDER")]
+    gobo: Option<PathBuf>,
+}
+
+/// Counts the results that are not as expected.
+#[derive(Default)]
+struct Surprises(usize);
+
+impl Surprises {
+    /// `result`, marked unless it is as expected.
+    fn unless(&mut self, is_expected: bool, result: impl std::fmt::Display) -> String {
+        self.0 += usize::from(!is_expected);
+        format!("{result}{}", if is_expected { "" } else { " (UNEXPECTED)" })
+    }
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let (scoopc, mut surprises) = (Scoopc::build()?, Surprises::default());
+    if let Some(checkout) = &options.es_libraries {
+        programs::eiffel_studio(
+            &scoopc,
+            &checkout.join("Src/examples/scoop"),
+            &mut surprises,
+        )?;
+    }
+    if let Some(checkout) = &options.concbench {
+        programs::concbench(&scoopc, &checkout.join("scoop"), &mut surprises)?;
+    }
+    if let Some(checkout) = &options.gobo {
+        gobo::run(
+            &scoopc,
+            &checkout.join("tool/gecop/validation/semantics"),
+            &mut surprises,
+        )?;
+    }
+    ensure!(
+        surprises.0 == 0,
+        "{} results are not as expected",
+        surprises.0
+    );
     Ok(())
 }
-#[derive(clap::Args)]
-pub struct Options {}

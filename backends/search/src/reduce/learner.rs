@@ -98,7 +98,7 @@ impl<'s, S: TransitionSystem> Learner<'s, S> {
             self.analysis = Analysis::Over;
             break;
         }
-        better.symmetry = Symmetry::among(&space.components);
+        better.symmetry = Symmetry::of(space);
         // Links may have helped only where the new sites now do.
         let still_helps =
             current.by_links && (better.confluent == current.confluent || samples.is_empty());

@@ -1,5 +1,6 @@
 //! The successors of a state, under the reductions that have been learnt for a system.
 
+mod classes;
 mod diamonds;
 mod learner;
 mod pairs;

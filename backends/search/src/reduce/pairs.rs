@@ -12,7 +12,7 @@ use fixedbitset::FixedBitSet;
 /// Past this many facts the analysis is given up: its matrix would pass 32 MB.
 const MAX_FACTS: usize = 16_384;
 /// Likewise for the cases of one actor, which grow with the power of the components it reads.
-const MAX_CASES: usize = 50_000;
+const MAX_CASES: usize = 4096;
 
 pub(super) type Facts = FixedBitSet;
 

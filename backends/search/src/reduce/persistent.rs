@@ -38,12 +38,18 @@ pub(super) fn narrow<S: TransitionSystem>(
     }
     scratch.index(space, state, leaves);
     let mut is_reduced = false;
-    // An actor that a failed attempt drew in most likely fails too.
-    let mut was_drawn_in = vec![false; state.len()];
+    // Actors that read one slot draw each other in, so one of them stands for all.
+    let mut was_read = vec![false; state.len()];
     for start in 0..state.len() {
-        if smallest == 1
-            || was_drawn_in[start]
-            || !scratch.actors[start].is_some_and(|leaf| is_enabled(&leaf))
+        let Some(leaf) = scratch.actors[start].filter(|leaf| smallest > 1 && is_enabled(leaf))
+        else {
+            continue;
+        };
+        let reads = space.steps.about_leaf(leaf).reads.iter();
+        if reads
+            .filter(|read| std::mem::replace(&mut was_read[read.0.index()], true))
+            .count()
+            > 0
         {
             continue;
         }
@@ -53,12 +59,6 @@ pub(super) fn narrow<S: TransitionSystem>(
             smallest = scratch.set.len();
             leaves.clone_from(&scratch.set);
             is_reduced = true;
-        }
-        if state.len() > 16 {
-            was_drawn_in
-                .iter_mut()
-                .zip(&scratch.is_inside)
-                .for_each(|(was, is)| *was |= is);
         }
     }
     is_reduced

@@ -2,18 +2,18 @@
 //! links too, gives an equivalent state. Sorting the slots of actors that are alike makes
 //! equivalent states equal.
 
-use crate::space::{Components, Fact, Miss, Shape};
-use crate::{Link, Slot};
+use super::classes::Classes;
+use crate::space::{Components, Fact, Miss, Shape, Space};
+use crate::{Link, Slot, TransitionSystem};
 use cranelift_entity::EntityRef;
 use foldhash::fast::FixedState;
 use std::hash::{BuildHasher, Hash};
 
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Symmetry {
-    /// Slots that are worth permuting among themselves, each class in ascending order.
-    classes: Vec<Vec<Slot>>,
-    /// Per slot: the first slot of its class, if it is in one.
-    leaders: Vec<Option<Slot>>,
+    classes: Classes,
+    /// Per slot: its class, counting the actors' first.
+    membership: Vec<Option<u32>>,
 }
 
 #[derive(Default)]
@@ -24,6 +24,10 @@ pub(super) struct Sorting {
     refined: Vec<u64>,
     order: Vec<(u64, Slot)>,
     before: Vec<Fact>,
+    visits: Vec<Slot>,
+    /// Per class of passengers: how many are placed.
+    seats: Vec<usize>,
+    is_seated: Vec<bool>,
 }
 
 impl Sorting {
@@ -33,56 +37,32 @@ impl Sorting {
 }
 
 impl Symmetry {
-    /// Groups the slots that have held actors alike: of one body, and with the same links, except
-    /// to helpers that only they refer to. Such helpers are grouped too.
-    pub fn among<Body: Eq + Hash>(components: &Components<Body>) -> Symmetry {
-        let slots = components.slot_count();
-        let owners = sole_owners(components);
-        let is_helper = |link: &Link, of: Slot| owners[link.slot.index()] == Some(of);
-        let mut leaders: Vec<usize> = (0..slots).collect();
-        let mut first_seen = hashbrown::HashMap::new();
-        for (fact, info) in components.facts().filter(|(_, info)| info.is_active) {
-            let shared = info
-                .links
-                .iter()
-                .map(|link| (!is_helper(link, info.slot)).then_some(*link));
-            let key = (
-                components.shape(fact).map(|shape| shape.body),
-                Vec::from_iter(shared),
-            );
-            let first = *first_seen.entry(key).or_insert(info);
-            let helpers = first
-                .links
-                .iter()
-                .zip(&info.links)
-                .map(|(a, b)| (a.slot, b.slot));
-            for (a, b) in helpers.chain([(first.slot, info.slot)]) {
-                let (a, b) = (find(&mut leaders, a.index()), find(&mut leaders, b.index()));
-                leaders[a.max(b)] = a.min(b);
+    pub fn of<S: TransitionSystem>(space: &Space<S>) -> Symmetry {
+        let (classes, mut membership) = (Classes::of(space), Vec::new());
+        for (number, class) in (0..).zip(classes.actors.iter().chain(&classes.passengers)) {
+            for slot in class {
+                membership.resize(membership.len().max(slot.index() + 1), None);
+                membership[slot.index()] = Some(number);
             }
         }
-        let mut classes = vec![Vec::new(); slots];
-        (0..slots).for_each(|slot| classes[find(&mut leaders, slot)].push(Slot::new(slot)));
-        classes.retain(|class| class.len() > 1);
-        let mut leaders = Vec::new();
-        for (class, slot) in classes
-            .iter()
-            .flat_map(|class| class.iter().map(move |slot| (class, slot)))
-        {
-            leaders.resize(leaders.len().max(slot.index() + 1), None);
-            leaders[slot.index()] = Some(class[0]);
+        Symmetry {
+            classes,
+            membership,
         }
-        Symmetry { classes, leaders }
     }
 
     #[inline]
     pub fn is_trivial(&self) -> bool {
-        self.classes.is_empty()
+        self.membership.is_empty()
     }
 
     #[inline]
-    fn leader(&self, slot: Slot) -> Option<Slot> {
-        self.leaders.get(slot.index()).copied().flatten()
+    fn class(&self, slot: Slot) -> Option<usize> {
+        Some((*self.membership.get(slot.index())?)? as usize)
+    }
+
+    fn passenger_class(&self, slot: Slot) -> Option<usize> {
+        self.class(slot)?.checked_sub(self.classes.actors.len())
     }
 
     /// Sorts each class in a padded state, or returns `None` after adding to `misses`.
@@ -99,11 +79,11 @@ impl Symmetry {
             return Some(());
         }
         let mut links = state.iter().flat_map(|&fact| &components[fact].links);
-        let is_linked = links.any(|link| self.leader(link.slot).is_some());
-        if is_linked {
+        let is_linked = links.any(|link| self.class(link.slot).is_some());
+        if is_linked && !self.classes.actors.is_empty() {
             self.colour(components, state, sorting);
         }
-        for class in &self.classes {
+        for class in &self.classes.actors {
             let key = |slot: Slot| match is_linked {
                 true => sorting.colours[slot.index()],
                 false => components[state[slot.index()]].shape.into(),
@@ -122,6 +102,9 @@ impl Symmetry {
             for (&(_, from), &to) in sorting.order.iter().zip(class) {
                 sorting.destinations[from.index()] = to;
             }
+        }
+        if !self.classes.passengers.is_empty() {
+            self.seat_passengers(components, state, sorting);
         }
         permute(components, state, sorting, is_linked, misses)
     }
@@ -145,7 +128,7 @@ impl Symmetry {
                 components.shape(fact).map(|shape| shape.body),
             );
             hash((
-                self.leader(slot).unwrap_or(slot).as_u32().into(),
+                self.class(slot).unwrap_or(!slot.index()) as u64,
                 body.unwrap_or(u32::MAX).into(),
             ))
         }));
@@ -162,17 +145,62 @@ impl Symmetry {
             }
             std::mem::swap(colours, refined);
         }
-        // Helpers that look the same go in the order of the components that hold them.
-        refined.clone_from(colours);
-        for (holder, &fact) in state.iter().enumerate() {
-            let is_member = self.leader(Slot::new(holder)).is_some();
-            for link in components[fact].links.iter().filter(|_| is_member) {
-                if !components[state[link.slot.index()]].is_active {
-                    refined[link.slot.index()] = colours[holder];
-                }
-            }
+    }
+
+    /// Numbers passengers in the order that links reach them, from the other slots as sorted.
+    fn seat_passengers<Body: Eq + Hash>(
+        &self,
+        components: &Components<Body>,
+        state: &[Fact],
+        sorting: &mut Sorting,
+    ) {
+        let Sorting {
+            destinations,
+            visits,
+            seats,
+            is_seated,
+            ..
+        } = sorting;
+        destinations.extend((destinations.len()..state.len()).map(Slot::new));
+        visits.clear();
+        visits.extend(
+            (0..state.len())
+                .map(Slot::new)
+                .filter(|&slot| self.passenger_class(slot).is_none()),
+        );
+        visits.sort_by_key(|slot| destinations[slot.index()]);
+        seats.clear();
+        seats.resize(self.classes.passengers.len(), 0);
+        is_seated.clear();
+        is_seated.resize(state.len(), false);
+        let mut seat = |slot: Slot| {
+            let class = self
+                .passenger_class(slot)
+                .filter(|_| !std::mem::replace(&mut is_seated[slot.index()], true))?;
+            destinations[slot.index()] = self.classes.passengers[class][seats[class]];
+            seats[class] += 1;
+            Some(slot)
+        };
+        let mut done = 0;
+        while let Some(holder) = visits.get(done) {
+            let links = &components[state[holder.index()]].links;
+            visits.extend(links.iter().filter_map(|link| seat(link.slot)));
+            done += 1;
         }
-        std::mem::swap(colours, refined);
+        visits.clear();
+        visits.extend(
+            self.classes
+                .passengers
+                .iter()
+                .flatten()
+                .filter(|slot| !components.is_empty(state[slot.index()])),
+        );
+        for &slot in visits
+            .iter()
+            .chain(self.classes.passengers.iter().flatten())
+        {
+            seat(slot);
+        }
     }
 }
 
@@ -221,27 +249,4 @@ fn permute<Body: Eq + Hash>(
         }
     }
     (misses.len() == missed).then_some(())
-}
-
-/// Per slot: the one slot that has linked to its ports, if there is just one and it came first.
-fn sole_owners<Body: Eq + Hash>(components: &Components<Body>) -> Vec<Option<Slot>> {
-    let mut holders = vec![(None, false); components.slot_count()];
-    for (_, info) in components.facts() {
-        for link in &info.links {
-            let (first, is_shared) = &mut holders[link.slot.index()];
-            *is_shared |= *first.get_or_insert(info.slot) != info.slot;
-        }
-    }
-    holders
-        .into_iter()
-        .map(|(first, is_shared)| first.filter(|_| !is_shared))
-        .collect()
-}
-
-fn find(leaders: &mut [usize], mut slot: usize) -> usize {
-    while leaders[slot] != slot {
-        leaders[slot] = leaders[leaders[slot]];
-        slot = leaders[slot];
-    }
-    slot
 }

@@ -144,6 +144,9 @@ impl<'s, S: TransitionSystem> Space<'s, S> {
         } = computed;
         self.work += STEP_WORK + record.work;
         if record.exhausted.is_empty() {
+            for (&(pool, _), &slot) in record.requests.iter().zip(&record.allocated) {
+                self.pools.record(pool, slot);
+            }
             self.steps
                 .insert(self.system, &mut self.components, actor, record, moves);
         } else if !record

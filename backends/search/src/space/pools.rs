@@ -2,7 +2,7 @@
 
 use super::{Components, Fact};
 use crate::Slot;
-use cranelift_entity::EntityRef;
+use cranelift_entity::{EntityRef, EntitySet};
 use hashbrown::HashMap;
 use std::hash::Hash;
 
@@ -15,15 +15,30 @@ pub(crate) struct Pool {
 }
 
 #[derive(Default)]
-pub(crate) struct Pools(HashMap<Pool, Vec<Slot>>);
+pub(crate) struct Pools {
+    slots: HashMap<Pool, Vec<Slot>>,
+    contested: EntitySet<Slot>,
+}
 
 impl Pools {
     pub fn slots(&self, pool: Pool) -> &[Slot] {
-        self.0.get(&pool).map_or(&[], Vec::as_slice)
+        self.slots.get(&pool).map_or(&[], Vec::as_slice)
     }
 
     pub fn grow(&mut self, pool: Pool, slot: Slot) {
-        self.0.entry(pool).or_default().push(slot);
+        self.slots.entry(pool).or_default().push(slot);
+    }
+
+    /// Notes that a step took a slot for a pool.
+    pub fn record(&mut self, pool: Pool, slot: Slot) {
+        if self.slots(pool).first() != Some(&slot) {
+            self.contested.insert(slot);
+        }
+    }
+
+    /// Has the slot gone to a component that gets another in other runs?
+    pub fn is_contested(&self, slot: Slot) -> bool {
+        self.contested.contains(slot)
     }
 
     pub fn has_grown(&self, pool: Pool, slots_then: usize) -> bool {

@@ -219,19 +219,24 @@ impl<'a> Body<'_, 'a> {
         let mut succeeds = self.is_attached_to(&value, ty)?;
         if let Some(local) = local {
             succeeds = Expr::Var(self.cfg.keep(succeeds, Type::Bool));
+            // A failed test clears the local, or its last object would stay part of the state.
+            let kept = self.cfg.variable(None, ty.representation());
+            self.cfg.assign(kept, Expr::zero(ty.representation()));
             let done = self.cfg.location();
             self.cfg.proceed_if(succeeds.clone(), done);
             let bound = self.narrowed(value, ty)?;
             let bound = self.attach(bound, ty)?;
+            self.cfg.assign(kept, bound.expr.clone());
+            self.cfg.join(done);
             // The checker's scopes are wider than the language's, so the local can be void.
             self.bind(
                 local,
                 Val {
+                    expr: Expr::Var(kept),
                     attached: ty.basic().is_some(),
                     ..bound
                 },
             );
-            self.cfg.join(done);
         }
         Ok(self.boolean(succeeds))
     }

@@ -1,0 +1,93 @@
+//! Finds the slots that are worth permuting among themselves.
+
+use crate::space::Space;
+use crate::{Link, Slot, TransitionSystem};
+use cranelift_entity::EntityRef;
+use hashbrown::HashMap;
+
+/// Each class has its slots in ascending order.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Classes {
+    /// Slots that have held actors alike: of one body, and with the same links, except to helpers
+    /// that only they refer to. Also such helpers, if they act too.
+    pub actors: Vec<Vec<Slot>>,
+    /// Slots that have only held idle components: the other helpers, and like components whose
+    /// slot depends on the run.
+    pub passengers: Vec<Vec<Slot>>,
+}
+
+struct Partition(Vec<usize>);
+
+impl Partition {
+    fn find(&mut self, slot: Slot) -> usize {
+        let mut index = slot.index();
+        while self.0[index] != index {
+            self.0[index] = self.0[self.0[index]];
+            index = self.0[index];
+        }
+        index
+    }
+
+    fn join(&mut self, a: Slot, b: Slot) {
+        let (a, b) = (self.find(a), self.find(b));
+        self.0[a.max(b)] = a.min(b);
+    }
+}
+
+impl Classes {
+    pub fn of<S: TransitionSystem>(space: &Space<S>) -> Classes {
+        let (components, slots) = (&space.components, space.components.slot_count());
+        let mut acts = vec![false; slots];
+        // Per slot: the first slot that linked to it, and whether another has.
+        let mut holders = vec![(None, false); slots];
+        for (_, info) in components.facts() {
+            acts[info.slot.index()] |= info.is_active;
+            for link in &info.links {
+                let (first, is_shared) = &mut holders[link.slot.index()];
+                *is_shared |= *first.get_or_insert(info.slot) != info.slot;
+            }
+        }
+        let is_helper = |link: &Link| !holders[link.slot.index()].1;
+        let mut partition = Partition((0..slots).collect());
+        let (mut actors, mut idle) = (HashMap::new(), HashMap::<u32, Vec<Slot>>::new());
+        for (fact, info) in components.facts() {
+            let Some(shape) = components.shape(fact) else {
+                continue;
+            };
+            if info.is_active {
+                let shared = info
+                    .links
+                    .iter()
+                    .map(|link| (!is_helper(link)).then_some(*link));
+                let first = *actors
+                    .entry((shape.body, Vec::from_iter(shared)))
+                    .or_insert(info);
+                partition.join(first.slot, info.slot);
+                first
+                    .links
+                    .iter()
+                    .zip(&info.links)
+                    .for_each(|(a, b)| partition.join(a.slot, b.slot));
+            } else if !acts[info.slot.index()] {
+                idle.entry(shape.body).or_default().push(info.slot);
+            }
+        }
+        for alike in idle
+            .values()
+            .filter(|alike| alike.iter().any(|&slot| space.pools.is_contested(slot)))
+        {
+            alike
+                .iter()
+                .for_each(|&slot| partition.join(alike[0], slot));
+        }
+        let mut classes = vec![Vec::new(); slots];
+        (0..slots)
+            .map(Slot::new)
+            .for_each(|slot| classes[partition.find(slot)].push(slot));
+        classes.retain(|class| class.len() > 1);
+        let (actors, passengers) = classes
+            .into_iter()
+            .partition(|class| class.iter().any(|slot| acts[slot.index()]));
+        Classes { actors, passengers }
+    }
+}
