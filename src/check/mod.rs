@@ -31,6 +31,8 @@ pub struct CheckOptions {
     pub hunts: bool,
     pub max_depth: Option<u64>,
     pub jobs: usize,
+    /// Leave the last searches' memory to the end of the process: freeing it can take seconds.
+    pub leaks: bool,
 }
 
 impl Default for CheckOptions {
@@ -49,6 +51,7 @@ impl Default for CheckOptions {
             reduce: Reduce::WhenItPays,
             hunts: true,
             max_depth: None,
+            leaks: false,
             jobs: std::thread::available_parallelism().map_or(1, usize::from),
         }
     }

@@ -4,7 +4,7 @@ use super::{CheckOptions, Conclusion, Searched};
 use crate::{Claim, Evidence, Limits};
 use scoopc_ir::{Kind, Runtime};
 use scoopc_machine::{Scribe, System};
-use scoopc_search::{Checker, Options, Outcome, Statistics, Trace, Violation};
+use scoopc_search::{Checker, Limit, Options, Outcome, Statistics, Trace, Violation};
 
 /// Once one model has a violation, the others may go on until they have had this many turns:
 /// enough to tell whether a small program fails under them too.
@@ -31,6 +31,7 @@ pub(super) fn search(systems: &[System], options: &CheckOptions, limits: &Limits
     let mut searched: Vec<Searched> = options.runtimes.iter().map(unfinished).collect();
     let mut has_violation = false;
     for turn in 0.. {
+        let mut running_count = checkers.iter().flatten().count();
         for (running, search) in checkers.iter_mut().zip(&mut searched) {
             let is_wanted = !has_violation || turn < TURNS_FOR_COMPARISON;
             let Some(checker) = running.as_mut().filter(|_| is_wanted) else {
@@ -48,7 +49,16 @@ pub(super) fn search(systems: &[System], options: &CheckOptions, limits: &Limits
                     Conclusion::Fails(Some(evidence(search.runtime, &options.kinds, trace)))
                 }
             };
-            *running = None;
+            let is_last = running_count == 1
+                || matches!(
+                    search.conclusion,
+                    Conclusion::Open(Limit::Time | Limit::Interrupted)
+                );
+            running_count -= 1;
+            match options.leaks && is_last {
+                true => std::mem::forget(running.take()),
+                false => *running = None,
+            }
         }
         if checkers.iter().all(Option::is_none) {
             break;

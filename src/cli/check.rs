@@ -90,6 +90,7 @@ fn options(command: &Check, sources: &mut Sources) -> Result<CheckOptions, Failu
         },
         fuses: !command.search.no_reduce,
         hunts: defaults.hunts,
+        leaks: true,
         max_depth: command.search.depth,
         jobs: command.search.jobs(),
     })

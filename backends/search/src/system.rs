@@ -44,6 +44,17 @@ pub enum Activity {
     Independent,
 }
 
+impl Activity {
+    /// One of 64 bits if it may have moves, so that sets of activities have a quick filter.
+    pub(crate) fn bit(self) -> u64 {
+        match self {
+            Activity::Idle | Activity::Waiting => 0,
+            Activity::Independent => 1,
+            Activity::Ready { site } => 2 << (site.wrapping_mul(0x9e37_79b9_7f4a_7c15) % 61),
+        }
+    }
+}
+
 /// What the search needs to know of a body.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Role {

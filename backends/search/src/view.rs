@@ -46,7 +46,7 @@ impl<'a, S: TransitionSystem> View<'a, S> {
             self.record.reads.push((slot, fact));
             self.record
                 .questions
-                .push((Question::Read(slot), fact.as_u32()));
+                .push((Question::Read(slot), self.components[fact].code));
             fact
         });
         Some((self.components.body(fact)?, &self.components[fact].links))

@@ -5,7 +5,7 @@ use crate::{Limit, Monitor};
 use memmap2::MmapMut;
 
 /// How many probes are in flight. A probe alone waits for memory twenty times as long.
-const PREFETCH_DISTANCE: usize = 32;
+const GROUP: usize = 32;
 /// The words in a cache line.
 const LINE: usize = 8;
 const FIRST_CAPACITY: usize = 64;
@@ -32,17 +32,16 @@ impl Width for usize {
     }
 }
 
-/// The top bits choose the shard, and the bottom bits the position in it.
+/// The top bits choose the shard, and the middle ones the position in it.
 #[inline]
 pub(super) fn hash(packed: &[u64], header_mask: u64) -> u64 {
     let mix = |value: u64| {
         let product = u128::from(value) * 0x9e37_79b9_7f4a_7c15;
         product as u64 ^ (product >> 64) as u64
     };
-    let first = mix(packed[0] | header_mask);
-    mix(packed[1..]
+    packed[1..]
         .iter()
-        .fold(first, |hash, &word| mix(hash ^ word)))
+        .fold(mix(packed[0] | header_mask), |hash, &word| mix(hash ^ word))
 }
 
 pub(super) struct Table {
@@ -141,23 +140,42 @@ impl Table {
     ) {
         let (words, header_mask, capacity) = (width.get(), self.header_mask, self.capacity);
         let entries: &mut [u64] = bytemuck::cast_slice_mut(&mut self.memory);
-        let mut ahead = batch.chunks_exact(words).skip(PREFETCH_DISTANCE);
-        for packed in batch.chunks_exact(words) {
-            if let Some(later) = ahead.next() {
-                prefetch(&entries[home(capacity, header_mask, later) * words]);
+        let fresh_before = fresh.len();
+        // Each pass asks for the memory that the next one needs, so none waits for it.
+        let mut groups = batch.chunks(GROUP * words).peekable();
+        let (mut spilled, mut earlier) = (Vec::<&[u64]>::new(), Vec::<&[u64]>::new());
+        while let Some(group) = groups.next() {
+            let mut ahead = groups
+                .peek()
+                .copied()
+                .unwrap_or_default()
+                .chunks_exact(words);
+            for packed in group.chunks_exact(words) {
+                if let Some(later) = ahead.next() {
+                    prefetch(&entries[home(capacity, header_mask, later) * words]);
+                }
+                let start = home(capacity, header_mask, packed);
+                match probe_once(entries, start, header_mask, packed) {
+                    Ok(position) => {
+                        settle(entries, position, header_mask, packed, fresh, revisited)
+                    }
+                    Err(next) => {
+                        prefetch(&entries[(next & (capacity - 1)) * words]);
+                        spilled.push(packed);
+                    }
+                }
             }
-            let position = probe(entries, capacity, header_mask, packed);
-            let entry = &mut entries[position * words..][..words];
-            if entry[0] == 0 {
-                entry.copy_from_slice(packed);
-                fresh.extend_from_slice(packed);
-                self.len += 1;
-            } else if entry[0] & header_mask < packed[0] & header_mask && entry[0] & REVISITED == 0
-            {
-                entry[0] |= REVISITED;
-                revisited.extend_from_slice(entry);
+            if groups.peek().is_none() {
+                earlier.append(&mut spilled);
             }
+            for packed in earlier.drain(..) {
+                let packed = &packed[..words];
+                let position = probe(entries, capacity, header_mask, packed);
+                settle(entries, position, header_mask, packed, fresh, revisited);
+            }
+            std::mem::swap(&mut spilled, &mut earlier);
         }
+        self.len += (fresh.len() - fresh_before) / words;
     }
 
     /// Adds a state that is not there, to a table with room for it.
@@ -173,34 +191,70 @@ impl Table {
     }
 }
 
+/// Stores a state at the position that probing has given, or marks the one that is there.
+#[inline(always)]
+fn settle(
+    entries: &mut [u64],
+    position: usize,
+    header_mask: u64,
+    packed: &[u64],
+    fresh: &mut Vec<u64>,
+    revisited: &mut Vec<u64>,
+) {
+    let entry = &mut entries[position * packed.len()..][..packed.len()];
+    if entry[0] == 0 {
+        entry.copy_from_slice(packed);
+        fresh.extend(packed.iter().copied());
+    } else if entry[0] & header_mask < packed[0] & header_mask && entry[0] & REVISITED == 0 {
+        entry[0] |= REVISITED;
+        revisited.extend_from_slice(entry);
+    }
+}
+
 /// Where the search for a state starts. One-word states start at a cache line.
 #[inline]
 fn home(capacity: usize, header_mask: u64, packed: &[u64]) -> usize {
-    hash(packed, header_mask) as usize & (capacity - if packed.len() == 1 { LINE } else { 1 })
+    (hash(packed, header_mask) >> 20) as usize
+        & (capacity - if packed.len() == 1 { LINE } else { 1 })
 }
 
 /// The position of a state, or the empty one where it belongs.
 #[inline(always)]
 fn probe(entries: &[u64], capacity: usize, header_mask: u64, packed: &[u64]) -> usize {
     let mut position = home(capacity, header_mask, packed);
-    let may_end = |first: u64| ((first ^ packed[0]) & !header_mask == 0) | (first == 0);
     loop {
-        if packed.len() == 1 {
-            // Testing a whole line without branches is cheaper than one mispredicted.
-            let line = entries[position..][..LINE].iter().rev();
-            let ends = line.fold(0_u32, |ends, &entry| ends << 1 | u32::from(may_end(entry)));
-            if ends != 0 {
-                return position + ends.trailing_zeros() as usize;
-            }
-            position += LINE;
-        } else {
-            let entry = &entries[position * packed.len()..][..packed.len()];
-            if may_end(entry[0]) && (entry[0] == 0 || entry[1..] == packed[1..]) {
-                return position;
-            }
-            position += 1;
+        match probe_once(entries, position, header_mask, packed) {
+            Ok(found) => return found,
+            Err(next) => position = next & (capacity - 1),
         }
-        position &= capacity - 1;
+    }
+}
+
+/// [`probe`] within one line or one entry. Failing that, gives the position after it.
+#[inline(always)]
+fn probe_once(
+    entries: &[u64],
+    position: usize,
+    header_mask: u64,
+    packed: &[u64],
+) -> Result<usize, usize> {
+    let may_end = |first: u64| ((first ^ packed[0]) & !header_mask == 0) | (first == 0);
+    if packed.len() == 1 {
+        // Testing a whole line without branches is cheaper than one mispredicted.
+        let line = entries[position..][..LINE].iter().rev();
+        let ends = line.fold(0_u32, |ends, &entry| ends << 1 | u32::from(may_end(entry)));
+        return if ends == 0 {
+            Err(position + LINE)
+        } else {
+            Ok(position + ends.trailing_zeros() as usize)
+        };
+    }
+    let entry = &entries[position * packed.len()..][..packed.len()];
+    let is_end = may_end(entry[0]) && (entry[0] == 0 || entry[1..] == packed[1..]);
+    if is_end {
+        Ok(position)
+    } else {
+        Err(position + 1)
     }
 }
 

@@ -25,7 +25,7 @@ pub(super) struct Visited {
 
 #[inline]
 pub(super) fn shard_of(packed: &[u64], header_mask: u64, shards: usize) -> usize {
-    (hash(packed, header_mask) >> 48) as usize & (shards - 1)
+    (hash(packed, header_mask) >> 52) as usize & (shards - 1)
 }
 
 impl Visited {

@@ -91,7 +91,7 @@ impl<'s, S: TransitionSystem> Learner<'s, S> {
         for _ in 0..work.div_ceil(SLICE) {
             monitor.poll()?;
             match self.analyse(space.system, work.min(SLICE)) {
-                Ok(Some(diamonds)) => better.confluent = diamonds.confluent,
+                Ok(Some(diamonds)) => better.set_confluent(diamonds.confluent),
                 Ok(None) => continue,
                 Err(TooLarge) => {}
             }

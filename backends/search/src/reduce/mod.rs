@@ -18,10 +18,10 @@ use symmetry::Symmetry;
 /// Fixed for the length of a search, so that its graph can be generated again.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Reductions {
-    /// Let an [`Activity::Independent`] actor go first.
-    pub independent: bool,
+    /// The [bits](Activity::bit) of the activities that may go first.
+    first_bits: u64,
     /// The sites whose moves commute with all others, in every state.
-    pub confluent: BTreeSet<u64>,
+    confluent: BTreeSet<u64>,
     /// Look for sets of actors that the others cannot reach.
     pub by_links: bool,
     /// Postpone others only for one move that has no alternative, as branching time needs.
@@ -37,6 +37,7 @@ pub(crate) struct Expansion {
     pub is_reduced: bool,
     /// The result of the last [`Reductions::successor`].
     pub next: Vec<Fact>,
+    actors: Vec<Fact>,
     marks: Marks,
     sorting: symmetry::Sorting,
     links: persistent::Scratch,
@@ -58,10 +59,17 @@ impl Reductions {
     /// What holds for any system, before anything is learnt.
     pub fn basic(single_moves: bool) -> Reductions {
         Reductions {
-            independent: true,
+            first_bits: Activity::Independent.bit(),
             single_moves,
             ..Reductions::default()
         }
+    }
+
+    fn set_confluent(&mut self, sites: BTreeSet<u64>) {
+        self.first_bits |= sites
+            .iter()
+            .fold(0, |bits, &site| bits | Activity::Ready { site }.bit());
+        self.confluent = sites;
     }
 
     pub fn uses_partial_order(&self) -> bool {
@@ -81,13 +89,16 @@ impl Reductions {
     ) -> Option<()> {
         out.leaves.clear();
         out.is_reduced = false;
-        let actors = || {
-            state
-                .iter()
-                .copied()
-                .filter(|&fact| space.components[fact].is_active)
-        };
-        if !whole && self.independent {
+        // Which slots are active is unpredictable, so they are gathered without branching.
+        out.actors.resize(state.len(), Fact::from_u32(0));
+        let (mut count, mut bits) = (0, 0);
+        for &fact in state {
+            out.actors[count] = fact;
+            count += usize::from(space.components[fact].is_active);
+            bits |= space.components[fact].activity_bit;
+        }
+        let actors = || out.actors[..count].iter().copied();
+        if !whole && bits & self.first_bits != 0 {
             for actor in actors().filter(|&actor| self.goes_first(space, actor)) {
                 let leaf = space
                     .leaf(state, actor)

@@ -130,13 +130,13 @@ impl<'s, S: TransitionSystem> Pairs<'s, S> {
                 Node::Leaf(leaf) => cases.push(Case { leaf, facts }),
                 Node::Read { id, slot } => {
                     if let Some(fact) = written(overlay, slot) {
-                        pending.push((Some((id, fact.as_u32())), facts, taken));
+                        pending.push((Some((id, self.space.components[fact].code)), facts, taken));
                         continue;
                     }
                     self.space.work += self.space.components.facts_of(slot).len() as u64 / 8;
                     for fact in self.possible(&facts, slot) {
                         pending.push((
-                            Some((id, fact.as_u32())),
+                            Some((id, self.space.components[fact].code)),
                             self.assuming(&facts, fact),
                             taken.clone(),
                         ));

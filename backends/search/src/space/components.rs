@@ -28,6 +28,8 @@ pub(crate) struct FactInfo {
     /// The number of its shape, whatever the slot; `u32::MAX` if the slot is empty.
     pub shape: u32,
     pub activity: Activity,
+    /// See [`Activity::bit`].
+    pub activity_bit: u64,
     pub is_active: bool,
     pub is_busy: bool,
     pub is_root: bool,
@@ -37,6 +39,7 @@ pub(crate) struct FactInfo {
 }
 
 /// All ports from 63 up share a bit.
+#[inline]
 pub(crate) fn port_bit(port: u32) -> u64 {
     1 << port.min(63)
 }
@@ -156,6 +159,7 @@ impl<Body: Eq + Hash> Components<Body> {
             code: 0,
             shape: u32::MAX,
             activity: Activity::Idle,
+            activity_bit: 0,
             is_active: false,
             is_busy: false,
             is_root: false,
@@ -202,6 +206,7 @@ impl<Body: Eq + Hash> Components<Body> {
                 code: self.slots[slot].len() as u32,
                 shape: number as u32,
                 activity: role.activity,
+                activity_bit: role.activity.bit(),
                 is_active,
                 is_busy: role.busy,
                 is_root: is_active || role.pinned,

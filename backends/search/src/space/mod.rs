@@ -3,6 +3,7 @@
 //! Reading is lock-free: a lookup that the caches cannot answer reports a [`Miss`], and the
 //! caller has it resolved while no one reads.
 
+mod branches;
 mod components;
 mod garbage;
 mod pools;
@@ -80,7 +81,9 @@ impl<'s, S: TransitionSystem> Space<'s, S> {
     pub fn leaf(&self, state: &[Fact], actor: Fact) -> Result<LeafId, Miss> {
         let mut node = self.steps.root(actor);
         while let Node::Read { id, slot } = node {
-            node = self.steps.branch((id, state[slot.index()].as_u32()));
+            node = self
+                .steps
+                .branch((id, self.components[state[slot.index()]].code));
         }
         match node {
             Node::Leaf(leaf) => Ok(leaf),
@@ -97,7 +100,7 @@ impl<'s, S: TransitionSystem> Space<'s, S> {
         loop {
             at = match node {
                 Node::Leaf(leaf) => return Ok(leaf),
-                Node::Read { id, slot } => (id, state[slot.index()].as_u32()),
+                Node::Read { id, slot } => (id, self.components[state[slot.index()]].code),
                 Node::Vacancy { id, pool } => {
                     let pool = self.steps.pool(pool);
                     let slot = self.pools.vacancy(&self.components, state, pool, &taken);

@@ -1,10 +1,10 @@
 //! The step cache: for each actor, a decision tree over the components that its moves read.
 
+use super::branches::Branches;
 use super::{Components, Fact, Pool};
 use crate::view::Record;
 use crate::{Effect, Move, Moves, Slot, TransitionSystem};
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
-use hashbrown::HashMap;
 use std::ops::{Index, Range};
 use std::sync::Arc;
 
@@ -27,7 +27,7 @@ pub(crate) enum Question {
 pub(crate) enum Node {
     #[default]
     Unknown,
-    /// Branches on the fact in a slot.
+    /// Branches on the code of the fact in a slot.
     Read {
         id: u32,
         slot: Slot,
@@ -92,8 +92,7 @@ pub(crate) struct StepDetail<S: TransitionSystem> {
 
 pub(crate) struct Steps<S: TransitionSystem> {
     roots: Vec<Node>,
-    branches: HashMap<(u32, u32), Node>,
-    node_count: u32,
+    branches: Branches,
     pools: Vec<Pool>,
     leaves: PrimaryMap<LeafId, Leaf>,
     leaf_details: PrimaryMap<LeafId, LeafDetail>,
@@ -104,12 +103,11 @@ pub(crate) struct Steps<S: TransitionSystem> {
 
 impl<S: TransitionSystem> Default for Steps<S> {
     fn default() -> Self {
-        let (roots, branches, node_count, pools, writes) = Default::default();
+        let (roots, branches, pools, writes) = Default::default();
         let (leaves, leaf_details, steps, step_details) = Default::default();
         Steps {
             roots,
             branches,
-            node_count,
             pools,
             leaves,
             leaf_details,
@@ -147,7 +145,7 @@ impl<S: TransitionSystem> Steps<S> {
     /// The child of a node, by its id and an answer to its question.
     #[inline]
     pub fn branch(&self, at: (u32, u32)) -> Node {
-        self.branches.get(&at).copied().unwrap_or_default()
+        self.branches.get(at)
     }
 
     pub fn pool(&self, pool: u32) -> Pool {
@@ -193,14 +191,14 @@ impl<S: TransitionSystem> Steps<S> {
         if self.roots.len() <= actor.index() {
             self.roots.resize(components.fact_count(), Node::Unknown);
         }
+        let mut fresh = self.branches.node_count();
         let mut node = &mut self.roots[actor.index()];
         for &(question, answer) in &record.questions {
             let id = match *node {
                 Node::Read { id, .. } | Node::Vacancy { id, .. } => id,
                 Node::Leaf(_) => unreachable!("`moves` is a function of what it reads"),
                 Node::Unknown => {
-                    let id = self.node_count;
-                    self.node_count += 1;
+                    let id = fresh;
                     *node = match question {
                         Question::Read(slot) => Node::Read { id, slot },
                         Question::Vacancy(pool) => {
@@ -214,7 +212,8 @@ impl<S: TransitionSystem> Steps<S> {
                     id
                 }
             };
-            node = self.branches.entry((id, answer)).or_default();
+            fresh = fresh.max(id + 1);
+            node = self.branches.entry((id, answer));
         }
         if !matches!(node, Node::Unknown) {
             return;
