@@ -179,6 +179,10 @@ pub enum Target {
     Ir,
     /// The control-flow graph, for Graphviz
     Dot,
+    /// A start graph for GROOVE
+    Gxl,
+    /// A whole grammar for GROOVE, in the folder `-o NAME.gps`
+    Groove,
 }
 
 #[derive(Args)]
@@ -194,6 +198,9 @@ pub struct Compile {
     /// Write the program as `check` searches it: inlined and sliced
     #[arg(long)]
     pub sliced: bool,
+    /// The run-time model of a grammar: rq, qoq or bag [default: qoq]
+    #[arg(long, value_name = "MODEL")]
+    pub runtime: Option<Runtime>,
 }
 
 #[derive(Args)]

@@ -2,15 +2,16 @@
 
 mod arguments;
 mod check;
+mod compile;
 mod files;
 mod run;
 mod terminal;
 
-use arguments::{Cli, Command, Compile, Explore, Input, Target};
+use arguments::{Cli, Command, Explore, Input};
 use clap::Parser;
 use scoopc::ir::ProbeRequest;
 use scoopc::{
-    Diagnostic, EvidenceFile, ExploreOptions, GraphFormat, Keep, LoadOptions, Program, Sources,
+    Diagnostic, EvidenceFile, ExploreOptions, GraphFormat, LoadOptions, Program, Sources,
 };
 
 const BAD_INPUT: u8 = 2;
@@ -39,7 +40,7 @@ pub fn main() -> u8 {
         Command::Check(command) => check::check(command, &mut sources),
         Command::Explore(command) => explore(command, &mut sources),
         Command::Run(command) => run::run(command, &mut sources),
-        Command::Compile(command) => compile(command, &mut sources),
+        Command::Compile(command) => compile::compile(command, &mut sources),
         Command::Validate(command) => run::validate(command, &mut sources),
     };
     answer.unwrap_or_else(|Failure(diagnostics)| {
@@ -117,24 +118,4 @@ fn explore(command: Explore, sources: &mut Sources) -> Answer {
     };
     drop(progress);
     terminal::show_report(&report, search.json)
-}
-
-fn compile(command: Compile, sources: &mut Sources) -> Answer {
-    let mut program = command.input.load(Vec::new(), sources)?.program;
-    if command.sliced {
-        program = scoopc::simplify(&program, Keep::Verdict);
-    }
-    let write = |out: &mut dyn std::io::Write| match command.to {
-        Target::Ir => write!(out, "{program}"),
-        Target::Dot => scoopc_emit::dot(&program, out),
-    };
-    match &command.output {
-        Some(path) => {
-            let mut file = files::Draft::new(path, sources)?;
-            file.write(write)?;
-            file.publish()?;
-        }
-        None => terminal::print(write)?,
-    }
-    Ok(0)
 }
