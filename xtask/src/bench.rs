@@ -1,5 +1,6 @@
 //! Times the release binary as a whole process, and prints Markdown tables.
 
+use crate::groove::{self, Groove};
 use crate::measure::{Scoopc, defines, measure, project, table};
 use anyhow::{Context, Result};
 use std::fmt::Write;
@@ -11,6 +12,9 @@ pub struct Options {
     /// A command that, given a program and its sizes, prints SPIN's `states=`, `cpu_s=` and `peak_mb=`
     #[arg(long, value_name = "PATH")]
     spin_baseline: Option<PathBuf>,
+    /// The command that starts GROOVE's `Generator`
+    #[arg(long, value_name = "COMMAND")]
+    groove: Option<Groove>,
 }
 
 /// The configurations of Table 1 in "Towards Practical Graph-Based Verification for an
@@ -63,6 +67,9 @@ pub fn run(options: &Options) -> Result<()> {
     for (name, program, sizes) in TABLE_1 {
         let run = check(program, sizes, "")?;
         println!("| {name} | {} | {:.1} |", run.verdict(), run.seconds * 1e3);
+    }
+    if let Some(peer) = &options.groove {
+        groove::compare_times(peer, &scoopc)?;
     }
     table(
         "One job, beside SPIN",

@@ -2,6 +2,7 @@
 
 mod bench;
 mod corpus;
+mod groove;
 mod measure;
 
 use clap::Parser;

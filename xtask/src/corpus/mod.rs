@@ -4,6 +4,7 @@ mod gobo;
 mod outputs;
 mod programs;
 
+use crate::groove::{self, Groove};
 use crate::measure::Scoopc;
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
@@ -20,6 +21,9 @@ pub struct Options {
     /// A checkout of gobo-eiffel/gobo
     #[arg(long, value_name = "FOLDER")]
     gobo: Option<PathBuf>,
+    /// The command that starts GROOVE's `Generator`
+    #[arg(long, value_name = "COMMAND")]
+    groove: Option<Groove>,
 }
 
 /// Counts the results that are not as expected.
@@ -52,6 +56,11 @@ pub fn run(options: &Options) -> Result<()> {
             &checkout.join("tool/gecop/validation/semantics"),
             &mut surprises,
         )?;
+    }
+    if let Some(peer) = &options.groove {
+        groove::compare_verdicts(peer, &scoopc, |agrees, found| {
+            surprises.unless(agrees, found)
+        })?;
     }
     ensure!(
         surprises.0 == 0,
