@@ -36,7 +36,11 @@ impl scoopc_scoop::Files for Disk {
                 MAX_FILE_BYTES >> 20
             )));
         }
-        Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+        Ok(encoding_rs::UTF_8
+            .decode(&bytes)
+            .0
+            .replace("\r\n", "\n")
+            .replace('\r', "\n"))
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {

@@ -4,7 +4,7 @@ use super::{CheckOptions, Conclusion, Searched};
 use crate::{Claim, Evidence, Limits};
 use scoopc_ir::{Kind, Runtime};
 use scoopc_machine::{Scribe, System};
-use scoopc_search::{Checker, Limit, Options, Outcome, Statistics, Trace, Violation};
+use scoopc_search::{Checker, Options, Outcome, Statistics, Trace, Violation};
 
 /// Once one model has a violation, the others may go on until they have had this many turns:
 /// enough to tell whether a small program fails under them too.
@@ -18,10 +18,6 @@ pub(super) fn search(systems: &[System], options: &CheckOptions, limits: &Limits
         max_depth: options.max_depth,
         jobs: options.jobs,
     };
-    let mut checkers: Vec<_> = systems
-        .iter()
-        .map(|system| Some(Checker::new(system, settings)))
-        .collect();
     let unfinished = |&runtime| Searched {
         runtime,
         kinds: options.kinds.clone(),
@@ -29,39 +25,49 @@ pub(super) fn search(systems: &[System], options: &CheckOptions, limits: &Limits
         conclusion: Conclusion::Abandoned,
     };
     let mut searched: Vec<Searched> = options.runtimes.iter().map(unfinished).collect();
-    let mut has_violation = false;
-    for turn in 0.. {
-        let mut running_count = checkers.iter().flatten().count();
-        for (running, search) in checkers.iter_mut().zip(&mut searched) {
-            let is_wanted = !has_violation || turn < TURNS_FOR_COMPARISON;
-            let Some(checker) = running.as_mut().filter(|_| is_wanted) else {
-                *running = None;
-                continue;
-            };
+    let mut running: Vec<_> = systems
+        .iter()
+        .map(|system| Checker::new(system, settings))
+        .zip(&mut searched)
+        .collect();
+    let (mut turn, mut has_violation) = (0, false);
+    while !running.is_empty() {
+        // Hunting and learning use one thread, so models gain more from running side by side.
+        let is_side_by_side = turn > 0 && running.len() > 1 && options.jobs >= running.len();
+        let jobs = options.jobs / if is_side_by_side { running.len() } else { 1 };
+        let take_turn = |(checker, search): &mut (Checker<System>, &mut Searched)| {
+            checker.set_jobs(jobs);
             let outcome = checker.take_turn(limits);
             search.statistics = checker.statistics();
             search.conclusion = match outcome {
-                None => continue,
+                None => Conclusion::Abandoned,
                 Some(Outcome::Exhausted) => Conclusion::Holds(None),
                 Some(Outcome::Incomplete(limit)) => Conclusion::Open(limit),
                 Some(Outcome::Violated(trace)) => {
-                    has_violation = true;
                     Conclusion::Fails(Some(evidence(search.runtime, &options.kinds, trace)))
                 }
             };
-            let is_last = running_count == 1
-                || matches!(
-                    search.conclusion,
-                    Conclusion::Open(Limit::Time | Limit::Interrupted)
-                );
-            running_count -= 1;
-            match options.leaks && is_last {
-                true => std::mem::forget(running.take()),
-                false => *running = None,
+        };
+        std::thread::scope(|threads| {
+            for model in &mut running {
+                if is_side_by_side {
+                    drop(threads.spawn(|| take_turn(model)))
+                } else {
+                    take_turn(model)
+                }
             }
-        }
-        if checkers.iter().all(Option::is_none) {
-            break;
+        });
+        turn += 1;
+        has_violation |= running
+            .iter()
+            .any(|model| matches!(model.1.conclusion, Conclusion::Fails(_)));
+        let is_wanted = !has_violation || turn < TURNS_FOR_COMPARISON;
+        let ended: Vec<_>;
+        (running, ended) = running
+            .into_iter()
+            .partition(|model| is_wanted && matches!(model.1.conclusion, Conclusion::Abandoned));
+        if options.leaks && running.is_empty() {
+            std::mem::forget(ended);
         }
     }
     searched

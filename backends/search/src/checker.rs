@@ -73,6 +73,13 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
         }
     }
 
+    /// Changes the number of threads, between turns.
+    pub fn set_jobs(&mut self, jobs: usize) {
+        if jobs != self.workers.count {
+            self.workers = Workers::new(jobs);
+        }
+    }
+
     /// Takes turns until the outcome is known.
     pub fn run(&mut self, monitor: &dyn Monitor) -> Outcome<S> {
         loop {

@@ -4,8 +4,6 @@ use fastrand::Rng;
 use scoopc_search::*;
 use std::collections::{HashMap, HashSet};
 
-const VALUES: u8 = 3;
-
 /// Actors that step through small programs over the cells that they link to.
 struct Automata {
     /// Per program and place: what to do.
@@ -35,16 +33,16 @@ enum Reaction {
     Fail,
 }
 
-fn random_instruction(random: &mut Rng, place: usize, length: usize) -> Instruction {
-    let next = if random.u8(..8) == 0 {
+fn random_instruction(random: &mut Rng, values: u8, place: usize, length: usize) -> Instruction {
+    let next = if values == 3 && random.u8(..8) == 0 {
         random.usize(..length)
     } else {
         place + 1
     };
-    let (shape, constant) = (random.u8(..12), random.u8(..VALUES));
+    let (shape, constant) = (random.u8(..12), random.u8(..values.min(5)));
     let set = |value| Reaction::Set { value, place: next };
     let case = |value: u8| match shape {
-        0..=3 => vec![set((value + 1) % VALUES)],
+        0..=3 => vec![set((value + 1) % values)],
         4..=5 => vec![set(value)],
         6 => vec![set(constant)],
         7 if value == constant => vec![],
@@ -58,15 +56,17 @@ fn random_instruction(random: &mut Rng, place: usize, length: usize) -> Instruct
     };
     Instruction {
         link: random.usize(..2),
-        cases: (0..VALUES).map(case).collect(),
+        cases: (0..values).map(case).collect(),
     }
 }
 
 fn random_system(random: &mut Rng) -> Automata {
+    // With many values, counting cells outgrow what pairs of facts can bound.
+    let values = [3, 3, 40][random.usize(..3)];
     let random_program = |random: &mut Rng| {
         let length = random.usize(1..=3);
         (0..length)
-            .map(|place| random_instruction(random, place, length))
+            .map(|place| random_instruction(random, values, place, length))
             .collect()
     };
     let programs: Vec<Vec<Instruction>> = (0..random.usize(1..=3))

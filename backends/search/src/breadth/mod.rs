@@ -63,7 +63,7 @@ impl Breadth {
         finds_deadlocks: bool,
         max_depth: Option<u64>,
     ) -> Result<Breadth, Limit> {
-        let shards = (4 * context.workers.count).next_power_of_two().max(16);
+        let shards = (8 * context.workers.count).next_power_of_two().max(16);
         let layout = Layout::new(context.space.components.slots(), 0);
         let mut frontier = vec![0; layout.words];
         layout.pack(&context.space.components, &start, 0, &mut frontier);
@@ -77,9 +77,7 @@ impl Breadth {
                 symmetry,
                 ..Statistics::default()
             },
-            threads: (0..context.workers.count)
-                .map(|_| Worker::new(shards))
-                .collect(),
+            threads: Vec::new(),
             round_states: 64,
             has_cycles: false,
             gap: None,
@@ -98,6 +96,9 @@ impl Breadth {
         context: &mut Context<S>,
         work: u64,
     ) -> Result<Option<Ending>, Limit> {
+        self.threads.resize_with(context.workers.count, || {
+            Worker::new(self.visited.shards.len())
+        });
         while context.space.work < work {
             context.monitor.poll()?;
             let is_second_visit = self.frontier.is_empty();

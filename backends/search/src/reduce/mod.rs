@@ -2,6 +2,7 @@
 
 mod classes;
 mod diamonds;
+mod horizon;
 mod learner;
 mod pairs;
 mod persistent;

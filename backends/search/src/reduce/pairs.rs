@@ -2,10 +2,15 @@
 //!
 //! This is the h² analysis of automated planning, run on the system's own steps, without
 //! garbage collection or symmetry. A set of facts stands for all states made from them.
+//!
+//! Pairs cannot see that a counter is the sum of many actors' moves, so it would grow for ever.
+//! If runs have a greatest length, the analysis then starts again, one move per pass, and stops
+//! at that length.
 
+use super::horizon::longest_run;
 use crate::space::{Fact, LeafId, MoveResult, Node, Pool, Space};
 use crate::view::Source;
-use crate::{Activity, Slot, TransitionSystem};
+use crate::{Slot, TransitionSystem};
 use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
 
@@ -13,6 +18,9 @@ use fixedbitset::FixedBitSet;
 const MAX_FACTS: usize = 16_384;
 /// Likewise for the cases of one actor, which grow with the power of the components it reads.
 const MAX_CASES: usize = 4096;
+
+/// New facts after this many passes are taken for a counter that grows without end.
+const PATIENT_PASSES: usize = 4;
 
 pub(super) type Facts = FixedBitSet;
 
@@ -27,6 +35,13 @@ pub(super) struct Pairs<'s, S: TransitionSystem> {
     /// The next actor of this pass.
     cursor: usize,
     has_changed: bool,
+    passes: usize,
+    /// The numbers of slots and facts when this pass began.
+    sizes: (usize, usize),
+    /// If each pass is to add just one move to the runs: the cases that wait for its end.
+    stepwise: Option<Vec<Case>>,
+    /// No fewer passes than this can cover the longest run.
+    horizon: usize,
     /// The leaves with moves that this pass has met.
     pub enabled: Vec<LeafId>,
 }
@@ -50,6 +65,10 @@ impl<'s, S: TransitionSystem> Pairs<'s, S> {
             width: 0,
             cursor: 0,
             has_changed: false,
+            passes: 0,
+            sizes: (0, 0),
+            stepwise: None,
+            horizon: 0,
             enabled,
         };
         pairs.widen()?;
@@ -60,21 +79,15 @@ impl<'s, S: TransitionSystem> Pairs<'s, S> {
         Ok(pairs)
     }
 
-    /// Works until the space's count reaches `work`. Returns whether the fixpoint is reached.
+    /// Works until the space's count reaches `work`. Returns whether all states are covered.
     pub fn saturate(&mut self, work: u64) -> Result<bool, TooLarge> {
         while self.space.work < work {
-            if self.cursor == self.rows.len() {
-                if !std::mem::take(&mut self.has_changed) {
-                    return Ok(true);
-                }
-                self.cursor = 0;
-                self.enabled.clear();
+            if self.cursor == self.rows.len() && self.end_pass()? {
+                return Ok(true);
             }
             let actor = Fact::new(self.cursor);
             self.cursor += 1;
-            let activity = self.space.components[actor].activity;
-            if matches!(activity, Activity::Idle | Activity::Waiting) || !self.coexist(actor, actor)
-            {
+            if self.space.components[actor].activity_bit == 0 || !self.coexist(actor, actor) {
                 continue;
             }
             let cases = loop {
@@ -84,8 +97,58 @@ impl<'s, S: TransitionSystem> Pairs<'s, S> {
                     break cases;
                 }
             };
-            cases.into_iter().for_each(|case| self.take_moves(case));
+            let steps = &self.space.steps;
+            let cases: Vec<Case> = cases
+                .into_iter()
+                .filter(|case| steps.moves(case.leaf).len() > 0)
+                .collect();
+            self.enabled.extend(cases.iter().map(|case| case.leaf));
+            match &mut self.stepwise {
+                Some(postponed) if postponed.len() * self.width > MAX_FACTS * MAX_FACTS => {
+                    return Err(TooLarge);
+                }
+                Some(postponed) => postponed.extend(cases),
+                None => cases.into_iter().for_each(|case| self.take_moves(case)),
+            }
         }
+        Ok(false)
+    }
+
+    /// Returns whether all states are covered, and starts the next pass if not.
+    fn end_pass(&mut self) -> Result<bool, TooLarge> {
+        let now = (self.space.components.slot_count(), self.rows.len());
+        let (slots, facts) = std::mem::replace(&mut self.sizes, now);
+        if let Some(cases) = self.stepwise.as_mut().map(std::mem::take) {
+            // Cases that were made before a slot was do not know it to be empty: make them again.
+            self.has_changed |= slots != now.0;
+            if slots == now.0 {
+                if self.passes >= self.horizon {
+                    self.horizon = longest_run(&self.space, &self.enabled).unwrap_or(usize::MAX);
+                    if self.passes >= self.horizon {
+                        return Ok(true);
+                    }
+                }
+                cases.into_iter().for_each(|case| self.take_moves(case));
+                self.passes += 1;
+            }
+        } else {
+            self.passes += 1;
+            let keeps_growing = self.passes == PATIENT_PASSES && facts != now.1;
+            if keeps_growing && longest_run(&self.space, &self.enabled).is_some() {
+                let work = self.space.work;
+                *self = Pairs {
+                    stepwise: Some(Vec::new()),
+                    has_changed: true,
+                    ..Pairs::new(self.space.system)?
+                };
+                self.space.work = work;
+            }
+        }
+        if !std::mem::take(&mut self.has_changed) {
+            return Ok(true);
+        }
+        self.cursor = 0;
+        self.enabled.clear();
         Ok(false)
     }
 
@@ -247,9 +310,6 @@ impl<'s, S: TransitionSystem> Pairs<'s, S> {
 
     fn take_moves(&mut self, case: Case) {
         let (steps, components) = (&self.space.steps, &self.space.components);
-        if steps.moves(case.leaf).len() > 0 {
-            self.enabled.push(case.leaf);
-        }
         for id in steps
             .moves(case.leaf)
             .filter(|&id| steps[id].result == MoveResult::Write)
@@ -257,12 +317,13 @@ impl<'s, S: TransitionSystem> Pairs<'s, S> {
             let mut after = case.facts.clone();
             after.grow(self.width);
             for &(slot, _) in steps.writes(id) {
-                let read = steps
-                    .about_leaf(case.leaf)
-                    .reads
-                    .iter()
-                    .find(|read| read.0 == slot);
-                after.remove(read.map_or(components.empty(slot), |read| read.1).index());
+                after.remove(
+                    steps
+                        .about_leaf(case.leaf)
+                        .read(slot)
+                        .unwrap_or(components.empty(slot))
+                        .index(),
+                );
             }
             after.extend(steps.writes(id).iter().map(|write| write.1.index()));
             for &(_, new) in steps.writes(id) {

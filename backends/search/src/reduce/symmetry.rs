@@ -22,7 +22,8 @@ pub(super) struct Sorting {
     pub destinations: Vec<Slot>,
     colours: Vec<u64>,
     refined: Vec<u64>,
-    order: Vec<(u64, Slot)>,
+    ranks: Vec<Option<u32>>,
+    order: Vec<((u32, u64), Slot)>,
     before: Vec<Fact>,
     visits: Vec<Slot>,
     /// Per class of passengers: how many are placed.
@@ -78,15 +79,23 @@ impl Symmetry {
         if self.is_trivial() {
             return Some(());
         }
-        let mut links = state.iter().flat_map(|&fact| &components[fact].links);
-        let is_linked = links.any(|link| self.class(link.slot).is_some());
-        if is_linked && !self.classes.actors.is_empty() {
+        let is_linked = self.rank(components, state, sorting);
+        let is_entangled = is_linked && self.is_entangled(components, state);
+        if is_entangled {
             self.colour(components, state, sorting);
         }
         for class in &self.classes.actors {
-            let key = |slot: Slot| match is_linked {
-                true => sorting.colours[slot.index()],
-                false => components[state[slot.index()]].shape.into(),
+            let key = |slot: Slot| {
+                let shape = components[state[slot.index()]].shape;
+                let rank = sorting.ranks[slot.index()].unwrap_or(u32::MAX);
+                (
+                    rank,
+                    if is_entangled {
+                        sorting.colours[slot.index()]
+                    } else {
+                        shape.into()
+                    },
+                )
             };
             sorting.order.clear();
             sorting
@@ -107,6 +116,48 @@ impl Symmetry {
             self.seat_passengers(components, state, sorting);
         }
         permute(components, state, sorting, is_linked, misses)
+    }
+
+    /// Numbers the links from fixed slots to the others, and gives each of those its first. An
+    /// order that the system keeps anyway is then left alone. Returns whether any link at all
+    /// leads into a class.
+    #[inline]
+    fn rank<Body: Eq + Hash>(
+        &self,
+        components: &Components<Body>,
+        state: &[Fact],
+        sorting: &mut Sorting,
+    ) -> bool {
+        sorting.ranks.clear();
+        sorting.ranks.resize(state.len(), None);
+        let mut count = 0;
+        let mut is_linked = false;
+        for holder in state.iter().map(|&fact| &components[fact]) {
+            for link in holder
+                .links
+                .iter()
+                .filter(|link| self.class(link.slot).is_some())
+            {
+                is_linked = true;
+                if self.class(holder.slot).is_none() {
+                    sorting.ranks[link.slot.index()].get_or_insert(count);
+                    count += 1;
+                }
+            }
+        }
+        is_linked
+    }
+
+    /// Do slots that can move link to each other, so that an actor's shape does not tell its place?
+    fn is_entangled<Body: Eq + Hash>(&self, components: &Components<Body>, state: &[Fact]) -> bool {
+        let members = state
+            .iter()
+            .map(|&fact| &components[fact])
+            .filter(|info| self.class(info.slot).is_some());
+        !self.classes.actors.is_empty()
+            && members
+                .flat_map(|info| &info.links)
+                .any(|link| self.class(link.slot).is_some())
     }
 
     /// Hashes each component with its neighbourhood, in a way that no permutation of a class

@@ -66,6 +66,15 @@ pub(crate) struct LeafDetail {
     pub locks: Box<[u64]>,
 }
 
+impl LeafDetail {
+    pub fn read(&self, slot: Slot) -> Option<Fact> {
+        self.reads
+            .iter()
+            .find(|read| read.0 == slot)
+            .map(|read| read.1)
+    }
+}
+
 pub(crate) struct Step {
     writes: Range<u32>,
     pub result: Result,
