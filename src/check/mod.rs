@@ -194,6 +194,14 @@ fn report(program: &Program, searched: Vec<Searched>, limits: &Limits) -> Report
 impl Report {
     /// Adds why the verdict is unknown, and what to try next.
     pub(crate) fn cut_short(self, program: &Program, limit: &Limit, limits: &Limits) -> Report {
+        let advice = match limit {
+            Limit::Time | Limit::Interrupted => "Allow more time",
+            Limit::Memory => "Allow more memory",
+            Limit::Depth => "Allow more depth",
+            Limit::Gap(_) => {
+                "For a full answer, keep the program from reaching or depending on that"
+            }
+        };
         let is_size =
             |constant: &&scoopc_ir::Constant| constant.value > 1 && !matches!(limit, Limit::Gap(_));
         let sizes = program.constants.iter().filter(is_size);
@@ -202,6 +210,7 @@ impl Report {
             .collect();
         Report {
             reason: Some(limits.explain(limit)),
+            advice: Some(advice),
             constants,
             ..self
         }

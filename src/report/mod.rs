@@ -59,6 +59,8 @@ pub struct Report {
     pub engine: &'static str,
     /// Why the verdict is unknown.
     pub reason: Option<String>,
+    /// What to try next.
+    pub advice: Option<&'static str>,
     /// The run to the violation, or the witness of a CTL formula that holds.
     pub trace: Vec<Step>,
     /// The index in `trace` from which the steps repeat for ever.
@@ -137,6 +139,7 @@ impl Report {
             runtime: None,
             engine: "explicit",
             reason: None,
+            advice: None,
             trace: Vec::new(),
             loop_start: None,
             waits: Vec::new(),

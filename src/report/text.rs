@@ -59,11 +59,13 @@ impl Display for Report {
         if self.verdict == Verdict::Unknown && !proved.is_empty() {
             writeln!(f, "\nProved: {proved}.")?;
         }
-        if !self.constants.is_empty() {
-            writeln!(
-                f,
-                "\nTry higher limits, or smaller values for these constants:"
-            )?;
+        if let Some(advice) = self.advice {
+            let ending = if self.constants.is_empty() {
+                "."
+            } else {
+                ", or lower these constants:"
+            };
+            writeln!(f, "\n{advice}{ending}")?;
             self.constants
                 .iter()
                 .try_for_each(|constant| writeln!(f, "  -D {constant}"))?;

@@ -20,14 +20,7 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
-        Task::Ci => [
-            "fmt --all --check",
-            "clippy --workspace --all-targets --locked -- --deny warnings",
-            "check --workspace --locked",
-            "test --workspace",
-        ]
-        .into_iter()
-        .try_for_each(measure::cargo),
+        Task::Ci => measure::in_project(measure::project().join(".ci/run"), ""),
         Task::Bench(options) => bench::run(&options),
         Task::Corpus(options) => corpus::run(&options),
     }

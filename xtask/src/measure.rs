@@ -14,8 +14,9 @@ pub fn project() -> &'static Path {
         .expect("xtask is inside the project")
 }
 
-pub fn cargo(arguments: &str) -> Result<()> {
-    let mut command = Command::new(env!("CARGO"));
+/// Runs a tool in the project's folder. `arguments` are separated by spaces.
+pub fn in_project(tool: impl AsRef<OsStr>, arguments: &str) -> Result<()> {
+    let mut command = Command::new(&tool);
     // Variables that describe xtask itself would make build scripts run again.
     for (name, _) in std::env::vars()
         .filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
@@ -23,10 +24,14 @@ pub fn cargo(arguments: &str) -> Result<()> {
         command.env_remove(name);
     }
     let status = command
-        .args(arguments.split(' '))
+        .args(arguments.split_whitespace())
         .current_dir(project())
         .status()?;
-    ensure!(status.success(), "`cargo {arguments}` failed");
+    ensure!(
+        status.success(),
+        "`{} {arguments}` failed",
+        tool.as_ref().display()
+    );
     Ok(())
 }
 
@@ -75,7 +80,7 @@ pub struct Scoopc(PathBuf);
 
 impl Scoopc {
     pub fn build() -> Result<Scoopc> {
-        cargo("build --release --quiet --package scoopc")?;
+        in_project(env!("CARGO"), "build --release --quiet --package scoopc")?;
         let own = std::env::current_exe()?;
         Ok(Scoopc(
             own.ancestors()

@@ -4,65 +4,73 @@ use crate::breadth::Finding;
 use crate::path::{Choice, Path};
 use crate::space::{Fact, LeafId, Marks, MoveResult, Space};
 use crate::{Monitor, Slot, TransitionSystem, waits};
+use std::collections::BTreeSet;
 
 /// About a second.
 const WORK: u64 = 60_000_000;
 
+struct Shortener<'a, 's, S: TransitionSystem> {
+    space: &'a mut Space<'s, S>,
+    monitor: &'a dyn Monitor,
+    until: u64,
+    path: Path,
+}
+
 pub(crate) fn shorten<S: TransitionSystem>(
     space: &mut Space<S>,
-    mut path: Path,
+    path: Path,
     monitor: &dyn Monitor,
 ) -> Path {
-    let until = space.work + WORK;
-    let try_without =
-        |space: &mut Space<S>, path: &mut Path, dropped: &dyn Fn(usize, Choice) -> bool| {
-            if space.work > until || monitor.poll().is_err() {
-                return None;
-            }
-            let all = path
-                .moves
-                .iter()
-                .map(|&id| Choice::of(space, id))
-                .enumerate();
-            let kept: Vec<Choice> = all
-                .filter(|&(index, choice)| !dropped(index, choice))
-                .map(|kept| kept.1)
-                .collect();
-            let shorter = follow(space, &kept, path.finding.as_ref()?)
-                .filter(|new| new.moves.len() < path.moves.len());
-            Some(shorter.map(|shorter| *path = shorter).is_some())
-        };
-    let _ = (|| {
-        loop {
-            let length = path.moves.len();
-            let mut actors: Vec<Slot> = path
-                .moves
-                .iter()
-                .map(|&id| Choice::of(space, id).actor)
-                .collect();
-            actors.sort_unstable();
-            actors.dedup();
-            for actor in actors.into_iter().rev() {
-                try_without(space, &mut path, &|_, choice| choice.actor == actor)?;
-            }
-            let mut size = path.moves.len().next_power_of_two();
-            while size > 0 {
-                let mut start = 0;
-                while start < path.moves.len() {
-                    if !try_without(space, &mut path, &|index, _| {
-                        (start..start + size).contains(&index)
-                    })? {
-                        start += size;
-                    }
+    let mut shortener = Shortener {
+        until: space.work + WORK,
+        space,
+        monitor,
+        path,
+    };
+    while shortener.round() == Some(true) {}
+    shortener.path
+}
+
+impl<S: TransitionSystem> Shortener<'_, '_, S> {
+    fn choices(&self) -> impl Iterator<Item = Choice> {
+        self.path.moves.iter().map(|&id| Choice::of(self.space, id))
+    }
+
+    /// Tries to drop each actor, then ever smaller stretches. Tells whether any went, unless the
+    /// work has run out.
+    fn round(&mut self) -> Option<bool> {
+        let length = self.path.moves.len();
+        let actors: BTreeSet<Slot> = self.choices().map(|choice| choice.actor).collect();
+        for actor in actors.into_iter().rev() {
+            self.try_without(|_, choice| choice.actor == actor)?;
+        }
+        for size in (0..=length.next_power_of_two().ilog2())
+            .rev()
+            .map(|bits| 1 << bits)
+        {
+            let mut start = 0;
+            while start < self.path.moves.len() {
+                if !self.try_without(|index, _| (start..start + size).contains(&index))? {
+                    start += size;
                 }
-                size /= 2;
-            }
-            if path.moves.len() == length {
-                return Some(());
             }
         }
-    })();
-    path
+        Some(self.path.moves.len() < length)
+    }
+
+    fn try_without(&mut self, is_dropped: impl Fn(usize, Choice) -> bool) -> Option<bool> {
+        if self.space.work > self.until || self.monitor.poll().is_err() {
+            return None;
+        }
+        let kept = self
+            .choices()
+            .enumerate()
+            .filter(|&(index, choice)| !is_dropped(index, choice));
+        let kept: Vec<Choice> = kept.map(|kept| kept.1).collect();
+        let found = follow(self.space, &kept, self.path.finding.as_ref()?);
+        let shorter = found.filter(|new| new.moves.len() < self.path.moves.len());
+        Some(shorter.map(|shorter| self.path = shorter).is_some())
+    }
 }
 
 /// Takes those of the choices that are possible, and sees whether a like violation follows.
