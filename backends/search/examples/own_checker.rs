@@ -1,19 +1,22 @@
 //! A model of your own, and a checker of your own: can the system always return to its start?
 
-use scoopc_search::{
-    Activity, Component, Effect, Move, Moves, Role, Slot, StateGraph, TransitionSystem, View,
-};
+use scoopc_search::*;
 use std::collections::HashSet;
 
-/// Workers that take turns at one lock.
-struct Workshop {
-    workers: usize,
-}
+/// This many workers take turns at one lock.
+struct Workshop(usize);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Part {
-    Lock { is_free: bool },
-    Worker { has_lock: bool },
+    /// Is it taken?
+    Lock(bool),
+    /// Does it have the lock?
+    Worker(bool),
+}
+
+fn component(body: Part, links: &[Link]) -> Component<Part> {
+    let links = links.to_vec();
+    Component { body, links }
 }
 
 impl TransitionSystem for Workshop {
@@ -22,64 +25,37 @@ impl TransitionSystem for Workshop {
     type Fault = ();
 
     fn initial(&self) -> Vec<Component<Part>> {
-        let lock = Component {
-            body: Part::Lock { is_free: true },
-            links: vec![],
-        };
-        let worker = Component {
-            body: Part::Worker { has_lock: false },
-            links: vec![Slot::from_u32(0).into()],
-        };
-        [vec![lock], vec![worker; self.workers]].concat()
+        let mut parts = vec![component(Part::Lock(false), &[])];
+        let worker = component(Part::Worker(false), &[Slot::from_u32(0).into()]);
+        parts.resize(1 + self.0, worker);
+        parts
     }
 
     fn role(&self, part: &Part) -> Role {
         Role::of(match *part {
-            Part::Lock { .. } => Activity::Idle,
-            Part::Worker { has_lock } => Activity::Ready {
-                site: has_lock.into(),
-            },
+            Part::Lock(_) => Activity::Idle,
+            Part::Worker(holds) => Activity::Ready { site: holds.into() },
         })
     }
 
     fn moves(&self, actor: Slot, view: &mut View<Self>) -> Moves<Self> {
-        let Some((&Part::Worker { has_lock }, links)) = view.read(actor) else {
+        let Some((&Part::Worker(holds), links)) = view.read(actor) else {
             return vec![].into();
         };
         let lock = links[0].slot;
-        if !has_lock
-            && view
-                .read(lock)
-                .is_some_and(|(part, _)| *part == Part::Lock { is_free: false })
-        {
+        if view.read(lock).map(|found| *found.0) != Some(Part::Lock(holds)) {
             return vec![].into();
         }
-        // A move may write only what it has read.
-        view.read(lock);
         let effect = Effect::Write(vec![
-            (
-                actor,
-                Component {
-                    body: Part::Worker {
-                        has_lock: !has_lock,
-                    },
-                    links: links.to_vec(),
-                },
-            ),
-            (
-                lock,
-                Component {
-                    body: Part::Lock { is_free: has_lock },
-                    links: vec![],
-                },
-            ),
+            (actor, component(Part::Worker(!holds), links)),
+            (lock, component(Part::Lock(!holds), &[])),
         ]);
-        vec![Move {
-            label: if has_lock { "unlock" } else { "lock" },
+        let only = Move {
+            label: if holds { "unlock" } else { "lock" },
             effect,
             progress: vec![actor],
-        }]
-        .into()
+        };
+        vec![only].into()
     }
 }
 
@@ -89,26 +65,22 @@ fn can_always_return<S: TransitionSystem>(system: &S) -> bool {
     let (mut arcs, mut pending) = (Vec::new(), vec![start]);
     while let Some(state) = pending.pop() {
         if !graph.is_expanded(state) {
-            let targets: Vec<_> = graph
-                .edges(state)
-                .iter()
-                .filter_map(|edge| edge.target)
-                .collect();
-            arcs.extend(targets.iter().map(|&target| (state, target)));
-            pending.extend(targets);
+            for target in graph.edges(state).iter().filter_map(|edge| edge.target) {
+                arcs.push((state, target));
+                pending.push(target);
+            }
         }
     }
-    let mut returning = HashSet::from([start]);
-    while let Some(&(source, _)) = arcs
-        .iter()
-        .find(|(from, to)| returning.contains(to) && !returning.contains(from))
-    {
-        returning.insert(source);
+    let (mut returning, mut pending) = (HashSet::new(), vec![start]);
+    while let Some(state) = pending.pop() {
+        if returning.insert(state) {
+            pending.extend(arcs.iter().filter(|arc| arc.1 == state).map(|arc| arc.0));
+        }
     }
     returning.len() == graph.state_count()
 }
 
 fn main() {
-    assert!(can_always_return(&Workshop { workers: 3 }));
+    assert!(can_always_return(&Workshop(3)));
     println!("the start can be reached from every state");
 }
