@@ -5,6 +5,7 @@ mod entities;
 mod eval;
 mod expr;
 mod liveness;
+pub mod net;
 mod procedure;
 mod program;
 mod property;
@@ -25,7 +26,7 @@ pub use program::{
     Check, Class, Constant, Field, Global, Input, InputKind, Method, Probe, Program, Routine,
 };
 pub use property::{Kind, ProbeRequest, Runtime};
-pub use source::{Diagnostic, File, Sources, Span};
+pub use source::{Diagnostic, File, Label, Sources, Span};
 pub use text::parse;
 pub use trace::{Change, Position, Step, Trace, Wait};
 pub use types::{IntType, Type};

@@ -56,6 +56,8 @@ named! {
         Ltl "ltl",
         /// A branching-time formula that is false at the start.
         Ctl "ctl",
+        /// A run of a net that covers a target.
+        Covered "covered",
     }
 }
 

@@ -8,6 +8,7 @@ pub type Sources = SimpleFiles<String, std::borrow::Cow<'static, str>>;
 
 /// A message whose labels point into [`Sources`].
 pub type Diagnostic = codespan_reporting::diagnostic::Diagnostic<usize>;
+pub type Label = codespan_reporting::diagnostic::Label<usize>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct File {
