@@ -1,0 +1,259 @@
+//! Forward search with the acceleration of Karp and Miller.
+//!
+//! Every marking of the tree is a limit of coverable ones. With transfers the tree may be infinite.
+
+mod agenda;
+mod unroll;
+
+use crate::evidence::{Cover, Invariant};
+use crate::index::{Consumers, Subsets, Supersets};
+use crate::meter::Meter;
+use crate::reduce::Core;
+use agenda::Agenda;
+use scoopc_ir::net::{Flow, Marking, OMEGA, Place};
+use scoopc_search::Limit;
+use std::ops::ControlFlow;
+
+/// A transfer with more outcomes than this is explored only in part.
+const MAX_CHOICES: usize = 2048;
+/// Acceleration looks back this many steps.
+const MAX_LOOP: usize = 2048;
+
+/// The path from `start` to a node can be repeated, and each turn adds to some places.
+struct Loop {
+    start: usize,
+    /// Those places, with what they held before the loop made them unbounded.
+    growing: Marking,
+}
+
+struct Node {
+    /// The root is node 0, and its own parent.
+    parent: usize,
+    transition: usize,
+    flows: Box<[Flow]>,
+    loops: Box<[Loop]>,
+    /// A bit for each marked place, modulo 128.
+    signature: u128,
+    state: State,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Open,
+    Expanded,
+    /// Another node covers it.
+    Dominated,
+}
+
+pub struct Forward<'c> {
+    core: &'c Core,
+    consumers: Consumers,
+    targets: Subsets,
+    nodes: Vec<Node>,
+    markings: Supersets,
+    agenda: Agenda,
+    /// Whether some successor has been left out.
+    is_partial: bool,
+    hit: Option<(usize, usize)>,
+    work: u64,
+}
+
+fn signature(marking: &Marking) -> u128 {
+    (marking.places()).fold(0, |bits, place| bits | 1 << (place.0 % 128))
+}
+
+impl<'c> Forward<'c> {
+    pub fn new(core: &'c Core) -> Forward<'c> {
+        let mut targets = Subsets::default();
+        (core.targets.iter().enumerate()).for_each(|(id, target)| targets.insert(target, id));
+        let mut forward = Forward {
+            core,
+            consumers: Consumers::new(&core.transitions),
+            targets,
+            nodes: Vec::new(),
+            markings: Supersets::default(),
+            agenda: Agenda::new(core),
+            is_partial: false,
+            hit: None,
+            work: 0,
+        };
+        forward.add(core.initial.clone(), 0, 0, &[], Vec::new());
+        forward
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// A node that covers a target, and that target.
+    pub fn hit(&self) -> Option<(usize, usize)> {
+        self.hit
+    }
+
+    pub fn covering(&self, marking: &Marking) -> Option<usize> {
+        self.markings.above(marking, |_| true)
+    }
+
+    /// The work done since the last call.
+    pub fn take_work(&mut self) -> u64 {
+        std::mem::take(&mut self.work) + self.markings.work.take() + self.targets.work.take()
+    }
+
+    /// Favours runs that fire these transitions.
+    pub fn favour(&mut self, transitions: impl Iterator<Item = usize>) {
+        self.agenda.favour(transitions);
+    }
+
+    fn marking(&self, node: usize) -> &Marking {
+        &self.markings.markings()[node]
+    }
+
+    /// Gives an invariant once the tree is complete. It stops early at a [hit](Self::hit).
+    pub fn take_turn(&mut self, meter: &mut Meter) -> Result<Option<Invariant>, Limit> {
+        while !meter.is_turn_over() && self.hit.is_none() {
+            let Some(node) = self.agenda.pop() else {
+                return Ok((!self.is_partial).then(|| self.invariant()));
+            };
+            if self.nodes[node].state != State::Open {
+                continue;
+            }
+            match self
+                .markings
+                .above(self.marking(node), |other| other > node)
+            {
+                Some(_) => self.nodes[node].state = State::Dominated,
+                None => self.expand(node, meter)?,
+            }
+            meter.spend(20 + self.take_work())?;
+        }
+        Ok(None)
+    }
+
+    fn invariant(&self) -> Invariant {
+        let is_maximal = |&node: &usize| {
+            self.nodes[node].state == State::Expanded
+                && self.covering(self.marking(node)) == Some(node)
+        };
+        let maximal = (0..self.nodes.len()).filter(is_maximal);
+        Invariant {
+            cover: Some(Cover {
+                tracked: (0..self.core.place_count).map(Place::new).collect(),
+                markings: maximal.map(|node| self.marking(node).clone()).collect(),
+            }),
+            ..Invariant::default()
+        }
+    }
+
+    fn expand(&mut self, mut node: usize, meter: &mut Meter) -> Result<(), Limit> {
+        self.nodes[node].state = State::Expanded;
+        let mut marking = self.marking(node).clone();
+        let candidates: Vec<usize> = self.consumers.candidates(&marking).collect();
+        self.work += 5 * candidates.len() as u64 + 2 * marking.len() as u64;
+        for index in candidates {
+            let transition = &self.core.transitions[index];
+            if !marking.covers(&transition.pre)
+                || transition.gains().all(|place| marking.get(place) == OMEGA)
+            {
+                continue;
+            }
+            let (mut choices, mut greater) = (0, None);
+            let visited = transition.for_each_choice(&marking, |flows| {
+                let child = self.extend(node, index, flows);
+                greater = greater.or(child.filter(|&child| self.marking(child).covers(&marking)));
+                choices += 1;
+                match choices < MAX_CHOICES {
+                    true => ControlFlow::Continue(()),
+                    false => ControlFlow::Break(()),
+                }
+            });
+            self.is_partial |= visited.is_break();
+            meter.spend(self.take_work())?;
+            if self.hit.is_some() {
+                break;
+            }
+            // Going on from a child that covers its parent gathers all gains in one pass.
+            if let Some(child) = greater {
+                self.nodes[node].state = State::Dominated;
+                (node, marking) = (child, self.marking(child).clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// Fires an enabled transition, and gives the new node unless an old one covers it.
+    pub fn extend(&mut self, parent: usize, transition: usize, flows: &[Flow]) -> Option<usize> {
+        let fired = &self.core.transitions[transition];
+        let mut marking = fired.successor(self.marking(parent), flows);
+        self.work += 20 + marking.len() as u64;
+        if self.covering(&marking).is_some() {
+            return None;
+        }
+        let loops = self.accelerate(&mut marking, parent, transition);
+        Some(self.add(marking, parent, transition, flows, loops))
+    }
+
+    fn add(
+        &mut self,
+        marking: Marking,
+        parent: usize,
+        transition: usize,
+        flows: &[Flow],
+        loops: Vec<Loop>,
+    ) -> usize {
+        let node = self.nodes.len();
+        let step = (node > 0).then(|| (parent, transition, &self.markings.markings()[parent]));
+        self.work += self.agenda.push(node, &marking, step);
+        let covered = self.targets.below(&marking, |_| true);
+        self.hit = self.hit.or(covered.map(|target| (node, target)));
+        self.nodes.push(Node {
+            parent,
+            transition,
+            flows: flows.into(),
+            loops: loops.into(),
+            signature: signature(&marking),
+            state: State::Open,
+        });
+        self.markings.push(marking)
+    }
+
+    /// Makes the places unbounded that a loop from an ancestor adds to.
+    ///
+    /// A loop with transfers adds only to places whose tokens they may leave alone. It must also
+    /// be free of inner loops, since a transfer could undo what those have gathered.
+    fn accelerate(&mut self, marking: &mut Marking, parent: usize, transition: usize) -> Vec<Loop> {
+        let (mut loops, mut with_transfers) = (Vec::new(), Vec::new());
+        let (mut start, mut fired, mut has_inner_loops) = (parent, transition, false);
+        let missing = !signature(marking);
+        for _ in 0..MAX_LOOP {
+            self.work += 2;
+            let step = &self.core.transitions[fired];
+            if !step.transfers.is_empty() {
+                with_transfers.push(step);
+            }
+            if !with_transfers.is_empty() && (has_inner_loops || !loops.is_empty()) {
+                break;
+            }
+            let (node, earlier) = (&self.nodes[start], &self.markings.markings()[start]);
+            if node.signature & missing == 0 {
+                self.work += earlier.len() as u64;
+                if marking.covers(earlier) {
+                    let survives = |place: Place| {
+                        let mut transfers = with_transfers.iter();
+                        transfers.all(|t| t.transfer_from(place).is_none_or(|t| t.lets_stay()))
+                    };
+                    let growing: Marking = (marking.iter())
+                        .filter(|&(p, n)| n != OMEGA && n > earlier.get(p) && survives(p))
+                        .collect();
+                    growing.places().for_each(|p| marking.set(p, OMEGA));
+                    loops.extend((!growing.is_empty()).then_some(Loop { start, growing }));
+                }
+            }
+            if start == 0 {
+                break;
+            }
+            has_inner_loops |= !node.loops.is_empty();
+            (start, fired) = (node.parent, node.transition);
+        }
+        loops
+    }
+}

@@ -1,0 +1,16 @@
+//! Coverability of nets with transfers.
+//!
+//! [`decide`] is the engine. Its answers stand on [`evidence`], whose checks it has passed; they
+//! use nothing of the engine but the tables in `index`. [`explicit`] serves bounded nets.
+
+mod backward;
+mod engine;
+pub mod evidence;
+pub mod explicit;
+mod forward;
+mod index;
+mod meter;
+mod prune;
+mod reduce;
+
+pub use engine::{Method, Options, Outcome, Statistics, decide};

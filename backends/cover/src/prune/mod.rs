@@ -1,0 +1,129 @@
+//! Refutes markings by the state inequation and by traps, and remembers the reasons.
+
+mod simplex;
+mod traps;
+
+use crate::evidence::Constraints;
+use crate::meter::Meter;
+use crate::reduce::Core;
+use scoopc_ir::net::{Marking, OMEGA, Place};
+use scoopc_search::Limit;
+use simplex::{Answer, Simplex};
+use traps::Traps;
+
+/// Every trap slows every later test, so there are only so many.
+const MAX_TRAPS: usize = 64;
+/// The search for traps gets one part in this many of the work on the inequation.
+const TRAP_SHARE: i64 = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Finding {
+    Refuted,
+    Open,
+    /// The turn ended first.
+    Paused,
+}
+
+pub struct Pruner<'c> {
+    core: &'c Core,
+    pub constraints: Constraints,
+    /// These are built when first needed, since many nets are decided without.
+    simplex: Option<Simplex>,
+    traps: Option<Traps<'c>>,
+    trap_credit: i64,
+    /// The transitions that the optimum for a target fires, until someone takes them.
+    pub hints: Vec<usize>,
+}
+
+impl<'c> Pruner<'c> {
+    pub fn new(core: &'c Core) -> Pruner<'c> {
+        Pruner {
+            core,
+            constraints: Constraints::default(),
+            simplex: None,
+            traps: None,
+            trap_credit: 1,
+            hints: Vec::new(),
+        }
+    }
+
+    /// An estimate of the firings that it takes to cover a marking near the last that was open.
+    pub fn distance(&self, marking: &Marking) -> f64 {
+        (self.simplex.as_ref()).map_or(0.0, |simplex| simplex.distance(marking))
+    }
+
+    fn solve(&mut self, goal: &Marking, meter: &mut Meter) -> Result<Answer, Limit> {
+        let simplex = self.simplex.get_or_insert_with(|| Simplex::new(self.core));
+        let answer = simplex.solve(goal, meter)?;
+        if let Answer::Refuted(bound) = &answer {
+            self.constraints.add(bound.clone());
+        }
+        Ok(answer)
+    }
+
+    /// If it refutes the marking, `constraints` exclude it from now on.
+    pub fn examine(
+        &mut self,
+        goal: &Marking,
+        is_target: bool,
+        meter: &mut Meter,
+    ) -> Result<Finding, Limit> {
+        let start = meter.spent();
+        let answer = self.solve(goal, meter)?;
+        self.trap_credit += (meter.spent() - start) as i64 / TRAP_SHARE;
+        match answer {
+            Answer::Refuted(_) => return Ok(Finding::Refuted),
+            Answer::Paused => return Ok(Finding::Paused),
+            Answer::Abandoned => return Ok(Finding::Open),
+            Answer::Feasible if is_target => {
+                (self.hints).extend(self.simplex.iter().flat_map(Simplex::fired));
+            }
+            Answer::Feasible => {}
+        }
+        if self.trap_credit > 0 && self.constraints.traps.len() < MAX_TRAPS {
+            let start = meter.spent();
+            if let Some(trap) = self.refuting_trap(goal, meter)? {
+                self.constraints.traps.push(trap);
+                return Ok(Finding::Refuted);
+            }
+            self.trap_credit -= (meter.spent() - start) as i64;
+        }
+        Ok(Finding::Open)
+    }
+
+    /// A marked trap, none of whose places can have a token besides those of `goal`. The
+    /// inequation has just been solved for `goal`.
+    fn refuting_trap(
+        &mut self,
+        goal: &Marking,
+        meter: &mut Meter,
+    ) -> Result<Option<Vec<Place>>, Limit> {
+        let (core, places) = (self.core, (0..self.core.place_count).map(Place::new));
+        let is_bounded = |place| core.initial.get(place) != OMEGA;
+        let mut inside: Vec<bool> = places.clone().map(is_bounded).collect();
+        'shrink: loop {
+            for place in self.simplex.iter().flat_map(Simplex::marked) {
+                inside[place.index()] = false;
+            }
+            let traps = self.traps.get_or_insert_with(|| Traps::new(core));
+            meter.spend(traps.shrink(&mut inside) + 2 * inside.len() as u64)?;
+            if !core.initial.places().any(|place| inside[place.index()]) {
+                return Ok(None);
+            }
+            let trap: Vec<Place> = places.clone().filter(|p| inside[p.index()]).collect();
+            for &place in &trap {
+                let mut extended = goal.clone();
+                extended.add(place, 1);
+                if self.constraints.breaks_bound(&extended) {
+                    continue;
+                }
+                match self.solve(&extended, meter)? {
+                    Answer::Refuted(_) => {}
+                    Answer::Feasible if !meter.is_turn_over() => continue 'shrink,
+                    _ => return Ok(None),
+                }
+            }
+            return Ok(Some(trap));
+        }
+    }
+}

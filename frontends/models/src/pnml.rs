@@ -1,0 +1,203 @@
+//! Place/transition nets in PNML. Places and transitions are known by their `id`.
+
+use crate::builder::{Arc, Builder};
+use crate::scanner::Scanner;
+use crate::{Error, Result};
+use foldhash::HashMap;
+use roxmltree::{Document, Node};
+use scoopc_ir::net::{Count, Net, Place};
+
+/// The XML parser recurses, so deeper nesting is refused before it starts.
+const MAX_DEPTH: usize = 200;
+
+#[derive(Clone, Copy)]
+enum Named<'d> {
+    Place(Place),
+    Transition(usize),
+    Reference(&'d str),
+}
+
+pub fn read(text: &str) -> Result<Net> {
+    check_depth(text)?;
+    let document = Document::parse(text).map_err(|cause| {
+        let offset = offset_of(text, cause.pos());
+        Error::new(
+            offset..offset,
+            format!("this is not well-formed XML: {cause}"),
+        )
+    })?;
+    let (mut net, mut nodes, mut arcs) = (Builder::default(), HashMap::default(), Vec::new());
+    let (mut line, mut counted) = (1, 0);
+    for node in objects(the_net(document.root_element())?) {
+        line += text[counted..node.range().start].matches('\n').count() as u32;
+        counted = node.range().start;
+        let named = match node.tag_name().name() {
+            "place" => {
+                let place = net.place(attribute(node, "id")?);
+                net.places[place.index()] = number(node, "initialMarking", 0)?;
+                Named::Place(place)
+            }
+            "transition" => Named::Transition(net.transition(attribute(node, "id")?, line)),
+            "referencePlace" | "referenceTransition" => Named::Reference(attribute(node, "ref")?),
+            "arc" => {
+                arcs.push(node);
+                continue;
+            }
+            _ => continue,
+        };
+        refuse_extensions(node)?;
+        if nodes.insert(attribute(node, "id")?, named).is_some() {
+            return Err(fault(node, "this id is used twice"));
+        }
+    }
+    for arc in arcs {
+        refuse_extensions(arc)?;
+        let ends = (end(arc, "source", &nodes)?, end(arc, "target", &nodes)?);
+        let (kind, place, transition) = match (ends, arc_kind(arc)?) {
+            ((Named::Place(p), Named::Transition(t)), kind) => (kind.unwrap_or(Arc::Input), p, t),
+            ((Named::Transition(t), Named::Place(p)), None) => (Arc::Output, p, t),
+            (_, None) => return Err(fault(arc, "an arc must join a place and a transition")),
+            _ => {
+                return Err(fault(
+                    arc,
+                    "this kind of arc must lead from a place to a transition",
+                ));
+            }
+        };
+        (net.arc(kind, place, transition, number(arc, "inscription", 1)?))
+            .map_err(|message| fault(arc, message))?;
+    }
+    Ok(net.finish())
+}
+
+fn check_depth(text: &str) -> Result<()> {
+    let mut depth = 0usize;
+    for (offset, _) in text.match_indices('<') {
+        let tag = text[offset + 1..].split(['<', '>']).next().unwrap_or("");
+        if tag.starts_with('/') {
+            depth = depth.saturating_sub(1);
+        } else if !tag.starts_with(['!', '?']) && !tag.ends_with('/') {
+            depth += 1;
+        }
+        if depth > MAX_DEPTH {
+            let message = format!("elements may nest at most {MAX_DEPTH} deep");
+            return Err(Error::new(offset..offset + 1, message));
+        }
+    }
+    Ok(())
+}
+
+fn offset_of(text: &str, position: roxmltree::TextPos) -> usize {
+    let lines = text.split_inclusive('\n').take(position.row as usize - 1);
+    let start: usize = lines.map(str::len).sum();
+    let column = text[start..].char_indices().nth(position.col as usize - 1);
+    column.map_or(text.len(), |(offset, _)| start + offset)
+}
+
+fn fault(node: Node, message: impl Into<String>) -> Error {
+    let start = node.range().start;
+    Error::new(start..start + 1, message)
+}
+
+fn child<'d>(node: Node<'d, 'd>, name: &str) -> Option<Node<'d, 'd>> {
+    node.children().find(|child| child.has_tag_name(name))
+}
+
+fn attribute<'d>(node: Node<'d, 'd>, name: &str) -> Result<&'d str> {
+    (node.attribute(name)).ok_or_else(|| fault(node, format!("the attribute `{name}` is missing")))
+}
+
+fn the_net<'d>(root: Node<'d, 'd>) -> Result<Node<'d, 'd>> {
+    let mut nets = root.children().filter(|node| node.has_tag_name("net"));
+    let (Some(net), None) = (nets.next(), nets.next()) else {
+        return Err(fault(root, "expected exactly one `net` in here"));
+    };
+    let kind = net.attribute("type").unwrap_or("").to_lowercase();
+    match ["symmetric", "highlevel", "hlpn"]
+        .iter()
+        .any(|k| kind.contains(k))
+    {
+        true => Err(fault(
+            net,
+            "coloured nets are not supported: unfold it first",
+        )),
+        false => Ok(net),
+    }
+}
+
+/// The children of a net and of its pages, in the order of the text.
+fn objects<'d>(net: Node<'d, 'd>) -> impl Iterator<Item = Node<'d, 'd>> {
+    net.descendants().skip(1).filter(move |node| {
+        let mut containers = node.ancestors().skip(1).take_while(|&outer| outer != net);
+        node.is_element() && containers.all(|outer| outer.has_tag_name("page"))
+    })
+}
+
+/// Skipping these would change what the net does.
+fn refuse_extensions(node: Node) -> Result<()> {
+    for extension in node.children() {
+        let name = extension.tag_name().name();
+        let is_meaningful = match name {
+            "hlinitialMarking" | "hlinscription" | "condition" | "delay" => true,
+            "capacity" => number(node, name, 0)? != 0,
+            _ => false,
+        };
+        if is_meaningful {
+            return Err(fault(extension, format!("`{name}` is not supported")));
+        }
+    }
+    Ok(())
+}
+
+/// What an annotation says. Editors put it in `text` or in `value`.
+fn content(annotation: Node) -> String {
+    let holder = child(annotation, "text").or(child(annotation, "value"));
+    let texts = holder
+        .unwrap_or(annotation)
+        .children()
+        .filter(Node::is_text);
+    let text: String = texts.filter_map(|node| node.text()).collect();
+    annotation
+        .attribute("value")
+        .unwrap_or(text.trim())
+        .to_owned()
+}
+
+fn number(node: Node, name: &str, default: Count) -> Result<Count> {
+    let Some(annotation) = child(node, name) else {
+        return Ok(default);
+    };
+    let text = content(annotation);
+    let mut scanner = Scanner::new(text.strip_prefix("Default,").unwrap_or(&text), false);
+    let count = scanner
+        .number()
+        .and_then(|n| scanner.expect_end().map(|()| n));
+    count.map_err(|error| fault(annotation, error.message))
+}
+
+/// None for an ordinary arc.
+fn arc_kind(arc: Node) -> Result<Option<Arc>> {
+    let stated = child(arc, "type").or(child(arc, "arctype")).map(content);
+    match stated.as_deref().or(arc.attribute("type")) {
+        None | Some("normal") => Ok(None),
+        Some("inhibitor") => Ok(Some(Arc::Inhibitor)),
+        Some("test" | "read") => Ok(Some(Arc::Test)),
+        Some("reset") => Ok(Some(Arc::Reset)),
+        Some(other) => Err(fault(
+            arc,
+            format!("arcs of type `{other}` are not supported"),
+        )),
+    }
+}
+
+fn end<'d>(arc: Node<'d, 'd>, side: &str, nodes: &HashMap<&str, Named<'d>>) -> Result<Named<'d>> {
+    let mut id = attribute(arc, side)?;
+    for _ in 0..MAX_DEPTH {
+        match nodes.get(id) {
+            Some(Named::Reference(next)) => id = next,
+            Some(&named) => return Ok(named),
+            None => return Err(fault(arc, format!("there is no node `{id}`"))),
+        }
+    }
+    Err(fault(arc, "its references lead to no place or transition"))
+}
