@@ -8,6 +8,7 @@ use scoopc_ir::{Program, Runtime};
 use scoopc_machine::{Machine, Steps, System};
 use scoopc_search::{
     Checker, Limit, Monitor, Options, Outcome, Reduce, StateGraph, StateId, Statistics,
+    TransitionSystem,
 };
 use std::io::{self, Write};
 
@@ -100,13 +101,13 @@ pub fn write_graph(
     let mut statistics = Statistics::default();
     let limit = expand_all(&mut graph, &mut statistics, options.max_depth, limits).err();
     if limit.is_none() {
-        write_edges(&mut graph, &sliced, format, out)?;
+        write_edges(&mut graph, |label| label.describe(&sliced), format, out)?;
     }
     Ok(options.report(program, statistics, limit, limits))
 }
 
-fn expand_all(
-    graph: &mut StateGraph<System>,
+pub(crate) fn expand_all<S: TransitionSystem>(
+    graph: &mut StateGraph<S>,
     statistics: &mut Statistics,
     max_depth: Option<u64>,
     limits: &Limits,
@@ -133,9 +134,9 @@ fn expand_all(
     Ok(())
 }
 
-fn write_edges(
-    graph: &mut StateGraph<System>,
-    program: &Program,
+pub(crate) fn write_edges<S: TransitionSystem>(
+    graph: &mut StateGraph<S>,
+    describe: impl Fn(&S::Label) -> String,
     format: GraphFormat,
     out: &mut dyn Write,
 ) -> io::Result<()> {
@@ -165,7 +166,7 @@ fn write_edges(
             .iter()
             .filter_map(|&edge| Some((edge, edge.target?.index())))
         {
-            let label = graph.label(edge).describe(program);
+            let label = describe(graph.label(edge));
             match format {
                 GraphFormat::Dot => writeln!(
                     out,

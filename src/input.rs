@@ -11,6 +11,16 @@ const MAX_FILE_BYTES: u64 = 64 << 20;
 pub enum Language {
     Eiffel,
     Ir,
+    /// A thread transition system: .tts or .mdrp
+    #[value(alias = "tts")]
+    Mdrp,
+    /// A net for MIST: .spec
+    #[value(alias = "spec")]
+    Mist,
+    /// A net for Tina: .net
+    #[value(alias = "net")]
+    Tina,
+    Pnml,
 }
 
 #[derive(Default)]
@@ -83,6 +93,12 @@ pub fn load(
 ) -> Result<Program, Vec<Diagnostic>> {
     if options.language.is_none() && inputs.iter().any(|path| is_stdin(path)) {
         return Err(error("standard input needs `--from FORMAT`"));
+    }
+    let is_net = |path: &PathBuf| crate::net::Format::of(path, options.language).is_some();
+    if inputs.iter().any(is_net) {
+        return Err(error(
+            "a net is no program: it can be checked, explored or converted",
+        ));
     }
     let is_ir = |path: &PathBuf| {
         path.extension()

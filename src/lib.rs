@@ -14,6 +14,7 @@ mod evidence;
 mod explore;
 mod input;
 mod limits;
+pub mod net;
 mod report;
 
 pub use check::{CheckOptions, Formula, check};

@@ -29,13 +29,16 @@ pub enum Command {
     Run(Run),
     /// Write the program in another format
     Compile(Compile),
-    /// Replay stored evidence; exit 0 if it stands
+    /// Check a stored trace or certificate; exit 0 if it stands
     Validate(Validate),
+    /// Decide coverability with the flags, result lines and exit codes of bfc
+    Bfc,
 }
 
 #[derive(Args)]
 pub struct Input {
-    /// A folder of Eiffel classes, class files, an .ecf, an .ir file, or - for standard input
+    /// A folder of Eiffel classes, class files, an .ecf, an .ir file, a net (.tts, .mdrp, .spec,
+    /// .net, .pnml), or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     pub paths: Vec<PathBuf>,
     /// The language of the input, if its name does not tell
@@ -50,6 +53,12 @@ pub struct Input {
     /// The target of an .ecf that has several
     #[arg(long, value_name = "NAME")]
     pub target_name: Option<String>,
+    /// A net's initial state, such as '0|1/2' for threads, or else 'p=3,q>=1'
+    #[arg(long, value_name = "STATE")]
+    pub init: Option<String>,
+    /// A net's target, such as '1|2,2' for threads, or else 'p>=2,q>=1'; or a file of targets (repeatable)
+    #[arg(long = "target", value_name = "STATE")]
+    pub targets: Vec<String>,
     /// The program's own arguments
     #[arg(last = true, value_name = "ARGUMENT")]
     pub arguments: Vec<String>,
@@ -89,6 +98,8 @@ pub enum Engine {
     Auto,
     /// A search of states
     Explicit,
+    /// Coverability, for nets
+    Cover,
 }
 
 #[derive(Args)]
@@ -96,7 +107,7 @@ pub enum Engine {
 pub struct Check {
     #[command(flatten)]
     pub input: Input,
-    /// Check only this: deadlock, contract, void-call, exception, ltl or ctl (repeatable)
+    /// Check only this: deadlock, contract, void-call, exception, ltl, ctl or covered (repeatable)
     #[arg(long = "property", value_name = "KIND")]
     pub kinds: Vec<Kind>,
     /// A linear-time formula that every run must satisfy
@@ -127,7 +138,7 @@ pub struct Check {
     /// The method of checking
     #[arg(long, default_value = "auto")]
     pub engine: Engine,
-    /// Save the trace, for `run --replay` and `validate`
+    /// Save the trace or the certificate, for `run --replay` and `validate`
     #[arg(long, value_name = "FILE")]
     pub evidence: Option<PathBuf>,
     #[command(flatten)]
@@ -183,6 +194,17 @@ pub enum Target {
     Gxl,
     /// A whole grammar for GROOVE, in the folder `-o NAME.gps`
     Groove,
+    /// A net, as a thread transition system for bfc
+    #[value(alias = "tts")]
+    Mdrp,
+    /// A net, for MIST
+    #[value(alias = "spec")]
+    Mist,
+    /// A net, for Tina
+    #[value(alias = "net")]
+    Tina,
+    /// A net, in PNML
+    Pnml,
 }
 
 #[derive(Args)]

@@ -1,6 +1,6 @@
 //! The `check` command.
 
-use super::arguments::{Check, Input};
+use super::arguments::{Check, Engine, Input};
 use super::{Answer, Failure, files, terminal};
 use scoopc::search::Reduce;
 use scoopc::{CheckOptions, EvidenceFile, Formula, Kind, Sources, Verdict};
@@ -55,6 +55,11 @@ pub fn check(command: Check, sources: &mut Sources) -> Answer {
 }
 
 fn options(command: &Check, sources: &mut Sources) -> Result<CheckOptions, Failure> {
+    if matches!(command.engine, Engine::Cover) || command.kinds.contains(&Kind::Covered) {
+        return Err("`--engine cover` and `--property covered` are for nets"
+            .to_owned()
+            .into());
+    }
     let mut formulas = Vec::new();
     if let Some(text) = &command.ltl {
         formulas.push(Formula::ltl(text, sources)?);
@@ -96,7 +101,7 @@ fn options(command: &Check, sources: &mut Sources) -> Result<CheckOptions, Failu
     })
 }
 
-fn chosen<T: Copy + Ord>(given: &[T], default: Vec<T>) -> Vec<T> {
+pub fn chosen<T: Copy + Ord>(given: &[T], default: Vec<T>) -> Vec<T> {
     let distinct: std::collections::BTreeSet<T> = given.iter().copied().collect();
     if given.is_empty() {
         default

@@ -20,6 +20,9 @@ pub fn compile(command: Compile, sources: &mut Sources) -> Answer {
     match command.to {
         Target::Ir => write(output, sources, |out| write!(out, "{program}"))?,
         Target::Dot => write(output, sources, |out| scoopc_emit::dot(&program, out))?,
+        Target::Mdrp | Target::Mist | Target::Tina | Target::Pnml => {
+            return Err("only a net can be written in this format".to_owned().into());
+        }
         Target::Gxl => {
             let grammar = grammar()?;
             write(output, sources, |out| grammar.write_start_graph(out))?;
@@ -35,7 +38,7 @@ pub fn compile(command: Compile, sources: &mut Sources) -> Answer {
     Ok(0)
 }
 
-fn write(
+pub fn write(
     output: Option<&Path>,
     sources: &Sources,
     contents: impl Fn(&mut dyn Write) -> io::Result<()>,

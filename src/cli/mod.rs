@@ -1,9 +1,11 @@
 //! The commands: they join the library to files and the terminal.
 
 mod arguments;
+mod bfc;
 mod check;
 mod compile;
 mod files;
+mod net;
 mod run;
 mod terminal;
 
@@ -13,6 +15,7 @@ use scoopc::ir::ProbeRequest;
 use scoopc::{
     Diagnostic, EvidenceFile, ExploreOptions, GraphFormat, LoadOptions, Program, Sources,
 };
+use std::path::Path;
 
 const BAD_INPUT: u8 = 2;
 
@@ -35,8 +38,18 @@ impl From<String> for Failure {
 type Answer = Result<u8, Failure>;
 
 pub fn main() -> u8 {
+    if let Some(words) = bfc::arguments() {
+        return bfc::main(words);
+    }
     let mut sources = Sources::new();
     let answer = match Cli::parse().command {
+        Command::Bfc => return bfc::main(vec!["bfc".into()]),
+        Command::Check(command) if command.input.is_net() => net::check(command, &mut sources),
+        Command::Explore(command) if command.input.is_net() => net::explore(command, &mut sources),
+        Command::Compile(command) if command.input.is_net() => net::compile(command, &mut sources),
+        Command::Validate(command) if command.input.is_net() => {
+            net::validate(command, &mut sources)
+        }
         Command::Check(command) => check::check(command, &mut sources),
         Command::Explore(command) => explore(command, &mut sources),
         Command::Run(command) => run::run(command, &mut sources),
@@ -63,6 +76,9 @@ impl Loaded {
 
 impl Input {
     fn load(&self, probes: Vec<ProbeRequest>, sources: &mut Sources) -> Result<Loaded, Failure> {
+        if !self.is_net() && (self.init.is_some() || !self.targets.is_empty()) {
+            return Err("`--init` and `--target` are for nets".to_owned().into());
+        }
         let eiffel = scoopc_scoop::Options {
             root: self.root.clone(),
             target_name: self.target_name.clone(),
@@ -99,14 +115,7 @@ fn explore(command: Explore, sources: &mut Sources) -> Answer {
     let report = match graph {
         None => scoopc::explore(&program, &options, &limits),
         Some(path) => {
-            let is_aut = path
-                .extension()
-                .is_some_and(|ending| ending.eq_ignore_ascii_case("aut"));
-            let format = if is_aut {
-                GraphFormat::Aut
-            } else {
-                GraphFormat::Dot
-            };
+            let format = graph_format(&path);
             let mut file = files::Draft::new(&path, sources)?;
             let report =
                 file.write(|out| scoopc::write_graph(&program, &options, &limits, format, out))?;
@@ -118,4 +127,11 @@ fn explore(command: Explore, sources: &mut Sources) -> Answer {
     };
     drop(progress);
     terminal::show_report(&report, search.json)
+}
+
+fn graph_format(path: &Path) -> GraphFormat {
+    match path.extension() {
+        Some(ending) if ending.eq_ignore_ascii_case("aut") => GraphFormat::Aut,
+        _ => GraphFormat::Dot,
+    }
 }

@@ -154,7 +154,7 @@ pub fn validate(command: Validate, sources: &mut Sources) -> Answer {
     Ok(verdict.exit_code())
 }
 
-fn does_not_stand(path: &Path, cause: &str) -> String {
+pub fn does_not_stand(path: &Path, cause: &str) -> String {
     format!("the evidence in {} does not stand: {cause}", path.display())
 }
 

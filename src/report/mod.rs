@@ -76,6 +76,8 @@ pub struct Report {
     pub unreached: Vec<Unreached>,
     /// After a limit: the constants that `-D` could shrink, as `NAME=VALUE`.
     pub constants: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub net: Option<crate::net::Summary>,
     #[serde(skip)]
     pub evidence: Option<Evidence>,
 }
@@ -150,6 +152,7 @@ impl Report {
             searches,
             unreached: Vec::new(),
             constants: Vec::new(),
+            net: None,
             evidence: None,
         }
     }

@@ -26,7 +26,13 @@ impl Display for Report {
                     users_of(runtime)
                 )?;
             }
+            (Verdict::Violated, None) => {
+                writeln!(f, "violated: {}", self.kind.map_or("", Kind::name))?;
+            }
             (Verdict::Complete, _) => writeln!(f, "complete")?,
+            (Verdict::Safe, _) if self.proved == [Kind::Covered] => {
+                writeln!(f, "safe: no target can be covered")?;
+            }
             (Verdict::Safe, _) => writeln!(f, "safe: no violation of {proved}")?,
             _ => writeln!(
                 f,
@@ -48,8 +54,12 @@ impl Display for Report {
                 "\nThe formula is false at the start, and no single run shows why."
             )?;
         }
+        self.net.iter().try_for_each(|net| net.write_start(f))?;
         self.write_trace(f)?;
         self.write_waits(f)?;
+        self.net
+            .iter()
+            .try_for_each(|net| net.write_counts(self, f))?;
         if !self.searches.is_empty() {
             writeln!(f)?;
         }

@@ -1,0 +1,152 @@
+//! The commands, when their input is a net.
+
+use super::arguments::{Check, Compile, Engine, Explore, Input, Search, Target, Validate};
+use super::{Answer, Failure, files, graph_format, run, terminal};
+use scoopc::net::{self, CheckOptions, EvidenceFile, Format, LoadOptions, Model};
+use scoopc::{Kind, Sources, Verdict};
+use scoopc_cover::evidence::Rejection;
+use scoopc_emit::net as emit;
+use std::fmt::Display;
+
+impl Input {
+    pub fn is_net(&self) -> bool {
+        (self.paths.iter()).any(|path| Format::of(path, self.from).is_some())
+    }
+
+    fn load_net(&self, sources: &mut Sources) -> Result<Model, Failure> {
+        let [path] = &self.paths[..] else {
+            return Err("a net is a single input".to_owned().into());
+        };
+        let has_names = self.root.is_some() || self.target_name.is_some();
+        if has_names || !self.defines.is_empty() || !self.arguments.is_empty() {
+            return Err("a net has no constants, roots or arguments"
+                .to_owned()
+                .into());
+        }
+        let options = LoadOptions {
+            language: self.from,
+            initial: self.init.clone(),
+            targets: self.targets.clone(),
+        };
+        Ok(net::load(path, &options, sources)?)
+    }
+}
+
+fn search_options(search: &Search) -> CheckOptions {
+    let mut options = CheckOptions {
+        max_depth: search.depth,
+        jobs: search.jobs(),
+        ..CheckOptions::default()
+    };
+    options.cover.slices = !search.no_reduce;
+    options
+}
+
+pub fn check(command: Check, sources: &mut Sources) -> Answer {
+    let has_formula = command.ltl.is_some() || command.ctl.is_some() || command.nc.is_some();
+    if has_formula || !command.runtimes.is_empty() {
+        return Err("formulas and run-time models do not apply to a net"
+            .to_owned()
+            .into());
+    }
+    let (limits, progress) = terminal::watch_search(&command.search.budget);
+    let model = command.input.load_net(sources)?;
+    let mut options = search_options(&command.search);
+    options.kinds = super::check::chosen(&command.kinds, options.kinds);
+    // Coverability always ends, so it goes first.
+    options.kinds.sort_by_key(|&kind| kind != Kind::Covered);
+    options.engine = match command.engine {
+        Engine::Auto => None,
+        Engine::Explicit => Some(net::Engine::Explicit),
+        Engine::Cover => Some(net::Engine::Cover),
+    };
+    let draft = command.evidence.as_ref();
+    let draft = (draft.map(|path| files::Draft::new(path, sources))).transpose()?;
+    let (report, claims) = net::check(&model, &options, &limits)?;
+    drop(progress);
+    let status = terminal::show_report(&report, command.search.json)?;
+    match draft {
+        Some(_) if claims.is_empty() => {
+            terminal::note("There is no answer, so no evidence was written.\n");
+        }
+        Some(mut draft) => {
+            draft
+                .write(|out| terminal::write_json(&EvidenceFile::new(&model.net, &claims), out))?;
+            draft.publish()?;
+        }
+        None => {}
+    }
+    Ok(status)
+}
+
+pub fn explore(command: Explore, sources: &mut Sources) -> Answer {
+    let (limits, progress) = terminal::watch_search(&command.search.budget);
+    let (model, options) = (
+        command.input.load_net(sources)?,
+        search_options(&command.search),
+    );
+    let report = match &command.graph {
+        None => net::explore(&model, &options, &limits, None)?,
+        Some(path) => {
+            let (mut file, format) = (files::Draft::new(path, sources)?, graph_format(path));
+            let report = file
+                .write(|out| Ok(net::explore(&model, &options, &limits, Some((format, out)))))??;
+            if report.reason.is_none() {
+                file.publish()?;
+            }
+            report
+        }
+    };
+    drop(progress);
+    terminal::show_report(&report, command.search.json)
+}
+
+pub fn compile(command: Compile, sources: &mut Sources) -> Answer {
+    fn boxed<'t>(text: impl Display + 't) -> Box<dyn Display + 't> {
+        Box::new(text)
+    }
+    let Model { net, file } = command.input.load_net(sources)?;
+    let text = match command.to {
+        _ if command.sliced || command.runtime.is_some() => {
+            Err("`--sliced` and `--runtime` are for programs".to_owned())
+        }
+        Target::Mdrp => emit::mdrp(&net).map(boxed),
+        Target::Mist => emit::mist(&net).map(boxed),
+        Target::Tina => emit::tina(&net).map(boxed),
+        Target::Pnml => emit::pnml(&net).map(boxed),
+        _ => Err("a net can be written as mdrp, mist, tina or pnml".to_owned()),
+    };
+    let text = text.map_err(|reason| format!("cannot convert {file}: {reason}"))?;
+    super::compile::write(command.output.as_deref(), sources, |out| {
+        write!(out, "{text}")
+    })?;
+    Ok(0)
+}
+
+pub fn validate(command: Validate, sources: &mut Sources) -> Answer {
+    let (limits, path) = (command.budget.limits(), &command.evidence);
+    let net = command.input.load_net(sources)?.net;
+    let file = EvidenceFile::parse(&scoopc::read_text(path)?)
+        .map_err(|cause| format!("{} is not evidence about a net: {cause}", path.display()))?;
+    let claims = file.claims(&net);
+    if net.targets.is_empty() && claims.iter().flatten().any(|c| c.kind() == Kind::Covered) {
+        return Err("the net has no target: give the `--target` of the check"
+            .to_owned()
+            .into());
+    }
+    let shown: Result<Vec<String>, _> = (claims.map_err(Rejection::Wrong))
+        .and_then(|claims| claims.iter().map(|c| c.check(&net, &limits)).collect());
+    let (message, verdict) = match shown {
+        Ok(shown) => (
+            format!("the evidence stands: {}", shown.join(", and ")),
+            Verdict::Complete,
+        ),
+        Err(Rejection::Wrong(cause)) => (run::does_not_stand(path, &cause), Verdict::Violated),
+        Err(Rejection::Unfinished(limit)) => (
+            format!("unknown: {}", limits.explain(&limit)),
+            Verdict::Unknown,
+        ),
+    };
+    terminal::print(|out| writeln!(out, "{message}"))?;
+    Ok(verdict.exit_code())
+}
