@@ -15,6 +15,9 @@ pub struct Options {
     /// The command that starts GROOVE's `Generator`
     #[arg(long, value_name = "COMMAND")]
     groove: Option<Groove>,
+    /// With a corpus of nets, only those are timed.
+    #[command(flatten)]
+    nets: crate::nets::Options,
 }
 
 /// The configurations of Table 1 in "Towards Practical Graph-Based Verification for an
@@ -53,6 +56,9 @@ pub fn example(name: &str) -> PathBuf {
 
 pub fn run(options: &Options) -> Result<()> {
     let scoopc = Scoopc::build()?;
+    if options.nets.compare_times(&scoopc)? {
+        return Ok(());
+    }
     let check = |program: &str, sizes: &str, flags: &str| {
         scoopc.median(
             "check",

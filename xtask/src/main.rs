@@ -4,6 +4,7 @@ mod bench;
 mod corpus;
 mod groove;
 mod measure;
+mod nets;
 
 use clap::Parser;
 

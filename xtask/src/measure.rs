@@ -40,6 +40,7 @@ pub struct Measured {
     pub stdout: String,
     /// By the clock on the wall.
     pub seconds: f64,
+    pub cpu_seconds: f64,
     pub peak_mb: f64,
 }
 
@@ -71,6 +72,7 @@ pub fn measure(command: &mut Command, input: &str) -> Result<Measured> {
         status: usage.status.code(),
         stdout,
         seconds,
+        cpu_seconds: (usage.rusage.utime + usage.rusage.stime).as_secs_f64(),
         peak_mb,
     })
 }

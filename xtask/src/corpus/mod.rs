@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-#[group(required = true)]
+#[command(arg_required_else_help = true)]
 pub struct Options {
     /// A checkout of EiffelSoftware/es-libraries
     #[arg(long, value_name = "FOLDER")]
@@ -24,6 +24,8 @@ pub struct Options {
     /// The command that starts GROOVE's `Generator`
     #[arg(long, value_name = "COMMAND")]
     groove: Option<Groove>,
+    #[command(flatten)]
+    nets: crate::nets::Options,
 }
 
 /// Counts the results that are not as expected.
@@ -62,6 +64,7 @@ pub fn run(options: &Options) -> Result<()> {
             surprises.unless(agrees, found)
         })?;
     }
+    surprises.0 += options.nets.check(&scoopc)?;
     ensure!(
         surprises.0 == 0,
         "{} results are not as expected",
