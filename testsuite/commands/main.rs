@@ -1,5 +1,7 @@
 //! The commands, as a user meets them.
 
+mod nets;
+
 use serde_json::Value;
 use std::path::Path;
 use std::process::Command;

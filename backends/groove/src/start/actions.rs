@@ -222,7 +222,7 @@ impl<'a> StartGraph<'a, '_> {
             Kind::Contract => "Contract",
             Kind::VoidCall => "Void_Call",
             Kind::Exception => "Exception",
-            Kind::Deadlock | Kind::Ltl | Kind::Ctl => not_flat(),
+            Kind::Deadlock | Kind::Ltl | Kind::Ctl | Kind::Covered => not_flat(),
         };
         let action = self.action(state, ty)?;
         self.text(action, "description", &check.description)?;

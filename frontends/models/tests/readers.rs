@@ -1,0 +1,193 @@
+//! What each format's constructs mean, and where their errors point.
+
+use scoopc_ir::net::{Net, Transition};
+use scoopc_models::{Result, mdrp, mist, pnml, tina};
+
+/// Such as `a=1 -> b=2; c ~> d|e; f <= 0`.
+fn show(net: &Net, transition: &Transition) -> String {
+    let (places, Transition { pre, post, .. }) = (&net.places, transition);
+    let mut text = format!("{} -> {}", places.show(pre), places.show(post));
+    for transfer in &transition.transfers {
+        let names: Vec<_> = transfer
+            .destinations
+            .iter()
+            .map(|&p| places.name(p))
+            .collect();
+        text += &format!("; {} ~> {}", places.name(transfer.source), names.join("|"));
+    }
+    for &(place, most) in &transition.at_most {
+        text += &format!("; {} <= {most}", places.name(place));
+    }
+    text
+}
+
+fn transitions(net: Result<Net>) -> Vec<String> {
+    let net = net.unwrap();
+    assert_eq!(net.verify(), Ok(()));
+    net.transitions.iter().map(|t| show(&net, t)).collect()
+}
+
+fn spec(rules: &str) -> String {
+    format!("vars x y z rules {rules} init x = 1, y in [1,3] target x >= 1, y >= 1 z >= 2")
+}
+
+fn page(objects: &str) -> String {
+    format!(r#"<pnml xmlns="urn:x"><net id="n"><page id="g">{objects}</page></net></pnml>"#)
+}
+
+#[test]
+fn mdrp_has_moves_spawns_and_two_kinds_of_transfer() {
+    assert_eq!(
+        transitions(mdrp::read(
+            "2 3\n0 0 -> 1 1 2 ~> 0 2 ~> 2 1~>2\n0 1 +> 0 1\n1 1 ~> 0 2 # all"
+        )),
+        [
+            "s0=1, l0=1 -> s1=1, l1=1; l1 ~> l2; l2 ~> l2|l0",
+            "s0=1, l1=1 -> s0=1, l1=2",
+            "s1=1 -> s0=1; l1 ~> l2",
+        ]
+    );
+}
+
+#[test]
+fn mdrp_states_have_single_and_unbounded_threads() {
+    let places = mdrp::read("2 3").unwrap().places;
+    for (text, most) in [
+        ("1|0,0/2", "s1=1, l0=2, l2=any"),
+        ("0|/0,1", "s0=1, l0=any, l1=any"),
+        ("1B1U1", "s1=1, l1=any"),
+        ("1|", "s1=1"),
+    ] {
+        assert_eq!(
+            places.show(&mdrp::initial(text, &places).unwrap().most),
+            most
+        );
+    }
+}
+
+#[test]
+fn mist_updates_become_weights_and_transfers() {
+    for (rule, expected) in [
+        (
+            "x >= 3 -> x' = x - 1, y' = y + 200;",
+            &["x=3 -> x=2, y=200"][..],
+        ),
+        ("true -> x' = x - 2;", &["x=2 -> no tokens"]),
+        ("x >= 1 -> x' = 0;", &["x=1 -> no tokens; x ~> "]),
+        (
+            "y >= 1 -> x' = x + y + 1, y' = 5;",
+            &["y=1 -> x=2, y=5; y ~> x"],
+        ),
+        ("y >= 1 -> x' = x + y, x' = 0;", &["y=1 -> x=1; y ~> x"]),
+        ("x = 0, y in [1,2] -> ;", &["y=1 -> y=1; x <= 0; y <= 2"]),
+        (
+            "true -> x' = x + y - 1, y' = 0;",
+            &["x=1 -> no tokens; y ~> x", "y=1 -> no tokens; y ~> x"],
+        ),
+    ] {
+        assert_eq!(transitions(mist::read(&spec(rule))), expected);
+    }
+    let net = mist::read(&spec("")).unwrap();
+    assert_eq!(net.places.show(&net.initial.most), "x=1, y=3, z=any");
+    assert_eq!(net.targets.len(), 2);
+}
+
+#[test]
+fn tina_arcs_come_from_places_and_from_transitions() {
+    let text =
+        "net n\ntr t : label [0,w[ a*2K {b \\} c}?3 d?-2 -> a\npl e (1M) t*2 -> u\nnt n 1 {x}";
+    assert_eq!(
+        transitions(tina::read(text)),
+        [
+            "a=2000, b } c=3 -> a=1, b } c=3, e=2; d <= 1",
+            "e=1 -> no tokens"
+        ]
+    );
+}
+
+#[test]
+fn pnml_follows_pages_and_references() {
+    let text = page(
+        r#"<arc id="a" source="r" target="t"><inscription><text> 3 </text></inscription></arc>
+        <page id="h"><place id="p"><initialMarking><value>Default,4</value></initialMarking></place></page>
+        <referencePlace id="r" ref="p"/><transition id="t"/><place id="q"/>
+        <toolspecific><place id="other"/></toolspecific>
+        <arc id="b" source="q" target="t"><type value="inhibitor"/></arc>"#,
+    );
+    assert_eq!(transitions(pnml::read(&text)), ["p=3 -> no tokens; q <= 0"]);
+    let net = pnml::read(&text).unwrap();
+    assert_eq!(
+        (
+            net.places.len(),
+            net.places.show(&net.initial.most).as_str()
+        ),
+        (2, "p=4")
+    );
+}
+
+#[test]
+fn errors_point_at_their_cause() {
+    type Read = fn(&str) -> Result<Net>;
+    let cases: [(Read, String, &str, &str); 13] = [
+        (
+            mdrp::read,
+            "2 2\n0 0 -> 1 7".into(),
+            "7",
+            "no local state 7",
+        ),
+        (mdrp::read, "2 2\n0 0 => 1 1".into(), "=", "expected `->`"),
+        (mdrp::read, "9 99999999".into(), "9 9", "at most"),
+        (
+            mdrp::read,
+            "1 99999999999999999999999".into(),
+            "99",
+            "limited",
+        ),
+        (mist::read, spec("w >= 1 -> ;"), "w", "not declared"),
+        (
+            mist::read,
+            spec("true -> x' = x + y, y' = y;"),
+            "true",
+            "counts `y` twice",
+        ),
+        (
+            mist::read,
+            spec("true -> x' = x + y - 5000, y' = 0;"),
+            "true",
+            "too many",
+        ),
+        (
+            tina::read,
+            "tr t [1,2] a -> b".into(),
+            "[",
+            "time intervals",
+        ),
+        (
+            tina::read,
+            "tr t a -> b\npr t > u".into(),
+            "pr",
+            "priorities",
+        ),
+        (tina::read, "pl {open".into(), "{", "to close"),
+        (
+            pnml::read,
+            page(r#"<arc id="a" source="p" target="t"/>"#),
+            "<arc",
+            "no node `p`",
+        ),
+        (
+            pnml::read,
+            page(r#"<place id="p"/><transition id="p"/>"#),
+            "<tr",
+            "used twice",
+        ),
+        (pnml::read, "<a>".repeat(100_000), "<a>", "nest"),
+    ];
+    for (read, text, cause, message) in cases {
+        let error = read(&text).unwrap_err();
+        assert!(
+            text[error.range.start..].starts_with(cause) && error.message.contains(message),
+            "{error:?}"
+        );
+    }
+}
