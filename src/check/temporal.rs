@@ -8,7 +8,11 @@ use scoopc_ir::{Kind, ProbeRequest, Program, Runtime};
 use scoopc_machine::{Machine, Scribe, Steps, System};
 use scoopc_search::{Edge, Limit, Monitor, Preserve, Reduce, StateGraph, StateId, Statistics};
 use scoopc_temporal::{Atom, Kripke, Move, Step, Witness, check_ctl, check_ltl};
+use smallvec::SmallVec;
 use std::sync::Arc;
+
+/// The states that the first search for a bad run may expand.
+const FIRST_ALLOWANCE: u64 = 256;
 
 /// Checks each formula under each run-time model, up to the first that fails.
 pub(super) fn search(program: &Program, options: &CheckOptions, limits: &Limits) -> Vec<Searched> {
@@ -35,9 +39,6 @@ pub(super) fn search(program: &Program, options: &CheckOptions, limits: &Limits)
         };
         let sliced = for_search(program, fuses);
         for &runtime in &options.runtimes {
-            let has_failed = searched
-                .iter()
-                .any(|search| matches!(search.conclusion, Conclusion::Fails(_)));
             let system = System::new(Machine::new(&sliced, runtime, &[]), steps);
             let graph = StateGraph::reduced(&system, reduce, preserve);
             let mut model = Model {
@@ -48,18 +49,20 @@ pub(super) fn search(program: &Program, options: &CheckOptions, limits: &Limits)
                 limits,
                 neglected: IndexSet::new(),
                 gap: None,
+                attempt: 0,
+                allowance: FIRST_ALLOWANCE,
             };
-            let conclusion = if has_failed {
-                Conclusion::Abandoned
-            } else {
-                model.conclude(runtime)
-            };
+            let conclusion = model.conclude(runtime);
+            let has_failed = matches!(conclusion, Conclusion::Fails(_));
             searched.push(Searched {
                 runtime,
                 kinds: vec![formula.kind()],
                 statistics: model.statistics(),
                 conclusion,
             });
+            if has_failed {
+                return searched;
+            }
         }
     }
     searched
@@ -76,12 +79,18 @@ struct Model<'a, 's> {
     limits: &'a Limits,
     neglected: IndexSet<Vec<u32>>,
     gap: Option<Arc<str>>,
+    /// A depth-first search can lose itself in an endless branch. So it starts again in another
+    /// order whenever it has expanded its allowance of new states, which grows each time.
+    attempt: u32,
+    allowance: u64,
 }
 
 enum Interruption {
     Limit(Limit),
     /// The graph has found better reductions.
     Restart,
+    /// The allowance is spent.
+    Reorder,
 }
 
 impl From<Limit> for Interruption {
@@ -100,6 +109,10 @@ impl Model<'_, '_> {
             match self.decide() {
                 Ok(answer) => break answer,
                 Err(Interruption::Restart) => self.graph.start_over(),
+                Err(Interruption::Reorder) => {
+                    self.attempt += 1;
+                    self.allowance = FIRST_ALLOWANCE << (3 * self.attempt / 2);
+                }
                 Err(Interruption::Limit(limit)) => return Conclusion::Open(limit),
             }
         };
@@ -145,15 +158,23 @@ impl Model<'_, '_> {
         }
     }
 
+    /// A state's edges, in the order of this attempt.
+    fn edges(&mut self, state: u32) -> SmallVec<[Edge; 16]> {
+        let mut edges: SmallVec<_> = self.graph.edges(in_graph(state)).into();
+        let first = fastrand::Rng::with_seed(u64::from(state) << 8 | u64::from(self.attempt))
+            .usize(..edges.len().max(1));
+        edges.rotate_left(first);
+        edges
+    }
+
     /// The edges of the graph that these moves take. Those at the end of a run take none.
     fn edges_along(&mut self, moves: &[Move]) -> Vec<(StateId, Edge)> {
         let edge = |&(state, index): &Move| {
             let mut edges = self
-                .graph
-                .edges(in_graph(state))
-                .iter()
+                .edges(state)
+                .into_iter()
                 .filter(|edge| edge.target.is_some());
-            Some((in_graph(state), *edges.nth(index)?))
+            Some((in_graph(state), edges.nth(index)?))
         };
         moves.iter().filter_map(edge).collect()
     }
@@ -208,8 +229,11 @@ impl Kripke for Model<'_, '_> {
             if self.graph.improve(self.limits)? {
                 return Err(Interruption::Restart);
             }
+            if let Formula::Linear(_) = self.formula {
+                self.allowance = self.allowance.checked_sub(1).ok_or(Interruption::Reorder)?;
+            }
         }
-        let edges: smallvec::SmallVec<[Edge; 16]> = self.graph.edges(in_graph(state)).into();
+        let edges = self.edges(state);
         if edges.is_empty() {
             out.push(self.step(state | 1, Vec::new()));
         }

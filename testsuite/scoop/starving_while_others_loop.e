@@ -7,6 +7,8 @@
 -- check: -D goal=2 --ltl 'F some(WAITER: passed)' => ltl
 -- says: for ever
 -- check: -D goal=2 --ltl 'F some(WAITER: passed)' --fair => ltl
+-- Under qoq the turner's queue can grow without end, yet the bad run is found.
+-- check: -D goal=2 --runtime qoq --ltl 'G all(DIAL: position < 2)' => ltl
 -- check: -D goal=2 --ctl 'AG EF some(WAITER: passed)' --runtime rq => safe
 class APP create make feature
 	make

@@ -160,6 +160,7 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
                 other.actor != mover.actor && !progress.contains(&other.actor) && !is_disabled
             });
         let mut actors: Vec<Slot> = others.map(|other| other.actor).collect();
+        actors.sort_unstable();
         actors.dedup();
         actors
     }

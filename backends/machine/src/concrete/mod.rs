@@ -198,10 +198,10 @@ impl<'a> Execution<'a> {
         let obstacle = self.world.obstacle(id).ok()??;
         let holders = self.world.in_the_way(&obstacle).ok()?;
         let narrator = &self.world.host.narrator;
-        let waits = match obstacle {
+        let waits = match &obstacle {
             Obstacle::Locked(regions) if regions.is_empty() => return None,
-            Obstacle::Locked(regions) => format!("to reserve {}", narrator.list(&regions)),
-            Obstacle::Call(supplier, callee) => {
+            Obstacle::Locked(regions) => format!("to reserve {}", narrator.list(regions)),
+            &Obstacle::Call(supplier, callee) => {
                 let name = match callee {
                     Callee::Direct(proc) => &program.procs[proc].name,
                     Callee::Method(method) => &program.methods[method].name,
@@ -217,8 +217,11 @@ impl<'a> Execution<'a> {
             ),
         };
         let (routine, position) = self.world.regions.get(id)?.processor.whereabouts(program)?;
+        let is_callee =
+            |holder| matches!(obstacle, Obstacle::Call(supplier, _) if supplier == holder);
         let held_by = holders
             .iter()
+            .filter(|&&holder| !is_callee(holder))
             .map(|&holder| narrator.name(holder))
             .collect();
         Some((
