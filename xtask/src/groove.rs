@@ -117,7 +117,7 @@ fn compile(scoopc: &Scoopc, input: &Path, flags: &str, scratch: &Path) -> Result
     Ok(grammar)
 }
 
-/// Programs with their flags: the examples, and each `-- check:` line in `testsuite/groove/`.
+/// Programs with their flags: each `-- check:` line in `testsuite/groove/`, then the examples.
 fn cases() -> Result<Vec<(PathBuf, String)>> {
     let mut tests = Vec::new();
     for entry in project().join("testsuite/groove").read_dir()? {
@@ -133,7 +133,7 @@ fn cases() -> Result<Vec<(PathBuf, String)>> {
     tests.sort();
     let examples =
         SMALL_EXAMPLES.map(|(name, sizes)| (example(name), defines(sizes).trim().to_owned()));
-    Ok(examples.into_iter().chain(tests).collect())
+    Ok(tests.into_iter().chain(examples).collect())
 }
 
 /// Prints both tools' verdicts. `judge` is told whether they agree, and marks GROOVE's.
