@@ -40,7 +40,7 @@ feature -- Access
 
 	hash_code: INTEGER
 		do
-			Result := to_integer_32 & 0x7FFFFFFF
+			Result := as_integer_32 & 0x7FFFFFFF
 		end
 
 	divisible (other: SIZED): BOOLEAN

@@ -115,7 +115,7 @@ feature {NONE} -- Implementation
 
 	times (a, b: INTEGER): INTEGER
 		do
-			Result := (a.to_integer_64 * b \\ 2_147_483_647).to_integer_32
+			Result := (a.to_integer_64 * b \\ 2_147_483_647).as_integer_32
 		end
 
 end

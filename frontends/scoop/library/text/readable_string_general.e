@@ -71,7 +71,7 @@ feature -- Access
 	hash_code: INTEGER
 		do
 			across 1 |..| count is i loop
-				Result := ((Result \\ 8388593) |<< 8) + code (i).to_integer_32
+				Result := ((Result \\ 8388593) |<< 8) + code (i).as_integer_32
 			end
 		end
 
@@ -111,7 +111,7 @@ feature -- Access
 
 	item_code (i: INTEGER): INTEGER
 		do
-			Result := code (i).to_integer_32
+			Result := code (i).as_integer_32
 		end
 
 feature -- Status
@@ -153,7 +153,7 @@ feature -- Status
 
 	is_integer, is_integer_32: BOOLEAN
 		do
-			Result := is_integer_64 and text.to_integer_64 = to_integer
+			Result := is_integer_64 and text.to_integer_64 = text.to_integer_64.as_integer_32
 		end
 
 	is_integer_64: BOOLEAN
@@ -163,7 +163,7 @@ feature -- Status
 
 	is_natural, is_natural_32: BOOLEAN
 		do
-			Result := is_integer_64 and text.to_integer_64 = to_natural
+			Result := is_integer_64 and text.to_integer_64 = text.to_integer_64.as_natural_32
 		end
 
 	is_real, is_double, is_real_32, is_real_64: BOOLEAN
@@ -173,12 +173,12 @@ feature -- Status
 		do
 			digits := text.unsigned
 			point := digits.position (('.').to_text, 0)
-			Result := (digits.slice (0, point) + digits.slice (point + 1, count)).is_digits or digits.code_at (0).to_character_32.is_digit and to_double /= 0
+			Result := (digits.slice (0, point) + digits.slice (point + 1, count)).is_digits or digits.code_at (0).to_character_32.is_digit and text.to_real_64 /= 0
 		end
 
 	is_boolean: BOOLEAN
 		do
-			Result := to_boolean or text.trimmed.as_lower = ("false").text
+			Result := text.trimmed.as_lower = ("true").text or text.trimmed.as_lower = ("false").text
 		end
 
 feature -- Comparison
@@ -283,36 +283,50 @@ feature -- Conversion
 		end
 
 	to_integer, to_integer_32: INTEGER
+		require
+			is_integer: is_integer
 		do
-			Result := text.to_integer_64.to_integer_32
+			Result := text.to_integer_64.as_integer_32
 		end
 
 	to_integer_64: INTEGER_64
+		require
+			is_integer_64: is_integer_64
 		do
 			Result := text.to_integer_64
 		end
 
 	to_natural, to_natural_32: NATURAL_32
+		require
+			is_natural: is_natural
 		do
-			Result := text.to_integer_64.to_natural_32
+			Result := text.to_integer_64.as_natural_32
 		end
 
 	to_natural_64: NATURAL_64
+		require
+			is_natural_64: text.unsigned.is_digits and text.to_real_64 >= 0
 		do
-			Result := text.to_integer_64.to_natural_64
+			Result := text.to_integer_64.as_natural_64
 		end
 
 	to_real, to_real_32: REAL_32
+		require
+			represents_a_real: is_real
 		do
 			Result := text.to_real_64.truncated_to_real
 		end
 
 	to_double, to_real_64: REAL_64
+		require
+			represents_a_double: is_double
 		do
 			Result := text.to_real_64
 		end
 
 	to_boolean: BOOLEAN
+		require
+			is_boolean: is_boolean
 		do
 			Result := text.trimmed.as_lower = ("true").text
 		end

@@ -41,7 +41,7 @@ feature {NONE} -- Implementation
 		local
 			days, century, years, months: INTEGER
 		do
-			days := (clock // 86_400_000).to_integer_32 + 719_468
+			days := (clock // 86_400_000).as_integer_32 + 719_468
 			century := (4 * days + 3) // 146_097
 			days := days - 146_097 * century // 4
 			years := (4 * days + 3) // 1461

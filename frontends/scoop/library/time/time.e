@@ -106,7 +106,7 @@ feature {NONE} -- Implementation
 
 	make_at (clock: INTEGER_64)
 		do
-			since_midnight := (clock \\ 86_400_000).to_integer_32
+			since_midnight := (clock \\ 86_400_000).as_integer_32
 		end
 
 end

@@ -60,6 +60,7 @@ impl<'a> Body<'_, 'a> {
         result: Ty<'a>,
     ) -> Result<Val<'a>> {
         let (ty, to) = (target.ty.representation(), result.representation());
+        let (target, args) = self.require_domain(name, target, args, result);
         if let Some(op) = operator(name) {
             let operands = [target].into_iter().chain(args).map(|operand| operand.expr);
             return Ok(Val::new(Expr::Apply(op, ty, operands.collect()), result));
@@ -133,5 +134,52 @@ impl<'a> Body<'_, 'a> {
             _ => convert(target.expr, ty, to),
         };
         Ok(Val::new(expr, result))
+    }
+
+    /// The preconditions of a shift, and of a conversion between integers that may lose bits.
+    fn require_domain(
+        &mut self,
+        name: &str,
+        mut target: Val<'a>,
+        mut args: Vec<Val<'a>>,
+        result: Ty<'a>,
+    ) -> (Val<'a>, Vec<Val<'a>>) {
+        let owner = target.ty;
+        let (Type::Int(from), Type::Int(to)) = (owner.representation(), result.representation())
+        else {
+            return (target, args);
+        };
+        let (operand, low, high) = match args.first_mut() {
+            Some(distance) if name.starts_with("bit_shift_") => {
+                (distance, 0, i128::from(from.bits) - 1)
+            }
+            None if name.starts_with("to_") => (&mut target, to.min(), to.max()),
+            _ => return (target, args),
+        };
+        let ty = operand.ty.representation();
+        let Type::Int(range) = ty else {
+            return (target, args);
+        };
+        let (least, most) = match &operand.expr {
+            Expr::Const(_, value) => (range.widen(value.bits()), range.widen(value.bits())),
+            _ => (range.min(), range.max()),
+        };
+        if least < low || most > high {
+            operand.expr = self.cfg.share(operand.expr.clone(), ty);
+            let [low, high] =
+                [low.max(range.min()), high.min(range.max())].map(|bound| int(ty, bound as i64));
+            let bounds = [[low, operand.expr.clone()], [operand.expr.clone(), high]];
+            let in_range = Expr::apply(
+                Op::And,
+                Type::Bool,
+                bounds.map(|pair| Expr::apply(Op::Le, ty, pair)),
+            );
+            self.require(
+                in_range,
+                Kind::Contract,
+                format!("precondition `in_range` of {owner}.{name}"),
+            );
+        }
+        (target, args)
     }
 }
