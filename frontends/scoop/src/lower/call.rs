@@ -4,7 +4,7 @@ use super::dispatch::{MethodKey, Selector};
 use super::{Job, body::*, cfg::*};
 use crate::check::tree::{Kind as NodeKind, Node, Target};
 use crate::error::Result;
-use crate::model::{Base, Feature, Origin, Seed, Ty};
+use crate::model::{Base, Decl, Feature, Origin, Seed, Ty};
 use crate::syntax::ast::{self, TypeKind};
 use scoopc_ir::{self as ir, CallKind, Callee, ClassId, Expr, Kind, Type};
 
@@ -26,7 +26,26 @@ impl<'a> Body<'_, 'a> {
             }
         };
         let (feature, args) = (self.lower.version(object.ty, seed)?, self.values(args)?);
+        if self.is_own_variable(feature)? {
+            return self.unchecked(|body| body.call_known(body.shape, object, feature, args));
+        }
         self.call_attaching(self.shape, object, feature, args)
+    }
+
+    /// Code that can assign to an attribute also reads it before it meets its contract.
+    fn is_own_variable(&mut self, feature: &'a Feature<'a>) -> Result<bool> {
+        let system = self.lower.system();
+        if !feature.decl.is_attribute()
+            || initializes_itself(feature, system.signature(feature, self.current.ty)?.result)
+        {
+            return Ok(false);
+        }
+        let table = system.features(self.frame.scope.class)?;
+        let mut known = feature
+            .seeds
+            .iter()
+            .filter_map(|seed| table.by_seed.get(seed));
+        Ok(known.any(|version| version.decl.is_attribute()))
     }
 
     /// The routine runs on a blank object, so that a use of `Current` in it does no harm.
@@ -41,8 +60,9 @@ impl<'a> Body<'_, 'a> {
         }
         let (shape, feature) = (self.lower.shape(ty)?, self.lower.version(ty, seed)?);
         let decl = feature.decl;
+        let result = self.lower.system().signature(feature, ty)?.result;
         let needs_no_object = ty.basic().is_some()
-            || decl.is_constant()
+            || decl.is_constant() && !is_stored_under_contract(feature, result)
             || decl.is_built_in() && !decl.class.is("any");
         let object = if needs_no_object {
             Val::zero(ty)
@@ -92,6 +112,9 @@ impl<'a> Body<'_, 'a> {
         match decl.body() {
             _ if feature.deferred => {
                 Ok(self.unsupported(&format!("the deferred feature {decl}"), result))
+            }
+            _ if self.checked && is_stored_under_contract(feature, result) => {
+                self.call_routine(shape, object, feature, args)
             }
             _ if decl.is_constant() => self.constant(feature, result),
             _ if decl.is_built_in() => self.built_in(shape, object, feature, args, result),
@@ -309,6 +332,19 @@ pub fn initializes_itself(feature: &Feature, ty: Ty) -> bool {
         .result
         .is_some_and(|written| written.detachable);
     !matches!(body.kind, ast::NodeKind::Block([])) && !ty.is_expanded() && !is_detachable
+}
+
+/// Is it a constant or a plain attribute, with a contract of its own or of an ancestor's?
+/// The base library's keep theirs by design.
+pub fn is_stored_under_contract(feature: &Feature, ty: Ty) -> bool {
+    let decl = feature.decl;
+    let has_contract = |version: &&Decl| {
+        matches!(version.ast.value, ast::FeatureValue::Routine(text)
+            if !text.precondition.is_empty() || !text.postcondition.is_empty())
+    };
+    decl.class.origin != Origin::Base
+        && (decl.is_constant() || decl.is_attribute() && !initializes_itself(feature, ty))
+        && feature.versions.iter().any(has_contract)
 }
 
 /// The base library keeps the promise of an attached class type, where no heir can break it.

@@ -60,7 +60,7 @@ impl<'a> Lowerer<'a> {
 
 impl<'a> Body<'_, 'a> {
     /// No assertion is evaluated on behalf of another.
-    fn unchecked<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn unchecked<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         let checked = std::mem::replace(&mut self.checked, false);
         let result = lower(self);
         self.checked = checked;

@@ -1,10 +1,10 @@
 //! Lowering a feature: its reservation, contracts, body and rescue clause.
 
-use super::{Lowerer, body::*, call::initializes_itself, cfg::*};
+use super::{Lowerer, body::*, call::initializes_itself, call::is_stored_under_contract, cfg::*};
 use crate::error::{Pos, Result};
 use crate::model::{Feature, Ty};
 use crate::syntax::ast::{self, FeatureValue};
-use scoopc_ir::{Action, ClassId, Expr, Handler, Proc};
+use scoopc_ir::{Action, ClassId, Expr, Handler, Loc, Proc, Var};
 
 impl<'a> Lowerer<'a> {
     pub(super) fn routine(
@@ -29,6 +29,9 @@ impl<'a> Lowerer<'a> {
             FeatureValue::Routine(text) if has_code && !feature.deferred => {
                 body.routine(feature, text, args, signature.result)?
             }
+            _ if checked && is_stored_under_contract(feature, signature.result) => {
+                body.read_under_contract(feature, signature.result)?
+            }
             _ => {
                 let value = body.call_known(shape, body.current.clone(), feature, args)?;
                 body.give(value, signature.result)?;
@@ -48,9 +51,7 @@ impl<'a> Body<'_, 'a> {
     ) -> Result<()> {
         let (decl, start) = (feature.decl, self.cfg.pos);
         if result != Ty::NOTHING {
-            let var = self.cfg.variable(Some("Result"), result.representation());
-            self.cfg.proc.result = Some(var);
-            self.result = Val::new(Expr::Var(var), result);
+            self.declare_result(result);
         }
         let reserved = self.reserved_arguments(feature, &mut args)?;
         let restart = self.cfg.at;
@@ -59,25 +60,7 @@ impl<'a> Body<'_, 'a> {
                 .reserve(reserved.iter().map(|&arg| args[arg].expr.clone()).collect());
         }
 
-        let mut contracts = Vec::new();
-        // An original declaration without a precondition accepts every call.
-        let mut accepts_all = false;
-        for &version in feature.versions {
-            let code = self.lower.checker.routine(version)?;
-            accepts_all |= version.precursors.is_empty() && code.precondition.is_empty();
-            contracts.push(self.new_frame(version.scope(self.current.ty), code, &args));
-        }
-        let mut alternatives: Vec<_> = contracts
-            .iter_mut()
-            .filter(|frame| !accepts_all && !frame.code.precondition.is_empty())
-            .collect();
-        self.precondition(&mut alternatives, &reserved, restart)?;
-        if !self.checked {
-            contracts.clear();
-        }
-        for frame in &mut contracts {
-            self.in_frame(frame, Self::evaluate_olds)?;
-        }
+        let mut contracts = self.enter_contracts(feature, &args, &reserved, restart)?;
 
         self.cfg.pos = start;
         let code = self.lower.checker.routine(decl)?;
@@ -90,6 +73,62 @@ impl<'a> Body<'_, 'a> {
         }
         if !reserved.is_empty() {
             self.cfg.release();
+        }
+        Ok(())
+    }
+
+    fn read_under_contract(&mut self, feature: &'a Feature<'a>, result: Ty<'a>) -> Result<()> {
+        let var = self.declare_result(result);
+        let mut contracts = self.enter_contracts(feature, &[], &[], self.cfg.at)?;
+        let value = self.unchecked(|body| {
+            body.call_known(body.shape, body.current.clone(), feature, Vec::new())
+        })?;
+        self.cfg.assign(var, value.expr);
+        self.assert_postconditions(&mut contracts)
+    }
+
+    fn declare_result(&mut self, ty: Ty<'a>) -> Var {
+        let var = self.cfg.variable(Some("Result"), ty.representation());
+        self.cfg.proc.result = Some(var);
+        self.result = Val::new(Expr::Var(var), ty);
+        var
+    }
+
+    /// Lowers the preconditions and `old` expressions of all versions of a feature. Returns the
+    /// frames whose postconditions are to be checked.
+    fn enter_contracts(
+        &mut self,
+        feature: &'a Feature<'a>,
+        args: &[Val<'a>],
+        reserved: &[usize],
+        restart: Loc,
+    ) -> Result<Vec<Frame<'a>>> {
+        let mut contracts = Vec::new();
+        // An original declaration without a precondition accepts every call.
+        let mut accepts_all = false;
+        for &version in feature.versions {
+            let code = self.lower.checker.routine(version)?;
+            accepts_all |= version.precursors.is_empty() && code.precondition.is_empty();
+            contracts.push(self.new_frame(version.scope(self.current.ty), code, args));
+        }
+        let mut alternatives: Vec<_> = contracts
+            .iter_mut()
+            .filter(|frame| !accepts_all && !frame.code.precondition.is_empty())
+            .collect();
+        self.precondition(&mut alternatives, reserved, restart)?;
+        if !self.checked {
+            contracts.clear();
+        }
+        for frame in &mut contracts {
+            self.in_frame(frame, Self::evaluate_olds)?;
+        }
+        Ok(contracts)
+    }
+
+    fn assert_postconditions(&mut self, contracts: &mut [Frame<'a>]) -> Result<()> {
+        for frame in contracts {
+            let code = frame.code.clone();
+            self.in_frame(frame, |body| body.assert_all(&code.postcondition))?;
         }
         Ok(())
     }
@@ -165,10 +204,7 @@ impl<'a> Body<'_, 'a> {
             });
         }
         self.values(code.body.as_slice())?;
-        for frame in contracts {
-            let code = frame.code.clone();
-            self.in_frame(frame, |body| body.assert_all(&code.postcondition))?;
-        }
+        self.assert_postconditions(contracts)?;
         self.cfg.pos = end;
         self.cfg.handler = outer;
         if let Some(target) = rescue {
