@@ -1,10 +1,10 @@
 //! Agents. Each agent expression has a shape of its own, whose items are the closed operands.
 
-use super::{Job, Lowerer, body::*, dispatch::Selector};
+use super::{Job, Lowerer, body::*, cfg::is_object, dispatch::Selector};
 use crate::check::tree::{Agent, AgentRoutine};
 use crate::error::{Pos, Result};
 use crate::model::{Base, Ty};
-use scoopc_ir::{Callee, ClassId, Proc};
+use scoopc_ir::{Callee, ClassId, Kind, Proc};
 use std::rc::Rc;
 
 pub struct Closure<'a> {
@@ -129,7 +129,8 @@ impl<'a> Body<'_, 'a> {
         self.cfg.pos = closure.pos;
         let reserves = closure.operands.contains(&None);
         if reserves {
-            self.require_attached(&tuple, "the agent with its open operands");
+            let description = "the need of this agent for its open operands".into();
+            self.require(is_object(&tuple.expr), Kind::Contract, description);
             self.cfg.reserve(vec![tuple.expr.clone()]);
             (tuple.attached, tuple.controlled) = (true, true);
         }
