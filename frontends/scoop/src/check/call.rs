@@ -289,10 +289,12 @@ impl<'a> Context<'_, 'a> {
         if !crosses || formal.separate || formal.is_expanded() {
             return self.fit(arg, formal);
         }
-        // Whether a separate or generic argument is in the target's region shows at run time.
-        let is_local_reference =
-            matches!(arg.ty.base, Base::Class(_)) && !arg.ty.is_expanded() && !arg.ty.separate;
-        if is_local_reference && matches!(formal.base, Base::Class(_)) {
+        // Whether a generic argument, or a separate one of the base library's, is in the target's
+        // region shows at run time.
+        let may_be_foreign = matches!(arg.ty.base, Base::Class(_))
+            && !arg.ty.is_expanded()
+            && !(arg.ty.separate && self.is_library());
+        if may_be_foreign && matches!(formal.base, Base::Class(_)) {
             bail!(
                 arg.pos,
                 "the target of this call is separate, so the formal argument of type {formal} must be separate too"

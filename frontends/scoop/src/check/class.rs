@@ -2,7 +2,7 @@
 
 use super::Checker;
 use crate::error::{Result, bail};
-use crate::model::{Class, Feature, Ty};
+use crate::model::{Class, Feature, Origin, Ty};
 use crate::syntax::ast::{self, ClassMark};
 
 impl<'a> Checker<'a> {
@@ -91,7 +91,13 @@ impl<'a> Checker<'a> {
                     .system
                     .resolve(&constraint.ty, self.system.own_scope(class))?;
                 let bound = self.system.substitute(bound, ty);
-                if !self.system.conforms(actual.local(), bound)? {
+                // The base library reserves the objects that it calls, whatever its constraints.
+                let given = if class.origin == Origin::Base {
+                    actual.local()
+                } else {
+                    actual
+                };
+                if !self.system.conforms(given, bound)? {
                     bail!(
                         written.pos,
                         "{actual} does not conform to {bound}, the constraint of {class}"
