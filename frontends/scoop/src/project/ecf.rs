@@ -149,7 +149,7 @@ impl Ecf<'_> {
         self.read_groups(&targets, &mut project.class_files, libraries)
     }
 
-    /// Without a name, the first target that can be run.
+    /// Without a name, the first target that can be run, or whose faulty ancestry hides that.
     fn target<'x>(&self, system: Node<'x, 'x>, name: Option<&str>) -> Result<Node<'x, 'x>> {
         let targets: Vec<Node> = children(system, "target").collect();
         let has_root = |&target: &Node<'x, 'x>| {
@@ -159,7 +159,7 @@ impl Ecf<'_> {
             target.attribute("abstract") != Some("true")
                 && self
                     .lineage(system, **target)
-                    .is_ok_and(|all| all.iter().any(has_root))
+                    .map_or(true, |all| all.iter().any(has_root))
         };
         let found = match name {
             Some(name) => named(system, name),
@@ -235,6 +235,7 @@ impl Ecf<'_> {
         }
         let mut rules = Vec::new();
         for &target in targets {
+            self.refuse_new_names(target)?;
             rules.extend(self.file_rules(target, &variables)?);
         }
         let rules: Vec<&FileRule> = rules.iter().collect();
@@ -247,8 +248,32 @@ impl Ecf<'_> {
                 "cluster" | "override" => {
                     self.read_cluster(group, self.folder, &rules, &variables, classes)?
                 }
-                "library" => libraries.extend(self.source_library(group, &variables)),
+                "library" => {
+                    if let Some(path) = self.source_library(group, &variables) {
+                        self.refuse_new_names(group)?;
+                        libraries.push(path);
+                    }
+                }
                 _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Without its renamings, a name could silently stand for another class.
+    fn refuse_new_names(&self, group: Node) -> Result<()> {
+        if group
+            .attribute("prefix")
+            .is_some_and(|prefix| !prefix.is_empty())
+        {
+            bail!(self.pos(group), "a prefix for class names is not supported");
+        }
+        for kind in ["renaming", "mapping"] {
+            if let Some(node) = children(group, kind).next() {
+                bail!(
+                    self.pos(node),
+                    "the {kind} of a class name is not supported"
+                );
             }
         }
         Ok(())
@@ -297,6 +322,7 @@ impl Ecf<'_> {
             ),
             Err(name) => bail!(self.pos(cluster), "the variable `{name}` has no value"),
         };
+        self.refuse_new_names(cluster)?;
         let own = self.file_rules(cluster, variables)?;
         let rules: Vec<&FileRule> = outer.iter().copied().chain(&own).collect();
         let is_wanted = |path: &str| {

@@ -86,6 +86,21 @@ fn faults_in_an_ecf_are_located() {
             "\"MAIN\"",
             "app.ecf:13:41: the root class MAIN is not in the system",
         ),
+        (
+            "<file_rule>",
+            r#"<mapping old_name="INTEGER" new_name="INTEGER_8"/><file_rule>"#,
+            "the mapping of a class name is not supported",
+        ),
+        (
+            "<library ",
+            r#"<library prefix="MY_" "#,
+            "a prefix for class names",
+        ),
+        (
+            r#"extends="common""#,
+            r#"extends="common" extends_location="other.ecf""#,
+            "app.ecf:13:3: extending a target of another file",
+        ),
         ("<file_rule>", &"<a>".repeat(100_000), "nest over"),
     ] {
         assert_refused(project(&ECF.replace(right, wrong), None), expected);
