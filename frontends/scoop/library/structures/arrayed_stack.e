@@ -9,7 +9,7 @@ inherit
 		undefine
 			full
 		redefine
-			insert_at
+			insert_at, linear_representation, new_cursor
 		end
 
 	RESIZABLE [G]
@@ -25,6 +25,20 @@ feature -- Initialization
 		do
 			wipe_out
 			capacity := n
+		end
+
+feature -- Iteration
+
+	new_cursor: INDEXABLE_ITERATION_CURSOR [G]
+			-- From the bottom up, as in EiffelBase.
+		do
+			create Result.make (Current, True)
+		end
+
+	linear_representation: ARRAYED_LIST [G]
+			-- From the top down.
+		do
+			create Result.make_from_iterable (new_cursor.reversed)
 		end
 
 feature {NONE} -- Implementation

@@ -1,5 +1,5 @@
 note
-	description: "Last in, first out. A traversal starts at the top."
+	description: "Last in, first out. Indexes start at the top."
 
 deferred class
 	STACK [G]
