@@ -11,6 +11,9 @@ inherit
 		end
 
 	READABLE_INDEXABLE [G]
+		redefine
+			new_cursor
+		end
 
 create
 	make_empty, make, make_filled, make_from_array
@@ -46,6 +49,11 @@ feature -- Initialization
 		end
 
 feature -- Access
+
+	new_cursor: FIXED_RANGE_ITERATION_CURSOR [G]
+		do
+			create Result.make (Current, False)
+		end
 
 	item alias "[]" (i: INTEGER): G assign put
 		do

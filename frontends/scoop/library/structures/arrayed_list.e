@@ -9,7 +9,7 @@ inherit
 		undefine
 			full
 		redefine
-			insert_at, put_front
+			insert_at, put_front, new_cursor
 		end
 
 	RESIZABLE [G]
@@ -70,6 +70,11 @@ feature -- Conversion
 		end
 
 feature -- Iteration
+
+	new_cursor: FIXED_RANGE_ITERATION_CURSOR [G]
+		do
+			create Result.make (Current, False)
+		end
 
 	do_all_with_index (action: PROCEDURE [G, INTEGER])
 		do
