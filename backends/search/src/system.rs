@@ -70,6 +70,10 @@ pub struct Role {
 }
 
 impl Role {
+    pub(crate) fn is_root(&self) -> bool {
+        self.activity != Activity::Idle || self.pinned
+    }
+
     /// A component that is busy unless idle, without ports or counts.
     pub fn of(activity: Activity) -> Role {
         let busy = activity != Activity::Idle;

@@ -3,6 +3,7 @@
 
 mod layout;
 mod retrace;
+mod shortcuts;
 mod starvation;
 mod table;
 mod visited;
@@ -16,6 +17,7 @@ use crate::space::{Fact, Miss, Space};
 use crate::workers::Workers;
 use crate::{Limit, Monitor, Statistics, TransitionSystem};
 use layout::Layout;
+use shortcuts::Shortcuts;
 use std::sync::Arc;
 use visited::Visited;
 use worker::{Round, Worker};
@@ -47,6 +49,7 @@ pub(crate) struct Breadth {
     finds_deadlocks: bool,
     max_depth: Option<u64>,
     visited: Visited,
+    shortcuts: Shortcuts,
     threads: Vec<Worker>,
     /// The states of the current depth that have yet to be expanded.
     frontier: Vec<u64>,
@@ -79,6 +82,7 @@ impl Breadth {
             },
             threads: Vec::new(),
             round_states: 64,
+            shortcuts: Shortcuts::default(),
             has_cycles: false,
             gap: None,
             reductions,
@@ -192,6 +196,7 @@ impl Breadth {
         if self.visited.layout.fits(slots, depth) {
             return Ok(());
         }
+        self.shortcuts = Shortcuts::default();
         self.visited.widen(
             Layout::new(slots, depth),
             [&mut self.frontier, states],
@@ -210,7 +215,13 @@ impl Breadth {
         while !pending.is_empty() {
             self.fit(context, &mut states)?;
             let is_big = pending.len() * self.visited.layout.words >= PARALLEL_STATES;
+            // Small searches, such as those after random runs, would spend more on shortcuts than they save.
+            if self.statistics.transitions > context.space.steps.leaf_count() as u64 {
+                self.shortcuts
+                    .update(context.space, &self.reductions, &self.visited.layout);
+            }
             let round = Round {
+                shortcuts: &self.shortcuts,
                 space: context.space,
                 reductions: &self.reductions,
                 layout: &self.visited.layout,

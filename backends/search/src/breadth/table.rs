@@ -182,7 +182,10 @@ impl Table {
     #[inline]
     pub fn insert_absent(&mut self, packed: &[u64]) {
         let entries: &mut [u64] = bytemuck::cast_slice_mut(&mut self.memory);
-        let position = probe(entries, self.capacity, self.header_mask, packed);
+        let mut position = home(self.capacity, self.header_mask, packed);
+        while entries[position * self.words] != 0 {
+            position = (position + 1) & (self.capacity - 1);
+        }
         match packed {
             &[word] => entries[position] = word,
             _ => entries[position * self.words..][..self.words].copy_from_slice(packed),

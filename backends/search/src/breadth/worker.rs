@@ -1,6 +1,7 @@
 //! What one thread does in a round: turns packed states into packed successors.
 
 use super::layout::Layout;
+use super::shortcuts::Shortcuts;
 use super::table::{One, Width};
 use super::visited::shard_of;
 use crate::reduce::{Expansion, Reductions};
@@ -19,6 +20,7 @@ pub(super) struct Round<'a, 's, S: TransitionSystem> {
     pub space: &'a Space<'s, S>,
     pub reductions: &'a Reductions,
     pub layout: &'a Layout,
+    pub shortcuts: &'a Shortcuts,
     pub states: &'a [u64],
     /// The depth of the successors.
     pub depth: u64,
@@ -123,12 +125,23 @@ impl Worker {
             reductions.select(space, state, true, expansion, misses)?;
         }
         let mut transitions = 0;
+        let mut deeper = [packed[0]];
+        layout.set_depth(&mut deeper, round.depth);
+        let mut send = |next: &[u64]| {
+            let shard = shard_of(next, layout.header_mask, outboxes.len());
+            outboxes[shard].extend(next.iter().copied());
+        };
         for position in 0..expansion.leaves.len() {
+            if let Some(flips) = round.shortcuts.get(expansion.leaves[position]) {
+                transitions += 1;
+                send(&[deeper[0] ^ flips]);
+                continue;
+            }
             for id in space.steps.moves(expansion.leaves[position]) {
                 transitions += 1;
                 if reductions.only_writes(space, id) {
                     next.copy_from_slice(packed);
-                    layout.set_depth(next, round.depth);
+                    next[0] = deeper[0];
                     for &(slot, fact) in space.steps.writes(id) {
                         layout.set(next, slot, space.components[fact].code);
                     }
@@ -146,8 +159,7 @@ impl Worker {
                 } else {
                     continue;
                 }
-                let shard = shard_of(next, layout.header_mask, outboxes.len());
-                outboxes[shard].extend_from_slice(next);
+                send(next);
             }
         }
         if !misses.is_empty() {

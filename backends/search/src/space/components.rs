@@ -1,5 +1,6 @@
 //! Interned components.
 
+use super::garbage::Sketch;
 use crate::{Activity, Component, Link, Role, Slot, TransitionSystem};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use foldhash::fast::FixedState;
@@ -36,6 +37,7 @@ pub(crate) struct FactInfo {
     /// Its ports, as [`port_bit`] has them.
     pub port_bits: u64,
     pub links: SmallVec<[Link; 2]>,
+    pub sketch: Sketch,
 }
 
 /// All ports from 63 up share a bit.
@@ -165,6 +167,7 @@ impl<Body: Eq + Hash> Components<Body> {
             is_root: false,
             port_bits: 0,
             links: SmallVec::new(),
+            sketch: Sketch::default(),
         });
         self.slots.push(vec![empty])
     }
@@ -209,12 +212,13 @@ impl<Body: Eq + Hash> Components<Body> {
                 activity_bit: role.activity.bit(),
                 is_active,
                 is_busy: role.busy,
-                is_root: is_active || role.pinned,
+                is_root: role.is_root(),
                 port_bits: role
                     .ports
                     .iter()
                     .fold(0, |bits, &port| bits | port_bit(port)),
                 links: shape.links.clone(),
+                sketch: Sketch::of(slot, role, &shape.links),
             });
             self.slots[slot].push(fact);
             fact

@@ -2,7 +2,7 @@
 
 use super::components::port_bit;
 use super::{Components, Fact, Miss, Space};
-use crate::TransitionSystem;
+use crate::{Link, Role, Slot, TransitionSystem};
 use cranelift_entity::EntityRef;
 use std::hash::Hash;
 
@@ -12,6 +12,45 @@ pub(crate) struct Marks {
     /// Per slot: is it reachable, and through which ports?
     slots: Vec<(bool, u64)>,
     pending: Vec<Fact>,
+}
+
+/// What the collector needs of a component in one of the first 64 slots, as sets of slots.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sketch {
+    /// Its own slot: always, if it is a root, if it has port 0, and if it has any other port.
+    occupied: u64,
+    root: u64,
+    first_port: u64,
+    other_ports: u64,
+    linked: u64,
+    first_port_linked: u64,
+}
+
+impl Sketch {
+    pub fn of(slot: Slot, role: &Role, links: &[Link]) -> Sketch {
+        let bit = |slot: Slot, is_set: bool| u64::from(is_set).unbounded_shl(slot.as_u32());
+        let targets = |is_wanted: fn(&Link) -> bool| {
+            links
+                .iter()
+                .fold(0, |all, link| all | bit(link.slot, is_wanted(link)))
+        };
+        Sketch {
+            occupied: bit(slot, true),
+            root: bit(slot, role.is_root()),
+            first_port: bit(slot, role.ports.contains(&0)),
+            other_ports: bit(slot, role.ports.iter().any(|&port| port != 0)),
+            linked: targets(|_| true),
+            first_port_linked: targets(|link| link.port == Some(0)),
+        }
+    }
+}
+
+fn members(mut slots: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let next = (slots != 0).then(|| slots.trailing_zeros() as usize);
+        slots &= slots.wrapping_sub(1);
+        next
+    })
 }
 
 /// Can replacing each old fact by its new one leave garbage in a state that had none?
@@ -28,11 +67,50 @@ pub(super) fn may_leave_garbage<Body: Eq + Hash>(
 }
 
 impl<S: TransitionSystem> Space<'_, S> {
+    #[inline]
     pub(super) fn collect_garbage(
         &self,
         state: &mut [Fact],
         marks: &mut Marks,
     ) -> Result<(), Miss> {
+        let Some(dead) = self.only_dead_slots(state) else {
+            return self.collect_by_marking(state, marks);
+        };
+        let expected = cfg!(debug_assertions).then(|| {
+            let mut twin = state.to_vec();
+            self.collect_by_marking(&mut twin, marks).map(|()| twin)
+        });
+        members(dead).for_each(|slot| state[slot] = self.components.emptied(state[slot]));
+        debug_assert_eq!(expected, Some(Ok(state.to_vec())));
+        Ok(())
+    }
+
+    /// The garbage of a small state, nearly without branches, if no live component loses a port.
+    #[inline]
+    fn only_dead_slots(&self, state: &[Fact]) -> Option<u64> {
+        (state.len() <= 64).then_some(())?;
+        let mut all = Sketch::default();
+        for sketch in state.iter().map(|&fact| &self.components[fact].sketch) {
+            let if_root = u64::from(sketch.root != 0).wrapping_neg();
+            all.occupied |= sketch.occupied;
+            all.root |= sketch.root;
+            all.first_port |= sketch.first_port;
+            all.other_ports |= sketch.other_ports;
+            all.linked |= sketch.linked & if_root;
+            all.first_port_linked |= sketch.first_port_linked & if_root;
+        }
+        let mut live = all.root;
+        while let Some(slot) = members(all.linked & !live).next() {
+            let sketch = &self.components[state[slot]].sketch;
+            live |= 1 << slot;
+            all.linked |= sketch.linked;
+            all.first_port_linked |= sketch.first_port_linked;
+        }
+        let in_doubt = all.other_ports | all.first_port & !all.first_port_linked;
+        (in_doubt & live == 0).then_some(all.occupied & !live)
+    }
+
+    fn collect_by_marking(&self, state: &mut [Fact], marks: &mut Marks) -> Result<(), Miss> {
         loop {
             self.mark(state, marks);
             let mut lost_links = false;

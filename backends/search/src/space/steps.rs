@@ -157,6 +157,10 @@ impl<S: TransitionSystem> Steps<S> {
         self.branches.get(at)
     }
 
+    pub fn leaf_count(&self) -> usize {
+        self.leaves.len()
+    }
+
     pub fn pool(&self, pool: u32) -> Pool {
         self.pools[pool as usize]
     }
