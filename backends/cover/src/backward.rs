@@ -19,6 +19,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::ControlFlow;
 
+/// The forward search tries the optimum for the first goals, and then for one in this many.
+const PLAN_INTERVAL: usize = 16;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Strategy {
     /// Asks the state inequation about each goal, and takes the nearest first. It is complete.
@@ -61,6 +64,8 @@ pub struct Backward<'c> {
     queue: BinaryHeap<(Reverse<u64>, u32)>,
     /// These go before the queue.
     urgent: Vec<usize>,
+    /// The goals that the state inequation has not refuted.
+    open_count: usize,
 }
 
 impl<'c> Backward<'c> {
@@ -73,6 +78,7 @@ impl<'c> Backward<'c> {
             index: Subsets::default(),
             queue: BinaryHeap::new(),
             urgent: Vec::new(),
+            open_count: 0,
         };
         for target in &core.targets {
             let id = search.add(target.clone());
@@ -158,7 +164,8 @@ impl<'c> Backward<'c> {
             self.drop_goal(id);
             return Ok(());
         }
-        let (marking, is_target) = (goal.marking.clone(), goal.is_target);
+        let marking = goal.marking.clone();
+        let wants_plan = self.open_count < 4 || self.open_count.is_multiple_of(PLAN_INTERVAL);
         self.goals[id].state = State::Redundant;
         if shared.pruner.constraints.excludes(&marking) {
             return Ok(());
@@ -168,8 +175,12 @@ impl<'c> Backward<'c> {
             return Ok(());
         }
         match self.strategy {
-            Strategy::Pruning => match shared.pruner.examine(&marking, is_target, shared.meter)? {
-                Finding::Open => {}
+            Strategy::Pruning => match shared.pruner.examine(&marking, wants_plan, shared.meter)? {
+                Finding::Open(plan) => {
+                    self.open_count += 1;
+                    (plan.into_iter())
+                        .try_for_each(|plan| shared.forward.follow(plan, shared.meter))?;
+                }
                 Finding::Refuted => return Ok(()),
                 Finding::Paused => {
                     self.goals[id].state = State::Queued;
@@ -178,7 +189,7 @@ impl<'c> Backward<'c> {
                 }
             },
             Strategy::Widening => {
-                let guess = widen(&marking, shared.forward);
+                let guess = widen(&marking, shared)?;
                 if guess != marking {
                     let guess = self.add(guess);
                     self.rest_on(id, guess);
@@ -197,7 +208,8 @@ impl<'c> Backward<'c> {
         for index in self.producers.of_goal(&marking) {
             let transition = &self.core.transitions[index];
             let visited = transition.for_each_predecessor(&marking, |before, flows| {
-                if let Err(limit) = self.charge(shared) {
+                let copying = shared.meter.spend(before.len() as u64);
+                if let Err(limit) = copying.and_then(|()| self.charge(shared)) {
                     return ControlFlow::Break(Err(limit));
                 }
                 match before.covers(&marking) || self.suppose(id, before, (index, flows), shared) {
@@ -243,20 +255,25 @@ impl<'c> Backward<'c> {
     }
 }
 
-/// A least marking below this one that the forward tree does not cover either.
-fn widen(marking: &Marking, forward: &Forward) -> Marking {
+/// A marking below this one that the forward tree does not cover either: a least one, unless
+/// finding that would hold up the other searches.
+fn widen(marking: &Marking, shared: &mut Shared) -> Result<Marking, Limit> {
     let mut guess = marking.clone();
     for (place, count) in marking.iter().rev() {
         let (mut low, mut high) = (0, count);
         while low < high {
             let middle = low + (high - low) / 2;
             guess.set(place, middle);
-            match forward.covering(&guess) {
+            match shared.forward.covering(&guess) {
                 Some(_) => low = middle + 1,
                 None => high = middle,
             }
         }
         guess.set(place, high);
+        shared.meter.spend(shared.forward.take_work())?;
+        if shared.meter.is_turn_long_over() {
+            break;
+        }
     }
-    guess
+    Ok(guess)
 }

@@ -138,7 +138,7 @@ fn search(
             Method::Pruning => pruning.take_turn(&mut shared),
             Method::Widening => widening.take_turn(&mut shared),
         };
-        shared.forward.favour(shared.pruner.hints.drain(..));
+
         *statistics = Statistics {
             forward_markings: shared.forward.node_count(),
             backward_markings: pruning.goal_count() + widening.goal_count(),

@@ -40,6 +40,10 @@ impl<'m> Meter<'m> {
         self.turn_end = self.spent + work;
     }
 
+    pub fn is_turn_long_over(&self) -> bool {
+        self.spent >= self.turn_end + 50 * POLL_INTERVAL
+    }
+
     pub fn is_turn_over(&self) -> bool {
         self.spent >= self.turn_end
     }

@@ -38,10 +38,12 @@ pub struct Reduction<'n> {
 }
 
 /// The least set that has `seeds`, and all that a transition gives if it has all that it takes.
-/// Each place comes with the transition that brought it in.
+/// Each place comes with the transition that brought it in. A transition does not need the places
+/// that it `is_granted`.
 fn closure<'t>(
     seeds: impl Iterator<Item = Place>,
     transitions: impl Iterator<Item = (usize, &'t Transition)>,
+    is_granted: impl Fn(&Transition, Place) -> bool,
     admits: impl Fn(Place) -> bool,
     place_count: usize,
 ) -> Vec<(Place, Option<usize>)> {
@@ -51,14 +53,24 @@ fn closure<'t>(
     // A transition waits for one missing place at a time, and a route for its source.
     let mut transitions_at: HashMap<Place, Vec<_>> = HashMap::default();
     let mut routes_at: HashMap<Place, Vec<_>> = HashMap::default();
-    let mut awake: Vec<_> = transitions.collect();
+    let mut awake: Vec<_> = transitions
+        .map(|(index, t)| (index, t, t.pre.len()))
+        .collect();
     let mut reached = Vec::new();
-    while let Some((index, transition)) = awake.pop() {
-        if let Some(missing) = transition.pre.places().rfind(|p| !members[p.index()]) {
-            (transitions_at.entry(missing).or_default()).push((index, transition));
+    while let Some((index, transition, unchecked)) = awake.pop() {
+        let needs = &transition.pre.entries()[..unchecked];
+        let is_missing = |&(p, _): &(Place, _)| !members[p.index()] && !is_granted(transition, p);
+        if let Some(missing) = needs.iter().rposition(is_missing) {
+            let waiting = transitions_at.entry(needs[missing].0).or_default();
+            waiting.push((index, transition, missing));
             continue;
         }
-        reached.extend(transition.post.places());
+        let given = transition.post.iter();
+        reached.extend(
+            given
+                .filter(|&(p, n)| n > transition.pre.get(p))
+                .map(|(p, _)| p),
+        );
         for (from, to) in transition.routes() {
             match members[from.index()] {
                 true => reached.push(to),
@@ -93,6 +105,7 @@ impl<'n> Reduction<'n> {
         let markable = closure(
             start.places(),
             fused.iter().enumerate(),
+            |_, _| false,
             |_| true,
             place_count,
         );
@@ -111,10 +124,11 @@ impl<'n> Reduction<'n> {
         let transfers = live.iter().flat_map(|(_, t)| &t.transfers);
         let sources: HashSet<Place> = transfers.map(|transfer| transfer.source).collect();
         let unbounded = start.iter().filter(|e| e.1 == OMEGA).map(|e| e.0);
-        let is_pump = |t: &Transition| t.transfers.is_empty() && net.shared_state(&t.pre).is_none();
-        let pumps = live.iter().copied().filter(|(_, t)| is_pump(t));
+        // Pumps fire first, so they may read what the start has.
+        let only_reads = |t: &Transition, p| t.pre.get(p) <= start.get(p).min(t.post.get(p));
+        let pumps = live.iter().copied().filter(|(_, t)| t.transfers.is_empty());
         let can_pump = |place| slices && !sources.contains(&place);
-        let pumps = closure(unbounded, pumps, can_pump, place_count);
+        let pumps = closure(unbounded, pumps, only_reads, can_pump, place_count);
         (pumps.iter()).for_each(|(place, _)| status[place.index()] = Status::Pumped);
 
         let wanted = targets

@@ -1,7 +1,5 @@
-//! The order of the forward search. Two rankings take turns, since each has nets that mislead it.
-//!
-//! One prefers markings that are *novel* (Lipovetzky and Geffner): they are the first to mark some
-//! place or pair of places. The other follows the optimum of the state inequation.
+//! The order of the forward search. It prefers markings that are *novel* (Lipovetzky and Geffner):
+//! they are the first to mark some place, or some pair of places.
 
 use crate::reduce::Core;
 use scoopc_ir::net::{Count, Marking, OMEGA, Place};
@@ -9,6 +7,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 const MAX_PAIR_BITS: usize = 1 << 24;
+/// A step that changes many places has only some of its pairs looked at.
+const MAX_PAIR_WORK: u64 = 100_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Novelty {
@@ -20,17 +20,10 @@ enum Novelty {
 pub struct Agenda {
     /// Then by the number of unbounded places, and oldest first.
     by_novelty: BinaryHeap<(Novelty, u32, Reverse<u32>)>,
-    /// By favoured transitions fired, and then by fewest steps since the last.
-    by_plan: BinaryHeap<(u32, Reverse<u32>, Novelty, u32)>,
-    is_plans_turn: bool,
     /// The most that each place has held.
     records: Vec<Count>,
     /// A Bloom filter of the pairs that have been marked together.
     pairs: Vec<u64>,
-    is_favoured: Vec<bool>,
-    /// For each node, a Bloom filter of the favoured transitions on its path, and its steps since
-    /// the last new one.
-    progress: Vec<(u128, u32)>,
 }
 
 impl Agenda {
@@ -38,38 +31,22 @@ impl Agenda {
         let pair_bits = (4 * core.place_count.pow(2)).clamp(64, MAX_PAIR_BITS);
         Agenda {
             by_novelty: BinaryHeap::new(),
-            by_plan: BinaryHeap::new(),
-            is_plans_turn: false,
             records: vec![0; core.place_count],
             pairs: vec![0; pair_bits.next_power_of_two() / 64],
-            is_favoured: vec![false; core.transitions.len()],
-            progress: Vec::new(),
         }
     }
 
-    pub fn favour(&mut self, transitions: impl Iterator<Item = usize>) {
-        transitions.for_each(|index| self.is_favoured[index] = true);
-    }
-
-    /// It gives every node, some of them twice.
     pub fn pop(&mut self) -> Option<usize> {
-        self.is_plans_turn = !self.is_plans_turn;
-        let planned = self.is_plans_turn.then(|| self.by_plan.pop()).flatten();
-        let planned = planned.map(|(.., node)| node);
-        let node = planned.or_else(|| self.by_novelty.pop().map(|(.., Reverse(node))| node));
-        node.map(|node| node as usize)
+        self.by_novelty
+            .pop()
+            .map(|(.., Reverse(node))| node as usize)
     }
 
-    /// `step` has the parent, the transition and the parent's marking. Tells the work done.
-    pub fn push(
-        &mut self,
-        node: usize,
-        marking: &Marking,
-        step: Option<(usize, usize, &Marking)>,
-    ) -> u64 {
+    /// Tells the work done.
+    pub fn push(&mut self, node: usize, marking: &Marking, parent: Option<&Marking>) -> u64 {
         let (mut novelty, mut work) = (Novelty::None, 30 + 2 * marking.len() as u64);
         for (place, count) in marking.iter() {
-            if step.is_none_or(|(_, _, before)| before.get(place) >= count) {
+            if parent.is_none_or(|before| before.get(place) >= count) {
                 continue;
             }
             if count > self.records[place.index()] {
@@ -81,6 +58,9 @@ impl Agenda {
                     Novelty::Pair
                 });
             }
+            if work > MAX_PAIR_WORK {
+                continue;
+            }
             for other in marking.places() {
                 if self.is_new_pair(place, other) {
                     novelty = novelty.max(Novelty::Pair);
@@ -90,17 +70,6 @@ impl Agenda {
         }
         let unbounded = marking.iter().filter(|&(_, count)| count == OMEGA).count() as u32;
         (self.by_novelty).push((novelty, unbounded, Reverse(node as u32)));
-        let (fired, idle) = step.map_or((0, 0), |(parent, transition, _)| {
-            let (fired, idle) = self.progress[parent];
-            match fired | u128::from(self.is_favoured[transition]) << (transition % 128) {
-                more if more != fired => (more, 0),
-                _ => (fired, idle + 1),
-            }
-        });
-        self.progress.push((fired, idle));
-        if fired != 0 {
-            (self.by_plan).push((fired.count_ones(), Reverse(idle), novelty, node as u32));
-        }
         work
     }
 

@@ -3,6 +3,7 @@
 //! Every marking of the tree is a limit of coverable ones. With transfers the tree may be infinite.
 
 mod agenda;
+mod plan;
 mod unroll;
 
 use crate::evidence::{Cover, Invariant};
@@ -10,7 +11,7 @@ use crate::index::{Consumers, Subsets, Supersets};
 use crate::meter::Meter;
 use crate::reduce::Core;
 use agenda::Agenda;
-use scoopc_ir::net::{Flow, Marking, OMEGA, Place};
+use scoopc_ir::net::{Count, Flow, Marking, OMEGA, Place};
 use scoopc_search::Limit;
 use std::ops::ControlFlow;
 
@@ -31,6 +32,10 @@ struct Node {
     parent: usize,
     transition: usize,
     flows: Box<[Flow]>,
+    /// How often the transition fires. More than once only if it has no transfers.
+    repeats: Count,
+    /// The fewest tokens of any marking on its path.
+    fewest_tokens: u64,
     loops: Box<[Loop]>,
     /// A bit for each marked place, modulo 128.
     signature: u128,
@@ -77,7 +82,7 @@ impl<'c> Forward<'c> {
             hit: None,
             work: 0,
         };
-        forward.add(core.initial.clone(), 0, 0, &[], Vec::new());
+        forward.add(core.initial.clone(), 0, (0, 0), &[]);
         forward
     }
 
@@ -97,11 +102,6 @@ impl<'c> Forward<'c> {
     /// The work done since the last call.
     pub fn take_work(&mut self) -> u64 {
         std::mem::take(&mut self.work) + self.markings.work.take() + self.targets.work.take()
-    }
-
-    /// Favours runs that fire these transitions.
-    pub fn favour(&mut self, transitions: impl Iterator<Item = usize>) {
-        self.agenda.favour(transitions);
     }
 
     fn marking(&self, node: usize) -> &Marking {
@@ -183,32 +183,37 @@ impl<'c> Forward<'c> {
     /// Fires an enabled transition, and gives the new node unless an old one covers it.
     pub fn extend(&mut self, parent: usize, transition: usize, flows: &[Flow]) -> Option<usize> {
         let fired = &self.core.transitions[transition];
-        let mut marking = fired.successor(self.marking(parent), flows);
+        let marking = fired.successor(self.marking(parent), flows);
         self.work += 20 + marking.len() as u64;
         if self.covering(&marking).is_some() {
             return None;
         }
-        let loops = self.accelerate(&mut marking, parent, transition);
-        Some(self.add(marking, parent, transition, flows, loops))
+        Some(self.add(marking, parent, (transition, 1), flows))
     }
 
     fn add(
         &mut self,
-        marking: Marking,
+        mut marking: Marking,
         parent: usize,
-        transition: usize,
+        (transition, repeats): (usize, Count),
         flows: &[Flow],
-        loops: Vec<Loop>,
     ) -> usize {
         let node = self.nodes.len();
-        let step = (node > 0).then(|| (parent, transition, &self.markings.markings()[parent]));
-        self.work += self.agenda.push(node, &marking, step);
+        let loops = match node {
+            0 => Vec::new(),
+            _ => self.accelerate(&mut marking, parent, transition),
+        };
+        let before = self.markings.markings().get(parent);
+        self.work += self.agenda.push(node, &marking, before);
+        let fewest_before = self.nodes.get(parent).map_or(u64::MAX, |p| p.fewest_tokens);
         let covered = self.targets.below(&marking, |_| true);
         self.hit = self.hit.or(covered.map(|target| (node, target)));
         self.nodes.push(Node {
             parent,
             transition,
             flows: flows.into(),
+            repeats,
+            fewest_tokens: fewest_before.min(marking.total()),
             loops: loops.into(),
             signature: signature(&marking),
             state: State::Open,
@@ -223,7 +228,7 @@ impl<'c> Forward<'c> {
     fn accelerate(&mut self, marking: &mut Marking, parent: usize, transition: usize) -> Vec<Loop> {
         let (mut loops, mut with_transfers) = (Vec::new(), Vec::new());
         let (mut start, mut fired, mut has_inner_loops) = (parent, transition, false);
-        let missing = !signature(marking);
+        let (missing, tokens) = (!signature(marking), marking.total());
         for _ in 0..MAX_LOOP {
             self.work += 2;
             let step = &self.core.transitions[fired];
@@ -234,6 +239,9 @@ impl<'c> Forward<'c> {
                 break;
             }
             let (node, earlier) = (&self.nodes[start], &self.markings.markings()[start]);
+            if node.fewest_tokens >= tokens {
+                break;
+            }
             if node.signature & missing == 0 {
                 self.work += earlier.len() as u64;
                 if marking.covers(earlier) {

@@ -12,7 +12,7 @@ struct Unrolling<'f> {
     tree: &'f Forward<'f>,
     needed: Marking,
     last_first: Vec<Step>,
-    visits: usize,
+    work: usize,
 }
 
 impl Forward<'_> {
@@ -23,7 +23,7 @@ impl Forward<'_> {
             tree: self,
             needed: goal.clone(),
             last_first: Vec::new(),
-            visits: 0,
+            work: 0,
         };
         while node != 0 {
             for repeated in self.nodes[node].loops.iter().rev() {
@@ -44,17 +44,20 @@ impl Unrolling<'_> {
     /// Undoes the step into a node, and gives the parent.
     fn step_back(&mut self, node: usize) -> Option<usize> {
         let (flows, node) = (self.flows_into(node), &self.tree.nodes[node]);
-        let mut before = self.needed.clone();
-        self.tree.core.transitions[node.transition].undo(&mut before, &flows);
-        if !before.covers(&self.needed) {
+        for _ in 0..node.repeats {
+            let mut before = self.needed.clone();
+            self.tree.core.transitions[node.transition].undo(&mut before, &flows);
+            self.work += 8 + before.len();
+            if before.covers(&self.needed) {
+                break;
+            }
             self.needed = before;
             self.last_first.push(Step {
                 transition: node.transition,
-                flows,
+                flows: flows.clone(),
             });
         }
-        self.visits += 1;
-        (self.last_first.len() <= MAX_STEPS && self.visits < 16 * MAX_STEPS).then_some(node.parent)
+        (self.last_first.len() <= MAX_STEPS && self.work < 1000 * MAX_STEPS).then_some(node.parent)
     }
 
     /// The flows by which the step into a node brings what is needed.

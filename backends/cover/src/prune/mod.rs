@@ -1,12 +1,14 @@
 //! Refutes markings by the state inequation and by traps, and remembers the reasons.
 
 mod simplex;
+#[cfg(test)]
+mod tests;
 mod traps;
 
 use crate::evidence::Constraints;
 use crate::meter::Meter;
 use crate::reduce::Core;
-use scoopc_ir::net::{Marking, OMEGA, Place};
+use scoopc_ir::net::{Count, Marking, OMEGA, Place};
 use scoopc_search::Limit;
 use simplex::{Answer, Simplex};
 use traps::Traps;
@@ -16,10 +18,10 @@ const MAX_TRAPS: usize = 64;
 /// The search for traps gets one part in this many of the work on the inequation.
 const TRAP_SHARE: i64 = 8;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Finding {
     Refuted,
-    Open,
+    /// With the firings of the optimum, if they were wanted.
+    Open(Option<Vec<(usize, Count)>>),
     /// The turn ended first.
     Paused,
 }
@@ -31,8 +33,6 @@ pub struct Pruner<'c> {
     simplex: Option<Simplex>,
     traps: Option<Traps<'c>>,
     trap_credit: i64,
-    /// The transitions that the optimum for a target fires, until someone takes them.
-    pub hints: Vec<usize>,
 }
 
 impl<'c> Pruner<'c> {
@@ -43,7 +43,6 @@ impl<'c> Pruner<'c> {
             simplex: None,
             traps: None,
             trap_credit: 1,
-            hints: Vec::new(),
         }
     }
 
@@ -65,7 +64,7 @@ impl<'c> Pruner<'c> {
     pub fn examine(
         &mut self,
         goal: &Marking,
-        is_target: bool,
+        wants_plan: bool,
         meter: &mut Meter,
     ) -> Result<Finding, Limit> {
         let start = meter.spent();
@@ -74,12 +73,14 @@ impl<'c> Pruner<'c> {
         match answer {
             Answer::Refuted(_) => return Ok(Finding::Refuted),
             Answer::Paused => return Ok(Finding::Paused),
-            Answer::Abandoned => return Ok(Finding::Open),
-            Answer::Feasible if is_target => {
-                (self.hints).extend(self.simplex.iter().flat_map(Simplex::fired));
-            }
+            Answer::Abandoned => return Ok(Finding::Open(None)),
             Answer::Feasible => {}
         }
+        let plan = self
+            .simplex
+            .as_ref()
+            .filter(|_| wants_plan)
+            .map(Simplex::firings);
         if self.trap_credit > 0 && self.constraints.traps.len() < MAX_TRAPS {
             let start = meter.spent();
             if let Some(trap) = self.refuting_trap(goal, meter)? {
@@ -88,7 +89,7 @@ impl<'c> Pruner<'c> {
             }
             self.trap_credit -= (meter.spent() - start) as i64;
         }
-        Ok(Finding::Open)
+        Ok(Finding::Open(plan))
     }
 
     /// A marked trap, none of whose places can have a token besides those of `goal`. The

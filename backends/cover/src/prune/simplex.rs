@@ -191,20 +191,27 @@ impl Simplex {
         worth(marking) - worth(&self.initial)
     }
 
-    fn positive_columns(&self) -> impl Iterator<Item = usize> + '_ {
-        let positive = self.rows.iter().filter(|row| row.value > 0);
-        positive.map(|row| row.basic as usize)
-    }
-
     /// The places that are marked in the last solution.
     pub fn marked(&self) -> impl Iterator<Item = Place> + '_ {
-        let slacks = self.positive_columns().filter(|&c| c < self.by_place.len());
-        slacks.map(Place::new).chain(self.goal.places())
+        let is_slack = |row: &&Row| row.value > 0 && (row.basic as usize) < self.by_place.len();
+        let slacks = self.rows.iter().filter(is_slack);
+        slacks.map(|row| Place(row.basic)).chain(self.goal.places())
     }
 
-    /// The transitions that fire in the last solution.
-    pub fn fired(&self) -> impl Iterator<Item = usize> + '_ {
-        (self.positive_columns()).filter_map(|column| Some(self.origins[column]? as usize))
+    /// The transitions that fire in the last solution, and how often, rounded up.
+    pub fn firings(&self) -> Vec<(usize, Count)> {
+        let firing = |row: &Row| {
+            let transition = self.origins[row.basic as usize].filter(|_| row.value > 0)?;
+            let terms = self.columns[row.basic as usize]
+                .iter()
+                .filter_map(|&(place, n)| {
+                    let index = row.entries.binary_search_by_key(&place, |entry| entry.0);
+                    Some(row.entries[index.ok()?].1 as f64 * n as f64)
+                });
+            let count = row.value as f64 / terms.sum::<f64>();
+            Some((transition as usize, count.ceil() as Count))
+        };
+        self.rows.iter().filter_map(firing).collect()
     }
 
     /// The product of the inverse basis with a vector over the places.
