@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::scanner::Scanner;
-use scoopc_ir::net::{Count, Initial, OMEGA, Place, Places, Target};
+use scoopc_ir::net::{Count, Initial, Marking, OMEGA, Place, Places, Target};
 use std::collections::BTreeMap;
 
 /// The least and the most that each mentioned place may hold.
@@ -42,12 +42,14 @@ impl Bounds {
     }
 
     /// `base` with these bounds in place of its own, unless they contradict each other.
-    pub fn into_initial(self, mut base: Initial) -> Option<Initial> {
-        for (place, (least, most)) in self.0 {
-            base.least.set(place, least);
-            base.most.set(place, most);
-        }
-        base.most.covers(&base.least).then_some(base)
+    pub fn into_initial(self, base: Initial) -> Option<Initial> {
+        let merged = |old: &Marking, side: fn(&(Count, Count)) -> Count| -> Marking {
+            let kept = old.iter().filter(|(place, _)| !self.0.contains_key(place));
+            kept.chain(self.0.iter().map(|(&place, bounds)| (place, side(bounds))))
+                .collect()
+        };
+        let (least, most) = (merged(&base.least, |b| b.0), merged(&base.most, |b| b.1));
+        most.covers(&least).then_some(Initial { least, most })
     }
 }
 

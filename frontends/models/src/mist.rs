@@ -161,13 +161,19 @@ impl Reader<'_> {
         }
         let fault = |message: String| self.scanner.error_since(start, message);
         let transfers = self.transfers(&mut updates).map_err(fault)?;
+        updates.sort_by_key(|update| update.place);
         let too_large = || fault("this rule needs or gives too many tokens".to_owned());
         for pre in least_markings(at_least, &updates).ok_or_else(too_large)? {
-            let mut post = pre.clone();
-            for update in &updates {
-                let count = Count::try_from(update.value(&pre)).ok();
-                post.set(update.place, count.ok_or_else(too_large)?);
-            }
+            let is_updated = |place| updates.binary_search_by_key(&place, |u| u.place).is_ok();
+            let kept = pre
+                .iter()
+                .filter(|&(place, _)| !is_updated(place))
+                .map(Some);
+            let set = (updates.iter()).map(|u| Some((u.place, u.value(&pre).try_into().ok()?)));
+            let post: Marking = kept
+                .chain(set)
+                .collect::<Option<_>>()
+                .ok_or_else(too_large)?;
             if pre.iter().chain(post.iter()).any(|(_, n)| n > MAX_COUNT) {
                 return Err(too_large());
             }

@@ -75,6 +75,11 @@ impl<'t> Scanner<'t> {
         }
     }
 
+    /// Whether the next token is the first of its line.
+    pub fn starts_line(&self) -> bool {
+        self.end == 0 || self.text[self.end..self.position].contains(['\n', '\r'])
+    }
+
     pub fn is_done(&self) -> bool {
         self.peek().is_none()
     }

@@ -50,6 +50,11 @@ impl<'t> Reader<'t> {
 
     fn declaration(&mut self) -> Result<()> {
         let (start, line) = (self.scanner.position(), self.scanner.line);
+        if self.at_declaration() && !self.scanner.is_done() && !self.scanner.starts_line() {
+            return Err(self
+                .scanner
+                .expected("a line break before this keyword, or braces around it"));
+        }
         let unexpected = self.scanner.expected("`net`, `pl` or `tr`");
         match self.scanner.word() {
             "net" => self.scanner.name(b"_'-.").map(drop),

@@ -128,7 +128,7 @@ fn pnml_follows_pages_and_references() {
 #[test]
 fn errors_point_at_their_cause() {
     type Read = fn(&str) -> Result<Net>;
-    let cases: [(Read, String, &str, &str); 13] = [
+    let cases: [(Read, String, &str, &str); 14] = [
         (
             mdrp::read,
             "2 2\n0 0 -> 1 7".into(),
@@ -168,6 +168,7 @@ fn errors_point_at_their_cause() {
             "pr",
             "priorities",
         ),
+        (tina::read, "tr t a -> pl b".into(), "pl", "braces"),
         (tina::read, "pl {open".into(), "{", "to close"),
         (
             pnml::read,
