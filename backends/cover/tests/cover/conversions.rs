@@ -48,6 +48,27 @@ fn two_conversions_in_a_row_keep_the_verdict() {
 }
 
 #[test]
+fn exports_avoid_the_lines_that_bfc_refuses_or_misreads() {
+    for lines in [
+        "0 1 -> 0 1 0 ~> 1",
+        "0 0 +> 0 1 0 ~> 1",
+        "0 0 ~> 0 1",
+        "0 0 -> 0 1 1 ~> 0\n0 0 -> 0 1 0 ~> 1",
+    ] {
+        let text = FORMATS[0].0(&read::mdrp::read(&format!("1 2\n{lines}")).unwrap()).unwrap();
+        let mut known = std::collections::HashSet::new();
+        for line in text.lines().filter(|line| line.contains("~>")) {
+            let words: Vec<_> = line.split(' ').take(5).collect();
+            assert!(
+                words[2] == "->" && words[..2] != words[3..] && known.insert(words),
+                "{text}"
+            );
+        }
+        assert!(!known.is_empty());
+    }
+}
+
+#[test]
 fn damaged_files_are_read_or_refused_without_a_panic() {
     for seed in seeds(600) {
         let (net, mut random) = (random::net(seed), fastrand::Rng::with_seed(seed));

@@ -50,8 +50,8 @@ fn passive(transfers: &[Transfer], number: impl Fn(Place) -> usize) -> String {
     text
 }
 
-/// None also where bfc would refuse or misread the lines: a transfer of its own, a spawn with
-/// transfers, and lines that differ in their transfers alone.
+/// None also where bfc would refuse or misread the lines: a transfer of its own, a spawn or a
+/// self-loop with transfers, and lines that differ in their transfers alone.
 fn as_it_is(net: &Net) -> Option<String> {
     let Places::Threads { shared, local } = net.places else {
         return None;
@@ -78,7 +78,8 @@ fn as_it_is(net: &Net) -> Option<String> {
     for t in &net.transitions {
         let line = net.thread_notation(t)?;
         let is_resetting = t.transfers.iter().any(|t| t.destinations.is_empty());
-        if is_resetting || !t.transfers.is_empty() && !line.contains("->") {
+        let is_move = line.contains("->") && t.pre != t.post;
+        if is_resetting || !t.transfers.is_empty() && !is_move {
             return None;
         }
         text += &format!("{line}{}\n", passive(&t.transfers, number));
@@ -190,7 +191,9 @@ impl<'n> Encoder<'n> {
         let mut steps: Vec<_> = taken.iter().map(|&local| (local, IDLE, "")).collect();
         steps.push((last, first, transfers));
         steps.extend(given.iter().map(|&local| (IDLE, local, "")));
-        if steps.len() == 1 && !self.single_lines.insert([from, last, to, first]) {
+        // bfc refuses a self-loop with transfers, and merges lines that differ in those alone.
+        let is_loop = (from, last) == (to, first) && !transfers.is_empty();
+        if steps.len() == 1 && (is_loop || !self.single_lines.insert([from, last, to, first])) {
             steps.push((IDLE, IDLE, ""));
         }
         let mut state = from;
