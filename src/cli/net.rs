@@ -7,6 +7,7 @@ use scoopc::{Kind, Sources, Verdict};
 use scoopc_cover::evidence::Rejection;
 use scoopc_emit::net as emit;
 use std::fmt::Display;
+use std::path::Path;
 
 impl Input {
     pub fn is_net(&self) -> bool {
@@ -76,7 +77,36 @@ pub fn check(command: Check, sources: &mut Sources) -> Answer {
         }
         None => {}
     }
+    if !command.search.json && report.verdict == Verdict::Violated {
+        let line = |path| validate_command(&command.input, path);
+        terminal::print(|out| match &command.evidence {
+            Some(path) => writeln!(out, "\nReplay it with:\n  {}", line(path)),
+            None => writeln!(
+                out,
+                "\nTo replay it, check again with `--evidence trace.json`, then:\n  {}",
+                line(Path::new("trace.json"))
+            ),
+        })?;
+    }
     Ok(status)
+}
+
+fn validate_command(input: &Input, evidence: &Path) -> String {
+    let mut words = vec!["scoopc".to_owned(), "validate".to_owned()];
+    words.extend(input.paths.iter().map(|path| path.display().to_string()));
+    let format =
+        (input.from.iter()).map(|language| ("--from", format!("{language:?}").to_lowercase()));
+    let options = format
+        .chain(input.init.iter().map(|state| ("--init", state.clone())))
+        .chain(
+            input
+                .targets
+                .iter()
+                .map(|state| ("--target", state.clone())),
+        )
+        .chain([("--evidence", evidence.display().to_string())]);
+    words.extend(options.flat_map(|(flag, value)| [flag.to_owned(), value]));
+    shell_words::join(words)
 }
 
 pub fn explore(command: Explore, sources: &mut Sources) -> Answer {

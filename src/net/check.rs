@@ -39,11 +39,11 @@ impl Default for CheckOptions {
 }
 
 impl CheckOptions {
-    pub(super) fn search(&self) -> Options {
+    pub(super) fn search(&self, hunts: bool) -> Options {
         Options {
             finds_deadlocks: false,
             reduce: Reduce::Never,
-            hunts: false,
+            hunts,
             max_depth: self.max_depth,
             jobs: self.jobs,
         }
@@ -151,7 +151,7 @@ fn search(
     limits: &Limits,
     report: &mut Report,
 ) -> Result<Claim, Limit> {
-    let (answer, statistics) = system.search(hazard, options.search(), limits);
+    let (answer, statistics) = system.search(hazard, options.search(true), limits);
     report.engine = "explicit";
     report.states += statistics.states;
     report.transitions += statistics.transitions;

@@ -27,7 +27,7 @@ pub fn explore(
         }
         limit
     } else {
-        let mut checker = Checker::new(&system, options.search());
+        let mut checker = Checker::new(&system, options.search(false));
         let outcome = checker.run(limits);
         statistics = checker.statistics();
         match outcome {

@@ -95,6 +95,23 @@ fn a_run_is_told_in_lines_of_the_input_with_its_threads() {
 }
 
 #[test]
+fn a_report_ends_with_a_command_that_replays_it() {
+    let scratch = tempfile::tempdir().unwrap();
+    let line = format!("check {LOCK} --init '0|0,1' --target '1|1,2' --evidence {{}}/e.json");
+    let report = scoopc_in(scratch.path(), &line).stdout;
+    let replay = report
+        .lines()
+        .last()
+        .unwrap()
+        .strip_prefix("  scoopc ")
+        .unwrap();
+    assert_eq!(
+        scoopc(replay).stdout,
+        "the evidence stands: a run reaches a target\n"
+    );
+}
+
+#[test]
 fn bad_targets_and_misplaced_options_are_errors() {
     for (line, message) in [
         (format!("check {LOCK} --target '2|0'"), "no shared state 2"),
