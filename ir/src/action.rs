@@ -35,6 +35,9 @@ pub enum CallKind {
     Command,
     /// Runs in the controlled region of its first argument, and the caller waits.
     Query,
+    /// Runs at once in the region of its first argument, controlled or not. The procedure only
+    /// makes objects and fills them, so it disturbs nothing that runs there.
+    Plant,
 }
 
 /// Where a new object goes.

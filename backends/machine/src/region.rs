@@ -126,7 +126,7 @@ pub(crate) struct Frame {
 pub(crate) enum Entry {
     Start,
     Request,
-    /// Also a callback, which has the region already.
+    /// Also a callback or a planting, which need not wait for their region.
     Call,
     /// A synchronous call that has borrowed its region.
     Loan,

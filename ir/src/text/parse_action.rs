@@ -3,10 +3,11 @@
 use super::cursor::{Cursor, Parsed};
 use crate::{Action, CallKind, Callee, Expr, Place, Placement, Proc, Var};
 
-pub(super) const CALL_KINDS: [(&str, CallKind); 3] = [
+pub(super) const CALL_KINDS: [(&str, CallKind); 4] = [
     ("call", CallKind::Local),
     ("command", CallKind::Command),
     ("query", CallKind::Query),
+    ("plant", CallKind::Plant),
 ];
 
 impl Cursor<'_> {

@@ -142,11 +142,18 @@ impl Scope<'_> {
             lookup(&self.proc.vars, result)?;
             require(kind != CallKind::Command, "a command has no result")?;
         }
+        let is_direct = matches!(callee, Callee::Direct(_));
         // A method without targets belongs to a type without objects, so it is never called.
         let Some(first) = self.program.callees(callee).next() else {
             return Ok(());
         };
         let callee = lookup(&self.program.procs, first)?;
+        if kind == CallKind::Plant {
+            require(
+                is_direct && only_builds(callee),
+                "a planted procedure may only make and fill objects",
+            )?;
+        }
         let params: Vec<Type> = callee.params().map(|var| callee.vars[var].ty).collect();
         self.expect_all(args, &params)?;
         match callee.result {
@@ -163,4 +170,19 @@ fn inhabits(value: &Value, ty: Type) -> bool {
         (Value::Null, Type::Ref) | (Value::Text(_), Type::Text) => true,
         _ => false,
     }
+}
+
+fn only_builds(proc: &crate::Proc) -> bool {
+    let actions = || proc.edges().map(|(_, edge)| &edge.action);
+    let is_made = |var: Var| {
+        let mut sources = actions().filter(|action| action.defined() == Some(var));
+        !proc.params().any(|param| param == var)
+            && sources.all(|source| matches!(source, Action::Allocate { .. }))
+    };
+    actions().all(|action| match action {
+        Action::Skip | Action::Assign(..) => true,
+        Action::Allocate { placement, .. } => *placement == crate::Placement::Here,
+        Action::Store(Place::Field(Expr::Var(object), _), _) => is_made(*object),
+        _ => false,
+    })
 }

@@ -64,6 +64,10 @@ impl Flattener<'_> {
                 ref length,
                 placement,
             } => return self.allocate(result, class, length.as_ref(), placement, target),
+            Action::Call {
+                kind: CallKind::Plant,
+                ..
+            } => return self.refuse("an agent on a separate target"),
             Action::Call { .. } => return self.call(loc, &edge.action, target),
             Action::Wait(_, check) => {
                 self.admit_check(*check)?;

@@ -184,6 +184,7 @@ impl<'a> StartGraph<'a, '_> {
             CallKind::Local => "Call",
             CallKind::Command => "Command",
             CallKind::Query => "Query",
+            CallKind::Plant => not_flat(),
         };
         let action = self.action(state, ty)?;
         self.link(action, "method", Node::Method(id))?;

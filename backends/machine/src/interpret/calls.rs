@@ -78,9 +78,10 @@ impl<H: Host> World<'_, H> {
                         && running.controls(region)
                         && !machine.program.classes[class].expanded
                 });
-        let is_callback = supplier == client || self.block(supplier, client)?.is_lent;
+        let runs_at_once =
+            kind == CallKind::Plant || supplier == client || self.block(supplier, client)?.is_lent;
         let is_passive = self.region(supplier)?.is_passive;
-        if !(is_callback || is_passive || passes_lock || kind == CallKind::Query) {
+        if !(runs_at_once || is_passive || passes_lock || kind == CallKind::Query) {
             let args = self.carry_all(args, supplier)?;
             self.block(supplier, client)?
                 .requests
@@ -89,7 +90,7 @@ impl<H: Host> World<'_, H> {
             self.wake(supplier)?;
             return Ok(Next::Onward);
         }
-        if !is_callback {
+        if !runs_at_once {
             if machine.model.reorders() && !is_passive {
                 if let Some(pause) = running.needs(Choice::Enter) {
                     return Ok(Next::Paused(pause));
@@ -113,7 +114,7 @@ impl<H: Host> World<'_, H> {
             proc,
             start,
             supplier,
-            if is_callback {
+            if runs_at_once {
                 Entry::Call
             } else {
                 Entry::Loan

@@ -4,7 +4,7 @@ use super::{Job, Lowerer, body::*, cfg::is_object, dispatch::Selector};
 use crate::check::tree::{Agent, AgentRoutine};
 use crate::error::{Pos, Result};
 use crate::model::{Base, Ty};
-use scoopc_ir::{Callee, ClassId, Kind, Proc};
+use scoopc_ir::{CallKind, Callee, ClassId, Kind, Proc, Type};
 use std::rc::Rc;
 
 pub struct Closure<'a> {
@@ -112,7 +112,16 @@ impl<'a> Body<'_, 'a> {
             return self.object_of(shape, closed);
         };
         let maker = self.lower.request(Job::MakeAgent(shape));
-        self.call_at(&target, Callee::Direct(maker), closed, ty.local())
+        let agent = self.cfg.call(
+            Callee::Direct(maker),
+            closed,
+            CallKind::Plant,
+            Some(Type::Ref),
+        );
+        Ok(Val {
+            controlled: target.controlled,
+            ..Val::attached(agent, ty)
+        })
     }
 
     /// Calls the routine of `agent`, an object of this shape, with a tuple of open operands.
