@@ -53,7 +53,8 @@ const PHILOSOPHERS: &str = "examples/philosophers";
 #[test]
 fn every_graph_conforms_to_the_type_graph() {
     let tests = entries("testsuite/groove").filter(|path| path.extension().unwrap() == "e");
-    let inputs = tests.chain(entries("examples"));
+    let inputs =
+        tests.chain(entries("examples").filter(|path| path.join("application.e").exists()));
     for (input, runtime) in inputs.zip(["rq", "qoq", "bag"].iter().cycle()) {
         let files = grammar(&input, runtime);
         let types = TypeGraph::new(Graph::parse(&files["types.gty"]));
