@@ -16,30 +16,41 @@ struct Timed<'r> {
     peer: Option<f64>,
 }
 
+/// The median of five runs, since single ones have spikes. One run is enough if it is long.
+fn median(mut run: impl FnMut() -> Result<Option<f64>>) -> Result<Option<f64>> {
+    let mut times = match run()? {
+        Some(first) if first < 3.0 * NOTICEABLE_SECONDS => vec![first],
+        other => return Ok(other),
+    };
+    for _ in 0..4 {
+        times.extend(run()?);
+    }
+    times.sort_by(f64::total_cmp);
+    Ok(Some(times[times.len() / 2]))
+}
+
 fn time<'r>(scoopc: &Scoopc, options: &Options, row: &'r Row) -> Result<Timed<'r>> {
-    let mut times = [0.0; 3];
-    for time in &mut times {
+    let own = median(|| {
         let answer = tools::own(scoopc, row, None)?;
         ensure!(
             answer.is_safe != Some(!row.is_safe),
             "{} has the wrong verdict",
             row.name
         );
-        *time = answer.is_safe.map_or(f64::INFINITY, |_| answer.cpu_seconds);
-    }
-    times.sort_by(f64::total_cmp);
+        Ok(answer.is_safe.map(|_| answer.cpu_seconds))
+    })?;
     let peer = if row.states.is_some() {
         Peer::Bfc
     } else {
         Peer::Mist
     };
-    let answer = peer.run(options, &row.path, &row.flags())?;
-    let right = answer.filter(|answer| answer.is_safe == Some(row.is_safe));
-    Ok(Timed {
-        row,
-        own: times[1],
-        peer: right.map(|answer| answer.cpu_seconds),
-    })
+    let peer = median(|| {
+        let answer = peer.run(options, &row.path, &row.flags())?;
+        let right = answer.filter(|answer| answer.is_safe == Some(row.is_safe));
+        Ok(right.map(|answer| answer.cpu_seconds))
+    })?;
+    let own = own.unwrap_or(f64::INFINITY);
+    Ok(Timed { row, own, peer })
 }
 
 /// Such as "12.5 (on 30)".
@@ -47,7 +58,10 @@ fn geometric_mean(pairs: impl Iterator<Item = (f64, f64)>) -> String {
     let noticeable = pairs.filter(|&(_, peer)| peer > NOTICEABLE_SECONDS);
     let logarithms: Vec<f64> = noticeable.map(|(own, peer)| (peer / own).ln()).collect();
     let mean = logarithms.iter().sum::<f64>() / logarithms.len() as f64;
-    format!("{:.1} (on {})", mean.exp(), logarithms.len())
+    match logarithms.len() {
+        0 => "-".to_owned(),
+        count => format!("{:.1} (on {count})", mean.exp()),
+    }
 }
 
 pub fn compare(scoopc: &Scoopc, options: &Options, rows: &[Row]) -> Result<()> {

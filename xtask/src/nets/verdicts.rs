@@ -48,6 +48,9 @@ pub fn own(scoopc: &Scoopc, rows: &[Row]) -> Result<usize> {
 
 /// Gives the number of exports on which a peer contradicts the table.
 pub fn exports(scoopc: &Scoopc, options: &Options, rows: &[Row]) -> Result<usize> {
+    if options.bfc.is_none() && options.mist.is_none() {
+        return Ok(0);
+    }
     let (export, mut faulty) = (tempfile::NamedTempFile::new()?, Vec::new());
     let is_small =
         |row: &&Row| (row.path.metadata()).is_ok_and(|file| file.len() <= MAX_EXPORTED_BYTES);
