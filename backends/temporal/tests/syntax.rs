@@ -241,8 +241,8 @@ fn a_claim_is_stutter_invariant_unless_some_repeat_changes_its_answer() {
         }
         let automaton = Automaton::from_never_claim(&(claim + "}")).unwrap();
         let tells_apart = (0..1500).any(|_| {
-            let lasso =
-                [0, 1].map(|least| Vec::from_iter((0..rng.usize(least..5)).map(|_| [rng.bool()])));
+            let lasso = [0, 1]
+                .map(|least| Vec::from_iter((0..rng.usize(least..5)).map(|_| [rng.bool(); 2])));
             let [prefix, cycle] = lasso.clone().map(|word| {
                 Vec::from_iter(
                     word.into_iter()
