@@ -191,9 +191,16 @@ pub fn compare_times(groove: &Groove, scoopc: &Scoopc) -> Result<()> {
         "Configuration | Verdict | GROOVE states | GROOVE s | Of that, exploring | States | ms | Ratio",
     );
     let (scratch, mut ratios) = (tempfile::tempdir()?, Vec::new());
-    for (name, program, sizes) in TABLE_1 {
+    // A process that starts just after Java has ended waits for the system to reclaim its memory.
+    let own_runs = TABLE_1.map(|(_, program, sizes)| {
         let flags = format!("--runtime rq{}", defines(sizes));
-        let own = scoopc.median("check", example(program), &format!("--json {flags}"))?;
+        (
+            scoopc.median("check", example(program), &format!("--json {flags}")),
+            flags,
+        )
+    });
+    for ((name, program, _), (own, flags)) in TABLE_1.into_iter().zip(own_runs) {
+        let own = own?;
         let grammar = compile(scoopc, &example(program), &flags, scratch.path())?;
         let Some(peer) = groove.run("Generator", &["-a", ANY_ERROR, "-r", "1"], &grammar, &[])?
         else {
