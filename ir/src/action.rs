@@ -4,7 +4,10 @@
 //! loads and stores only there. A processor keeps a stack of *reservations*, each a set of
 //! regions; a region is *controlled* if it is the processor's own or in one of those sets.
 
-use crate::{CheckId, ClassId, Expr, FieldId, GlobalId, InputId, MethodId, ProcId, Var};
+use crate::{
+    CheckId, ClassId, Expr, FieldId, GlobalId, InputId, MemoryAction, MethodId, ProcId,
+    ThreadAction, Var,
+};
 use smallvec::{SmallVec, smallvec};
 
 /// A cell of memory in the current region. The front end checks for null and bounds first.
@@ -96,11 +99,13 @@ pub enum Action {
     /// Stands for a construct without semantics here, so that no proof passes over it. The
     /// target is not reached.
     Unsupported(String),
+    Memory(MemoryAction),
+    Thread(ThreadAction),
 }
 
 /// The body of both [`Action::operands`] and [`Action::operands_mut`].
 macro_rules! operands {
-    ($action:expr) => {
+    ($action:expr, $same:ident) => {
         match $action {
             Action::Assume(a)
             | Action::Assign(_, a)
@@ -119,6 +124,8 @@ macro_rules! operands {
             Action::Call { args: all, .. } | Action::Reserve(all) | Action::Wait(all, _) => {
                 SmallVec::from_iter(all)
             }
+            Action::Memory(action) => action.$same(),
+            Action::Thread(action) => action.$same(),
             Action::Skip
             | Action::Havoc(..)
             | Action::Load(_, Place::Global(_))
@@ -137,6 +144,19 @@ impl Action {
             Action::Assign(var, _) | Action::Load(var, _) => Some(*var),
             Action::Allocate { result, .. } => Some(*result),
             Action::Havoc(result, _) | Action::Call { result, .. } => *result,
+            Action::Memory(action) => action.defined(),
+            Action::Thread(action) => action.defined(),
+            _ => None,
+        }
+    }
+
+    pub fn defined_mut(&mut self) -> Option<&mut Var> {
+        match self {
+            Action::Assign(var, _) | Action::Load(var, _) => Some(var),
+            Action::Allocate { result, .. } => Some(result),
+            Action::Havoc(result, _) | Action::Call { result, .. } => result.as_mut(),
+            Action::Memory(action) => action.defined_mut(),
+            Action::Thread(action) => action.defined_mut(),
             _ => None,
         }
     }
@@ -145,7 +165,10 @@ impl Action {
     pub fn continues(&self) -> bool {
         !matches!(
             self,
-            Action::Raise | Action::Halt(_) | Action::Unsupported(_)
+            Action::Raise
+                | Action::Halt(_)
+                | Action::Unsupported(_)
+                | Action::Thread(ThreadAction::Exit(_))
         )
     }
 
@@ -159,10 +182,10 @@ impl Action {
 
     /// The expressions that the action evaluates.
     pub fn operands(&self) -> SmallVec<[&Expr; 4]> {
-        operands!(self)
+        operands!(self, operands)
     }
 
     pub fn operands_mut(&mut self) -> SmallVec<[&mut Expr; 4]> {
-        operands!(self)
+        operands!(self, operands_mut)
     }
 }

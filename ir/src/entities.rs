@@ -23,6 +23,8 @@ entities! {
     MethodId "method",
     /// A variable that each region has a copy of.
     GlobalId "global",
+    /// A block of shared memory.
+    BlockId "block",
     /// A routine as the user wrote it.
     RoutineId "routine",
     /// An assertion as the user wrote it.

@@ -32,6 +32,13 @@ fn apply(op: Op, ty: Type, operands: &[Expr], vars: &[Value]) -> Value {
     match (op, ty) {
         (Op::If, _) => value(if bits(0) != 0 { 1 } else { 2 }),
         (Op::To(target), _) => convert(&value(0), ty, target),
+        (Op::Format, _) => Value::text(&crate::format::format(
+            &value(0),
+            ty,
+            bits(1),
+            bits(2),
+            bits(3),
+        )),
         (Op::FromChar, _) => {
             let character = char::from_u32(bits(0) as u32).unwrap_or(char::REPLACEMENT_CHARACTER);
             Value::Text(Arc::new(vec![character]))
@@ -46,6 +53,7 @@ fn apply(op: Op, ty: Type, operands: &[Expr], vars: &[Value]) -> Value {
         }
         (_, Type::F32 | Type::F64) => on_reals(op, ty, value(0).as_real(), value(1).as_real()),
         (_, Type::Text) => on_texts(op, value(0).chars(), &value(1), bits(2)),
+        (_, Type::Addr) => on_addresses(op, &value(0), &value(1)),
         (_, Type::Ref) => {
             let (a, b) = (value(0).pointer(), value(1).pointer());
             Value::bool(match op {
@@ -62,11 +70,18 @@ fn apply(op: Op, ty: Type, operands: &[Expr], vars: &[Value]) -> Value {
 #[inline]
 fn on_integers(op: Op, int: IntType, a: i64, b: i64) -> i64 {
     let shifts_all_out = !(0..i64::from(int.bits)).contains(&b);
+    let overflows = |exact: fn(i128, i128) -> Option<i128>| {
+        let result = exact(int.widen(a), int.widen(b));
+        i64::from(result.is_none_or(|result| result < int.min() || result > int.max()))
+    };
     int.wrap(match op {
         Op::Eq => return (a == b).into(),
         Op::Ne => return (a != b).into(),
         Op::Lt => return (int.widen(a) < int.widen(b)).into(),
         Op::Le => return (int.widen(a) <= int.widen(b)).into(),
+        Op::AddOverflows => return overflows(i128::checked_add),
+        Op::SubOverflows => return overflows(i128::checked_sub),
+        Op::MulOverflows => return overflows(i128::checked_mul),
         Op::Add => a.wrapping_add(b),
         Op::Sub => a.wrapping_sub(b),
         Op::Mul => a.wrapping_mul(b),
@@ -85,6 +100,22 @@ fn on_integers(op: Op, int: IntType, a: i64, b: i64) -> i64 {
         Op::Shl | Op::Shr if shifts_all_out => 0,
         Op::Shl => a << b,
         Op::Shr => (a as u64 >> b) as i64,
+        _ => ill_typed(op),
+    })
+}
+
+fn on_addresses(op: Op, a: &Value, b: &Value) -> Value {
+    Value::bool(match op {
+        Op::Offset => {
+            let offset = a.bits().wrapping_add(b.bits());
+            let in_block = |object| Value::Address { object, offset };
+            return a.object().map_or(Value::Bits(offset), in_block);
+        }
+        Op::Eq => a == b,
+        Op::Ne => a != b,
+        Op::Lt => a.bits() < b.bits(),
+        Op::Le => a.bits() <= b.bits(),
+        Op::SameBlock => a.object() == b.object(),
         _ => ill_typed(op),
     })
 }
@@ -153,6 +184,8 @@ fn convert(value: &Value, from: Type, to: Type) -> Value {
     match (from, to) {
         _ if from == to => value.clone(),
         (Type::Ref, _) | (_, Type::Ref) => ill_typed(Op::To(to)),
+        (_, Type::Addr) => Value::Bits(value.bits()),
+        (Type::Addr, _) => convert(&Value::Bits(value.bits()), Type::I64, to),
         (Type::Bool, _) => convert(value, Type::U32, to),
         (_, Type::Bool) => Value::bool(convert(value, from, Type::F64).as_real() != 0.0),
         (Type::Int(_), Type::Int(int)) => Value::Bits(int.wrap(value.bits())),

@@ -33,14 +33,15 @@ pub enum Op {
     Eq,
     /// The negation of [`Op::Eq`].
     Ne,
-    /// `T, T -> bool` on numbers, and in lexicographic order on texts.
+    /// `T, T -> bool` on numbers, on the offsets of addresses, and in lexicographic order on texts.
     Lt,
     /// As [`Op::Lt`].
     Le,
     /// `bool, U, U -> U`.
     If,
     /// `T -> U` between Booleans, numbers and texts. Integers wrap, reals truncate and
-    /// saturate, a number's text is decimal, and a text that is no number gives 0.
+    /// saturate, a number's text is decimal, and a text that is no number gives 0. Also between
+    /// integers and addresses: an integer is a plain number, and an address gives its offset.
     To(Type),
     /// `T, T -> T` on reals.
     Pow,
@@ -66,11 +67,24 @@ pub enum Op {
     Is(ClassId),
     /// `ref, ref -> bool`: are both objects, in one region?
     SameRegion,
+    /// `addr, i64 -> addr`: so many bytes further on, in the same block.
+    Offset,
+    /// `addr, addr -> bool`: are both in one block, or both plain numbers?
+    SameBlock,
+    /// `T, T -> bool` on integers: is the exact sum outside `T`?
+    AddOverflows,
+    /// As [`Op::AddOverflows`].
+    SubOverflows,
+    /// As [`Op::AddOverflows`].
+    MulOverflows,
+    /// `T, i32, i32, i32 -> text` on numbers, as C's `printf` writes them: with the letter and
+    /// [flags](crate::FORMAT_FLAGS) of a conversion, a width, and a precision or -1.
+    Format,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Expr {
-    /// Never a [`Value::Ref`].
+    /// Never a [`Value::Ref`]. An address is in a static block.
     Const(Type, Value),
     Var(Var),
     /// An operator, the type of its first operand, and the operands.
@@ -95,6 +109,21 @@ impl Expr {
     /// The guard of a branch's second edge, given that of its first.
     pub fn negated(self) -> Expr {
         Expr::apply(Op::Not, Type::Bool, [self])
+    }
+
+    /// The number of constants, variables and operators.
+    pub fn size(&self) -> usize {
+        match self {
+            Expr::Const(..) | Expr::Var(_) => 1,
+            Expr::Apply(_, _, operands) => 1 + operands.iter().map(Expr::size).sum::<usize>(),
+        }
+    }
+
+    pub fn constant(&self) -> Option<&Value> {
+        match self {
+            Expr::Const(_, value) => Some(value),
+            _ => None,
+        }
     }
 
     /// Calls `visit` on each occurrence of a variable.

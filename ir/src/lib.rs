@@ -4,13 +4,17 @@ mod action;
 mod entities;
 mod eval;
 mod expr;
+mod fold;
+mod format;
 mod liveness;
+mod memory;
 pub mod net;
 mod procedure;
 mod program;
 mod property;
 mod source;
 mod text;
+mod threads;
 mod trace;
 mod types;
 mod typing;
@@ -20,14 +24,18 @@ mod verify;
 pub use action::{Action, CallKind, Callee, Place, Placement};
 pub use entities::*;
 pub use expr::{Expr, Op};
+pub use format::FORMAT_FLAGS;
 pub use liveness::{Liveness, Predecessors};
+pub use memory::{Block, MemoryAction, Shape, Storage};
 pub use procedure::{Edge, Handler, Location, Proc, Variable};
 pub use program::{
-    Check, Class, Constant, Field, Global, Input, InputKind, Method, Probe, Program, Routine,
+    Caveat, Check, Class, Constant, Field, Global, Input, InputKind, Method, Probe, Program,
+    Routine,
 };
 pub use property::{Kind, ProbeRequest, Runtime};
 pub use source::{Diagnostic, File, Label, Sources, Span};
 pub use text::parse;
+pub use threads::{Event, LockMode, Origin, ThreadAction};
 pub use trace::{Change, Position, Step, Trace, Wait};
 pub use types::{IntType, Type};
 pub use value::{Pointer, Text, Value};

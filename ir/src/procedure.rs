@@ -32,6 +32,8 @@ pub struct Location {
     pub edges: Vec<Edge>,
     /// Without one, an exception releases the procedure's reservations and goes to its caller.
     pub handler: Option<Handler>,
+    /// Set by a pass that moved the location: see [`crate::Program::origin`].
+    pub origin: Option<crate::Origin>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -83,7 +85,7 @@ impl Proc {
 
     /// The locations that control can reach from `loc` in one step, handler included.
     pub fn successors(&self, loc: Loc) -> impl Iterator<Item = Loc> {
-        let Location { edges, handler } = &self.locations[loc];
+        let Location { edges, handler, .. } = &self.locations[loc];
         let raises = edges.iter().any(|edge| edge.action.may_raise());
         let normal = edges
             .iter()

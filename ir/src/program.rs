@@ -96,6 +96,16 @@ pub struct Constant {
     pub value: i64,
 }
 
+/// Something that a program uses and the IR does not model in full, so that a proof needs an
+/// assumption.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Caveat {
+    /// An atomic access with an order weaker than sequential consistency.
+    WeakOrder,
+    /// The program's arguments, which were compiled in as none.
+    CommandLine,
+}
+
 /// A count that can be taken in every state.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Probe {
@@ -115,6 +125,10 @@ pub struct Program {
     pub fields: PrimaryMap<FieldId, Field>,
     pub methods: PrimaryMap<MethodId, Method>,
     pub globals: PrimaryMap<GlobalId, Global>,
+    pub blocks: PrimaryMap<BlockId, Block>,
+    /// The bytes that an address takes in memory, 4 or 8, if this is a program of
+    /// [threads](ThreadAction) and not of regions.
+    pub address_bytes: Option<u8>,
     pub routines: PrimaryMap<RoutineId, Routine>,
     pub checks: PrimaryMap<CheckId, Check>,
     pub inputs: PrimaryMap<InputId, Input>,
@@ -122,6 +136,8 @@ pub struct Program {
     pub procs: PrimaryMap<ProcId, Proc>,
     /// The integer constants that compiled code uses.
     pub constants: Vec<Constant>,
+    /// With the place of their first use.
+    pub caveats: Vec<(Caveat, Span)>,
     /// Run without arguments by the first processor.
     pub entry: ProcId,
 }
@@ -135,12 +151,15 @@ impl Default for Program {
             fields: PrimaryMap::new(),
             methods: PrimaryMap::new(),
             globals: PrimaryMap::new(),
+            blocks: PrimaryMap::new(),
+            address_bytes: None,
             routines: PrimaryMap::new(),
             checks: PrimaryMap::new(),
             inputs: PrimaryMap::new(),
             probes: PrimaryMap::new(),
             procs: PrimaryMap::new(),
             constants: Vec::new(),
+            caveats: Vec::new(),
             entry: ProcId::from_u32(0),
         }
     }
@@ -156,6 +175,18 @@ impl Program {
         direct
             .into_iter()
             .chain(targets.iter().map(|target| target.1))
+    }
+
+    /// The bytes that a value takes in memory; 0 if it cannot be stored there.
+    pub fn size_of(&self, ty: Type) -> u32 {
+        match ty {
+            Type::Bool => 1,
+            Type::Int(int) => u32::from(int.bits / 8),
+            Type::F32 => 4,
+            Type::F64 => 8,
+            Type::Addr => self.address_bytes.unwrap_or(0).into(),
+            Type::Text | Type::Ref => 0,
+        }
     }
 
     pub fn position(&self, span: Span) -> Position {

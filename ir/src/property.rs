@@ -52,6 +52,16 @@ named! {
         VoidCall "void-call",
         /// An exception that is raised and never handled.
         Exception "exception",
+        /// A false `assert`, or a call of `reach_error`.
+        Assertion "assertion",
+        /// Two threads access the same byte with nothing to order them. One writes, and one is
+        /// not atomic.
+        DataRace "data-race",
+        /// An invalid access or `free`, or a misuse of a lock or a thread.
+        Memory "memory",
+        /// Arithmetic that is undefined: a signed result or a shift out of range, or a division
+        /// by zero.
+        Overflow "overflow",
         /// A run that breaks a linear-time formula.
         Ltl "ltl",
         /// A branching-time formula that is false at the start.

@@ -55,6 +55,8 @@ pub enum Type {
     Text,
     /// Null, or a pointer to an object in any region.
     Ref,
+    /// A plain number, or a place in a [`crate::Block`].
+    Addr,
 }
 
 impl Type {
@@ -80,6 +82,7 @@ impl fmt::Display for Type {
             Type::F64 => f.write_str("f64"),
             Type::Text => f.write_str("text"),
             Type::Ref => f.write_str("ref"),
+            Type::Addr => f.write_str("addr"),
         }
     }
 }

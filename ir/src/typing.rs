@@ -11,11 +11,14 @@ impl Expr {
             Expr::Var(var) => proc.vars[*var].ty,
             Expr::Apply(op, first, operands) => match op {
                 Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Is(_) | Op::SameRegion => Type::Bool,
+                Op::SameBlock | Op::AddOverflows | Op::SubOverflows | Op::MulOverflows => {
+                    Type::Bool
+                }
                 Op::If => operands.get(1).map_or(*first, |chosen| chosen.ty(proc)),
                 Op::To(target) => *target,
                 Op::Length => Type::I32,
                 Op::CharAt => Type::U32,
-                Op::FromChar => Type::Text,
+                Op::FromChar | Op::Format => Type::Text,
                 _ => *first,
             },
         }
@@ -28,12 +31,17 @@ impl Op {
         let integer = matches!(first, Type::Int(_));
         let real = matches!(first, Type::F32 | Type::F64);
         match self {
-            Op::Add | Op::Lt | Op::Le => integer || real || first == Type::Text,
-            Op::Sub | Op::Mul | Op::Div | Op::Neg => integer || real,
+            Op::Add => integer || real || first == Type::Text,
+            Op::Lt | Op::Le => integer || real || matches!(first, Type::Text | Type::Addr),
+            Op::AddOverflows | Op::SubOverflows | Op::MulOverflows => integer,
+            Op::Offset | Op::SameBlock => first == Type::Addr,
+            Op::Sub | Op::Mul | Op::Div | Op::Neg | Op::Format => integer || real,
             Op::Rem | Op::Shl | Op::Shr => integer,
             Op::And | Op::Or | Op::Xor | Op::Not => integer || first == Type::Bool,
             Op::Eq | Op::Ne => true,
             Op::If => first == Type::Bool,
+            Op::To(Type::Addr) => integer,
+            Op::To(target) if first == Type::Addr => matches!(target, Type::Int(_)),
             Op::To(target) => first != Type::Ref && target != Type::Ref,
             Op::Pow | Op::Floor | Op::Sqrt | Op::Exp | Op::Log => real,
             Op::Sin | Op::Cos | Op::Asin | Op::Acos | Op::Atan => real,
@@ -50,6 +58,11 @@ impl Op {
             Op::And | Op::Or | Op::Xor => smallvec![first, first],
             Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::SameRegion => smallvec![first, first],
             Op::Shl | Op::Shr | Op::CharAt => smallvec![first, Type::I32],
+            Op::AddOverflows | Op::SubOverflows | Op::MulOverflows | Op::SameBlock => {
+                smallvec![first, first]
+            }
+            Op::Offset => smallvec![first, Type::I64],
+            Op::Format => smallvec![first, Type::I32, Type::I32, Type::I32],
             Op::Slice => smallvec![first, Type::I32, Type::I32],
             Op::If => smallvec![first, result, result],
             Op::Neg | Op::Not | Op::To(_) | Op::Is(_) => smallvec![first],

@@ -22,6 +22,11 @@ pub enum Value {
     Null,
     Ref(Pointer),
     Text(Text),
+    /// Static blocks are the objects with their ids. An address in no block is `Bits`.
+    Address {
+        object: u32,
+        offset: i64,
+    },
 }
 
 impl Value {
@@ -46,11 +51,11 @@ impl Value {
         Value::Text(Arc::new(text.chars().collect()))
     }
 
-    /// The bits of a Boolean or number; 0 for any other value.
+    /// The bits of a Boolean or number, or the offset of an address; 0 for any other value.
     #[inline]
     pub fn bits(&self) -> i64 {
         match self {
-            Value::Bits(bits) => *bits,
+            Value::Bits(bits) | Value::Address { offset: bits, .. } => *bits,
             _ => 0,
         }
     }
@@ -68,6 +73,15 @@ impl Value {
     pub fn pointer(&self) -> Option<Pointer> {
         match self {
             Value::Ref(pointer) => Some(*pointer),
+            _ => None,
+        }
+    }
+
+    /// The block that an address is in.
+    #[inline]
+    pub fn object(&self) -> Option<u32> {
+        match self {
+            Value::Address { object, .. } => Some(*object),
             _ => None,
         }
     }

@@ -8,10 +8,11 @@ mod parse_proc;
 mod parse_program;
 mod print_action;
 mod print_program;
+mod shared;
 
 pub use parse_program::parse;
 
-use crate::InputKind;
+use crate::{Caveat, InputKind};
 
 const FORMAT_NAME: &str = "scoopc-ir";
 const FORMAT_VERSION: u32 = 1;
@@ -21,6 +22,11 @@ const INPUT_KINDS: [(&str, InputKind); 4] = [
     ("line", InputKind::Line),
     ("character", InputKind::Character),
     ("arbitrary", InputKind::Arbitrary),
+];
+
+const CAVEATS: [(&str, Caveat); 2] = [
+    ("weak-order", Caveat::WeakOrder),
+    ("command-line", Caveat::CommandLine),
 ];
 
 /// The word for a value in a table of spellings.

@@ -4,7 +4,7 @@ use crate::Op;
 use std::fmt;
 
 /// Every operator but `to` and `is`, which take a type and a class.
-pub(super) const PLAIN_OPERATORS: [(&str, Op); 32] = [
+pub(super) const PLAIN_OPERATORS: [(&str, Op); 38] = [
     ("add", Op::Add),
     ("sub", Op::Sub),
     ("mul", Op::Mul),
@@ -37,6 +37,12 @@ pub(super) const PLAIN_OPERATORS: [(&str, Op); 32] = [
     ("slice", Op::Slice),
     ("from_char", Op::FromChar),
     ("same_region", Op::SameRegion),
+    ("format", Op::Format),
+    ("offset", Op::Offset),
+    ("same_block", Op::SameBlock),
+    ("add_overflows", Op::AddOverflows),
+    ("sub_overflows", Op::SubOverflows),
+    ("mul_overflows", Op::MulOverflows),
 ];
 
 impl fmt::Display for Op {

@@ -22,6 +22,9 @@ impl Cursor<'_> {
         if self.eat("havoc") {
             return Ok(Action::Havoc(result, self.id()?));
         }
+        if let Some(action) = self.eat_shared_action(proc, result)? {
+            return Ok(action);
+        }
         match result {
             Some(var) if self.eat("load") => Ok(Action::Load(var, self.place(proc)?)),
             Some(var) if self.eat("new") => self.allocation(proc, var),

@@ -7,7 +7,7 @@ use crate::{Expr, Op, Proc, Type, Value, Var};
 /// Keeps the recursion of the parser, and of all that reads its result, within the stack.
 const MAX_NESTING: usize = 500;
 
-const TYPES: [(&str, Type); 13] = [
+const TYPES: [(&str, Type); 14] = [
     ("bool", Type::Bool),
     ("i8", Type::int(8, true)),
     ("i16", Type::int(16, true)),
@@ -21,6 +21,7 @@ const TYPES: [(&str, Type); 13] = [
     ("f64", Type::F64),
     ("text", Type::Text),
     ("ref", Type::Ref),
+    ("addr", Type::Addr),
 ];
 
 impl Cursor<'_> {
@@ -71,6 +72,10 @@ impl Cursor<'_> {
         if let Some(text) = self.eat_string()? {
             return Ok(Expr::Const(Type::Text, Value::text(&text)));
         }
+        if let Some(block) = self.eat_id::<crate::BlockId>() {
+            let offset = self.after("+", |cursor| cursor.word("an offset"))?;
+            return Ok(Expr::Const(Type::Addr, block.address(offset.unwrap_or(0))));
+        }
         let constant = match self.peek() {
             "true" => Expr::bool(true),
             "false" => Expr::bool(false),
@@ -93,6 +98,7 @@ fn number(word: &str) -> Option<Expr> {
             let fits = (int.min()..=int.max()).contains(&number);
             fits.then_some(Value::Bits(number as i64))?
         }
+        (Type::Addr, None) => Value::Bits(digits.parse().ok()?),
         (Type::F32, None) => Value::real(digits.parse::<f32>().ok()?.into()),
         (Type::F64, None) => Value::real(digits.parse().ok()?),
         (Type::F32 | Type::F64, Some(bits)) => {

@@ -150,6 +150,7 @@ impl ProcParser<'_, '_> {
             proc.locations[loc] = Location {
                 edges: edges.collect(),
                 handler: line.handler,
+                origin: None,
             };
         }
         Ok((proc, ranges))

@@ -75,6 +75,14 @@ impl ProgramParser<'_> {
         let item = if cursor.eat("entry") {
             program.entry = cursor.id()?;
             Item::Entry
+        } else if cursor.eat("threads") {
+            program.address_bytes = Some(cursor.word("the bytes of an address")?);
+            Item::Entry
+        } else if let Some(name) = named(cursor, program.blocks.next_key())? {
+            Item::Block(program.blocks.push(cursor.block(name)?))
+        } else if let Some(caveat) = cursor.eat_one_of(&super::CAVEATS) {
+            program.caveats.push((caveat, cursor.span()?));
+            Item::Entry
         } else if cursor.eat("constant") {
             let name = cursor.string()?;
             cursor.expect("=")?;

@@ -44,6 +44,11 @@ fn write_constant(f: &mut Formatter<'_>, ty: Type, value: &Value) -> fmt::Result
         Type::F32 | Type::F64 => write!(f, "{:#x}_{ty}", value.bits()),
         Type::Text => write!(f, "{:?}", String::from_iter(value.chars())),
         Type::Ref => f.write_str("null"),
+        Type::Addr => match (value.object(), value.bits()) {
+            (Some(object), 0) => write!(f, "block{object}"),
+            (Some(object), offset) => write!(f, "block{object}+{offset}"),
+            (None, number) => write!(f, "{number}_{ty}"),
+        },
     }
 }
 
@@ -102,6 +107,8 @@ impl Display for Action {
             Action::Reserve(objects) => write!(f, "reserve {}", list(objects.iter())),
             Action::Release => f.write_str("release"),
             Action::Wait(objects, check) => write!(f, "wait {check} {}", list(objects.iter())),
+            Action::Memory(action) => action.fmt(f),
+            Action::Thread(action) => action.fmt(f),
             Action::Raise => f.write_str("raise"),
             Action::Halt(status) => write!(f, "halt {status}"),
             Action::Output(text) => write!(f, "output {text}"),

@@ -74,6 +74,12 @@ fn write_location(f: &mut Formatter<'_>, location: &Location, next: Loc) -> fmt:
 }
 
 fn write_memory(f: &mut Formatter<'_>, program: &Program) -> fmt::Result {
+    if let Some(bytes) = program.address_bytes {
+        writeln!(f, "threads {bytes}")?;
+    }
+    for (id, block) in &program.blocks {
+        writeln!(f, "{id} {block}")?;
+    }
     for (id, class) in &program.classes {
         let (expanded, element) = (flag("expanded", class.expanded), class.element);
         writeln!(
@@ -129,6 +135,10 @@ fn write_tables(f: &mut Formatter<'_>, program: &Program) -> fmt::Result {
             Probe::At(checks) => writeln!(f, "{id} at {}", list(checks.iter())),
             Probe::Objects(tests) => writeln!(f, "{id} objects {}", by_class(tests)),
         }?;
+    }
+    for &(caveat, at) in &program.caveats {
+        let span = span(f, at);
+        writeln!(f, "{}{span}", spelling(&super::CAVEATS, caveat))?;
     }
     for Constant { name, value } in &program.constants {
         writeln!(f, "constant {name:?} = {value}")?;

@@ -14,9 +14,9 @@ pub(super) fn check(program: &Program, proc: &Proc, edges: &[Edge]) -> Checked {
     })
 }
 
-struct Scope<'a> {
-    program: &'a Program,
-    proc: &'a Proc,
+pub(super) struct Scope<'a> {
+    pub program: &'a Program,
+    pub proc: &'a Proc,
 }
 
 impl Scope<'_> {
@@ -24,7 +24,10 @@ impl Scope<'_> {
         match expr {
             Expr::Const(ty, value) => {
                 check_type(*ty)?;
-                require(inhabits(value, *ty), "a constant is no value of its type")
+                require(
+                    inhabits(self.program, value, *ty),
+                    "a constant is no value of its type",
+                )
             }
             Expr::Var(var) => lookup(&self.proc.vars, *var).map(drop),
             Expr::Apply(op, first, operands) => {
@@ -42,14 +45,14 @@ impl Scope<'_> {
         }
     }
 
-    fn expect(&self, expr: &Expr, wanted: Type) -> Checked {
+    pub fn expect(&self, expr: &Expr, wanted: Type) -> Checked {
         match expr.ty(self.proc) {
             found if found == wanted => Ok(()),
             found => Err(format!("`{expr}` is of type {found}, not {wanted}")),
         }
     }
 
-    fn expect_all(&self, exprs: &[Expr], types: &[Type]) -> Checked {
+    pub fn expect_all(&self, exprs: &[Expr], types: &[Type]) -> Checked {
         if exprs.len() != types.len() {
             let (wanted, found) = (types.len(), exprs.len());
             return Err(format!("expected {wanted} operands, found {found}"));
@@ -62,7 +65,7 @@ impl Scope<'_> {
         exprs.iter().try_for_each(|e| self.expect(e, Type::Ref))
     }
 
-    fn assigns(&self, var: Option<Var>, ty: Type) -> Checked {
+    pub fn assigns(&self, var: Option<Var>, ty: Type) -> Checked {
         var.map_or(Ok(()), |var| {
             lookup(&self.proc.vars, var)?;
             self.expect(&Expr::Var(var), ty)
@@ -88,7 +91,10 @@ impl Scope<'_> {
 
     fn action(&self, action: &Action) -> Checked {
         let program = self.program;
+        self.suits_program(action)?;
         match action {
+            Action::Memory(action) => self.on_memory(action),
+            Action::Thread(action) => self.on_threads(action),
             Action::Skip | Action::Release | Action::Raise | Action::Unsupported(_) => Ok(()),
             Action::Assume(guard) => self.expect(guard, Type::Bool),
             Action::Assign(var, value) => self.assigns(Some(*var), value.ty(self.proc)),
@@ -163,8 +169,13 @@ impl Scope<'_> {
     }
 }
 
-fn inhabits(value: &Value, ty: Type) -> bool {
+pub(super) fn inhabits(program: &Program, value: &Value, ty: Type) -> bool {
     match (value, ty) {
+        (Value::Bits(_), Type::Addr) => true,
+        (Value::Address { object, .. }, Type::Addr) => {
+            let block = program.blocks.values().as_slice().get(*object as usize);
+            block.is_some_and(|block| matches!(block.storage, Storage::Static { .. }))
+        }
         (Value::Bits(bits), Type::Int(int)) => int.wrap(*bits) == *bits,
         (Value::Bits(0 | 1), Type::Bool) | (Value::Bits(_), Type::F32 | Type::F64) => true,
         (Value::Null, Type::Ref) | (Value::Text(_), Type::Text) => true,

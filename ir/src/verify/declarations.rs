@@ -19,6 +19,14 @@ pub(super) fn check(program: &Program) -> Result<(), (Item, String)> {
         check_method(program, it)
     })?;
     each(&program.globals, Item::Global, |_, it| check_type(it.ty))?;
+    require(
+        matches!(program.address_bytes, None | Some(4 | 8)),
+        "an address has 4 or 8 bytes",
+    )
+    .map_err(|message| (Item::Entry, message))?;
+    each(&program.blocks, Item::Block, |_, it| {
+        super::shared::check_block(program, it)
+    })?;
     each(&program.routines, Item::Routine, |_, it| {
         check_span(program, it.span)
     })?;
@@ -29,9 +37,13 @@ pub(super) fn check(program: &Program) -> Result<(), (Item, String)> {
     each(&program.probes, Item::Probe, |_, it| {
         check_probe(program, it)
     })?;
-    lookup(&program.procs, program.entry)
-        .and_then(|entry| require(entry.arity == 0, "it has parameters"))
-        .map_err(|message| (Item::Entry, message))
+    (program
+        .caveats
+        .iter()
+        .try_for_each(|it| check_span(program, it.1)))
+    .and_then(|()| lookup(&program.procs, program.entry))
+    .and_then(|entry| require(entry.arity == 0, "it has parameters"))
+    .map_err(|message| (Item::Entry, message))
 }
 
 fn each<K: EntityRef, V>(

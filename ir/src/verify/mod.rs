@@ -4,11 +4,13 @@
 //! - Every expression and action is well typed, and every constant is a value of its type.
 //! - A call matches the signature that all its possible callees share.
 //! - A location has one edge or is a branch. Only the exit and unreachable locations have none.
+//! - A program of threads has no regions, and no other program has threads or blocks.
 //! - Each reachable location has one depth of reservations, which is 0 at the exit.
 
 mod actions;
 mod declarations;
 mod flow;
+mod shared;
 
 pub use flow::reservation_depths;
 
@@ -24,6 +26,7 @@ pub enum Item {
     Field(FieldId),
     Method(MethodId),
     Global(GlobalId),
+    Block(BlockId),
     Routine(RoutineId),
     Check(CheckId),
     Input(InputId),
@@ -40,6 +43,7 @@ impl Display for Item {
             Item::Field(id) => id.fmt(f),
             Item::Method(id) => id.fmt(f),
             Item::Global(id) => id.fmt(f),
+            Item::Block(id) => id.fmt(f),
             Item::Routine(id) => id.fmt(f),
             Item::Check(id) => id.fmt(f),
             Item::Input(id) => id.fmt(f),

@@ -18,7 +18,7 @@ fn jump_over_skips(proc: &mut Proc) {
     // A cycle of skips shrinks, and still never ends.
     for &loc in order.iter().rev().chain(order.iter().rev()) {
         let onward = |loc: Loc| destination[loc].unwrap_or(loc);
-        let Location { edges, handler } = &mut proc.locations[loc];
+        let Location { edges, handler, .. } = &mut proc.locations[loc];
         *handler = handler.filter(|_| edges.iter().any(|edge| edge.action.may_raise()));
         if let Some(handler) = handler {
             handler.target = onward(handler.target);
@@ -55,7 +55,7 @@ fn renumber_locations(proc: &mut Proc) {
         numbers[loc].get_or_insert_with(|| locations.push(take(&mut proc.locations[loc])));
     }
     let renumber = |loc: &mut Loc| *loc = numbers[*loc].expect("targets are reachable");
-    for Location { edges, handler } in locations.values_mut() {
+    for Location { edges, handler, .. } in locations.values_mut() {
         edges.iter_mut().for_each(|edge| renumber(&mut edge.target));
         handler
             .iter_mut()

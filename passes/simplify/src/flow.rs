@@ -41,16 +41,6 @@ pub fn bypass(location: &mut Location, edge: usize) {
     location.edges[0].action = Action::Skip;
 }
 
-/// The variable that [`Action::defined`] gives.
-pub fn defined_mut(action: &mut Action) -> Option<&mut Var> {
-    match action {
-        Action::Assign(var, _) | Action::Load(var, _) => Some(var),
-        Action::Allocate { result, .. } => Some(result),
-        Action::Havoc(result, _) | Action::Call { result, .. } => result.as_mut(),
-        _ => None,
-    }
-}
-
 /// Replaces each variable that the action reads.
 pub fn substitute(action: &mut Action, replacement: &mut impl FnMut(Var) -> Expr) {
     fn within(expr: &mut Expr, replacement: &mut impl FnMut(Var) -> Expr) {
@@ -68,7 +58,7 @@ pub fn substitute(action: &mut Action, replacement: &mut impl FnMut(Var) -> Expr
 /// Renames each variable that the action reads or assigns.
 pub fn rename(action: &mut Action, mut new_name: impl FnMut(Var) -> Var) {
     substitute(action, &mut |var| Expr::Var(new_name(var)));
-    if let Some(var) = defined_mut(action) {
+    if let Some(var) = action.defined_mut() {
         *var = new_name(*var);
     }
 }

@@ -83,7 +83,9 @@ impl Inliner {
 
 /// Replaces the call at `site`, where the caller holds `depth` reservations, by the callee.
 fn splice(caller: &mut Proc, site: Loc, depth: u32, callee: &Proc, program: &Program) {
-    let Location { mut edges, handler } = std::mem::take(&mut caller.locations[site]);
+    let Location {
+        mut edges, handler, ..
+    } = std::mem::take(&mut caller.locations[site]);
     let Some(Edge {
         action: Action::Call { result, args, .. },
         target,
@@ -112,7 +114,11 @@ fn splice(caller: &mut Proc, site: Loc, depth: u32, callee: &Proc, program: &Pro
             reservations: depth + own.reservations,
         });
         let handler = own_handler.or(handler);
-        caller.locations.push(Location { edges, handler });
+        caller.locations.push(Location {
+            edges,
+            handler,
+            origin: None,
+        });
     }
 
     let mut leave = skip(target, span);
@@ -133,7 +139,7 @@ fn splice(caller: &mut Proc, site: Loc, depth: u32, callee: &Proc, program: &Pro
         };
         start = caller.locations.push(Location {
             edges: vec![edge],
-            handler: None,
+            ..Location::default()
         });
     }
     caller.locations[site].edges = vec![skip(start, span)];

@@ -1,6 +1,6 @@
 //! Removes variables without a name in the source, where they are not needed.
 
-use crate::flow::{defined_mut, reverse_postorder, skip, substitute};
+use crate::flow::{reverse_postorder, skip, substitute};
 use cranelift_entity::SecondaryMap;
 use scoopc_ir::{Action, Expr, Liveness, Loc, Proc, Var};
 
@@ -64,7 +64,7 @@ fn fuse_pair(proc: &mut Proc, first: Loc, temporary: Var) -> bool {
     let (second, span) = (edge.target, edge.span);
     let following = &proc.locations[second].edges[0];
     match (&edge.action, &following.action) {
-        (Action::Assign(_, value), _) if size(value) <= MAX_FUSED_SIZE => {
+        (Action::Assign(_, value), _) if value.size() <= MAX_FUSED_SIZE => {
             let value = value.clone();
             let mut replacement = |var| {
                 if var == temporary {
@@ -80,7 +80,10 @@ fn fuse_pair(proc: &mut Proc, first: Loc, temporary: Var) -> bool {
         (_, &Action::Assign(copy, Expr::Var(_))) => {
             let target = following.target;
             let mut moved = std::mem::take(&mut proc.locations[first]);
-            *defined_mut(&mut moved.edges[0].action).expect("it assigns the temporary") = copy;
+            *moved.edges[0]
+                .action
+                .defined_mut()
+                .expect("it assigns the temporary") = copy;
             moved.edges[0].target = target;
             proc.locations[second] = moved;
         }
@@ -88,11 +91,4 @@ fn fuse_pair(proc: &mut Proc, first: Loc, temporary: Var) -> bool {
     }
     proc.locations[first].edges = vec![skip(second, span)];
     true
-}
-
-fn size(expr: &Expr) -> usize {
-    match expr {
-        Expr::Const(..) | Expr::Var(_) => 1,
-        Expr::Apply(_, _, operands) => 1 + operands.iter().map(size).sum::<usize>(),
-    }
 }

@@ -47,6 +47,7 @@ impl Flattener<'_> {
                 let failure = self.dead_end(Action::Check(Expr::bool(false), *check));
                 return self.branch(condition, target, failure);
             }
+            Action::Memory(_) | Action::Thread(_) => return self.refuse("a program of threads"),
             Action::Unsupported(what) => return self.refuse(what),
             Action::Havoc(Some(_), input) => {
                 let input = &self.program.inputs[*input];

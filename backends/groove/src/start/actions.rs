@@ -108,7 +108,11 @@ impl<'a> StartGraph<'a, '_> {
                 self.fault(otherwise, *check)?;
                 action
             }
-            Action::Call { .. } | Action::Output(_) | Action::Unsupported(_) => not_flat(),
+            Action::Call { .. }
+            | Action::Output(_)
+            | Action::Unsupported(_)
+            | Action::Memory(_)
+            | Action::Thread(_) => not_flat(),
         };
         if self.program.files.is_valid(edge.span.file) {
             let Position { file, line, .. } = self.program.position(edge.span);
@@ -223,7 +227,7 @@ impl<'a> StartGraph<'a, '_> {
             Kind::Contract => "Contract",
             Kind::VoidCall => "Void_Call",
             Kind::Exception => "Exception",
-            Kind::Deadlock | Kind::Ltl | Kind::Ctl | Kind::Covered => not_flat(),
+            _ => not_flat(),
         };
         let action = self.action(state, ty)?;
         self.text(action, "description", &check.description)?;

@@ -159,6 +159,9 @@ impl<H: Host> World<'_, H> {
                     self.fuel = 0;
                 }
             }
+            Action::Memory(_) | Action::Thread(_) => {
+                return Err(self.unsupported(running, "a thread among regions"));
+            }
             Action::Unsupported(what) => return Err(self.unsupported(running, what)),
         }
         Ok(Next::Onward)

@@ -193,6 +193,7 @@ impl<H: Host> World<'_, H> {
 fn input_options(input: &Input) -> Options {
     let mut is_sample = true;
     let values: Vec<Value> = match input.ty {
+        Type::Addr => vec![Value::Bits(0)],
         Type::Bool | Type::Ref => {
             is_sample = false;
             vec![Value::bool(false), Value::bool(true)]

@@ -10,7 +10,7 @@ pub use facts::Known;
 use crate::{flow::bypass, flow::reverse_postorder, observed::Observed};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use facts::Facts;
-use fold::{fold, truth};
+use fold::fold;
 use scoopc_ir::*;
 use std::collections::BTreeSet;
 
@@ -50,11 +50,11 @@ pub fn propagate(
             *operand = fold(operand, facts, proc);
         }
         match action {
-            Action::Assume(guard) => match truth(guard) {
+            Action::Assume(guard) => match guard.truth() {
                 Some(taken) => bypass(&mut location, usize::from(!taken)),
                 None => location.edges[1].action = Action::Assume(guard.clone().negated()),
             },
-            Action::Check(holds, check) if truth(holds) == Some(true) && is_droppable(*check) => {
+            Action::Check(holds, check) if holds.truth() == Some(true) && is_droppable(*check) => {
                 *action = Action::Skip;
             }
             Action::Assign(var, Expr::Var(source)) if var == source => *action = Action::Skip,
@@ -123,7 +123,7 @@ impl Analysis<'_> {
 
     /// Calls `reach` for each location that can come next, with the facts there.
     fn step(&self, loc: Loc, mut facts: Facts, mut reach: impl FnMut(Loc, Facts)) {
-        let Location { edges, handler } = &self.proc.locations[loc];
+        let Location { edges, handler, .. } = &self.proc.locations[loc];
         let Some(Edge { action, target, .. }) = edges.first() else {
             return;
         };
@@ -138,7 +138,7 @@ impl Analysis<'_> {
             reach(handler.target, facts.clone());
         }
         if let Action::Assume(guard) = action {
-            let fixed = truth(&fold(guard, &facts, self.proc));
+            let fixed = fold(guard, &facts, self.proc).truth();
             for (edge, taken) in edges.iter().zip([true, false]) {
                 if fixed != Some(!taken) {
                     let mut facts = facts.clone();

@@ -241,5 +241,6 @@ fn is_essential(proc: ProcId, action: &Action, calls: &CallGraph, observed: &Obs
         }
         Action::Reserve(_) | Action::Release | Action::Wait(..) | Action::Havoc(..) => true,
         Action::Check(..) | Action::Raise | Action::Halt(_) | Action::Unsupported(_) => true,
+        Action::Memory(_) | Action::Thread(_) => true,
     }
 }

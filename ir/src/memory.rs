@@ -1,0 +1,134 @@
+//! Memory that all threads share: blocks of bytes, reached by addresses.
+//!
+//! A value of [`Type::Addr`] is a plain number, of which 0 is the null pointer, or a block and an
+//! offset in bytes. An access outside a living block is a violation of [`crate::Kind::Memory`].
+//! Integers are stored with the low byte first.
+
+use crate::{BlockId, Expr, Type, Value, Var};
+use smallvec::{SmallVec, smallvec};
+use std::sync::Arc;
+
+/// A variable with an address, or a place in the program that allocates.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Block {
+    pub name: String,
+    pub storage: Storage,
+    pub shape: Arc<Shape>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Storage {
+    /// Lives from start to end. Its address is a constant: see [`BlockId::address`]. A function
+    /// whose address is taken is one of size 0.
+    Static {
+        size: u32,
+        read_only: bool,
+        /// Values at ascending offsets. The rest is zero.
+        initial: Vec<(u32, Type, Value)>,
+    },
+    Stack,
+    Heap,
+}
+
+/// The parts of a block, so that reports can name them.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Plain,
+    /// Elements of this many bytes, at least 1.
+    Array(u32, Arc<Shape>),
+    /// Members at ascending offsets. One without a name lends its parts to the whole.
+    Record(Vec<(u32, String, Arc<Shape>)>),
+}
+
+impl Shape {
+    /// What follows a variable's name to name the part at `offset`, such as `[2].next`.
+    pub fn path(&self, offset: u32) -> String {
+        match self {
+            Shape::Plain if offset == 0 => String::new(),
+            Shape::Plain => format!("+{offset}"),
+            Shape::Array(stride, element) => {
+                format!("[{}]{}", offset / stride, element.path(offset % stride))
+            }
+            Shape::Record(members) => match members.iter().rfind(|member| member.0 <= offset) {
+                Some((start, name, shape)) => {
+                    let dot = if name.is_empty() { "" } else { "." };
+                    format!("{dot}{name}{}", shape.path(offset - start))
+                }
+                None => Shape::Plain.path(offset),
+            },
+        }
+    }
+}
+
+impl BlockId {
+    /// An address in a static block.
+    pub fn address(self, offset: i64) -> Value {
+        Value::Address {
+            object: self.as_u32(),
+            offset,
+        }
+    }
+}
+
+/// Sizes are of type `i64`, and count bytes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum MemoryAction {
+    /// Reads a value of the variable's type. Bytes that were never written hold any value.
+    Read(Var, Expr),
+    /// Writes at the first operand the value of the second, which has the given type.
+    Write(Expr, Type, Expr),
+    /// Makes a block on the stack or the heap. It never fails.
+    New {
+        result: Var,
+        block: BlockId,
+        size: Expr,
+        zeroed: bool,
+    },
+    /// Ends the life of the heap block that starts at the address, unless that is null.
+    Free(Expr),
+    /// Ends the life of a stack block, unless the address is null.
+    Leave(Expr),
+    /// The size of the heap block that starts at the address.
+    Size(Var, Expr),
+    /// Copies bytes, with the addresses among them. The ranges may overlap.
+    Copy { to: Expr, from: Expr, size: Expr },
+    /// Sets bytes to a `u8`.
+    Fill { to: Expr, byte: Expr, size: Expr },
+}
+
+macro_rules! operands {
+    ($action:expr) => {{
+        use MemoryAction::*;
+        match $action {
+            Read(_, a) | Free(a) | Leave(a) | Size(_, a) | New { size: a, .. } => smallvec![a],
+            Write(a, _, b) => smallvec![a, b],
+            Copy { to, from: b, size } | Fill { to, byte: b, size } => smallvec![to, b, size],
+        }
+    }};
+}
+
+impl MemoryAction {
+    pub fn defined(&self) -> Option<Var> {
+        use MemoryAction::*;
+        match self {
+            Read(result, _) | Size(result, _) | New { result, .. } => Some(*result),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn defined_mut(&mut self) -> Option<&mut Var> {
+        use MemoryAction::*;
+        match self {
+            Read(result, _) | Size(result, _) | New { result, .. } => Some(result),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn operands(&self) -> SmallVec<[&Expr; 4]> {
+        operands!(self)
+    }
+
+    pub(crate) fn operands_mut(&mut self) -> SmallVec<[&mut Expr; 4]> {
+        operands!(self)
+    }
+}

@@ -1,0 +1,252 @@
+//! Prints and parses blocks, and the actions on memory and threads.
+
+use super::cursor::{Cursor, Parsed};
+use super::print_action::list;
+use super::spelling;
+use crate::{Action, Block, Expr, LockMode, MemoryAction, Proc, Shape, Storage, ThreadAction, Var};
+use std::fmt::{self, Display, Formatter};
+use std::sync::Arc;
+
+const MAX_SHAPE_NESTING: usize = 500;
+const MODES: [(&str, LockMode); 2] = [
+    ("exclusive", LockMode::Exclusive),
+    ("shared", LockMode::Shared),
+];
+
+impl Display for MemoryAction {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Read(..) => f.write_str("read"),
+            Self::Write(..) => f.write_str("write"),
+            Self::New {
+                block,
+                zeroed: false,
+                ..
+            } => write!(f, "allocate {block}"),
+            Self::New {
+                block,
+                zeroed: true,
+                ..
+            } => write!(f, "allocate {block} zeroed"),
+            Self::Free(_) => f.write_str("free"),
+            Self::Leave(_) => f.write_str("leave"),
+            Self::Size(..) => f.write_str("size"),
+            Self::Copy { .. } => f.write_str("copy"),
+            Self::Fill { .. } => f.write_str("fill"),
+        }?;
+        write!(f, "{}", list(self.operands().iter()))
+    }
+}
+
+impl Display for ThreadAction {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Spawn { proc, .. } => write!(f, "spawn {proc}"),
+            Self::Join { .. } => f.write_str("join"),
+            Self::JoinAny(proc) => write!(f, "join_any {proc}"),
+            Self::Current(_) => f.write_str("current"),
+            Self::Exit(_) => f.write_str("exit"),
+            Self::Begin => f.write_str("begin"),
+            Self::End => f.write_str("end"),
+            Self::Await(_) => f.write_str("await"),
+            Self::Lock(_, mode) => write!(f, "lock {}", spelling(&MODES, *mode)),
+            Self::TryLock(_, _, mode) => write!(f, "try_lock {}", spelling(&MODES, *mode)),
+            Self::Unlock(_) => f.write_str("unlock"),
+            Self::Holds(..) => f.write_str("holds"),
+            Self::Enlist(_) => f.write_str("enlist"),
+            Self::Park(_) => f.write_str("park"),
+            Self::Notify { all: false, .. } => f.write_str("notify"),
+            Self::Notify { all: true, .. } => f.write_str("notify_all"),
+        }?;
+        write!(f, "{}", list(self.operands().iter()))
+    }
+}
+
+impl Display for Shape {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Shape::Plain => f.write_str("plain"),
+            Shape::Array(stride, element) => write!(f, "array {stride} {element}"),
+            Shape::Record(members) => {
+                let members = members.iter();
+                let members = members.map(|(at, name, shape)| format!("{at}: {name:?} {shape}"));
+                write!(f, "record {}", list(members))
+            }
+        }
+    }
+}
+
+/// What follows the block's id.
+impl Display for Block {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} ", self.name)?;
+        match &self.storage {
+            Storage::Stack => f.write_str("stack"),
+            Storage::Heap => f.write_str("heap"),
+            Storage::Static {
+                size,
+                read_only,
+                initial,
+            } => {
+                let word = if *read_only { "constant" } else { "static" };
+                let values = initial.iter();
+                let values = values
+                    .map(|(at, ty, value)| format!("{at}: {}", Expr::Const(*ty, value.clone())));
+                write!(f, "{word} {size} {}", list(values))
+            }
+        }?;
+        match *self.shape {
+            Shape::Plain => Ok(()),
+            _ => write!(f, " as {}", self.shape),
+        }
+    }
+}
+
+impl Cursor<'_> {
+    pub fn block(&mut self, name: String) -> Parsed<Block> {
+        let storage =
+            if let Some(read_only) = self.eat_one_of(&[("static", false), ("constant", true)]) {
+                let no_variables = Proc::new(String::new());
+                Storage::Static {
+                    read_only,
+                    size: self.word("a size in bytes")?,
+                    initial: self.list(|cursor| {
+                        match (cursor.offset()?, cursor.expr(&no_variables)?) {
+                            (at, Expr::Const(ty, value)) => Ok((at, ty, value)),
+                            _ => cursor.error("an initial value is a constant"),
+                        }
+                    })?,
+                }
+            } else if self.eat("stack") {
+                Storage::Stack
+            } else if self.eat("heap") {
+                Storage::Heap
+            } else {
+                return self.expected("`static`, `constant`, `stack` or `heap`");
+            };
+        let shape = self.after("as", |cursor| cursor.shape(0))?;
+        Ok(Block {
+            name,
+            storage,
+            shape: shape.unwrap_or(Arc::new(Shape::Plain)),
+        })
+    }
+
+    fn offset(&mut self) -> Parsed<u32> {
+        let offset = self.word("an offset")?;
+        self.expect(":").map(|()| offset)
+    }
+
+    fn shape(&mut self, depth: usize) -> Parsed<Arc<Shape>> {
+        if depth > MAX_SHAPE_NESTING {
+            return self.error(format!("shapes nest at most {MAX_SHAPE_NESTING} deep"));
+        }
+        Ok(Arc::new(if self.eat("array") {
+            let stride: std::num::NonZeroU32 = self.word("a size above 0")?;
+            Shape::Array(stride.get(), self.shape(depth + 1)?)
+        } else if self.eat("record") {
+            Shape::Record(self.list(|cursor| {
+                Ok((cursor.offset()?, cursor.string()?, cursor.shape(depth + 1)?))
+            })?)
+        } else {
+            self.expect("plain").map(|()| Shape::Plain)?
+        }))
+    }
+
+    fn operands<const N: usize>(&mut self, proc: &Proc) -> Parsed<[Expr; N]> {
+        let operands = self.list(|cursor| cursor.expr(proc))?;
+        operands
+            .try_into()
+            .or_else(|_| self.expected(format_args!("{N} operands before this")))
+    }
+
+    fn operand(&mut self, proc: &Proc) -> Parsed<Expr> {
+        self.operands(proc).map(|[operand]| operand)
+    }
+
+    fn mode(&mut self) -> LockMode {
+        self.eat_one_of(&MODES).unwrap_or(LockMode::Exclusive)
+    }
+
+    /// Reads an action on memory or threads, if one comes next.
+    pub fn eat_shared_action(
+        &mut self,
+        proc: &Proc,
+        result: Option<Var>,
+    ) -> Parsed<Option<Action>> {
+        use {MemoryAction::*, ThreadAction::*};
+        let mut eat = |word| self.eat(word);
+        Ok(Some(match result {
+            _ if eat("spawn") => Action::Thread(Spawn {
+                result,
+                proc: self.id()?,
+                args: self.list(|cursor| cursor.expr(proc))?,
+            }),
+            _ if eat("join") => Action::Thread(Join {
+                result,
+                thread: self.operand(proc)?,
+            }),
+            Some(var) if eat("read") => Action::Memory(Read(var, self.operand(proc)?)),
+            Some(var) if eat("size") => Action::Memory(Size(var, self.operand(proc)?)),
+            Some(result) if eat("allocate") => Action::Memory(New {
+                result,
+                block: self.id()?,
+                zeroed: self.eat("zeroed"),
+                size: self.operand(proc)?,
+            }),
+            Some(var) if eat("current") => {
+                Action::Thread(self.operands(proc).map(|[]| Current(var))?)
+            }
+            Some(var) if eat("holds") => Action::Thread(Holds(var, self.operand(proc)?)),
+            Some(var) if eat("try_lock") => {
+                let mode = self.mode();
+                Action::Thread(TryLock(var, self.operand(proc)?, mode))
+            }
+            Some(_) => return Ok(None),
+            None if eat("write") => {
+                let [address, value] = self.operands(proc)?;
+                Action::Memory(Write(address, value.ty(proc), value))
+            }
+            None if eat("free") => Action::Memory(Free(self.operand(proc)?)),
+            None if eat("leave") => Action::Memory(Leave(self.operand(proc)?)),
+            None if eat("copy") => {
+                Action::Memory(self.operands(proc).map(|[to, from, size]| Copy {
+                    to,
+                    from,
+                    size,
+                })?)
+            }
+            None if eat("fill") => {
+                Action::Memory(self.operands(proc).map(|[to, byte, size]| Fill {
+                    to,
+                    byte,
+                    size,
+                })?)
+            }
+            None if eat("join_any") => {
+                let spawned = self.id()?;
+                Action::Thread(self.operands(proc).map(|[]| JoinAny(spawned))?)
+            }
+            None if eat("exit") => Action::Thread(Exit(self.operand(proc)?)),
+            None if eat("begin") => Action::Thread(self.operands(proc).map(|[]| Begin)?),
+            None if eat("end") => Action::Thread(self.operands(proc).map(|[]| End)?),
+            None if eat("await") => Action::Thread(Await(self.operand(proc)?)),
+            None if eat("lock") => {
+                let mode = self.mode();
+                Action::Thread(Lock(self.operand(proc)?, mode))
+            }
+            None if eat("unlock") => Action::Thread(Unlock(self.operand(proc)?)),
+            None if eat("enlist") => Action::Thread(Enlist(self.operand(proc)?)),
+            None if eat("park") => Action::Thread(Park(self.operand(proc)?)),
+            None if eat("notify") => Action::Thread(Notify {
+                condition: self.operand(proc)?,
+                all: false,
+            }),
+            None if eat("notify_all") => Action::Thread(Notify {
+                condition: self.operand(proc)?,
+                all: true,
+            }),
+            None => return Ok(None),
+        }))
+    }
+}

@@ -1,0 +1,145 @@
+//! Threads that share [memory](crate::MemoryAction), and runs of them.
+//!
+//! Threads interleave edge by edge. Each has its own copy of every [`crate::Global`]. They raise
+//! no exceptions: a false [`crate::Action::Check`] is a violation if its kind is asked for, and
+//! otherwise ends the run, as [`crate::Action::Halt`] does. So does an invalid access. The run
+//! also ends when every thread has ended.
+
+use crate::{Expr, Loc, ProcId, Program, Var};
+use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum LockMode {
+    Exclusive,
+    /// Beside other holders in this mode.
+    Shared,
+}
+
+/// A thread is named by a `u32` above 0. A lock or a condition variable is named by an address in
+/// a living block, and its state is kept apart from the block's bytes: at first a lock is free.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ThreadAction {
+    /// Starts a thread, and gives its name.
+    Spawn {
+        result: Option<Var>,
+        proc: ProcId,
+        args: Vec<Expr>,
+    },
+    /// Waits for a thread to end, and gives its `addr` result, or null if it has none. Each
+    /// thread can be joined once; any other join is a violation of [`crate::Kind::Memory`].
+    Join { result: Option<Var>, thread: Expr },
+    /// Waits for one ended thread, not yet joined, that this call of the procedure spawned to
+    /// run the given one.
+    JoinAny(ProcId),
+    /// Gives the running thread's name.
+    Current(Var),
+    /// Ends the thread, with an `addr` result. The target is not reached.
+    Exit(Expr),
+    /// Starts an atomic region, which no other thread interrupts. Regions nest. Two accesses
+    /// that are both in regions do not race.
+    Begin,
+    /// Ends the innermost atomic region, if there is one.
+    End,
+    /// In an atomic region that has written nothing yet: the region cannot start while the
+    /// condition would be false.
+    Await(Expr),
+    /// Waits for the lock, and takes it. A thread that holds it exclusively waits for ever.
+    Lock(Expr, LockMode),
+    /// Takes the lock if that needs no waiting, and gives whether it did.
+    TryLock(Var, Expr, LockMode),
+    /// Gives up a lock. If the thread does not hold it: a violation of [`crate::Kind::Memory`].
+    Unlock(Expr),
+    /// Gives whether the thread holds the lock exclusively.
+    Holds(Var, Expr),
+    /// Joins the waiters of a condition variable, or does nothing: a spurious wake-up. Only
+    /// deadlocks can tell this and the next two from `Skip`.
+    Enlist(Expr),
+    /// Waits while the thread is among the waiters.
+    Park(Expr),
+    /// Removes any one of the waiters, or all.
+    Notify { condition: Expr, all: bool },
+}
+
+macro_rules! operands {
+    ($action:expr) => {{
+        use ThreadAction::*;
+        match $action {
+            Spawn { args, .. } => SmallVec::from_iter(args),
+            Join { thread: a, .. } | Exit(a) | Await(a) | Notify { condition: a, .. } => {
+                smallvec![a]
+            }
+            Lock(a, _) | TryLock(_, a, _) | Unlock(a) | Holds(_, a) | Enlist(a) | Park(a) => {
+                smallvec![a]
+            }
+            JoinAny(_) | Current(_) | Begin | End => smallvec![],
+        }
+    }};
+}
+
+impl ThreadAction {
+    pub fn defined(&self) -> Option<Var> {
+        use ThreadAction::*;
+        match self {
+            Spawn { result, .. } | Join { result, .. } => *result,
+            Current(result) | TryLock(result, ..) | Holds(result, _) => Some(*result),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn defined_mut(&mut self) -> Option<&mut Var> {
+        use ThreadAction::*;
+        match self {
+            Spawn { result, .. } | Join { result, .. } => result.as_mut(),
+            Current(result) | TryLock(result, ..) | Holds(result, _) => Some(result),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn operands(&self) -> SmallVec<[&Expr; 4]> {
+        operands!(self)
+    }
+
+    pub(crate) fn operands_mut(&mut self) -> SmallVec<[&mut Expr; 4]> {
+        operands!(self)
+    }
+}
+
+/// Names a location of the program as it was compiled, together with the calls that lead there,
+/// whatever has been inlined since. It is a sum of hashes: if two collide, a replay fails.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Origin(u64);
+
+impl std::ops::Add for Origin {
+    type Output = Origin;
+
+    /// The origin of a location in a callee, from that of the call.
+    fn add(self, inner: Origin) -> Origin {
+        Origin(self.0.wrapping_add(inner.0))
+    }
+}
+
+impl Program {
+    /// The origin of a location, where its procedure is the first of a thread.
+    pub fn origin(&self, proc: ProcId, loc: Loc) -> Origin {
+        self.procs[proc].locations[loc].origin.unwrap_or_else(|| {
+            let place = u64::from(proc.as_u32()) << 32 | u64::from(loc.as_u32());
+            let mix = |bits: u64| (bits ^ bits >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+            Origin(mix(mix(mix(place + 1))))
+        })
+    }
+}
+
+/// A thread runs until it has taken an edge. A list of events stands for a run. It must have, in
+/// the order of the run, an event for each edge that takes an input, spawns, synchronises or
+/// touches memory that matters to another thread, and one for the edge that fails. For an edge in
+/// a loop, it has one each time round or none at all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Event {
+    /// Threads count from 0, in the order in which they start.
+    pub thread: u32,
+    pub origin: Origin,
+    /// What a `Havoc` gives, or a `Read` of bytes that were never written. For `Enlist`, 1 if the
+    /// thread does join the waiters; for `Notify`, which of them wakes. 0 where nothing is chosen.
+    pub value: i64,
+}

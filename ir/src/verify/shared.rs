@@ -1,0 +1,118 @@
+//! Checks blocks, and the actions on memory and threads.
+
+use super::actions::{Scope, inhabits};
+use super::{Checked, check_type, lookup, require};
+use crate::*;
+
+pub(super) fn check_block(program: &Program, block: &Block) -> Checked {
+    let Storage::Static { size, initial, .. } = &block.storage else {
+        return Ok(());
+    };
+    let mut end = 0;
+    for (offset, ty, value) in initial {
+        check_type(*ty)?;
+        let bytes = u64::from(program.size_of(*ty));
+        require(
+            bytes > 0 && inhabits(program, value, *ty),
+            "an initial value cannot be stored",
+        )?;
+        require(
+            end <= u64::from(*offset),
+            "its initial values overlap, or are out of order",
+        )?;
+        end = u64::from(*offset) + bytes;
+    }
+    require(end <= u64::from(*size), "an initial value lies outside it")
+}
+
+impl Scope<'_> {
+    pub fn suits_program(&self, action: &Action) -> Checked {
+        let has_threads = self.program.address_bytes.is_some();
+        match action {
+            Action::Memory(_) | Action::Thread(_) => {
+                require(has_threads, "this needs the declaration `threads`")
+            }
+            Action::Load(_, Place::Global(_)) | Action::Store(Place::Global(_), _) => Ok(()),
+            Action::Call {
+                callee: Callee::Direct(_),
+                kind: CallKind::Local,
+                ..
+            } => Ok(()),
+            Action::Load(..)
+            | Action::Store(..)
+            | Action::Call { .. }
+            | Action::Allocate { .. }
+            | Action::Reserve(_)
+            | Action::Release
+            | Action::Wait(..)
+            | Action::Raise => require(
+                !has_threads,
+                "a program of threads has no regions, objects or exceptions",
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    fn storable(&self, ty: Type) -> Checked {
+        require(
+            self.program.size_of(ty) > 0,
+            "memory cannot hold a value of this type",
+        )
+    }
+
+    pub fn on_memory(&self, action: &MemoryAction) -> Checked {
+        use MemoryAction::*;
+        let types: &[Type] = match action {
+            Read(var, _) => self
+                .storable(lookup(&self.proc.vars, *var)?.ty)
+                .map(|()| &[Type::Addr])?,
+            Write(_, ty, _) => {
+                self.storable(*ty)?;
+                &[Type::Addr, *ty]
+            }
+            New { result, block, .. } => {
+                let is_static = matches!(
+                    lookup(&self.program.blocks, *block)?.storage,
+                    Storage::Static { .. }
+                );
+                require(!is_static, "a static block cannot be allocated")?;
+                self.assigns(Some(*result), Type::Addr)
+                    .map(|()| &[Type::I64])?
+            }
+            Free(_) | Leave(_) => &[Type::Addr],
+            Size(var, _) => self
+                .assigns(Some(*var), Type::I64)
+                .map(|()| &[Type::Addr])?,
+            Copy { .. } => &[Type::Addr, Type::Addr, Type::I64],
+            Fill { .. } => &[Type::Addr, Type::int(8, false), Type::I64],
+        };
+        let mut operands = action.operands().into_iter().zip(types);
+        operands.try_for_each(|(operand, &ty)| self.expect(operand, ty))
+    }
+
+    pub fn on_threads(&self, action: &ThreadAction) -> Checked {
+        use ThreadAction::*;
+        let (operand, result) = match action {
+            Spawn { result, proc, args } => {
+                let first = lookup(&self.program.procs, *proc)?;
+                let params: Vec<Type> = first.params().map(|var| first.vars[var].ty).collect();
+                self.expect_all(args, &params)?;
+                let gives_address = first
+                    .result
+                    .is_none_or(|var| first.vars[var].ty == Type::Addr);
+                require(gives_address, "a thread's result is an `addr`")?;
+                return self.assigns(*result, Type::U32);
+            }
+            JoinAny(proc) => return lookup(&self.program.procs, *proc).map(drop),
+            Join { .. } => (Type::U32, Type::Addr),
+            Current(_) => (Type::Addr, Type::U32),
+            Await(_) => (Type::Bool, Type::Bool),
+            _ => (Type::Addr, Type::Bool),
+        };
+        action
+            .operands()
+            .iter()
+            .try_for_each(|it| self.expect(it, operand))?;
+        self.assigns(action.defined(), result)
+    }
+}
