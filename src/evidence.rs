@@ -100,19 +100,7 @@ impl EvidenceFile {
     }
 
     pub fn parse(text: &str) -> Result<EvidenceFile, String> {
-        #[derive(Deserialize)]
-        struct Header {
-            format_version: u32,
-        }
-        match serde_json::from_str::<Header>(text)
-            .map_err(|cause| cause.to_string())?
-            .format_version
-        {
-            FORMAT_VERSION => serde_json::from_str(text).map_err(|cause| cause.to_string()),
-            other => Err(format!(
-                "its format version is {other}, and this scoopc reads {FORMAT_VERSION}"
-            )),
-        }
+        parse_versioned(text, FORMAT_VERSION)
     }
 
     /// A digest of the user's sources and of the options that change the program. Names of
@@ -150,5 +138,23 @@ impl EvidenceFile {
         );
         parts.extend_from_slice(&options.arguments);
         format!("{:x}", Sha256::digest(parts.join("\0")))
+    }
+}
+
+/// Reads JSON whose `format_version` is the given one.
+pub(crate) fn parse_versioned<T: serde::de::DeserializeOwned>(
+    text: &str,
+    version: u32,
+) -> Result<T, String> {
+    #[derive(Deserialize)]
+    struct Header {
+        format_version: u32,
+    }
+    let header: Header = serde_json::from_str(text).map_err(|cause| cause.to_string())?;
+    match header.format_version {
+        found if found == version => serde_json::from_str(text).map_err(|cause| cause.to_string()),
+        other => Err(format!(
+            "its format version is {other}, and this scoopc reads {version}"
+        )),
     }
 }

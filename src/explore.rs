@@ -3,6 +3,7 @@
 use crate::check::for_search;
 use crate::{Limits, Report, Search, Verdict};
 use cranelift_entity::EntityRef;
+use indicatif::HumanCount;
 use scoopc_emit::dot_string;
 use scoopc_ir::{Program, Runtime};
 use scoopc_machine::{Machine, Steps, System};
@@ -10,6 +11,7 @@ use scoopc_search::{
     Checker, Limit, Monitor, Options, Outcome, Reduce, StateGraph, StateId, Statistics,
     TransitionSystem,
 };
+use std::fmt;
 use std::io::{self, Write};
 
 pub struct ExploreOptions {
@@ -104,6 +106,56 @@ pub fn write_graph(
         write_edges(&mut graph, |label| label.describe(&sliced), format, out)?;
     }
     Ok(options.report(program, statistics, limit, limits))
+}
+
+/// `explore` for a model that has no run-time models to choose from.
+pub(crate) fn explore_system<S: TransitionSystem>(
+    system: &S,
+    describe: impl Fn(&S::Label) -> String,
+    options: Options,
+    limits: &Limits,
+    graph: Option<(GraphFormat, &mut dyn Write)>,
+) -> Result<Report, String> {
+    let mut statistics = Statistics::default();
+    let limit = if let Some((format, out)) = graph {
+        let mut graph = StateGraph::new(system);
+        let limit = expand_all(&mut graph, &mut statistics, options.max_depth, limits).err();
+        if limit.is_none() {
+            write_edges(&mut graph, describe, format, out)
+                .map_err(|cause| format!("cannot write the graph: {cause}"))?;
+        }
+        limit
+    } else {
+        let hunts = false;
+        let mut checker = Checker::new(system, Options { hunts, ..options });
+        let outcome = checker.run(limits);
+        statistics = checker.statistics();
+        match outcome {
+            Outcome::Incomplete(limit) => Some(limit),
+            Outcome::Exhausted | Outcome::Violated(_) => None,
+        }
+    };
+    Ok(Report {
+        verdict: (limit.as_ref()).map_or(Verdict::Complete, |_| Verdict::Unknown),
+        reason: limit.map(|limit| limits.explain(&limit)),
+        states: statistics.states,
+        transitions: statistics.transitions,
+        final_states: statistics.final_states,
+        ..Report::of(Vec::new())
+    })
+}
+
+/// The line of a report about such a search, if there was one.
+pub(crate) fn write_counts(report: &Report, f: &mut fmt::Formatter) -> fmt::Result {
+    if report.states == 0 {
+        return Ok(());
+    }
+    let [states, transitions] = [report.states, report.transitions].map(HumanCount);
+    write!(f, "  explicit: {states} states, {transitions} transitions")?;
+    if report.verdict == Verdict::Complete {
+        write!(f, ", {} final", HumanCount(report.final_states))?;
+    }
+    writeln!(f)
 }
 
 pub(crate) fn expand_all<S: TransitionSystem>(

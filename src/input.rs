@@ -21,6 +21,11 @@ pub enum Language {
     #[value(alias = "net")]
     Tina,
     Pnml,
+    /// A system of services: .svc
+    #[value(alias = "svc")]
+    Services,
+    /// A process rewrite system: .prs
+    Prs,
 }
 
 #[derive(Default)]

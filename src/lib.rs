@@ -15,6 +15,7 @@ mod explore;
 mod input;
 mod limits;
 pub mod net;
+pub mod prs;
 mod report;
 
 pub use check::{CheckOptions, Formula, check};

@@ -12,6 +12,7 @@ pub mod net;
 mod procedure;
 mod program;
 mod property;
+pub mod prs;
 mod source;
 mod text;
 mod threads;

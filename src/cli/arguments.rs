@@ -38,7 +38,7 @@ pub enum Command {
 #[derive(Args)]
 pub struct Input {
     /// A folder of Eiffel classes, class files, an .ecf, an .ir file, a net (.tts, .mdrp, .spec,
-    /// .net, .pnml), or - for standard input
+    /// .net, .pnml), services (.svc), a .prs file, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     pub paths: Vec<PathBuf>,
     /// The language of the input, if its name does not tell
@@ -56,7 +56,7 @@ pub struct Input {
     /// A net's initial state, such as '0|1/2' for threads, or else 'p=3,q>=1'
     #[arg(long, value_name = "STATE")]
     pub init: Option<String>,
-    /// A net's target, such as '1|2,2' for threads, or else 'p>=2,q>=1'; or a file of targets (repeatable)
+    /// A net's target, such as '1|2,2' for threads, or else 'p>=2,q>=1'; or a file of targets; for services, a label (repeatable)
     #[arg(long = "target", value_name = "STATE")]
     pub targets: Vec<String>,
     /// The program's own arguments
@@ -100,6 +100,8 @@ pub enum Engine {
     Explicit,
     /// Coverability, for nets
     Cover,
+    /// Summaries of stack frames, for services and process rewrite systems
+    Prs,
 }
 
 #[derive(Args)]
@@ -141,6 +143,8 @@ pub struct Check {
     /// Save the trace or the certificate, for `run --replay` and `validate`
     #[arg(long, value_name = "FILE")]
     pub evidence: Option<PathBuf>,
+    #[command(flatten)]
+    pub prs: super::prs::CheckFlags,
     #[command(flatten)]
     pub search: Search,
 }
@@ -205,6 +209,8 @@ pub enum Target {
     Tina,
     /// A net, in PNML
     Pnml,
+    /// The calls, forks and joins, as a process rewrite system
+    Prs,
 }
 
 #[derive(Args)]

@@ -36,22 +36,22 @@ pub fn check(command: Check, sources: &mut Sources) -> Answer {
         draft.publish()?;
     }
     if !command.search.json && report.verdict == Verdict::Violated {
-        let (preface, path) = match &command.evidence {
-            Some(path) => ("Replay it with", path.as_path()),
-            None => (
-                "To replay it, check again with `--evidence trace.json`, then",
-                Path::new("trace.json"),
-            ),
-        };
-        terminal::print(|out| {
-            writeln!(
-                out,
-                "\n{preface}:\n  {}",
-                replay_command(&command.input, path)
-            )
-        })?;
+        show_replay_command(&command, &[])?;
     }
     Ok(status)
+}
+
+/// `flags` are those that the replay needs besides the input's.
+pub fn show_replay_command(command: &Check, flags: &[&str]) -> Result<(), Failure> {
+    let (preface, path) = match &command.evidence {
+        Some(path) => ("Replay it with", path.as_path()),
+        None => (
+            "To replay it, check again with `--evidence trace.json`, then",
+            Path::new("trace.json"),
+        ),
+    };
+    let line = replay_command(&command.input, flags, path);
+    terminal::print(|out| writeln!(out, "\n{preface}:\n  {line}"))
 }
 
 fn options(command: &Check, sources: &mut Sources) -> Result<CheckOptions, Failure> {
@@ -59,6 +59,11 @@ fn options(command: &Check, sources: &mut Sources) -> Result<CheckOptions, Failu
         return Err("`--engine cover` and `--property covered` are for nets"
             .to_owned()
             .into());
+    }
+    if matches!(command.engine, Engine::Prs) || command.prs.compare_net {
+        let message = "`--engine prs` and `--compare-net` are for services: the process rewrite \
+            system of a program lacks its locks and data, so it cannot give its verdict";
+        return Err(message.to_owned().into());
     }
     let mut formulas = Vec::new();
     if let Some(text) = &command.ltl {
@@ -110,9 +115,10 @@ pub fn chosen<T: Copy + Ord>(given: &[T], default: Vec<T>) -> Vec<T> {
     }
 }
 
-fn replay_command(input: &Input, evidence: &Path) -> String {
+fn replay_command(input: &Input, flags: &[&str], evidence: &Path) -> String {
     let mut words = vec!["scoopc".to_owned(), "run".to_owned()];
     words.extend(input.paths.iter().map(|path| path.display().to_string()));
+    words.extend(flags.iter().map(|&flag| flag.to_owned()));
     let mut option = |flag: &str, value: String| words.extend([flag.to_owned(), value]);
     input
         .from

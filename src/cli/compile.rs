@@ -20,8 +20,8 @@ pub fn compile(command: Compile, sources: &mut Sources) -> Answer {
     match command.to {
         Target::Ir => write(output, sources, |out| write!(out, "{program}"))?,
         Target::Dot => write(output, sources, |out| scoopc_emit::dot(&program, out))?,
-        Target::Mdrp | Target::Mist | Target::Tina | Target::Pnml => {
-            return Err("only a net can be written in this format".to_owned().into());
+        Target::Prs | Target::Mdrp | Target::Mist | Target::Tina | Target::Pnml => {
+            super::prs::export_program(&program, &command, sources)?;
         }
         Target::Gxl => {
             let grammar = grammar()?;

@@ -5,7 +5,9 @@ mod bfc;
 mod check;
 mod compile;
 mod files;
+mod model;
 mod net;
+mod prs;
 mod run;
 mod terminal;
 
@@ -49,6 +51,13 @@ pub fn main() -> u8 {
         Command::Compile(command) if command.input.is_net() => net::compile(command, &mut sources),
         Command::Validate(command) if command.input.is_net() => {
             net::validate(command, &mut sources)
+        }
+        Command::Check(command) if command.input.is_prs() => prs::check(command, &mut sources),
+        Command::Explore(command) if command.input.is_prs() => prs::explore(command, &mut sources),
+        Command::Run(command) if command.input.is_prs() => prs::run(command, &mut sources),
+        Command::Compile(command) if command.input.is_prs() => prs::compile(command, &mut sources),
+        Command::Validate(command) if command.input.is_prs() => {
+            prs::validate(command, &mut sources)
         }
         Command::Check(command) => check::check(command, &mut sources),
         Command::Explore(command) => explore(command, &mut sources),

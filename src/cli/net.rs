@@ -1,7 +1,8 @@
 //! The commands, when their input is a net.
 
 use super::arguments::{Check, Compile, Engine, Explore, Input, Search, Target, Validate};
-use super::{Answer, Failure, files, graph_format, run, terminal};
+use super::{Answer, Failure, files, run, terminal};
+use scoopc::ir::net::Net;
 use scoopc::net::{self, CheckOptions, EvidenceFile, Format, LoadOptions, Model};
 use scoopc::{Kind, Sources, Verdict};
 use scoopc_cover::evidence::Rejection;
@@ -60,6 +61,7 @@ pub fn check(command: Check, sources: &mut Sources) -> Answer {
         Engine::Auto => None,
         Engine::Explicit => Some(net::Engine::Explicit),
         Engine::Cover => Some(net::Engine::Cover),
+        Engine::Prs => return Err("`--engine prs` is for services".to_owned().into()),
     };
     let draft = command.evidence.as_ref();
     let draft = (draft.map(|path| files::Draft::new(path, sources))).transpose()?;
@@ -115,42 +117,37 @@ pub fn explore(command: Explore, sources: &mut Sources) -> Answer {
         command.input.load_net(sources)?,
         search_options(&command.search),
     );
-    let report = match &command.graph {
-        None => net::explore(&model, &options, &limits, None)?,
-        Some(path) => {
-            let (mut file, format) = (files::Draft::new(path, sources)?, graph_format(path));
-            let report = file
-                .write(|out| Ok(net::explore(&model, &options, &limits, Some((format, out)))))??;
-            if report.reason.is_none() {
-                file.publish()?;
-            }
-            report
-        }
-    };
+    let report = super::model::with_graph(command.graph.as_deref(), sources, |graph| {
+        net::explore(&model, &options, &limits, graph)
+    })?;
     drop(progress);
     terminal::show_report(&report, command.search.json)
 }
 
 pub fn compile(command: Compile, sources: &mut Sources) -> Answer {
+    let Model { net, file } = command.input.load_net(sources)?;
+    write(&net, &file, &command, sources).map(|()| 0)
+}
+
+/// Errors call the net `file`.
+pub fn write(net: &Net, file: &str, command: &Compile, sources: &Sources) -> Result<(), Failure> {
     fn boxed<'t>(text: impl Display + 't) -> Box<dyn Display + 't> {
         Box::new(text)
     }
-    let Model { net, file } = command.input.load_net(sources)?;
     let text = match command.to {
         _ if command.sliced || command.runtime.is_some() => {
             Err("`--sliced` and `--runtime` are for programs".to_owned())
         }
-        Target::Mdrp => emit::mdrp(&net).map(boxed),
-        Target::Mist => emit::mist(&net).map(boxed),
-        Target::Tina => emit::tina(&net).map(boxed),
-        Target::Pnml => emit::pnml(&net).map(boxed),
+        Target::Mdrp => emit::mdrp(net).map(boxed),
+        Target::Mist => emit::mist(net).map(boxed),
+        Target::Tina => emit::tina(net).map(boxed),
+        Target::Pnml => emit::pnml(net).map(boxed),
         _ => Err("a net can be written as mdrp, mist, tina or pnml".to_owned()),
     };
     let text = text.map_err(|reason| format!("cannot convert {file}: {reason}"))?;
     super::compile::write(command.output.as_deref(), sources, |out| {
         write!(out, "{text}")
-    })?;
-    Ok(0)
+    })
 }
 
 pub fn validate(command: Validate, sources: &mut Sources) -> Answer {

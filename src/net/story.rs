@@ -65,14 +65,7 @@ impl Summary {
                 count(cover.bounds),
             )?;
         }
-        if report.states > 0 {
-            let (states, transitions) = (HumanCount(report.states), HumanCount(report.transitions));
-            write!(f, "  explicit: {states} states, {transitions} transitions")?;
-            if report.verdict == Verdict::Complete {
-                write!(f, ", {} final", HumanCount(report.final_states))?;
-            }
-            writeln!(f)?;
-        }
+        crate::explore::write_counts(report, f)?;
         if report.verdict == Verdict::Unknown {
             let advice = match (report.engine, &self.cover) {
                 ("explicit", _) => "A search of states ends only if the net is bounded.",

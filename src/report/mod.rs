@@ -78,6 +78,8 @@ pub struct Report {
     pub constants: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub net: Option<crate::net::Summary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prs: Option<crate::prs::Summary>,
     #[serde(skip)]
     pub evidence: Option<Evidence>,
 }
@@ -153,6 +155,7 @@ impl Report {
             unreached: Vec::new(),
             constants: Vec::new(),
             net: None,
+            prs: None,
             evidence: None,
         }
     }

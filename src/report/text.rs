@@ -55,8 +55,10 @@ impl Display for Report {
             )?;
         }
         self.net.iter().try_for_each(|net| net.write_start(f))?;
+        self.prs.iter().try_for_each(|prs| prs.write_start(f))?;
         self.write_trace(f)?;
         self.write_waits(f)?;
+        self.prs.iter().try_for_each(|prs| prs.write_end(self, f))?;
         self.net
             .iter()
             .try_for_each(|net| net.write_counts(self, f))?;

@@ -18,6 +18,8 @@ pub struct Options {
     /// With a corpus of nets, only those are timed.
     #[command(flatten)]
     nets: crate::nets::Options,
+    #[command(flatten)]
+    services: crate::prs::Options,
 }
 
 /// The configurations of Table 1 in "Towards Practical Graph-Based Verification for an
@@ -56,7 +58,7 @@ pub fn example(name: &str) -> PathBuf {
 
 pub fn run(options: &Options) -> Result<()> {
     let scoopc = Scoopc::build()?;
-    if options.nets.compare_times(&scoopc)? {
+    if options.nets.compare_times(&scoopc)? || options.services.time(&scoopc)? {
         return Ok(());
     }
     let check = |program: &str, sizes: &str, flags: &str| {

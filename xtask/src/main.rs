@@ -5,6 +5,7 @@ mod corpus;
 mod groove;
 mod measure;
 mod nets;
+mod prs;
 
 use clap::Parser;
 

@@ -2,5 +2,7 @@
 
 mod dot;
 pub mod net;
+mod prs;
 
 pub use dot::{dot, dot_string};
+pub use prs::prs;

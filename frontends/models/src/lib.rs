@@ -1,10 +1,12 @@
-//! Readers of nets. Each takes a text, and gives a [`Net`](scoopc_ir::net::Net) or a located error.
+//! Readers of nets and process rewrite systems. Each takes a text, and gives its model or a
+//! located error.
 
 mod builder;
 pub mod constraints;
 pub mod mdrp;
 pub mod mist;
 pub mod pnml;
+pub mod prs;
 mod scanner;
 pub mod tina;
 

@@ -1,0 +1,58 @@
+//! Runs the binary, and picks seeds.
+
+use serde_json::Value;
+use std::ops::Range;
+use std::process::Command;
+use tempfile::TempDir;
+
+pub struct Ran {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// A folder for a test's files. In a command line, `%/` stands for it.
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn with(files: &[(&str, &str)]) -> Scratch {
+        let scratch = Scratch(TempDir::new().unwrap());
+        (files.iter()).for_each(|(name, text)| scratch.write(name, text));
+        scratch
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    /// Runs a command line in the project's folder.
+    pub fn run(&self, line: &str) -> Ran {
+        let folder = format!("{}/", self.0.path().display());
+        let words = shell_words::split(line).unwrap();
+        let output = Command::new(env!("CARGO_BIN_EXE_scoopc"))
+            .args(words.iter().map(|word| word.replace("%/", &folder)))
+            .current_dir(env!("CARGO_MANIFEST_DIR"))
+            .output()
+            .unwrap();
+        Ran {
+            status: output.status.code().unwrap(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    pub fn json(&self, line: &str) -> Value {
+        let ran = self.run(&format!("{line} --json"));
+        serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{line}: {}", ran.stderr))
+    }
+}
+
+pub fn seeds(count: u64) -> Range<u64> {
+    let given = std::env::var("SCOOPC_SEEDS").unwrap_or(format!("0..{count}"));
+    let (first, last) = given.split_once("..").expect("FIRST..LAST");
+    first.parse().unwrap()..last.parse().unwrap()
+}
