@@ -1,6 +1,7 @@
 //! Sparse multisets of places.
 
 use super::Place;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 pub type Count = u32;
@@ -12,7 +13,8 @@ pub const OMEGA: Count = Count::MAX;
 pub const MAX_COUNT: Count = i32::MAX as Count;
 
 /// The places that hold tokens, in ascending order, with their counts.
-#[derive(Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "Vec<(Place, Count)>")]
 pub struct Marking(SmallVec<[(Place, Count); 3]>);
 
 impl Clone for Marking {
@@ -124,6 +126,12 @@ impl Marking {
             own.find(|&(p, _)| p >= place)
                 .is_some_and(|(p, n)| p == place && n >= count)
         })
+    }
+}
+
+impl From<Vec<(Place, Count)>> for Marking {
+    fn from(entries: Vec<(Place, Count)>) -> Marking {
+        entries.into_iter().collect()
     }
 }
 

@@ -2,9 +2,10 @@
 
 use foldhash::HashMap;
 use scoopc_ir::net::{Marking, Place, Transition};
+use serde::{Deserialize, Serialize};
 
 /// The weighted sum of the tokens never exceeds `limit`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Bound {
     /// Each place's weight, as its count.
     pub weights: Marking,

@@ -10,17 +10,18 @@ use crate::index::{Consumers, Producers, Subsets, Supersets};
 use crate::meter::Meter;
 use scoopc_ir::net::{Marking, Net, OMEGA, Place, Transition};
 use scoopc_search::Monitor;
+use serde::{Deserialize, Serialize};
 use std::ops::ControlFlow;
 
 /// On the `tracked` places, every marking lies below one of `markings`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cover {
     pub tracked: Vec<Place>,
     pub markings: Vec<Marking>,
 }
 
 /// The markings that meet all of its parts. It holds in every shared state that is not transient.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Invariant {
     /// All other places are empty.
     pub markable: Vec<Place>,

@@ -26,7 +26,7 @@ pub enum Rejection {
 
 impl Rejection {
     /// Why an engine gives no answer when its own evidence is not accepted.
-    pub(crate) fn into_limit(self) -> Limit {
+    pub fn into_limit(self) -> Limit {
         match self {
             Rejection::Unfinished(limit) => limit,
             Rejection::Wrong(fault) => {

@@ -1,0 +1,279 @@
+//! A live, incremental solver with a cache.
+
+mod context;
+mod interrupt;
+mod z3;
+
+pub use interrupt::Interrupt;
+
+use crate::{Bounds, Map, Sort, Symbol, Term, Terms};
+use context::Context;
+use std::fmt;
+
+/// In Z3's resource units, which do not depend on the clock. It takes a few seconds to spend.
+const DEFAULT_EFFORT: u32 = 10_000_000;
+
+/// Why a query has no answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Undecided {
+    Interrupted,
+    /// The query took too much effort, or is beyond Z3. Other queries may still be asked.
+    TooHard,
+    /// Z3 cannot be loaded, or has failed.
+    Unavailable(String),
+}
+
+impl fmt::Display for Undecided {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Undecided::Interrupted => f.write_str("the solver was interrupted"),
+            Undecided::TooHard => f.write_str("a formula is too hard for the solver"),
+            Undecided::Unavailable(why) => write!(f, "Z3 is not available: {why}"),
+        }
+    }
+}
+
+/// One per thread. It starts Z3 at the first query that the simplifier cannot answer.
+pub struct Solver<'t> {
+    pub terms: &'t Terms,
+    interrupt: Interrupt,
+    context: Option<Context>,
+    effort: u32,
+    /// The variables whose bounds are asserted in the open scopes.
+    bounded: Vec<Symbol>,
+    /// Boolean variables that stand for assumptions.
+    proxies: Vec<Term>,
+    satisfiable: Map<Term, bool>,
+    queries: u64,
+}
+
+impl<'t> Solver<'t> {
+    pub fn new(terms: &'t Terms, interrupt: &Interrupt) -> Solver<'t> {
+        Solver {
+            terms,
+            interrupt: interrupt.clone(),
+            context: None,
+            effort: DEFAULT_EFFORT,
+            bounded: Vec::new(),
+            proxies: Vec::new(),
+            satisfiable: Map::default(),
+            queries: 0,
+        }
+    }
+
+    /// Limits each query, in Z3's resource units.
+    pub fn set_effort(&mut self, effort: u32) {
+        self.effort = effort;
+        self.context.iter_mut().for_each(|z3| z3.set_effort(effort));
+    }
+
+    /// How many queries have reached Z3.
+    pub fn queries(&self) -> u64 {
+        self.queries
+    }
+
+    /// Fails once the interrupt is raised. For long loops that ask nothing.
+    pub fn poll(&self) -> Result<(), Undecided> {
+        match self.interrupt.is_raised() {
+            true => Err(Undecided::Interrupted),
+            false => Ok(()),
+        }
+    }
+
+    /// Cached.
+    pub fn is_satisfiable(&mut self, formula: Term) -> Result<bool, Undecided> {
+        if let Some(known) = (formula.as_bool()).or(self.satisfiable.get(&formula).copied()) {
+            return Ok(known);
+        }
+        let answer = self.scope(&[formula])?.check()?;
+        self.satisfiable.insert(formula, answer);
+        Ok(answer)
+    }
+
+    /// Cached.
+    pub fn entails(&mut self, premise: Term, conclusion: Term) -> Result<bool, Undecided> {
+        let counterexample = self.terms.and([premise, self.terms.not(conclusion)]);
+        Ok(!self.is_satisfiable(counterexample)?)
+    }
+
+    /// Asserts the formulas until the scope is dropped.
+    pub fn scope(&mut self, formulas: &[Term]) -> Result<Scope<'_, 't>, Undecided> {
+        self.poll()?;
+        if self.context.as_ref().is_none_or(Context::has_failed) {
+            let context = Context::new(self.effort).map_err(Undecided::Unavailable)?;
+            self.interrupt.register(context.remote.clone());
+            self.context = Some(context);
+        }
+        Ok(Scope::open(self, formulas))
+    }
+}
+
+/// Assertions on a live solver.
+pub struct Scope<'s, 't> {
+    solver: &'s mut Solver<'t>,
+    bounded_before: usize,
+}
+
+impl<'s, 't> Scope<'s, 't> {
+    fn open(solver: &'s mut Solver<'t>, formulas: &[Term]) -> Scope<'s, 't> {
+        let mut scope = Scope {
+            bounded_before: solver.bounded.len(),
+            solver,
+        };
+        scope.z3().push();
+        formulas.iter().for_each(|&formula| scope.assert(formula));
+        scope
+    }
+
+    fn z3(&mut self) -> &mut Context {
+        (self.solver.context.as_mut()).expect("a scope has a context")
+    }
+
+    /// Asserts more formulas until the inner scope is dropped.
+    pub fn nested(&mut self, formulas: &[Term]) -> Scope<'_, 't> {
+        Scope::open(self.solver, formulas)
+    }
+
+    pub fn assert(&mut self, formula: Term) {
+        let terms = self.solver.terms;
+        self.observe(formula);
+        self.z3().assert(terms, formula);
+    }
+
+    /// Makes later models keep the variables of a term within their bounds.
+    pub fn observe(&mut self, term: Term) {
+        let terms = self.solver.terms;
+        for &symbol in terms.symbols(term).iter() {
+            let var = terms.var(symbol);
+            if terms.bounds(var) != Bounds::NONE && !self.solver.bounded.contains(&symbol) {
+                self.solver.bounded.push(symbol);
+                self.z3().assert_bounds(terms, var);
+            }
+        }
+    }
+
+    /// Whether the assertions have a model.
+    pub fn check(&mut self) -> Result<bool, Undecided> {
+        self.check_assuming(&[])
+    }
+
+    fn check_assuming(&mut self, proxies: &[Term]) -> Result<bool, Undecided> {
+        let terms = self.solver.terms;
+        self.solver.poll()?;
+        self.solver.queries += 1;
+        let answer = self.z3().check(terms, proxies);
+        self.answered(answer)
+    }
+
+    fn answered<T>(&mut self, answer: Option<T>) -> Result<T, Undecided> {
+        self.solver.poll()?;
+        answer.ok_or(Undecided::TooHard)
+    }
+
+    /// The value of an integer, or of a Boolean as 0 or 1, after a check that found a model.
+    /// The term must have been [observed](Scope::observe) before that check.
+    pub fn value(&mut self, term: Term) -> Result<i128, Undecided> {
+        let terms = self.solver.terms;
+        let value = self.z3().value(terms, term);
+        self.answered(value)
+    }
+
+    pub fn holds(&mut self, formula: Term) -> Result<bool, Undecided> {
+        Ok(self.value(formula)? != 0)
+    }
+
+    /// The positions of a minimal set of the `optional` formulas that contradicts the assertions,
+    /// or none if all together do not. Early formulas are preferred to late ones.
+    pub fn core(&mut self, optional: &[Term]) -> Result<Option<Vec<usize>>, Undecided> {
+        let terms = self.solver.terms;
+        while self.solver.proxies.len() < optional.len() {
+            let proxy = terms.declare("$assumed", Sort::Bool, Bounds::NONE);
+            self.solver.proxies.push(terms.var(proxy));
+        }
+        let proxies = self.solver.proxies[..optional.len()].to_vec();
+        let guarded = proxies.iter().zip(optional);
+        let guarded = Vec::from_iter(guarded.map(|(&proxy, &part)| terms.implies(proxy, part)));
+        let mut scope = self.nested(&guarded);
+        let (mut needed, mut open) = (Vec::new(), optional.len());
+        // The last formula of the shortest contradictory prefix is needed. Cores shorten it fast.
+        if scope.check_assuming(&proxies)? {
+            return Ok(None);
+        }
+        loop {
+            let core = scope.z3().core(&proxies[..open]);
+            let last = scope.answered(core)?.last().copied();
+            open = (proxies.iter().position(|&p| Some(p) == last)).map_or(0, |last| last + 1);
+            loop {
+                let Some(shorter) = open.checked_sub(1) else {
+                    needed.reverse();
+                    return Ok(Some(needed));
+                };
+                open = shorter;
+                match scope.check_assuming(&proxies[..open]) {
+                    Ok(false) => break,
+                    Ok(true) | Err(Undecided::TooHard) => needed.push(open),
+                    Err(stop) => return Err(stop),
+                }
+                scope.assert(proxies[open]);
+            }
+        }
+    }
+
+    /// Every combination of truth values that the formulas have in some model, with bit `n` for
+    /// formula `n`. There are at most 128 formulas.
+    pub fn valuations(mut self, formulas: &[Term]) -> Result<Vec<u128>, Undecided> {
+        let (terms, mut found) = (self.solver.terms, Vec::new());
+        formulas.iter().for_each(|&formula| self.observe(formula));
+        while self.check()? {
+            let (mut bits, mut another) = (0, Vec::new());
+            for (index, &formula) in formulas.iter().enumerate() {
+                let holds = self.holds(formula)?;
+                bits |= u128::from(holds) << index;
+                another.push(terms.literal(formula, !holds));
+            }
+            // A model that does not evaluate as Z3 reasoned would be found for ever.
+            if found.contains(&bits) {
+                return Err(Undecided::TooHard);
+            }
+            found.push(bits);
+            match terms.or(another) {
+                Term::FALSE => break,
+                another => self.assert(another),
+            }
+        }
+        found.sort_unstable();
+        Ok(found)
+    }
+
+    /// Which of the formulas hold in every model, or none if there is no model.
+    pub fn consequences(&mut self, formulas: &[Term]) -> Result<Option<Vec<bool>>, Undecided> {
+        let terms = self.solver.terms;
+        let (mut scope, mut holds) = (self.nested(&[]), vec![true; formulas.len()]);
+        formulas.iter().for_each(|&formula| scope.observe(formula));
+        if !scope.check()? {
+            return Ok(None);
+        }
+        let mut open = usize::MAX;
+        loop {
+            let mut denials = Vec::new();
+            for (&formula, holds) in formulas.iter().zip(&mut holds).filter(|(_, h)| **h) {
+                *holds = scope.holds(formula)?;
+                denials.extend(holds.then(|| terms.not(formula)));
+            }
+            if std::mem::replace(&mut open, denials.len()) == denials.len() {
+                return Err(Undecided::TooHard);
+            }
+            scope.assert(terms.or(denials));
+            if open == 0 || !scope.check()? {
+                return Ok(Some(holds));
+            }
+        }
+    }
+}
+
+impl Drop for Scope<'_, '_> {
+    fn drop(&mut self) {
+        self.solver.bounded.truncate(self.bounded_before);
+        self.z3().pop();
+    }
+}
