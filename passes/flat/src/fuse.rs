@@ -1,0 +1,312 @@
+//! Lipton's reduction: right movers, then at most one other edge, then left movers are one step.
+//!
+//! Each way through such a sequence becomes an edge. Once a way has done something that other
+//! threads can see, it must not be lost: so it ends before it could block, and at every loop.
+
+use crate::graph::Loops;
+use crate::{Edge, EdgeId, LocationId, Model, Mover, Owner};
+use cranelift_entity::{EntitySet, SecondaryMap};
+use indexmap::IndexMap;
+use scoopc_smt::{Bounds, Map, Set, Sort, Symbol, Term};
+
+/// With more ways from one location, they end sooner where branches meet.
+const MAX_WAYS: usize = 32;
+/// A loop with a known course is unrolled if it ends within this many edges.
+const MAX_UNROLLED: usize = 10_000;
+/// A way ends once a value has grown to this size.
+const MAX_VALUE_SIZE: u32 = 200;
+
+#[derive(Clone)]
+struct Way {
+    /// All but the updates.
+    edge: Edge,
+    values: IndexMap<Symbol, Term>,
+    /// No right mover may follow.
+    is_committed: bool,
+    is_visible: bool,
+    is_large: bool,
+    joins: usize,
+}
+
+struct Fuser<'m> {
+    model: &'m Model,
+    movers: SecondaryMap<EdgeId, Option<Mover>>,
+    loops: Loops,
+    incoming: SecondaryMap<LocationId, u32>,
+    reduces: bool,
+}
+
+impl Model {
+    /// Without `reduces`, only atomic regions and edges without shared variables are fused.
+    pub(crate) fn fuse(&mut self, reduces: bool) {
+        self.find_unique_templates();
+        let mut incoming = SecondaryMap::new();
+        (self.edges.values()).for_each(|edge| incoming[edge.target] += 1);
+        let fuser = Fuser {
+            model: self,
+            movers: self.movers(reduces),
+            loops: self.loops(),
+            incoming,
+            reduces,
+        };
+        let (mut fused, mut seen) = (Vec::new(), EntitySet::new());
+        let mut pending = std::collections::VecDeque::from([self.start()]);
+        while let Some(source) = pending.pop_front() {
+            if seen.insert(source) {
+                let edges = fuser.edges_from(source);
+                pending.extend(edges.iter().flat_map(|edge| self.ends(edge)));
+                fused.extend(edges);
+            }
+        }
+        self.take_edges();
+        fused.into_iter().for_each(|edge| self.add_edge(edge));
+    }
+
+    /// Adds to what the edges say of themselves: one is a both-mover if it runs before any
+    /// spawn, or if no other thread can write what it uses or use what it writes.
+    fn movers(&self, reduces: bool) -> SecondaryMap<EdgeId, Option<Mover>> {
+        let spawns = self.edges.values().filter(|edge| edge.spawn.is_some());
+        let concurrent = self.reachable(spawns.flat_map(|edge| self.ends(edge)));
+        let accesses = |edge: &Edge| {
+            let values = edge.command.updates.iter().chain(edge.arguments());
+            let read = edge.conditions().chain(values.map(|value| value.1));
+            let read = read.flat_map(|term| self.terms.symbols(term).to_vec());
+            let all = (read.map(|s| (s, false))).chain(edge.command.writes().map(|s| (s, true)));
+            Vec::from_iter(all.filter(|access| self.is_shared(access.0)))
+        };
+        let mut users = Map::<Symbol, Set<_>>::default();
+        for edge in self
+            .edges
+            .values()
+            .filter(|e| concurrent.contains(e.source))
+        {
+            for (symbol, writes) in accesses(edge) {
+                let template = self.locations[edge.source].template;
+                users.entry(symbol).or_default().insert((template, writes));
+            }
+        }
+        let mut movers = SecondaryMap::new();
+        for (id, edge) in self.edges.iter() {
+            let own = self.locations[edge.source].template;
+            let conflicts = |(symbol, writes): &(Symbol, bool)| {
+                let mut others = users.get(symbol).into_iter().flatten();
+                let is_other = |user| user != own || !self.templates[own].is_unique;
+                !reduces || others.any(|user| (*writes || user.1) && is_other(user.0))
+            };
+            let is_alone = !concurrent.contains(edge.source);
+            let is_contended = !is_alone && accesses(edge).iter().any(conflicts);
+            let [was_atomic, is_atomic] =
+                [edge.source, edge.target].map(|l| self.locations[l].is_atomic);
+            movers[id] = Some(match if reduces { edge.mover } else { Mover::Neither } {
+                Mover::Both | Mover::Left if is_atomic && !was_atomic && !is_alone => {
+                    Mover::Neither
+                }
+                Mover::Both if edge.spawn.is_some() => Mover::Left,
+                Mover::Right if edge.spawn.is_some() => Mover::Neither,
+                stated if is_contended => stated,
+                _ if edge.spawn.is_some() && is_atomic => Mover::Neither,
+                _ if edge.spawn.is_some() => Mover::Left,
+                _ if is_atomic && !was_atomic && !is_alone => Mover::Right,
+                _ => Mover::Both,
+            });
+        }
+        movers
+    }
+
+    /// Keeps other threads out of the atomic regions that could not be fused.
+    pub(crate) fn guard_atomic_locations(&mut self) {
+        if !(self.edges.values()).any(|edge| self.locations[edge.target].is_atomic) {
+            return;
+        }
+        let flag = self.declare("$atomic", Sort::Bool, Bounds::NONE, Owner::Shared);
+        let (start, is_free) = (self.start(), self.terms.not(self.terms.var(flag)));
+        for edge in self.edges.values_mut() {
+            let [before, after] = [edge.source, edge.target].map(|l| self.locations[l].is_atomic);
+            if !before && edge.source != start {
+                edge.command.guard.push(is_free);
+            }
+            if before != after || edge.source == start {
+                edge.command.updates.push((flag, Term::bool(after)));
+            }
+        }
+    }
+}
+
+impl Fuser<'_> {
+    fn edges_from(&self, source: LocationId) -> Vec<Edge> {
+        let limits = [usize::MAX, 4, 2, 1, 0].into_iter();
+        let ways = limits
+            .into_iter()
+            .find_map(|joins| self.ways_from(source, joins));
+        let ways = ways.unwrap_or_default();
+        let may_block = ways.iter().any(|way| way.edge.may_block);
+        let (mut edges, mut seen, mut has_lost_ways) = (Vec::new(), Set::default(), false);
+        for way in ways {
+            let (mut edge, terms) = (way.edge, &self.model.terms);
+            let changes = way.values.into_iter().filter(|u| u.1 != terms.var(u.0));
+            edge.command.updates = changes.collect();
+            let end = &self.model.locations[edge.target];
+            let is_dead_end = end.edges.is_empty() && end.error.is_none();
+            let is_idle = edge.command.updates.is_empty() && edge.spawn.is_none();
+            let is_unseen =
+                !way.is_visible && !edge.command.writes().any(|s| self.model.is_shared(s));
+            if is_dead_end && (end.is_atomic || is_unseen)
+                || is_idle && edge.target == source
+                || edge.is_impossible()
+            {
+                has_lost_ways = true;
+            } else if seen.insert((
+                edge.target,
+                edge.command.clone(),
+                edge.spawn.clone(),
+                edge.defined.clone(),
+            )) {
+                edges.push(edge);
+            }
+        }
+        (edges.iter_mut()).for_each(|edge| edge.may_block = may_block || has_lost_ways);
+        edges
+    }
+
+    /// None if there are too many.
+    fn ways_from(&self, source: LocationId, max_joins: usize) -> Option<Vec<Way>> {
+        // An atomic region that was cut may have written anything so far.
+        let is_inside = self.model.locations[source].is_atomic;
+        let start = Way {
+            edge: Edge::new(source, source, None),
+            values: IndexMap::new(),
+            is_committed: is_inside,
+            is_visible: is_inside,
+            is_large: false,
+            joins: 0,
+        };
+        let (mut finished, mut pending) = (Vec::new(), self.extensions(start));
+        while let Some(mut way) = pending.pop() {
+            let at = way.edge.target;
+            if self.loops.heads.contains(at) {
+                match (at != source).then(|| self.unroll(&way)).flatten() {
+                    Some(beyond) => pending.push(beyond),
+                    None => finished.push(way),
+                }
+                continue;
+            }
+            way.joins += usize::from(self.incoming[at] > 1);
+            if way.joins > max_joins || self.must_end(&way) {
+                finished.push(way);
+            } else {
+                pending.extend(self.extensions(way).into_iter().rev());
+            }
+            if finished.len() > MAX_WAYS && max_joins > 0 {
+                return None;
+            }
+        }
+        Some(finished)
+    }
+
+    /// Follows a way out of the loops that it is in, if it has no choice on the way.
+    fn unroll(&self, way: &Way) -> Option<Way> {
+        let (mut way, component) = (way.clone(), self.loops.components[way.edge.target]);
+        let guards = way.edge.command.guard.len();
+        for _ in 0..MAX_UNROLLED {
+            if self.loops.components[way.edge.target] != component {
+                return Some(way);
+            }
+            (!self.must_end(&way)).then_some(())?;
+            [way] = self.extensions(way).try_into().ok()?;
+            (way.edge.command.guard.len() == guards).then_some(())?;
+        }
+        None
+    }
+
+    fn mover(&self, edge: EdgeId) -> Mover {
+        self.movers[edge].unwrap_or(Mover::Neither)
+    }
+
+    fn must_end(&self, way: &Way) -> bool {
+        let location = &self.model.locations[way.edge.target];
+        let cannot_follow = |&id: &EdgeId| {
+            let (next, mover) = (&self.model.edges[id], self.mover(id));
+            let is_late =
+                way.is_committed && mover != Mover::Both && (mover != Mover::Left || !self.reduces);
+            next.spawn.is_some() && way.edge.spawn.is_some()
+                || !location.is_atomic && (is_late || way.is_visible && next.may_block)
+        };
+        location.edges.is_empty() || way.is_large || location.edges.iter().any(cannot_follow)
+    }
+
+    /// The way, continued by each edge whose guard is not plainly false.
+    fn extensions(&self, way: Way) -> Vec<Way> {
+        let edges = &self.model.locations[way.edge.target].edges;
+        let mut possible = Vec::from_iter(
+            edges
+                .iter()
+                .filter_map(|&id| Some((id, self.continuation(&way, id)?))),
+        );
+        let last = possible.pop();
+        let mut ways = Vec::from_iter(
+            possible
+                .into_iter()
+                .map(|(id, next)| self.append(way.clone(), id, next)),
+        );
+        ways.extend(last.map(|(id, next)| self.append(way, id, next)));
+        ways
+    }
+
+    /// An edge in terms of the state at the start of the way.
+    fn continuation(&self, way: &Way, id: EdgeId) -> Option<Edge> {
+        let (terms, mut next) = (&self.model.terms, self.model.edges[id].clone());
+        let (taken, mut renamed) = (&way.edge.command.inputs, Map::default());
+        for (number, input) in next.command.inputs.iter_mut().enumerate() {
+            if taken.contains(input) {
+                let name = format!("{}${}", terms.name(*input), taken.len() + number);
+                let old = terms.var(*input);
+                let fresh = terms.declare(&name, terms.sort(old), terms.bounds(old));
+                renamed.insert(std::mem::replace(input, fresh), terms.var(fresh));
+            }
+        }
+        let value = |symbol| way.values.get(&symbol).or(renamed.get(&symbol)).copied();
+        next.map_terms(terms, |term| terms.substitute(term, value));
+        let known = &way.edge.command.guard;
+        next.command.guard.retain(|part| !known.contains(part));
+        let whole = || terms.and(known.iter().chain(&next.command.guard).copied());
+        (next.command.guard.is_empty() || whole() != Term::FALSE).then_some(next)
+    }
+
+    fn append(&self, mut way: Way, id: EdgeId, mut next: Edge) -> Way {
+        let (terms, mover, edge) = (&self.model.terms, self.mover(id), &mut way.edge);
+        edge.may_block |= next.may_block;
+        edge.target = next.target;
+        edge.span = if mover == Mover::Both {
+            edge.span.or(next.span)
+        } else {
+            next.span.or(edge.span)
+        };
+        edge.command.inputs.append(&mut next.command.inputs);
+        edge.command.guard.append(&mut next.command.guard);
+        // The end of the run cannot undo what other threads have seen.
+        let is_too_late = way.is_visible && !self.model.locations[next.source].is_atomic;
+        let conditions = if is_too_late {
+            &mut edge.replayable
+        } else {
+            &mut edge.defined
+        };
+        conditions.append(&mut next.defined);
+        edge.replayable.append(&mut next.replayable);
+        edge.marks.append(&mut next.marks);
+        let writes = next.command.writes().any(|s| self.model.is_shared(s));
+        way.is_visible |=
+            next.spawn.is_some() || writes && matches!(mover, Mover::Left | Mover::Neither);
+        way.is_committed |= matches!(mover, Mover::Left | Mover::Neither);
+        edge.spawn = edge.spawn.take().or(next.spawn);
+        edge.mover = match (edge.mover, mover) {
+            (Mover::Both, other) | (other, Mover::Both) => other,
+            (a, b) if a == b => a,
+            _ => Mover::Neither,
+        };
+        for (symbol, value) in next.command.updates {
+            way.is_large |= terms.sort(value) != Sort::Array && terms.size(value) > MAX_VALUE_SIZE;
+            way.values.insert(symbol, value);
+        }
+        way
+    }
+}

@@ -1,0 +1,74 @@
+//! Programs as thread templates whose edges are guarded commands: what symbolic engines work on.
+//!
+//! [`flatten_threads`] and [`flatten_regions`] make the [`Model`] of a program. If the program can
+//! violate a checked kind, the model can reach an [`Error`]. A [`Path`] there can be
+//! [checked](Path::check), and a feasible one is told in the program's terms, to be replayed.
+
+mod accelerate;
+mod constants;
+mod fuse;
+mod graph;
+mod model;
+mod path;
+mod regions;
+mod slice;
+mod threads;
+
+pub use model::{
+    Edge, EdgeId, Error, Happening, Location, LocationId, Mark, Model, Mover, Owner, Spawn,
+    Template, TemplateId,
+};
+pub use path::{Checked, Happened, Path, Step, Witness};
+pub use threads::{Facts, Target};
+
+use scoopc_ir::{Kind, Program, Runtime};
+
+/// The kinds that a model can have errors for.
+pub const KINDS: &[Kind] = &[
+    Kind::Assertion,
+    Kind::Overflow,
+    Kind::Memory,
+    Kind::Contract,
+    Kind::VoidCall,
+    Kind::Exception,
+];
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Those outside [`KINDS`] are ignored.
+    pub kinds: Vec<Kind>,
+    /// For regions. What is safe under `qoq` is safe under `rq` too.
+    pub runtime: Runtime,
+    /// Make one edge of each sequence of actions that Lipton's rule allows. Atomic regions are
+    /// fused in any case.
+    pub fuses: bool,
+}
+
+/// The model of a program of threads. Any call that is not inlined is an [`Error::Gap`]. Fails,
+/// with a clause, if the model would be too large.
+pub fn flatten_threads(
+    program: &Program,
+    facts: &dyn Facts,
+    options: &Options,
+) -> Result<Model, String> {
+    Ok(reduce(threads::flatten(program, facts, options)?, options))
+}
+
+/// As [`flatten_threads`], for a program of regions.
+pub fn flatten_regions(program: &Program, options: &Options) -> Result<Model, String> {
+    Ok(reduce(regions::flatten(program, options)?, options))
+}
+
+fn reduce(mut model: Model, options: &Options) -> Model {
+    // Fused edges show more constants, and with those gone more edges are movers.
+    for _ in 0..3 {
+        model.slice();
+        model.fuse(options.fuses);
+        model.slice();
+        model.propagate_constants();
+    }
+    model.find_unique_templates();
+    model.guard_atomic_locations();
+    model.slice();
+    model
+}

@@ -1,0 +1,286 @@
+//! The model of a program of threads.
+
+mod access;
+mod actions;
+mod blocks;
+mod cells;
+mod spawns;
+mod synchronise;
+
+use crate::{Edge, Error, Happening, LocationId, Mark, Model, Options, Owner, TemplateId};
+use cells::Cells;
+use scoopc_ir::{BlockId, Expr, GlobalId, Input, Kind, Loc, ProcId, Program, Type, Var};
+use scoopc_smt::{Bounds, Encoder, Map, Signed, Sort, Symbol, Term, Terms};
+use spawns::Spawns;
+
+const MAX_LOCATIONS: usize = 500_000;
+
+/// Where an address may point: at `start` plus any multiple of `stride` in a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target {
+    pub block: BlockId,
+    pub start: i64,
+    pub stride: u64,
+}
+
+/// What other passes know of a program.
+pub trait Facts {
+    /// All the places in blocks that an address can have.
+    fn targets(&self, proc: ProcId, address: &Expr) -> Vec<Target>;
+
+    /// Whether no other thread can make a conflicting access while one is about to make this one.
+    fn is_mover(&self, proc: ProcId, loc: Loc) -> bool;
+}
+
+/// What a variable of the model stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Meaning {
+    Var(TemplateId, Var),
+    Global(TemplateId, GlobalId),
+    /// The contents of the cells of a class. For locks: whether they are taken exclusively.
+    Contents(usize),
+    Readers(usize),
+    /// A thread's own part in those two.
+    Holds(TemplateId, usize),
+    Reads(TemplateId, usize),
+    /// How many objects a block has had, and the size of each that lives, or else -1.
+    Made(BlockId),
+    Size(BlockId),
+    Name(TemplateId),
+    HasEnded(TemplateId),
+    IsJoined(TemplateId),
+    Result(TemplateId),
+    /// How many threads have ended and are not joined: of a procedure, or of all the templates
+    /// that are not unique.
+    Ended(Option<ProcId>),
+}
+
+/// A location of the program in one template, and how many atomic regions are open there.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Point {
+    template: TemplateId,
+    loc: Loc,
+    depth: u8,
+}
+
+struct Builder<'b> {
+    program: &'b Program,
+    options: &'b Options,
+    facts: &'b dyn Facts,
+    spawns: &'b Spawns,
+    cells: &'b Cells,
+    model: Model,
+    symbols: Map<Meaning, Symbol>,
+    locations: Map<Point, LocationId>,
+    pending: Vec<Point>,
+    /// The point whose edges are being made.
+    at: Point,
+}
+
+pub fn flatten(program: &Program, facts: &dyn Facts, options: &Options) -> Result<Model, String> {
+    let mut model = Model::default();
+    let spawns = Spawns::of(program, &mut model)?;
+    let cells = Cells::of(program, facts, &spawns);
+    let entry = |template| Point {
+        template,
+        loc: program.procs[spawns.proc_of(template)].entry,
+        depth: 0,
+    };
+    let mut builder = Builder {
+        program,
+        options,
+        facts,
+        spawns: &spawns,
+        cells: &cells,
+        model,
+        symbols: Map::default(),
+        locations: Map::default(),
+        pending: Vec::new(),
+        at: entry(Model::MAIN),
+    };
+    for template in builder.model.templates.keys() {
+        let source = builder.model.templates[template].entry;
+        builder.lead(Edge::new(source, source, None), entry(template));
+    }
+    while let Some(point) = builder.pending.pop() {
+        if builder.locations.len() > MAX_LOCATIONS {
+            return Err(format!("the threads have over {MAX_LOCATIONS} locations"));
+        }
+        builder.at = point;
+        builder.step();
+    }
+    builder.initialise_memory();
+    builder.model.initialise(|_| None);
+    Ok(builder.model)
+}
+
+/// A new input of the edge, with the values of one of the program's.
+pub fn input(terms: &Terms, input: &Input, edge: &mut Edge) -> Term {
+    let bounds = match (input.ty, &input.range) {
+        (Type::Int(int), Some(range)) => {
+            Bounds::between(int.widen(*range.start()), int.widen(*range.end()))
+        }
+        (Type::Addr, _) => Signed::Wraps.bounds(Type::I64),
+        (ty, _) => Signed::Wraps.bounds(ty),
+    };
+    edge.choose(terms, input.ty.into(), bounds)
+}
+
+impl Builder<'_> {
+    fn proc(&self) -> ProcId {
+        self.spawns.proc_of(self.at.template)
+    }
+
+    fn checks(&self, kind: Kind) -> bool {
+        self.options.kinds.contains(&kind)
+    }
+
+    /// Adds an edge to a point.
+    fn lead(&mut self, mut edge: Edge, point: Point) {
+        edge.target = *self.locations.entry(point).or_insert_with(|| {
+            let edges =
+                &self.program.procs[self.spawns.proc_of(point.template)].locations[point.loc].edges;
+            let span = edges
+                .first()
+                .map(|edge| edge.span)
+                .filter(|&span| self.program.is_users(span));
+            let location = self.model.add_location(point.template, span.or(edge.span));
+            self.model.locations[location].is_atomic = point.depth > 0;
+            self.pending.push(point);
+            location
+        });
+        self.model.add_edge(edge);
+    }
+
+    /// Adds an edge to the location that follows the current one.
+    fn proceed(&mut self, edge: Edge) {
+        let loc = self.program.procs[self.proc()].locations[self.at.loc].edges[0].target;
+        self.lead(edge, Point { loc, ..self.at });
+    }
+
+    fn fail(&mut self, edge: Edge, error: Error) {
+        self.model.add_last_edge(edge, Some(error));
+    }
+
+    /// Adds a condition without which the run ends, in a violation if the kind is checked.
+    fn require(&mut self, edge: &mut Edge, condition: Term, kind: Kind) {
+        if !self.checks(kind) {
+            return edge.defined.push(condition);
+        }
+        let mut failure = Edge {
+            marks: edge.marks.clone(),
+            mover: edge.mover,
+            ..Edge::new(edge.source, edge.source, edge.span)
+        };
+        failure.command.inputs.clone_from(&edge.command.inputs);
+        failure.command.guard.clone_from(&edge.command.guard);
+        self.fail(
+            failure.assuming(self.model.terms.not(condition)),
+            Error::Violation(kind),
+        );
+        edge.command.guard.push(condition);
+    }
+
+    fn mark(&self, edge: &mut Edge, value: Term) {
+        let what = Happening::Event(self.program.origin(self.proc(), self.at.loc));
+        edge.marks = vec![Mark { what, value }];
+    }
+
+    fn value(&mut self, edge: &mut Edge, expr: &Expr) -> Term {
+        let mut vars = Map::default();
+        expr.for_each_var(&mut |var| {
+            _ = vars.insert(var, self.read(Meaning::Var(self.at.template, var)))
+        });
+        let mut encoder = Encoder::new(&self.model.terms, Signed::Unbounded);
+        let term = encoder.encode_over(expr, |var| vars[&var]);
+        edge.command.inputs.append(&mut encoder.inputs);
+        term
+    }
+
+    fn arbitrary(&self, edge: &mut Edge, ty: Type) -> Term {
+        edge.choose(&self.model.terms, ty.into(), Signed::Wraps.bounds(ty))
+    }
+
+    fn read(&mut self, meaning: Meaning) -> Term {
+        let symbol = self.symbol(meaning);
+        self.model.terms.var(symbol)
+    }
+
+    fn write(&mut self, edge: &mut Edge, meaning: Meaning, value: Term) {
+        edge.assign(self.symbol(meaning), value);
+    }
+
+    fn set(&mut self, edge: &mut Edge, var: Var, value: Term) {
+        self.write(edge, Meaning::Var(self.at.template, var), value);
+    }
+
+    fn symbol(&mut self, meaning: Meaning) -> Symbol {
+        if let Some(&known) = self.symbols.get(&meaning) {
+            return known;
+        }
+        let (program, cells) = (self.program, self.cells);
+        let routine = |template| &program.procs[self.spawns.proc_of(template)];
+        let own = |template, name: &str| {
+            (
+                format!("{}::{name}", routine(template).name),
+                Owner::Local(template),
+            )
+        };
+        let about =
+            |template, what: &str| (format!("{}.${what}", routine(template).name), Owner::Shared);
+        let class = |class: usize, what: &str| format!("{}{what}", cells.name(program, class));
+        let block = |id: BlockId, what: &str| {
+            (
+                format!("{}.${what}", program.blocks[id].name),
+                Owner::Shared,
+            )
+        };
+        let typed = |ty: Type| (ty.into(), Signed::Unbounded.bounds(ty));
+        let per_cell = |class: usize, ty| match cells.classes[class].address {
+            Some(_) => typed(ty),
+            None => (Sort::Array, Bounds::NONE),
+        };
+        let ((name, owner), (sort, bounds)) = match meaning {
+            Meaning::Var(template, var) => {
+                let variable = &routine(template).vars[var];
+                (
+                    own(
+                        template,
+                        variable.name.as_deref().unwrap_or(&format!("${var}")),
+                    ),
+                    typed(variable.ty),
+                )
+            }
+            Meaning::Global(template, id) => (
+                own(template, &program.globals[id].name),
+                typed(program.globals[id].ty),
+            ),
+            Meaning::Contents(id) => (
+                (class(id, ""), Owner::Shared),
+                per_cell(id, cells.classes[id].ty.unwrap_or(Type::I64)),
+            ),
+            Meaning::Readers(id) => (
+                (class(id, ".$readers"), Owner::Shared),
+                per_cell(id, Type::I64),
+            ),
+            Meaning::Holds(template, id) => (
+                own(template, &class(id, ".$held")),
+                per_cell(id, Type::Bool),
+            ),
+            Meaning::Reads(template, id) => {
+                (own(template, &class(id, ".$read")), per_cell(id, Type::I64))
+            }
+            Meaning::Made(id) => (block(id, "made"), typed(Type::I64)),
+            Meaning::Size(id) if cells.is_single(id) => (block(id, "size"), typed(Type::I64)),
+            Meaning::Size(id) => (block(id, "size"), (Sort::Array, Bounds::NONE)),
+            Meaning::Name(template) => (own(template, "$self"), typed(Type::U32)),
+            Meaning::HasEnded(template) => (about(template, "ended"), typed(Type::Bool)),
+            Meaning::IsJoined(template) => (about(template, "joined"), typed(Type::Bool)),
+            Meaning::Result(template) => (about(template, "result"), typed(Type::Addr)),
+            Meaning::Ended(_) => (("$ended".to_owned(), Owner::Shared), typed(Type::I64)),
+        };
+        let symbol = self.model.declare(&name, sort, bounds, owner);
+        self.symbols.insert(meaning, symbol);
+        symbol
+    }
+}
