@@ -1,0 +1,136 @@
+//! Short abstract paths with few threads, which are the best to learn from.
+
+use crate::moves::Interned;
+use crate::{Bits, Explorer, Move};
+use scoopc_flat::{LocationId, Path, Step};
+use scoopc_smt::{Map, Undecided};
+use smallvec::SmallVec;
+use std::rc::Rc;
+
+/// Each thread's local state and number, sorted.
+type Threads = SmallVec<[(u32, u32); 6]>;
+
+struct Node {
+    shared: u32,
+    threads: Threads,
+    started: u32,
+    parent: Option<(usize, Step)>,
+}
+
+impl Explorer<'_, '_> {
+    /// A shortest path to a goal on which each template has at most `crowd` threads that matter,
+    /// unless that takes more than `budget` states.
+    pub fn hunt(
+        &mut self,
+        is_goal: &dyn Fn(LocationId) -> bool,
+        crowd: usize,
+        budget: usize,
+    ) -> Result<Option<Path>, Undecided> {
+        let mut nodes = vec![Node {
+            shared: 0,
+            threads: Threads::from_slice(&[(0, 0)]),
+            started: 1,
+            parent: None,
+        }];
+        let mut seen = Interned::<(u32, SmallVec<[u32; 6]>)>::default();
+        let mut known_moves = Map::<(u32, u32), Rc<[Move]>>::default();
+        for next in 0.. {
+            if next == nodes.len() || nodes.len() > budget {
+                break;
+            }
+            self.abstractor.solver.poll()?;
+            let (shared, threads, started) = (
+                nodes[next].shared,
+                nodes[next].threads.clone(),
+                nodes[next].started,
+            );
+            for (position, &(local, thread)) in threads.iter().enumerate() {
+                if position > 0 && threads[position - 1].0 == local {
+                    continue;
+                }
+                let moves = match known_moves.get(&(shared, local)) {
+                    Some(moves) => moves.clone(),
+                    None => self.abstractor.moves(shared, local)?.into(),
+                };
+                known_moves.insert((shared, local), moves.clone());
+                for step in moves.iter() {
+                    let taken = Step {
+                        thread,
+                        edge: step.edge,
+                    };
+                    if is_goal(self.abstractor.local(step.local).location) {
+                        let trail =
+                            std::iter::successors(Some((next, taken)), |link| nodes[link.0].parent);
+                        let mut steps = Vec::from_iter(trail.map(|link| link.1));
+                        steps.reverse();
+                        return Ok(Some(Path(steps)));
+                    }
+                    for mut after in self.successors(shared, &threads, position, step, budget)? {
+                        let child = step
+                            .child
+                            .filter(|&child| self.peers(&after, child) < crowd);
+                        after.extend(child.map(|child| (child, started)));
+                        after.sort_unstable();
+                        if seen.insert((step.shared, after.iter().map(|t| t.0).collect())) {
+                            nodes.push(Node {
+                                shared: step.shared,
+                                threads: after,
+                                started: started + u32::from(step.child.is_some()),
+                                parent: Some((next, taken)),
+                            });
+                        }
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// How many of the threads are of the same template as one in `local`.
+    fn peers(&self, threads: &Threads, local: u32) -> usize {
+        let locations = &self.abstractor.vocabulary.model.locations;
+        let template = |local| locations[self.abstractor.local(local).location].template;
+        (threads.iter().filter(|t| template(t.0) == template(local))).count()
+    }
+
+    /// The ways in which the threads can be after one has moved, without those that have ended.
+    fn successors(
+        &mut self,
+        shared: u32,
+        threads: &Threads,
+        active: usize,
+        step: &Move,
+        budget: usize,
+    ) -> Result<Vec<Threads>, Undecided> {
+        let (mut all, mut lost) = (vec![Threads::new()], Bits::NONE);
+        for (_, &(local, thread)) in threads.iter().enumerate().filter(|t| t.0 != active) {
+            match self
+                .abstractor
+                .effect((shared, threads[active].0), step, local)?
+            {
+                None => all.iter_mut().for_each(|way| way.push((local, thread))),
+                Some(effect) if effect.destinations.is_empty() => {}
+                Some(effect) => {
+                    lost |= effect.spoils;
+                    let ways = all.iter().flat_map(|way| {
+                        let with = move |&to| way.iter().copied().chain([(to, thread)]).collect();
+                        effect.destinations.iter().map(with)
+                    });
+                    all = ways.take(budget).collect();
+                }
+            }
+        }
+        let (local, model) = (
+            self.abstractor.without(step.local, lost),
+            self.abstractor.vocabulary.model,
+        );
+        if !model.locations[self.abstractor.local(local).location]
+            .edges
+            .is_empty()
+        {
+            all.iter_mut()
+                .for_each(|way| way.push((local, threads[active].1)));
+        }
+        Ok(all)
+    }
+}
