@@ -26,6 +26,8 @@ pub struct Checker<'a> {
     pub prefers_items: bool,
     /// The values that the command line gives to constants.
     pub overrides: HashMap<&'a Decl<'a>, &'a ast::Node<'a>>,
+    /// The constants that it leaves open.
+    pub open_constants: foldhash::HashSet<&'a Decl<'a>>,
     /// Classes of arguments that a redeclaration strips of their `separate` mark. Entities of
     /// such a class can be attached to objects of other regions.
     pub stripped: Vec<&'a Class<'a>>,
@@ -47,6 +49,7 @@ impl<'a> Checker<'a> {
             system,
             prefers_items: false,
             overrides: HashMap::default(),
+            open_constants: Default::default(),
             stripped: Vec::new(),
             inline_agents: Vec::new(),
             created: HashSet::default(),

@@ -172,6 +172,9 @@ impl<'a> Body<'_, 'a> {
 
     fn constant(&mut self, feature: &'a Feature<'a>, ty: Ty<'a>) -> Result<Val<'a>> {
         let decl = feature.decl;
+        if self.lower.checker.open_constants.contains(decl) {
+            return self.open_constant(decl, ty);
+        }
         let code = self.lower.checker.routine(decl)?;
         let Some(node) = &code.body else {
             return Ok(Val::zero(ty));

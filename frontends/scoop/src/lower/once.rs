@@ -1,7 +1,7 @@
 //! Once routines, and the other objects that are made only once.
 
 use super::{Job, Lowerer, body::*, cfg::*};
-use crate::error::{Pos, Result};
+use crate::error::{Pos, Result, bail};
 use crate::model::{Base, Decl, Ty};
 use foldhash::HashMap;
 use scoopc_ir::*;
@@ -33,6 +33,8 @@ pub struct Onces<'a> {
     cells: Vec<(GlobalId, ClassId)>,
     /// The routine that each cell serves.
     cell_owners: HashMap<ClassId, Pos>,
+    /// The constants that `-D name=any` leaves open. The program reads them as it starts.
+    open_constants: Vec<(&'a Decl<'a>, GlobalId, InputId)>,
 }
 
 impl<'a> Lowerer<'a> {
@@ -93,7 +95,42 @@ impl<'a> Lowerer<'a> {
 }
 
 impl<'a> Body<'_, 'a> {
+    pub fn open_constant(&mut self, decl: &'a Decl<'a>, ty: Ty<'a>) -> Result<Val<'a>> {
+        let (lower, held) = (&mut *self.lower, ty.representation());
+        let range = match held {
+            Type::Bool => None,
+            Type::Int(int) => Some(0..=int.max() as i64).filter(|_| int.signed),
+            _ => bail!(
+                decl.name.name.pos,
+                "only an integer or a Boolean can be `any`"
+            ),
+        };
+        let known = lower
+            .onces
+            .open_constants
+            .iter()
+            .find(|open| open.0 == decl);
+        let global = known.map(|open| open.1).unwrap_or_else(|| {
+            let global = lower.global(decl.to_string(), held, true);
+            let input = lower.program.inputs.push(Input {
+                description: format!("the constant {decl}"),
+                kind: InputKind::Arbitrary,
+                ty: held,
+                range,
+            });
+            lower.onces.open_constants.push((decl, global, input));
+            global
+        });
+        Ok(Val::new(self.cfg.load(Place::Global(global), held), ty))
+    }
+
     pub fn make_process_cells(&mut self) {
+        for (_, global, input) in self.lower.onces.open_constants.clone() {
+            let value = self.cfg.variable(None, self.lower.program.inputs[input].ty);
+            self.cfg.emit(Action::Havoc(Some(value), input));
+            self.cfg
+                .emit(Action::Store(Place::Global(global), Expr::Var(value)));
+        }
         for (global, class) in self.lower.onces.cells.clone() {
             let cell = self.cfg.allocate(class, None, Placement::Passive);
             self.cfg.release();

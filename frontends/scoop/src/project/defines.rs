@@ -8,6 +8,9 @@ use crate::syntax::{
     ast::{FeatureValue, Node, NodeKind},
 };
 
+/// The value that leaves a constant open.
+const OPEN: &str = "any";
+
 /// A name without a class overrides the constants of that name in all the user's classes.
 pub fn apply_defines(checker: &mut Checker, defines: &[(String, String)]) -> Result<()> {
     for (name, value) in defines {
@@ -34,6 +37,15 @@ pub fn apply_defines(checker: &mut Checker, defines: &[(String, String)]) -> Res
         let (text, file) =
             system.add_file(format!("<-D {name}>"), value.clone().into(), Origin::User);
         for (decl, original) in found {
+            use NodeKind::{Boolean, Character, Integer, Real, String};
+            if value == OPEN && !matches!(original.kind, String(_)) {
+                if !matches!(original.kind, Boolean(_) | Integer(_)) {
+                    bail!(original.pos, "only an integer or a Boolean can be `{OPEN}`");
+                }
+                checker.open_constants.insert(decl);
+                continue;
+            }
+            checker.open_constants.remove(decl);
             let replacement = match original.kind {
                 NodeKind::String(_) if !text.starts_with('"') => system.arena.alloc(Node {
                     kind: NodeKind::String(text),
@@ -41,7 +53,6 @@ pub fn apply_defines(checker: &mut Checker, defines: &[(String, String)]) -> Res
                 }),
                 _ => syntax::parse_expression(system.arena, text, file)?,
             };
-            use NodeKind::{Boolean, Character, Integer, Real, String};
             if !matches!(
                 replacement.kind,
                 Boolean(_) | Character(_) | Integer(_) | Real(_) | String(_)
