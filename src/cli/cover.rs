@@ -1,0 +1,174 @@
+//! The commands, when they abstract a program.
+
+use super::arguments::{Budget, Check, Compile, Engine, Target, Validate};
+use super::check::{chosen, conclude};
+use super::{Answer, Failure, files, net, terminal};
+use scoopc::cover::{self, CertificateFile, ExportOptions, Options, Predicates};
+use scoopc::{CheckOptions, Kind, Program, Sources};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const EXPORT_TIME: Duration = Duration::from_secs(10);
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "For a program as a net")]
+pub struct Export {
+    /// The violations that are the net's target (repeatable) [default: assertion for C; contract,
+    /// void-call and exception for SCOOP]
+    #[arg(long = "property", value_name = "KIND")]
+    kinds: Vec<Kind>,
+    /// Predicates to start from, one on each line
+    #[arg(long, value_name = "FILE")]
+    predicates: Option<PathBuf>,
+    /// Refine for at most this long [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = super::arguments::seconds)]
+    timeout: Option<Duration>,
+    /// Keep the moves that are impossible only because two threads exclude each other, so that
+    /// the whole proof is left to the tool that reads the net
+    #[arg(long)]
+    unpruned: bool,
+}
+
+impl Export {
+    pub fn is_used(&self) -> bool {
+        !self.kinds.is_empty()
+            || self.predicates.is_some()
+            || self.timeout.is_some()
+            || self.unpruned
+    }
+}
+
+/// Only this engine can use predicates, or prove anything for a constant that is left open.
+pub fn is_wanted(command: &Check) -> bool {
+    let is_open = command.input.defines.iter().any(|define| define.1 == "any");
+    let has_formula = command.ltl.is_some() || command.ctl.is_some() || command.nc.is_some();
+    let is_provable =
+        command.kinds.is_empty() || command.kinds.iter().any(|&k| cover::can_prove(k));
+    let suits = is_open && is_provable && !has_formula && command.search.depth.is_none();
+    command.predicates.is_some()
+        || matches!(command.engine, Engine::Cover)
+        || matches!(command.engine, Engine::Auto) && suits
+}
+
+pub fn exports(command: &Compile) -> bool {
+    is_net(command.to) || command.export.is_used()
+}
+
+fn is_net(target: Target) -> bool {
+    matches!(
+        target,
+        Target::Mdrp | Target::Mist | Target::Tina | Target::Pnml
+    )
+}
+
+pub fn is_certificate(path: &Path) -> bool {
+    path.is_file() && scoopc::read_text(path).is_ok_and(|text| CertificateFile::recognises(&text))
+}
+
+fn predicates(path: Option<&Path>, sources: &mut Sources) -> Result<Option<Predicates>, Failure> {
+    let read = |path: &Path| {
+        Ok(Predicates::new(
+            path.display().to_string(),
+            scoopc::read_text(path)?,
+            sources,
+        ))
+    };
+    path.map(read).transpose()
+}
+
+/// The kinds that `check` looks for by default.
+fn kinds_of(program: &Program) -> Vec<Kind> {
+    match program.address_bytes {
+        Some(_) => vec![
+            Kind::Deadlock,
+            Kind::Assertion,
+            Kind::DataRace,
+            Kind::Memory,
+            Kind::Overflow,
+        ],
+        None => CheckOptions::default().kinds,
+    }
+}
+
+/// Those given, which must apply to the program, or else the default.
+fn kinds(given: &[Kind], default: Vec<Kind>, program: &Program) -> Result<Vec<Kind>, Failure> {
+    match given.iter().find(|kind| !kinds_of(program).contains(kind)) {
+        Some(kind) => {
+            Err(format!("`--property {kind}` does not apply to this program's abstraction").into())
+        }
+        None => Ok(chosen(given, default)),
+    }
+}
+
+pub fn check(command: Check, sources: &mut Sources) -> Answer {
+    let has_formula = command.ltl.is_some() || command.ctl.is_some() || command.nc.is_some();
+    if !matches!(command.engine, Engine::Auto | Engine::Cover) {
+        return Err("`--predicates` is for `--engine cover`".to_owned().into());
+    } else if has_formula || command.search.depth.is_some() {
+        return Err("`--engine cover` knows neither formulas nor `--depth`"
+            .to_owned()
+            .into());
+    }
+    let (limits, progress) = terminal::watch_search(&command.search.budget);
+    let loaded = command.input.load(Vec::new(), sources)?;
+    let program = &loaded.program;
+    let mut options = Options::new(kinds(&command.kinds, kinds_of(program), program)?);
+    options.runtimes = chosen(&command.runtimes, options.runtimes);
+    options.predicates = predicates(command.predicates.as_deref(), sources)?;
+    options.reduces = !command.search.no_reduce;
+    let draft = command.evidence.as_ref();
+    let draft = (draft.map(|path| files::Draft::new(path, sources))).transpose()?;
+    let (report, certificate) = cover::check(program, &options, &limits)?;
+    drop(progress);
+    match (certificate, draft) {
+        (Some(certificate), Some(mut draft)) => {
+            let file = CertificateFile::new(certificate);
+            draft.write(|out| Ok(serde_json::to_writer(out, &file)?))?;
+            draft.publish()?;
+            terminal::show_report(&report, command.search.json)
+        }
+        (_, draft) => conclude(&command, &loaded, report, draft, sources),
+    }
+}
+
+pub fn compile(command: Compile, sources: &mut Sources) -> Answer {
+    if !is_net(command.to) || command.sliced {
+        let message = "a net takes no `--sliced`, and only a net takes `--property`, \
+            `--predicates`, `--timeout` or `--unpruned`";
+        return Err(message.to_owned().into());
+    }
+    let (limits, progress) = terminal::watch_search(&Budget {
+        timeout: None,
+        max_memory: None,
+    });
+    let (program, export) = (
+        command.input.load(Vec::new(), sources)?.program,
+        &command.export,
+    );
+    let default = match program.address_bytes {
+        Some(_) => vec![Kind::Assertion],
+        None => vec![Kind::Contract, Kind::VoidCall, Kind::Exception],
+    };
+    let mut options = Options::new(kinds(&export.kinds, default, &program)?);
+    options.runtimes = chosen(command.runtime.as_slice(), options.runtimes);
+    options.predicates = predicates(export.predicates.as_deref(), sources)?;
+    let how = ExportOptions {
+        time: export.timeout.unwrap_or(EXPORT_TIME),
+        has_transfers: matches!(command.to, Target::Mdrp | Target::Mist),
+        prunes: !export.unpruned,
+    };
+    let abstraction = cover::export(&program, &options, how, &limits)?;
+    drop(progress);
+    net::write_as(&abstraction, "the abstraction", &command, sources)?;
+    (abstraction.notes.header.last().iter())
+        .for_each(|line| terminal::note(format_args!("{line}\n")));
+    Ok(0)
+}
+
+pub fn validate(command: Validate, sources: &mut Sources) -> Answer {
+    let (limits, path) = (command.budget.limits(), &command.evidence);
+    let file = CertificateFile::parse(&scoopc::read_text(path)?)
+        .map_err(|cause| format!("{} is not a certificate: {cause}", path.display()))?;
+    let program = command.input.load(Vec::new(), sources)?.program;
+    net::judge(file.abstraction.check(&program, &limits), path, &limits)
+}

@@ -1,0 +1,221 @@
+//! Proofs for any number of threads, by predicate abstraction and coverability.
+//!
+//! ```
+//! use scoopc::{Kind, Limits, LoadOptions, Sources, Verdict, cover};
+//!
+//! let inputs = ["examples/philosophers".into()];
+//! let program = scoopc::load(&inputs, &LoadOptions::default(), &mut Sources::new()).unwrap();
+//! let options = cover::Options::new(vec![Kind::Contract, Kind::VoidCall]);
+//! let (report, certificate) = cover::check(&program, &options, &Limits::default()).unwrap();
+//! assert_eq!(report.verdict, Verdict::Safe);
+//! assert!(certificate.unwrap().check(&program, &Limits::default()).is_ok());
+//! ```
+
+mod certificate;
+mod export;
+mod replay;
+mod summary;
+
+pub use certificate::{Certificate, CertificateFile};
+pub use export::{ExportOptions, export};
+pub use summary::Summary;
+
+use crate::input::error;
+use crate::{Diagnostic, Kind, Limits, Program, Report, Runtime, Sources, Verdict};
+use scoopc_flat::Model;
+use scoopc_ir::Label;
+use scoopc_refine::{Outcome, Refiner};
+use scoopc_search::Limit;
+use serde::{Deserialize, Serialize};
+
+/// A file of predicates.
+#[derive(Clone, Debug)]
+pub struct Predicates {
+    file: usize,
+    text: String,
+}
+
+impl Predicates {
+    pub fn new(name: String, text: String, sources: &mut Sources) -> Predicates {
+        let file = sources.add(name, text.clone().into());
+        Predicates { file, text }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Those that [`can_prove`] denies stay unproved.
+    pub kinds: Vec<Kind>,
+    /// For SCOOP: the program is safe only if it is under each.
+    pub runtimes: Vec<Runtime>,
+    pub predicates: Option<Predicates>,
+    /// Fuse steps, accelerate loops, and leave out pairs of states that cannot occur.
+    pub reduces: bool,
+}
+
+impl Options {
+    pub fn new(kinds: Vec<Kind>) -> Options {
+        Options {
+            kinds,
+            runtimes: vec![Runtime::Rq, Runtime::Qoq],
+            predicates: None,
+            reduces: true,
+        }
+    }
+
+    fn question(&self) -> Question {
+        // What is safe under one of these is safe under those after it that do not reorder.
+        let widest = [Runtime::Bag, Runtime::Qoq, Runtime::Rq]
+            .into_iter()
+            .find(|r| self.runtimes.contains(r));
+        Question {
+            kinds: self
+                .kinds
+                .iter()
+                .copied()
+                .filter(|&k| can_prove(k))
+                .collect(),
+            runtime: widest.unwrap_or(Runtime::Qoq),
+            reduces: self.reduces,
+        }
+    }
+}
+
+pub fn can_prove(kind: Kind) -> bool {
+    scoopc_flat::KINDS.contains(&kind)
+}
+
+/// All that a model depends on, besides the program.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Question {
+    kinds: Vec<Kind>,
+    runtime: Runtime,
+    reduces: bool,
+}
+
+impl Question {
+    /// Fails with a clause.
+    fn model(&self, program: &Program) -> Result<Model, String> {
+        let options = scoopc_flat::Options {
+            kinds: self.kinds.clone(),
+            runtime: self.runtime,
+            fuses: self.reduces,
+        };
+        let mut model =
+            scoopc_flat::flatten_regions(&replay::prepare(program, &self.kinds), &options)?;
+        if self.reduces {
+            model.accelerate();
+        }
+        Ok(model)
+    }
+}
+
+fn refiner(model: Model, options: &Options) -> Result<Refiner, Vec<Diagnostic>> {
+    let mut predicates = Vec::new();
+    if let Some(Predicates { file, text }) = &options.predicates {
+        predicates = scoopc_predicates::parse_predicates(&model, text).map_err(|fault| {
+            let label = Label::primary(*file, fault.range);
+            vec![
+                Diagnostic::error()
+                    .with_message(fault.message)
+                    .with_label(label),
+            ]
+        })?;
+    }
+    let reduces = options.reduces;
+    Ok(Refiner::new(
+        model,
+        &scoopc_refine::Options {
+            predicates,
+            reduces,
+        },
+    ))
+}
+
+/// Takes the program as it was compiled. There is a certificate if all the kinds that it
+/// [can prove](can_prove) are proved. An error is a fault in the options.
+pub fn check(
+    program: &Program,
+    options: &Options,
+    limits: &Limits,
+) -> Result<(Report, Option<Certificate>), Vec<Diagnostic>> {
+    let question = options.question();
+    if question.kinds.is_empty() {
+        let kinds = names(&options.kinds);
+        return Err(error(format!("`--engine cover` cannot check {kinds}")));
+    }
+    if question.runtime == Runtime::Bag && options.runtimes.contains(&Runtime::Qoq) {
+        return Err(error(
+            "`--engine cover` checks `bag` and `qoq` one at a time",
+        ));
+    }
+    let mut report = Report {
+        engine: "cover",
+        ..Report::of(Vec::new())
+    };
+    let mut refiner = match question.model(program) {
+        Ok(model) => refiner(model, options)?,
+        Err(why) => {
+            return Ok((
+                report.cut_short(program, &Limit::Gap(why.into()), limits),
+                None,
+            ));
+        }
+    };
+    let outcome = refiner.decide(limits, &mut |witness| {
+        replay::confirm(program, &question, witness, limits)
+    });
+    report.abstraction = Some(Summary::of(&refiner));
+    Ok(match outcome {
+        Outcome::Violated(violation) => {
+            let Report {
+                engine,
+                abstraction,
+                ..
+            } = report;
+            (
+                Report {
+                    engine,
+                    abstraction,
+                    ..violation
+                },
+                None,
+            )
+        }
+        Outcome::Unknown(limit, place) => {
+            let mut report = report.cut_short(program, &limit, limits);
+            if let Some((reason, place)) = report.reason.as_mut().zip(place) {
+                *reason += &format!(" ({})", program.position(place));
+            }
+            if report.constants.is_empty() && !matches!(limit, Limit::Gap(_)) {
+                report.advice = Some(
+                    "Allow more time or memory, or suggest predicates with `--predicates FILE`",
+                );
+            }
+            (report, None)
+        }
+        Outcome::Safe(proof) => {
+            let open = Vec::from_iter(options.kinds.iter().copied().filter(|&k| !can_prove(k)));
+            report.proved.clone_from(&question.kinds);
+            if open.is_empty() {
+                report.verdict = Verdict::Safe;
+            } else {
+                report.reason = Some(format!(
+                    "predicate abstraction does not check {}",
+                    names(&open)
+                ));
+                report.advice = Some(
+                    "Choose the proved kinds with `--property`, or search with `--engine explicit`",
+                );
+            }
+            (
+                report,
+                Some(Certificate::new(question, &refiner.model, proof)),
+            )
+        }
+    })
+}
+
+fn names(kinds: &[Kind]) -> String {
+    Vec::from_iter(kinds.iter().map(|kind| kind.name())).join(", ")
+}

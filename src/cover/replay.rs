@@ -1,0 +1,76 @@
+//! The way from a program to its model, and from a path of that back to a run.
+
+use super::Question;
+use crate::limits::Grace;
+use crate::{Claim, Evidence, Keep, Kind, Limits, Program, Report};
+use scoopc_flat::{Happened, Happening, Witness};
+use scoopc_machine::{Decided, Decision, Ending, ProcessorPath, Schedule};
+use std::collections::HashMap;
+
+/// The program that the model is made from.
+pub(super) fn prepare(program: &Program, _kinds: &[Kind]) -> Program {
+    let mut unobserved = program.clone();
+    unobserved.probes.clear();
+    crate::simplify(&unobserved, Keep::Verdict)
+}
+
+/// The report of the violation, if the witness replays on the program as it was compiled.
+pub(super) fn confirm(
+    program: &Program,
+    question: &Question,
+    witness: &Witness,
+    limits: &Limits,
+) -> Result<Report, String> {
+    let evidence = Evidence {
+        runtime: question.runtime,
+        kinds: question.kinds.clone(),
+        schedule: schedule(witness),
+        claim: Claim::Fault,
+    };
+    let replayed = evidence.replay(program, &mut Grace(limits))?;
+    let kind = replayed.kind.ok_or("the run has no violation")?;
+    Ok(Report {
+        evidence: Some(evidence),
+        ..Report::of_run(question.runtime, Ending::Violated(kind), replayed.trace)
+    })
+}
+
+/// The decisions of a SCOOP program's witness.
+pub fn schedule(witness: &Witness) -> Schedule {
+    let mut processors = vec![ProcessorPath::new()];
+    let mut children = HashMap::<ProcessorPath, u32>::new();
+    // By number: the last region that any thread made, and the last that each did.
+    let mut regions = HashMap::<(i128, Option<u32>), ProcessorPath>::new();
+    let (mut served, mut schedule) = (ProcessorPath::new(), Schedule::new());
+    for &(thread, happened) in &witness.0 {
+        let mut processor = processors[thread as usize].clone();
+        let decision = match happened {
+            Happened::Mark(Happening::Reserve, _) => Decision::Reserve,
+            Happened::Mark(Happening::Input, value) => Decision::Number(value as i64),
+            Happened::Mark(Happening::Region, number) => {
+                let count = children.entry(processor.clone()).or_default();
+                processor.push(std::mem::replace(count, *count + 1));
+                regions
+                    .extend([None, Some(thread)].map(|maker| ((number, maker), processor.clone())));
+                continue;
+            }
+            Happened::Mark(Happening::Serve, number) => {
+                let made = [Some(thread), None]
+                    .into_iter()
+                    .find_map(|m| regions.get(&(number, m)));
+                served = made.cloned().unwrap_or_default();
+                continue;
+            }
+            Happened::Spawn => {
+                processors.push(served.clone());
+                continue;
+            }
+            Happened::Mark(Happening::Event(_), _) => continue,
+        };
+        schedule.push(Decided {
+            processor,
+            decision,
+        });
+    }
+    schedule
+}
