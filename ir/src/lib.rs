@@ -6,6 +6,7 @@ mod eval;
 mod expr;
 mod fold;
 mod format;
+pub mod graph;
 mod liveness;
 mod memory;
 pub mod net;
