@@ -10,6 +10,7 @@
 //! ```
 
 mod check;
+pub mod cover;
 mod evidence;
 mod explore;
 mod input;

@@ -44,7 +44,7 @@ pub struct Input {
     /// The language of the input, if its name does not tell
     #[arg(long, value_name = "FORMAT")]
     pub from: Option<Language>,
-    /// Override a constant, as `name` or `CLASS.name`
+    /// Override a constant, as `name` or `CLASS.name`; the value `any` leaves it open
     #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = definition)]
     pub defines: Vec<(String, String)>,
     /// The root class and its creation procedure
@@ -98,7 +98,7 @@ pub enum Engine {
     Auto,
     /// A search of states
     Explicit,
-    /// Coverability, for nets
+    /// Coverability: of a net, or of a program's predicate abstraction
     Cover,
     /// Summaries of stack frames, for services and process rewrite systems
     Prs,
@@ -143,6 +143,9 @@ pub struct Check {
     /// Save the trace or the certificate, for `run --replay` and `validate`
     #[arg(long, value_name = "FILE")]
     pub evidence: Option<PathBuf>,
+    /// Predicates for `--engine cover` to start from, one on each line
+    #[arg(long, value_name = "FILE")]
+    pub predicates: Option<PathBuf>,
     #[command(flatten)]
     pub prs: super::prs::CheckFlags,
     #[command(flatten)]
@@ -226,9 +229,11 @@ pub struct Compile {
     /// Write the program as `check` searches it: inlined and sliced
     #[arg(long)]
     pub sliced: bool,
-    /// The run-time model of a grammar: rq, qoq or bag [default: qoq]
+    /// The run-time model of a grammar or a net: rq, qoq or bag [default: qoq]
     #[arg(long, value_name = "MODEL")]
     pub runtime: Option<Runtime>,
+    #[command(flatten)]
+    pub export: super::cover::Export,
 }
 
 #[derive(Args)]
@@ -247,7 +252,7 @@ fn definition(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.trim().to_owned(), value.to_owned()))
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text
         .parse()
         .ok()

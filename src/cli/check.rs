@@ -10,7 +10,7 @@ pub fn check(command: Check, sources: &mut Sources) -> Answer {
     let (limits, progress) = terminal::watch_search(&command.search.budget);
     let options = options(&command, sources)?;
     let probes = Formula::probes(&options.formulas);
-    let loaded = command.input.load(probes.clone(), sources)?;
+    let loaded = command.input.load(probes, sources)?;
     let draft = command
         .evidence
         .as_ref()
@@ -18,6 +18,17 @@ pub fn check(command: Check, sources: &mut Sources) -> Answer {
         .transpose()?;
     let report = scoopc::check(&loaded.program, &options, &limits);
     drop(progress);
+    conclude(&command, &loaded, report, draft, sources)
+}
+
+/// Shows the report, and saves its trace.
+pub fn conclude(
+    command: &Check,
+    loaded: &super::Loaded,
+    report: scoopc::Report,
+    draft: Option<files::Draft>,
+    sources: &Sources,
+) -> Answer {
     let status = terminal::show_report(&report, command.search.json)?;
     let Some(evidence) = report.evidence else {
         if draft.is_some() {
@@ -27,7 +38,7 @@ pub fn check(command: Check, sources: &mut Sources) -> Answer {
     };
     if let Some(mut draft) = draft {
         let probes = if matches!(evidence.claim, scoopc::Claim::Observed { .. }) {
-            probes
+            loaded.options.eiffel.probes.clone()
         } else {
             Vec::new()
         };
@@ -36,7 +47,7 @@ pub fn check(command: Check, sources: &mut Sources) -> Answer {
         draft.publish()?;
     }
     if !command.search.json && report.verdict == Verdict::Violated {
-        show_replay_command(&command, &[])?;
+        show_replay_command(command, &[])?;
     }
     Ok(status)
 }
@@ -55,10 +66,8 @@ pub fn show_replay_command(command: &Check, flags: &[&str]) -> Result<(), Failur
 }
 
 fn options(command: &Check, sources: &mut Sources) -> Result<CheckOptions, Failure> {
-    if matches!(command.engine, Engine::Cover) || command.kinds.contains(&Kind::Covered) {
-        return Err("`--engine cover` and `--property covered` are for nets"
-            .to_owned()
-            .into());
+    if command.kinds.contains(&Kind::Covered) {
+        return Err("`--property covered` is for nets".to_owned().into());
     }
     if matches!(command.engine, Engine::Prs) || command.prs.compare_net {
         let message = "`--engine prs` and `--compare-net` are for services: the process rewrite \

@@ -4,6 +4,7 @@ mod arguments;
 mod bfc;
 mod check;
 mod compile;
+mod cover;
 mod files;
 mod model;
 mod net;
@@ -58,6 +59,15 @@ pub fn main() -> u8 {
         Command::Compile(command) if command.input.is_prs() => prs::compile(command, &mut sources),
         Command::Validate(command) if command.input.is_prs() => {
             prs::validate(command, &mut sources)
+        }
+        Command::Check(command) if cover::is_wanted(&command) => {
+            cover::check(command, &mut sources)
+        }
+        Command::Compile(command) if cover::exports(&command) => {
+            cover::compile(command, &mut sources)
+        }
+        Command::Validate(command) if cover::is_certificate(&command.evidence) => {
+            cover::validate(command, &mut sources)
         }
         Command::Check(command) => check::check(command, &mut sources),
         Command::Explore(command) => explore(command, &mut sources),

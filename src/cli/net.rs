@@ -46,10 +46,12 @@ fn search_options(search: &Search) -> CheckOptions {
 
 pub fn check(command: Check, sources: &mut Sources) -> Answer {
     let has_formula = command.ltl.is_some() || command.ctl.is_some() || command.nc.is_some();
-    if has_formula || !command.runtimes.is_empty() {
-        return Err("formulas and run-time models do not apply to a net"
-            .to_owned()
-            .into());
+    if has_formula || !command.runtimes.is_empty() || command.predicates.is_some() {
+        return Err(
+            "formulas, predicates and run-time models do not apply to a net"
+                .to_owned()
+                .into(),
+        );
     }
     let (limits, progress) = terminal::watch_search(&command.search.budget);
     let model = command.input.load_net(sources)?;
@@ -131,13 +133,24 @@ pub fn compile(command: Compile, sources: &mut Sources) -> Answer {
 
 /// Errors call the net `file`.
 pub fn write(net: &Net, file: &str, command: &Compile, sources: &Sources) -> Result<(), Failure> {
+    if command.sliced || command.runtime.is_some() || command.export.is_used() {
+        let options = "`--sliced`, `--runtime` and the options of an abstraction";
+        return Err(format!("cannot convert {file}: {options} are for programs").into());
+    }
+    write_as(net, file, command, sources)
+}
+
+/// Writes the net in the command's format, whatever its other options.
+pub fn write_as(
+    net: &Net,
+    file: &str,
+    command: &Compile,
+    sources: &Sources,
+) -> Result<(), Failure> {
     fn boxed<'t>(text: impl Display + 't) -> Box<dyn Display + 't> {
         Box::new(text)
     }
     let text = match command.to {
-        _ if command.sliced || command.runtime.is_some() => {
-            Err("`--sliced` and `--runtime` are for programs".to_owned())
-        }
         Target::Mdrp => emit::mdrp(net).map(boxed),
         Target::Mist => emit::mist(net).map(boxed),
         Target::Tina => emit::tina(net).map(boxed),
@@ -163,11 +176,13 @@ pub fn validate(command: Validate, sources: &mut Sources) -> Answer {
     }
     let shown: Result<Vec<String>, _> = (claims.map_err(Rejection::Wrong))
         .and_then(|claims| claims.iter().map(|c| c.check(&net, &limits)).collect());
+    judge(shown.map(|shown| shown.join(", and ")), path, &limits)
+}
+
+/// Says whether evidence stands, given what it shows.
+pub fn judge(shown: Result<String, Rejection>, path: &Path, limits: &scoopc::Limits) -> Answer {
     let (message, verdict) = match shown {
-        Ok(shown) => (
-            format!("the evidence stands: {}", shown.join(", and ")),
-            Verdict::Complete,
-        ),
+        Ok(shown) => (format!("the evidence stands: {shown}"), Verdict::Complete),
         Err(Rejection::Wrong(cause)) => (run::does_not_stand(path, &cause), Verdict::Violated),
         Err(Rejection::Unfinished(limit)) => (
             format!("unknown: {}", limits.explain(&limit)),

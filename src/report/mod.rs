@@ -80,6 +80,8 @@ pub struct Report {
     pub net: Option<crate::net::Summary>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prs: Option<crate::prs::Summary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub abstraction: Option<crate::cover::Summary>,
     #[serde(skip)]
     pub evidence: Option<Evidence>,
 }
@@ -156,6 +158,7 @@ impl Report {
             constants: Vec::new(),
             net: None,
             prs: None,
+            abstraction: None,
             evidence: None,
         }
     }

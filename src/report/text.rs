@@ -62,6 +62,7 @@ impl Display for Report {
         self.net
             .iter()
             .try_for_each(|net| net.write_counts(self, f))?;
+        (self.abstraction.iter()).try_for_each(|summary| summary.fmt(f))?;
         if !self.searches.is_empty() {
             writeln!(f)?;
         }

@@ -99,6 +99,7 @@ impl Builder {
             places: Places::Named(self.places.into_keys().collect()),
             initial: initial.into(),
             targets: target.into_iter().collect(),
+            notes: Default::default(),
         }
     }
 }

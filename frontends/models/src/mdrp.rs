@@ -137,6 +137,7 @@ pub fn read(text: &str) -> Result<Net> {
         transitions: Vec::with_capacity(text.len() / 16),
         places,
         targets: Vec::new(),
+        notes: Default::default(),
     };
     let is_target = |mut ahead: Scanner| ahead.number().is_ok() && eat_bar(&mut ahead);
     while scanner.next_line() && is_target(scanner.clone()) {

@@ -65,6 +65,7 @@ pub fn read(text: &str) -> Result<Net> {
         transitions,
         initial,
         targets,
+        notes: Default::default(),
     })
 }
 

@@ -9,6 +9,7 @@ pub use marking::{Count, MAX_COUNT, Marking, OMEGA};
 pub use places::{Place, Places};
 
 use smallvec::SmallVec;
+use std::collections::BTreeMap;
 
 /// Formats without targets get a place of this name, which is marked once a target is covered.
 pub const TARGET_PLACE: &str = "scoopc_target";
@@ -108,6 +109,13 @@ impl From<Marking> for Initial {
     }
 }
 
+/// What a net stands for, which writers put in comments. Each text is one line.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Notes {
+    pub header: Vec<String>,
+    pub places: BTreeMap<Place, String>,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Net {
     pub places: Places,
@@ -115,6 +123,7 @@ pub struct Net {
     pub initial: Initial,
     /// The net is unsafe if it can reach any of them.
     pub targets: Vec<Target>,
+    pub notes: Notes,
 }
 
 impl Net {

@@ -38,5 +38,6 @@ pub fn to_net(prs: &Prs, targets: &[Atom]) -> Net {
         transitions: transitions.collect(),
         initial: marking(&prs.initial).into(),
         targets: (targets.iter().map(|&q| marking(&q.into()).into())).collect(),
+        notes: Default::default(),
     }
 }

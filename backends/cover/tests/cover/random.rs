@@ -94,5 +94,6 @@ pub fn net(seed: u64) -> Net {
         transitions,
         initial,
         targets,
+        notes: Default::default(),
     }
 }

@@ -43,6 +43,14 @@ pub fn one_line(name: &str) -> String {
     name.replace(char::is_control, " ")
 }
 
+/// The net's header as comments, in all formats but PNML.
+pub fn header(net: &Net) -> String {
+    let lines = net.notes.header.iter();
+    lines
+        .map(|line| format!("# {}\n", one_line(line)))
+        .collect()
+}
+
 pub struct Draft<'n> {
     source: &'n Net,
     /// The places to declare, with their names in the format.
@@ -87,8 +95,11 @@ impl<'n> Draft<'n> {
         &self.spellings[&place]
     }
 
-    /// What the net calls a place, if that differs.
-    pub fn former_name(&self, place: Place) -> Option<String> {
+    /// What a place stands for, or else what the net calls it if that differs.
+    pub fn remark(&self, place: Place) -> Option<String> {
+        if let Some(note) = self.source.notes.places.get(&place) {
+            return Some(note.clone());
+        }
         let is_old = place.index() < self.source.places.len();
         let name = is_old.then(|| self.source.places.name(place))?;
         (name != self.name(place)).then(|| name.into_owned())

@@ -5,7 +5,7 @@
 //! takes and gives one token at a time.
 
 use super::Refusal;
-use super::draft::{declared_places, one_line};
+use super::draft::{declared_places, header, one_line};
 use scoopc_ir::net::{Initial, Marking, Net, OMEGA, Place, Places, Transfer};
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
@@ -117,13 +117,15 @@ const COVERED: usize = 1;
 impl<'n> Encoder<'n> {
     fn new(net: &'n Net) -> Encoder<'n> {
         let (mut shared_count, mut local_count) = (COVERED + 1, IDLE + 1);
-        let (mut numbers, mut text) = (HashMap::new(), String::new());
+        let (mut numbers, mut text) = (HashMap::new(), header(net));
         for place in declared_places(net) {
             let (kind, count) = match net.places.is_shared(place) {
                 true => ("shared", &mut shared_count),
                 false => ("local", &mut local_count),
             };
-            text += &format!("# {kind} {count}: {}\n", one_line(&net.places.name(place)));
+            let name = net.places.name(place);
+            let remark = net.notes.places.get(&place).map_or(&*name, String::as_str);
+            text += &format!("# {kind} {count}: {}\n", one_line(remark));
             numbers.insert(place, *count);
             *count += 1;
         }
@@ -156,6 +158,9 @@ impl<'n> Encoder<'n> {
         }
         self.chain([START, self.state(&start)], &[], &self.threads(&start), "");
         for t in &net.transitions {
+            if let Some(name) = t.name.as_ref().filter(|_| !net.notes.header.is_empty()) {
+                self.text += &format!("# {}\n", one_line(name));
+            }
             let ends = [self.state(&t.pre), self.state(&t.post)];
             let transfers = passive(&t.transfers, |place| self.numbers[&place]);
             self.chain(

@@ -4,7 +4,7 @@
 //! transfer is spelled out in phases, while a lock keeps all other rules out.
 
 use super::Refusal;
-use super::draft::{Draft, Names, identifier, one_line, token};
+use super::draft::{Draft, Names, header, identifier, one_line, token};
 use scoopc_ir::net::{Count, Marking, Net, OMEGA, Place, Transfer, Transition};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
@@ -34,7 +34,10 @@ pub fn mist(net: &Net) -> Result<impl Display, Refusal> {
     if !draft.transitions.iter().all(is_direct) || draft.places.is_empty() {
         spell_out(&mut draft);
     }
-    Ok(fmt::from_fn(move |f| write(&draft, f)))
+    Ok(fmt::from_fn(move |f| {
+        f.write_str(&header(net))?;
+        write(&draft, f)
+    }))
 }
 
 /// MIST ignores a lone `x' = 0`, so the tokens go to a place that nothing reads.
@@ -173,8 +176,8 @@ fn updates(draft: &Draft, t: &Transition) -> String {
 fn write(draft: &Draft, f: &mut fmt::Formatter) -> fmt::Result {
     writeln!(f, "vars")?;
     for &place in &draft.places {
-        match draft.former_name(place) {
-            Some(former) => writeln!(f, "  {} # {}", draft.name(place), one_line(&former))?,
+        match draft.remark(place) {
+            Some(remark) => writeln!(f, "  {} # {}", draft.name(place), one_line(&remark))?,
             None => writeln!(f, "  {}", draft.name(place))?,
         }
     }

@@ -21,10 +21,14 @@ pub fn pnml(net: &Net) -> Result<impl Display, Refusal> {
         writeln!(f, r#"<pnml xmlns="{GRAMMAR}/pnml">"#)?;
         writeln!(f, r#" <net id="{net_id}" type="{GRAMMAR}/ptnet">"#)?;
         writeln!(f, "  {}", annotation("name", "scoopc"))?;
+        for line in &net.notes.header {
+            let tool = r#"toolspecific tool="scoopc" version="1""#;
+            writeln!(f, "  <{tool}>{}</toolspecific>", annotation("note", line))?;
+        }
         writeln!(f, r#"  <page id="{page_id}">"#)?;
         for &place in &draft.places {
-            let (id, former) = (draft.name(place), draft.former_name(place));
-            let name = annotation("name", former.as_deref().unwrap_or(id));
+            let (id, remark) = (draft.name(place), draft.remark(place));
+            let name = annotation("name", remark.as_deref().unwrap_or(id));
             write!(f, r#"   <place id="{id}">{name}"#)?;
             if let count @ 1.. = draft.initial.most.get(place) {
                 annotation("initialMarking", &count.to_string()).fmt(f)?;

@@ -1,6 +1,6 @@
 //! Tina's `.net` files.
 
-use super::draft::{Names, one_line};
+use super::draft::{Names, header, one_line};
 use super::{Refusal, plain};
 use scoopc_ir::net::{Marking, Net};
 use std::fmt::{self, Display, Write};
@@ -11,8 +11,11 @@ const KEYWORDS: [&str; 6] = ["net", "pl", "tr", "lb", "nt", "pr"];
 pub fn tina(net: &Net) -> Result<impl Display, Refusal> {
     let draft = plain::encode(net, Names::default(), one_line)?;
     Ok(fmt::from_fn(move |f| {
-        writeln!(f, "net scoopc")?;
+        writeln!(f, "{}net scoopc", header(net))?;
         for &place in &draft.places {
+            if let Some(note) = net.notes.places.get(&place) {
+                writeln!(f, "# {}", one_line(note))?;
+            }
             write!(f, "pl {}", quoted(draft.name(place)))?;
             match draft.initial.most.get(place) {
                 0 => writeln!(f)?,
