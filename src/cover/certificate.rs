@@ -43,7 +43,7 @@ impl Certificate {
                 "it names kinds that no abstraction proves".to_owned(),
             ));
         }
-        let mut model = self.question.model(program).map_err(Rejection::Wrong)?;
+        let mut model = self.question.model(program, limits)?;
         if self.strict {
             model.make_strict();
         }

@@ -44,7 +44,8 @@ pub fn export(
         return Err(error(format!("a net cannot have {kind} as its target")));
     }
     let question = options.question();
-    let mut refiner = refiner(question.model(program).map_err(error)?, options)?;
+    let model = question.model(program, limits);
+let mut refiner = refiner(model.map_err(|limit| error(limits.explain(&limit)))?, options)?;
     let deadline = Deadline(limits, Instant::now() + how.time);
     let outcome = refiner.decide(&deadline, &mut |witness| {
         replay::confirm(program, &question, witness, limits)

@@ -25,7 +25,8 @@ use crate::{Diagnostic, Kind, Limits, Program, Report, Runtime, Sources, Verdict
 use scoopc_flat::Model;
 use scoopc_ir::Label;
 use scoopc_refine::{Outcome, Refiner};
-use scoopc_search::Limit;
+use scoopc_search::{Limit, Monitor};
+use scoopc_smt::Interrupt;
 use serde::{Deserialize, Serialize};
 
 /// A file of predicates.
@@ -94,15 +95,18 @@ struct Question {
 }
 
 impl Question {
-    /// Fails with a clause.
-    fn model(&self, program: &Program) -> Result<Model, String> {
-        let options = scoopc_flat::Options {
-            kinds: self.kinds.clone(),
-            runtime: self.runtime,
-            fuses: self.reduces,
+    fn model(&self, program: &Program, limits: &Limits) -> Result<Model, Limit> {
+        let flatten = |interrupt: &Interrupt| {
+            let options = scoopc_flat::Options {
+                kinds: self.kinds.clone(),
+                runtime: self.runtime,
+                fuses: self.reduces,
+                interrupt: interrupt.clone(),
+            };
+            replay::flatten(program, &options)
         };
-        let mut model =
-            scoopc_flat::flatten_regions(&replay::prepare(program, &self.kinds), &options)?;
+        let model = Interrupt::watch(|| limits.poll().is_err(), flatten);
+        let mut model = model.map_err(|why| limits.poll().err().unwrap_or(Limit::Gap(why.into())))?;
         if self.reduces {
             model.accelerate();
         }
@@ -153,14 +157,9 @@ pub fn check(
         engine: "cover",
         ..Report::of(Vec::new())
     };
-    let mut refiner = match question.model(program) {
+    let mut refiner = match question.model(program, limits) {
         Ok(model) => refiner(model, options)?,
-        Err(why) => {
-            return Ok((
-                report.cut_short(program, &Limit::Gap(why.into()), limits),
-                None,
-            ));
-        }
+        Err(limit) => return Ok((report.cut_short(program, &limit, limits), None)),
     };
     let outcome = refiner.decide(limits, &mut |witness| {
         replay::confirm(program, &question, witness, limits)

@@ -2,16 +2,15 @@
 
 use super::Question;
 use crate::limits::Grace;
-use crate::{Claim, Evidence, Keep, Kind, Limits, Program, Report};
-use scoopc_flat::{Happened, Happening, Witness};
+use crate::{Claim, Evidence, Keep, Limits, Program, Report};
+use scoopc_flat::{Happened, Happening, Model, Options, Witness};
 use scoopc_machine::{Decided, Decision, Ending, ProcessorPath, Schedule};
 use std::collections::HashMap;
 
-/// The program that the model is made from.
-pub(super) fn prepare(program: &Program, _kinds: &[Kind]) -> Program {
+pub(super) fn flatten(program: &Program, options: &Options) -> Result<Model, String> {
     let mut unobserved = program.clone();
     unobserved.probes.clear();
-    crate::simplify(&unobserved, Keep::Verdict)
+    scoopc_flat::flatten_regions(&crate::simplify(&unobserved, Keep::Verdict), options)
 }
 
 /// The report of the violation, if the witness replays on the program as it was compiled.

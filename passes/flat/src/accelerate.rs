@@ -11,49 +11,45 @@ impl Model {
     /// past a loop that starts ten thousand threads in one step: it tracks the first of them, and
     /// the others stay idle. One turn is still among the choices, so proofs remain sound.
     pub fn accelerate(&mut self) {
-        for edge in self.edges.values_mut() {
-            if edge.source == edge.target {
-                accelerate(&self.terms, edge);
-            }
+        for edge in self.take_edges() {
+            let is_loop = edge.source == edge.target;
+            let parts = is_loop.then(|| accelerated(&self.terms, &edge)).flatten();
+            (parts.unwrap_or(vec![edge]).into_iter()).for_each(|part| self.add_edge(part));
         }
     }
 }
 
-fn accelerate(terms: &Terms, edge: &mut Edge) -> Option<()> {
-    let command = edge.command.clone();
-    let is_input = |value| {
-        terms
-            .as_symbol(value)
-            .is_some_and(|s| command.inputs.contains(&s))
+/// A variable that each turn changes by 1 or -1, unless it wraps.
+struct Counter {
+    symbol: Symbol,
+    step: i128,
+    wraps: Term,
+}
+
+fn counter(terms: &Terms, symbol: Symbol, value: Term) -> Option<Counter> {
+    let cases = match terms.operands(value, Operator::If) {
+        Some(arms) => vec![(arms[1], terms.not(arms[0])), (arms[2], arms[0])],
+        None => vec![(value, Term::FALSE)],
     };
-    let mut counters: Vec<(Symbol, i128)> = Vec::new();
+    cases.into_iter().find_map(|(value, wraps)| {
+        let step = terms.as_int(terms.sub(value, terms.var(symbol)))?;
+        (step.abs() == 1).then_some(Counter { symbol, step, wraps })
+    })
+}
+
+/// The edge for turns in which no counter wraps, and the edge for a turn in which one does.
+fn accelerated(terms: &Terms, edge: &Edge) -> Option<Vec<Edge>> {
+    let (command, mut counters) = (&edge.command, Vec::new());
+    let is_input = |value| terms.as_symbol(value).is_some_and(|s| command.inputs.contains(&s));
     for &(symbol, value) in &command.updates {
-        let var = terms.var(symbol);
         let stored = terms.operands(value, Operator::Store);
-        if let Some(step) = unit_step(terms, symbol, value, &command.guard) {
-            counters.push((symbol, step));
-        } else if !(is_input(value) || stored.is_some_and(|s| s[0] == var && is_input(s[2]))) {
-            return None;
+        let is_stored = stored.is_some_and(|s| s[0] == terms.var(symbol) && is_input(s[2]));
+        if !is_input(value) && !is_stored {
+            counters.push(counter(terms, symbol, value)?);
         }
     }
-    let is_counter = |symbol| counters.iter().any(|counter| counter.0 == symbol);
     let varies = |&part: &Term| command.writes().any(|symbol| terms.mentions(part, symbol));
-    // What is convex and holds in the first turn and in the last holds in between.
-    let is_convex = |part: Term| {
-        let (atom, is_positive) = terms.split_sign(part);
-        terms
-            .as_comparison(atom)
-            .is_some_and(|(relation, difference)| {
-                let bounds = terms.bounds(difference);
-                let is_at_end = bounds.is_at_least(0) || bounds.is_at_most(0);
-                let summands = terms.linear(difference).summands;
-                let mut varying = summands.iter().map(|s| s.0).filter(varies);
-                (relation == Operator::AtMost || is_positive || is_at_end)
-                    && varying.all(|part| terms.as_symbol(part).is_some_and(is_counter))
-            })
-    };
-    let tests = Vec::from_iter(command.guard.iter().copied().filter(varies));
-    (!tests.is_empty() && tests.into_iter().all(is_convex)).then_some(())?;
+    command.guard.iter().any(varies).then_some(())?;
 
     let at_least_one = Bounds {
         low: Some(1),
@@ -62,42 +58,34 @@ fn accelerate(terms: &Terms, edge: &mut Edge) -> Option<()> {
     let repeats = terms.declare("$turns", Sort::Int, at_least_one);
     let turns = terms.var(repeats);
     let after = |symbol, turns: Term| {
-        let counter = counters.iter().find(|counter| counter.0 == symbol)?;
-        Some(terms.sum([(terms.var(symbol), 1), (turns, counter.1)], 0))
+        let counter = counters.iter().find(|counter| counter.symbol == symbol)?;
+        Some(terms.sum([(terms.var(symbol), 1), (turns, counter.step)], 0))
     };
     let in_last_turn = |part| terms.substitute(part, |s| after(s, terms.offset(turns, -1)));
-    let last = Vec::from_iter(command.guard.iter().map(|&part| in_last_turn(part)));
-    let sides = Vec::from_iter(
-        edge.defined
-            .iter()
-            .chain(&edge.replayable)
-            .map(|&p| in_last_turn(p)),
-    );
-    edge.command.guard.extend(last);
-    edge.replayable.extend(sides);
-    edge.replayable
-        .push(terms.le(turns, terms.int(MAX_REPEATS)));
-    for (symbol, value) in &mut edge.command.updates {
+    // A linear test holds in all turns if the first and the last are on the same side of it.
+    let in_all_turns = |part: Term| {
+        let (atom, holds) = terms.split_sign(part);
+        let (relation, first) = terms.as_comparison(atom)?;
+        let mut varying = terms.linear(first).summands.into_iter().map(|s| s.0).filter(varies);
+        varying.all(|part| terms.as_symbol(part).is_some_and(|s| after(s, turns).is_some())).then_some(())?;
+        let is_side = |sign| [first, in_last_turn(first)].map(|d| terms.lt(terms.scale(d, sign), Term::ZERO));
+        Some(match relation == Operator::Equals && !holds {
+            true => terms.or([1, -1].map(|sign| terms.and(is_side(sign)))),
+            false => terms.and([part, in_last_turn(part)]),
+        })
+    };
+    let wraps = terms.or(counters.iter().map(|counter| counter.wraps));
+    let mut fast = edge.assuming(terms.not(wraps));
+    for part in command.guard.iter().copied().chain(terms.conjuncts(terms.not(wraps))).filter(varies) {
+        fast.command.guard.push(in_all_turns(part)?);
+    }
+    let sides = edge.defined.iter().chain(&edge.replayable);
+    fast.replayable.extend(sides.map(|&part| in_last_turn(part)));
+    fast.replayable.push(terms.le(turns, terms.int(MAX_REPEATS)));
+    for (symbol, value) in &mut fast.command.updates {
         *value = after(*symbol, turns).unwrap_or(*value);
     }
-    edge.command.inputs.push(repeats);
-    edge.repeats = Some(repeats);
-    edge.map_terms(terms, |term| term);
-    Some(())
-}
-
-/// 1 or -1, if the value is the variable plus that. A step that would wrap is ruled out by a
-/// guard that compares the variable with a number.
-fn unit_step(terms: &Terms, symbol: Symbol, value: Term, guard: &[Term]) -> Option<i128> {
-    let var = terms.var(symbol);
-    let unwrapped = terms.operands(value, Operator::If).and_then(|arms| {
-        let is_ruled_out = |condition| {
-            let known = Vec::from_iter(guard.iter().copied().chain([condition]));
-            terms.and(terms.project(&known, symbol)) == Term::FALSE
-        };
-        (is_ruled_out(arms[0]).then_some(arms[2]))
-            .or(is_ruled_out(terms.not(arms[0])).then_some(arms[1]))
-    });
-    let step = terms.as_int(terms.sub(unwrapped.unwrap_or(value), var))?;
-    (step.abs() == 1).then_some(step)
+    fast.command.inputs.push(repeats);
+    fast.repeats = Some(repeats);
+    Some(vec![fast, edge.assuming(wraps)])
 }

@@ -37,8 +37,9 @@ struct Fuser<'m> {
 }
 
 impl Model {
-    /// Without `reduces`, only atomic regions and edges without shared variables are fused.
-    pub(crate) fn fuse(&mut self, reduces: bool) {
+    /// Atomic regions and edges without shared variables are fused under any options.
+    pub(crate) fn fuse(&mut self, options: &crate::Options) {
+ let reduces = options.fuses;
         self.find_unique_templates();
         let mut incoming = SecondaryMap::new();
         (self.edges.values()).for_each(|edge| incoming[edge.target] += 1);
@@ -52,7 +53,7 @@ impl Model {
         let (mut fused, mut seen) = (Vec::new(), EntitySet::new());
         let mut pending = std::collections::VecDeque::from([self.start()]);
         while let Some(source) = pending.pop_front() {
-            if seen.insert(source) {
+            if seen.insert(source) && !options.interrupt.is_raised() {
                 let edges = fuser.edges_from(source);
                 pending.extend(edges.iter().flat_map(|edge| self.ends(edge)));
                 fused.extend(edges);

@@ -22,6 +22,7 @@ pub use path::{Checked, Happened, Path, Step, Witness};
 pub use threads::{Facts, Target};
 
 use scoopc_ir::{Kind, Program, Runtime};
+use scoopc_smt::Interrupt;
 
 /// The kinds that a model can have errors for.
 pub const KINDS: &[Kind] = &[
@@ -33,7 +34,7 @@ pub const KINDS: &[Kind] = &[
     Kind::Exception,
 ];
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Options {
     /// Those outside [`KINDS`] are ignored.
     pub kinds: Vec<Kind>,
@@ -42,6 +43,8 @@ pub struct Options {
     /// Make one edge of each sequence of actions that Lipton's rule allows. Atomic regions are
     /// fused in any case.
     pub fuses: bool,
+/// Once it is raised, there is no model.
+pub interrupt: Interrupt,
 }
 
 /// The model of a program of threads. Any call that is not inlined is an [`Error::Gap`]. Fails,
@@ -51,24 +54,27 @@ pub fn flatten_threads(
     facts: &dyn Facts,
     options: &Options,
 ) -> Result<Model, String> {
-    Ok(reduce(threads::flatten(program, facts, options)?, options))
+    reduce(threads::flatten(program, facts, options)?, options)
 }
 
 /// As [`flatten_threads`], for a program of regions.
 pub fn flatten_regions(program: &Program, options: &Options) -> Result<Model, String> {
-    Ok(reduce(regions::flatten(program, options)?, options))
+    reduce(regions::flatten(program, options)?, options)
 }
 
-fn reduce(mut model: Model, options: &Options) -> Model {
+fn reduce(mut model: Model, options: &Options) -> Result<Model, String> {
     // Fused edges show more constants, and with those gone more edges are movers.
     for _ in 0..3 {
         model.slice();
-        model.fuse(options.fuses);
+        model.fuse(options);
+        if options.interrupt.is_raised() {
+            return Err("the model was not finished".to_owned());
+        }
         model.slice();
         model.propagate_constants();
     }
     model.find_unique_templates();
     model.guard_atomic_locations();
     model.slice();
-    model
+    Ok(model)
 }

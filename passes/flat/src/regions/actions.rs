@@ -211,6 +211,21 @@ impl Builder<'_> {
         }
     }
 
+    /// Such a global is one variable, which is right as long as no region has an older value.
+    fn is_inherited(&self, place: &Place) -> bool {
+        matches!(place, Place::Global(id) if self.program.globals[*id].inherited)
+    }
+
+    /// Keeps the value of a part if it is constant, and no other thread can change it.
+    fn remember(&mut self, draft: &mut Draft, part: Part, value: Term) {
+        let is_own = self.heap.region_of(part) == self.heap.job(draft.state.job).region;
+        if is_own && !self.heap.is_summary(part) && self.model.terms.symbols(value).is_empty() {
+            let symbol = self.symbol(self.cell(draft, part));
+            self.parts.insert(symbol);
+            draft.constants.insert(symbol, value);
+        }
+    }
+
     /// The part of the heap that a place is, and its index if it is an element.
     fn locate(&mut self, draft: &mut Draft, place: &Place) -> Option<(Part, Cell, Option<Term>)> {
         let (part, index) = match place {
@@ -222,7 +237,7 @@ impl Builder<'_> {
                 Part::Elements(Self::reference(draft, array)??),
                 Some(self.value(draft, index)),
             ),
-            Place::Global(id) if self.program.globals[*id].inherited => {
+            Place::Global(id) if self.is_inherited(place) => {
                 (Part::Global(Heap::ROOT, *id), None)
             }
             Place::Global(id) => (Part::Global(draft.state.top().region, *id), None),
@@ -243,8 +258,12 @@ impl Builder<'_> {
         let Some((part, cell, index)) = self.locate(&mut draft, place) else {
             return self.gap(draft, "a run reads through a reference that may be void");
         };
+        if self.is_inherited(place) && self.heap.is_too_old(draft.state.top().region) {
+            return self.gap(draft, "a region reads process-wide state that is younger");
+        }
         let (ty, symbol) = (self.type_of(part), self.symbol(cell));
         let (terms, mut value) = (&self.model.terms, self.model.terms.var(symbol));
+        value = draft.constants.get(&symbol).copied().unwrap_or(value);
         if self.heap.is_summary(part) {
             let mut encoder = Encoder::new(terms, Signed::Wraps);
             value = encoder.arbitrary(ty);
@@ -280,12 +299,11 @@ impl Builder<'_> {
         let Some((part, cell, index)) = self.locate(&mut draft, place) else {
             return self.gap(draft, "a run writes through a reference that may be void");
         };
-        let is_alone = draft.state.job == Heap::ROOT_JOB && !draft.state.has_made_regions;
-        if matches!(place, Place::Global(id) if self.program.globals[*id].inherited) && !is_alone {
-            return self.gap(
-                draft,
-                "a run changes process-wide state after making regions",
-            );
+        if self.is_inherited(place) {
+            if draft.state.job != Heap::ROOT_JOB || draft.state.has_made_processors {
+                return self.gap(draft, "a run changes process-wide state after making processors");
+            }
+            self.heap.age_regions();
         }
         let mut value = match (self.type_of(part), Self::reference(&draft, value)) {
             (Type::Ref, None) => return self.gap(draft, "a reference is computed"),
@@ -309,9 +327,11 @@ impl Builder<'_> {
                 } else {
                     value
                 };
-                value = terms.store(terms.var(symbol), index, number);
+                let old = draft.constants.get(&symbol).copied();
+ value = terms.store(old.unwrap_or(terms.var(symbol)), index, number);
             }
             draft.assign(symbol, value);
+            self.remember(&mut draft, part, value);
         }
         self.emit(draft)
     }
@@ -332,7 +352,8 @@ impl Builder<'_> {
             && !self.heap.shared_sites.contains(&site);
         // Only a thread that is alone in making them can count objects.
         let is_only_maker = match (placement, self.heap.region(region).identity) {
-            (Placement::Here, Identity::Private(..)) => true,
+            (Placement::Here, _) if self.heap.is_coarse => false,
+(Placement::Here, Identity::Private(..)) => true,
             (Placement::Here, Identity::Summary) => false,
             _ => job == Heap::ROOT_JOB,
         };
@@ -374,6 +395,12 @@ impl Builder<'_> {
         if let Some(length) = length.filter(|_| count.is_some()) {
             let length = self.value(&mut draft, length);
             draft.assign(self.symbol(self.cell(&draft, Part::Length(object))), length);
+            self.remember(&mut draft, Part::Length(object), length);
+            self.remember(&mut draft, Part::Elements(object), self.model.terms.zero(Sort::Array));
+        }
+        for &field in &self.program.classes[class].fields {
+            let zero = self.model.terms.zero(self.program.fields[field].ty.into());
+            self.remember(&mut draft, Part::Field(object, field), zero);
         }
         Self::refer(&mut draft, result, Some(object));
         self.emit(draft)
@@ -396,6 +423,7 @@ impl Builder<'_> {
             let symbols = cells.filter_map(|cell| self.symbols.get(&cell));
             constants.extend(symbols.filter_map(|symbol| draft.constants.remove_entry(symbol)));
         }
-        draft.constants = constants;
+        draft.constants.retain(|symbol, _| self.parts.contains(symbol));
+ draft.constants.append(&mut constants);
     }
 }

@@ -118,6 +118,11 @@ pub enum Restart {
 pub struct Heap {
     pub shared_sites: Set<Site>,
     pub summary_sites: Set<Site>,
+    /// All objects but the first of each region are summaries.
+    pub is_coarse: bool,
+    /// The regions that this round has made, and those made before a change of an inherited global.
+    pub made_regions: Set<RegionId>,
+    old_regions: Set<RegionId>,
     regions: IndexSet<Region>,
     objects: IndexSet<Object>,
     jobs: IndexSet<Job>,
@@ -132,6 +137,7 @@ impl Heap {
 
     pub fn start_round(&mut self) {
         self.has_stale_answers = false;
+self.made_regions.clear();
         self.contents.values_mut().for_each(|cell| cell.1 = false);
     }
 
@@ -143,12 +149,13 @@ impl Heap {
         match restart {
             Restart::NotPrivate(site) => self.shared_sites.insert(site),
             Restart::NotSingle(site) => self.summary_sites.insert(site),
-            Restart::TooLarge => false,
+            Restart::TooLarge => std::mem::replace(&mut self.is_coarse, true),
         };
         *self = Heap {
             shared_sites: std::mem::take(&mut self.shared_sites),
             summary_sites: std::mem::take(&mut self.summary_sites),
-            ..Heap::default()
+            is_coarse: self.is_coarse,
+..Heap::default()
         };
     }
 
@@ -221,6 +228,15 @@ impl Heap {
             }
             Part::Global(region, _) => self.region(region).identity == Identity::Summary,
         }
+    }
+
+    pub fn age_regions(&mut self) {
+        self.has_stale_answers |= !self.made_regions.is_subset(&self.old_regions);
+        self.old_regions.extend(&self.made_regions);
+    }
+
+    pub fn is_too_old(&self, region: RegionId) -> bool {
+        self.old_regions.contains(&region)
     }
 
     pub fn contents(&mut self, cell: Cell) -> Vec<ObjectId> {

@@ -15,12 +15,12 @@ use crate::{Edge, Error, LocationId, Model, Options, TemplateId};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use heap::{Cell, Heap, Job, JobId, Restart};
 use scoopc_ir::{Liveness, Loc, ProcId, Program, Span};
-use scoopc_smt::{Map, Symbol, Term};
+use scoopc_smt::{Map, Set, Symbol, Term};
 use state::State;
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
-const MAX_LOCATIONS: usize = 200_000;
+const MAX_LOCATIONS: usize = 100_000;
 const MAX_TEMPLATES: usize = 500;
 const MAX_ROUNDS: usize = 200;
 
@@ -39,14 +39,15 @@ pub fn flatten(program: &Program, options: &Options) -> Result<Model, String> {
             heap: &mut heap,
             model: Model::default(),
             symbols: Map::default(),
-            templates: Map::default(),
+            parts: Set::default(),
+templates: Map::default(),
             locations: Map::default(),
             pending: VecDeque::new(),
         };
         match builder.build() {
             Ok(()) if builder.heap.is_stable() => return Ok(builder.finish()),
             Ok(()) => {}
-            Err(Restart::TooLarge) => break,
+            Err(Restart::TooLarge) if heap.is_coarse || options.interrupt.is_raised() => break,
             Err(restart) => heap.reconsider(restart),
         }
     }
@@ -66,7 +67,9 @@ struct Builder<'b> {
     heap: &'b mut Heap,
     model: Model,
     symbols: Map<Cell, Symbol>,
-    templates: Map<JobId, TemplateId>,
+    /// The parts of objects that may be among the constants.
+ parts: Set<Symbol>,
+ templates: Map<JobId, TemplateId>,
     locations: Map<State, (Rc<Constants>, LocationId)>,
     pending: VecDeque<Draft>,
 }
@@ -97,7 +100,7 @@ impl Builder<'_> {
         let root = self.heap.root_job();
         self.template(root)?;
         while let Some(draft) = self.pending.pop_front() {
-            if self.model.locations.len() > MAX_LOCATIONS {
+            if self.model.locations.len() > MAX_LOCATIONS || self.options.interrupt.is_raised() {
                 return Err(Restart::TooLarge);
             }
             self.step(draft)?;

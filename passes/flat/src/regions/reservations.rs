@@ -79,7 +79,8 @@ impl Builder<'_> {
             Access::Unguarded => {}
         }
         draft.state.reservations.push(vec![(region, access)]);
-        draft.state.has_made_regions = true;
+        draft.state.has_made_processors |= !self.heap.region(region).is_passive;
+self.heap.made_regions.insert(region);
         draft.edge.marks.push(Mark {
             what: Happening::Region,
             value: self.model.terms.int(region.0 as i128),

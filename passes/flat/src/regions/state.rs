@@ -39,7 +39,7 @@ pub struct State {
     pub unstarted: BTreeMap<RegionId, Vec<Request>>,
     /// How many objects with an identity each site has made.
     pub made: BTreeMap<Site, u32>,
-    pub has_made_regions: bool,
+    pub has_made_processors: bool,
 }
 
 impl State {
@@ -51,7 +51,7 @@ impl State {
             reservations: Vec::new(),
             unstarted: BTreeMap::new(),
             made: BTreeMap::new(),
-            has_made_regions: false,
+            has_made_processors: false,
         }
     }
 

@@ -1,0 +1,95 @@
+//! Predicate abstraction against the explicit search, and as a user meets it.
+//!
+//! `SCOOPC_SEEDS=FIRST..LAST` runs other seeds.
+
+mod regions;
+
+use scoopc::cover::{self, ExportOptions};
+use scoopc::ir::net::Net;
+use scoopc::{Kind, Limits, LoadOptions, Program, Report, Sources, Verdict};
+use std::ops::Range;
+use std::time::Duration;
+
+fn seeds(count: u64) -> Range<u64> {
+    let Ok(range) = std::env::var("SCOOPC_SEEDS") else {
+        return 0..count;
+    };
+    let (first, last) = range.split_once("..").expect("FIRST..LAST");
+    first.parse().unwrap()..last.parse().unwrap()
+}
+
+fn load(name: &str, source: &str) -> Program {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
+    std::fs::write(&path, source).unwrap();
+    let mut options = LoadOptions::default();
+    options.eiffel.root = name.ends_with(".e").then(|| "APP.make".to_owned());
+    scoopc::load(&[path], &options, &mut Sources::new()).unwrap_or_else(|errors| panic!("{source}\n{errors:?}"))
+}
+
+/// A random program may be too hard. No test depends on which ones are.
+fn brief() -> Limits {
+    let mut limits = Limits::default();
+    limits.time = Some(Duration::from_millis(700));
+    limits
+}
+
+fn is_coverable(net: &Net) -> Option<bool> {
+    match scoopc_cover::decide(net, &scoopc_cover::Options::default(), &brief()).0 {
+        scoopc_cover::Outcome::Safe(_) => Some(false),
+        scoopc_cover::Outcome::Covered(_) => Some(true),
+        scoopc_cover::Outcome::Unknown(_) => None,
+    }
+}
+
+/// How the verdicts of the two engines have fallen.
+#[derive(Debug, Default)]
+struct Tally {
+    safe: usize,
+    violated: usize,
+    /// The explicit search has a violation that only the exported net shows.
+    coverable: usize,
+    open: usize,
+}
+
+impl Tally {
+    /// Holds the abstraction of a program, and its export, to what the explicit search says.
+    fn compare(&mut self, seed: u64, source: &str, program: &Program, options: &cover::Options, expected: &Report) {
+        let (found, certificate) = cover::check(program, options, &brief()).unwrap();
+        let context = format!("seed {seed}\n{source}\nexplicit: {expected}\ncover: {found}");
+        let is_fault = |reason: &String| reason.contains("internal error");
+        assert!(!found.reason.as_ref().is_some_and(is_fault), "{context}");
+        match (expected.verdict, found.verdict) {
+            (Verdict::Safe, Verdict::Violated) | (Verdict::Violated, Verdict::Safe) => panic!("{context}"),
+            (_, Verdict::Safe) => {
+                let checked = certificate.unwrap().check(program, &Limits::default());
+                assert!(checked.is_ok(), "{checked:?}\n{context}");
+                self.safe += 1;
+            }
+            (_, Verdict::Violated) => self.violated += 1,
+            (Verdict::Violated, _) => self.coverable += 1,
+            _ => self.open += 1,
+        }
+        if expected.verdict == Verdict::Violated {
+            let how = ExportOptions {
+                time: Duration::from_millis(200),
+                has_transfers: seed.is_multiple_of(2),
+                prunes: true,
+            };
+            let net = cover::export(program, options, how, &Limits::default()).unwrap();
+            assert_ne!(is_coverable(&net), Some(false), "{context}");
+        }
+    }
+
+    fn assert_varied(&self) {
+        println!("{self:?}");
+        assert!(self.safe > 0 && self.violated > 0, "{self:?}");
+    }
+}
+
+fn options(kinds: &[Kind], seed: u64) -> cover::Options {
+    cover::Options {
+        reduces: seed % 4 != 3,
+        ..cover::Options::new(kinds.to_vec())
+    }
+}
