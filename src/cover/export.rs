@@ -45,7 +45,10 @@ pub fn export(
     }
     let question = options.question();
     let model = question.model(program, limits);
-let mut refiner = refiner(model.map_err(|limit| error(limits.explain(&limit)))?, options)?;
+    let mut refiner = refiner(
+        model.map_err(|limit| error(limits.explain(&limit)))?,
+        options,
+    )?;
     let deadline = Deadline(limits, Instant::now() + how.time);
     let outcome = refiner.decide(&deadline, &mut |witness| {
         replay::confirm(program, &question, witness, limits)
@@ -158,6 +161,7 @@ fn annotated_net(
         .zip(notes)
         .filter(|note| !note.1.is_empty())
         .collect();
+    (net.notes.places.entry(Place(0))).and_modify(|note| *note = format!("the start, or {note}"));
     net.notes
         .header
         .extend(vocabulary.iter().map(|(term, class)| {

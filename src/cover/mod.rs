@@ -106,7 +106,8 @@ impl Question {
             replay::flatten(program, &options)
         };
         let model = Interrupt::watch(|| limits.poll().is_err(), flatten);
-        let mut model = model.map_err(|why| limits.poll().err().unwrap_or(Limit::Gap(why.into())))?;
+        let mut model =
+            model.map_err(|why| limits.poll().err().unwrap_or(Limit::Gap(why.into())))?;
         if self.reduces {
             model.accelerate();
         }

@@ -2,10 +2,13 @@
 
 use super::Question;
 use crate::limits::Grace;
-use crate::{Claim, Evidence, Keep, Limits, Program, Report};
+use crate::{CheckOptions, Claim, Evidence, Keep, Limits, Program, Report, Runtime, Verdict};
 use scoopc_flat::{Happened, Happening, Model, Options, Witness};
 use scoopc_machine::{Decided, Decision, Ending, ProcessorPath, Schedule};
 use std::collections::HashMap;
+use std::time::Duration;
+
+const SEARCH_TIME: Duration = Duration::from_secs(1);
 
 pub(super) fn flatten(program: &Program, options: &Options) -> Result<Model, String> {
     let mut unobserved = program.clone();
@@ -26,12 +29,32 @@ pub(super) fn confirm(
         schedule: schedule(witness),
         claim: Claim::Fault,
     };
-    let replayed = evidence.replay(program, &mut Grace(limits))?;
+    let replayed = match evidence.replay(program, &mut Grace(limits)) {
+        Ok(replayed) => replayed,
+        Err(why) if question.runtime == Runtime::Qoq => return Err(why),
+        Err(why) => return search(program, question, limits).ok_or(why),
+    };
     let kind = replayed.kind.ok_or("the run has no violation")?;
     Ok(Report {
         evidence: Some(evidence),
         ..Report::of_run(question.runtime, Ending::Violated(kind), replayed.trace)
     })
+}
+
+/// A path leaves out decisions that `rq` and `bag` may need. Then states are searched for a moment.
+fn search(program: &Program, question: &Question, outer: &Limits) -> Option<Report> {
+    let options = CheckOptions {
+        kinds: question.kinds.clone(),
+        runtimes: vec![question.runtime],
+        jobs: 1,
+        ..CheckOptions::default()
+    };
+    let mut limits = Limits::default();
+    let left = outer.time.map(|time| time.saturating_sub(outer.elapsed()));
+    limits.time = Some(left.unwrap_or(SEARCH_TIME).min(SEARCH_TIME));
+    (limits.memory, limits.interrupted) = (outer.memory, outer.interrupted.clone());
+    Some(crate::check(program, &options, &limits))
+        .filter(|report| report.verdict == Verdict::Violated)
 }
 
 /// The decisions of a SCOOP program's witness.

@@ -24,7 +24,8 @@ fn load(name: &str, source: &str) -> Program {
     std::fs::write(&path, source).unwrap();
     let mut options = LoadOptions::default();
     options.eiffel.root = name.ends_with(".e").then(|| "APP.make".to_owned());
-    scoopc::load(&[path], &options, &mut Sources::new()).unwrap_or_else(|errors| panic!("{source}\n{errors:?}"))
+    scoopc::load(&[path], &options, &mut Sources::new())
+        .unwrap_or_else(|errors| panic!("{source}\n{errors:?}"))
 }
 
 /// A random program may be too hard. No test depends on which ones are.
@@ -54,13 +55,22 @@ struct Tally {
 
 impl Tally {
     /// Holds the abstraction of a program, and its export, to what the explicit search says.
-    fn compare(&mut self, seed: u64, source: &str, program: &Program, options: &cover::Options, expected: &Report) {
+    fn compare(
+        &mut self,
+        seed: u64,
+        source: &str,
+        program: &Program,
+        options: &cover::Options,
+        expected: &Report,
+    ) {
         let (found, certificate) = cover::check(program, options, &brief()).unwrap();
         let context = format!("seed {seed}\n{source}\nexplicit: {expected}\ncover: {found}");
         let is_fault = |reason: &String| reason.contains("internal error");
         assert!(!found.reason.as_ref().is_some_and(is_fault), "{context}");
         match (expected.verdict, found.verdict) {
-            (Verdict::Safe, Verdict::Violated) | (Verdict::Violated, Verdict::Safe) => panic!("{context}"),
+            (Verdict::Safe, Verdict::Violated) | (Verdict::Violated, Verdict::Safe) => {
+                panic!("{context}")
+            }
             (_, Verdict::Safe) => {
                 let checked = certificate.unwrap().check(program, &Limits::default());
                 assert!(checked.is_ok(), "{checked:?}\n{context}");

@@ -33,14 +33,22 @@ fn counter(terms: &Terms, symbol: Symbol, value: Term) -> Option<Counter> {
     };
     cases.into_iter().find_map(|(value, wraps)| {
         let step = terms.as_int(terms.sub(value, terms.var(symbol)))?;
-        (step.abs() == 1).then_some(Counter { symbol, step, wraps })
+        (step.abs() == 1).then_some(Counter {
+            symbol,
+            step,
+            wraps,
+        })
     })
 }
 
 /// The edge for turns in which no counter wraps, and the edge for a turn in which one does.
 fn accelerated(terms: &Terms, edge: &Edge) -> Option<Vec<Edge>> {
     let (command, mut counters) = (&edge.command, Vec::new());
-    let is_input = |value| terms.as_symbol(value).is_some_and(|s| command.inputs.contains(&s));
+    let is_input = |value| {
+        terms
+            .as_symbol(value)
+            .is_some_and(|s| command.inputs.contains(&s))
+    };
     for &(symbol, value) in &command.updates {
         let stored = terms.operands(value, Operator::Store);
         let is_stored = stored.is_some_and(|s| s[0] == terms.var(symbol) && is_input(s[2]));
@@ -66,9 +74,21 @@ fn accelerated(terms: &Terms, edge: &Edge) -> Option<Vec<Edge>> {
     let in_all_turns = |part: Term| {
         let (atom, holds) = terms.split_sign(part);
         let (relation, first) = terms.as_comparison(atom)?;
-        let mut varying = terms.linear(first).summands.into_iter().map(|s| s.0).filter(varies);
-        varying.all(|part| terms.as_symbol(part).is_some_and(|s| after(s, turns).is_some())).then_some(())?;
-        let is_side = |sign| [first, in_last_turn(first)].map(|d| terms.lt(terms.scale(d, sign), Term::ZERO));
+        let mut varying = terms
+            .linear(first)
+            .summands
+            .into_iter()
+            .map(|s| s.0)
+            .filter(varies);
+        varying
+            .all(|part| {
+                terms
+                    .as_symbol(part)
+                    .is_some_and(|s| after(s, turns).is_some())
+            })
+            .then_some(())?;
+        let is_side =
+            |sign| [first, in_last_turn(first)].map(|d| terms.lt(terms.scale(d, sign), Term::ZERO));
         Some(match relation == Operator::Equals && !holds {
             true => terms.or([1, -1].map(|sign| terms.and(is_side(sign)))),
             false => terms.and([part, in_last_turn(part)]),
@@ -76,12 +96,20 @@ fn accelerated(terms: &Terms, edge: &Edge) -> Option<Vec<Edge>> {
     };
     let wraps = terms.or(counters.iter().map(|counter| counter.wraps));
     let mut fast = edge.assuming(terms.not(wraps));
-    for part in command.guard.iter().copied().chain(terms.conjuncts(terms.not(wraps))).filter(varies) {
+    for part in command
+        .guard
+        .iter()
+        .copied()
+        .chain(terms.conjuncts(terms.not(wraps)))
+        .filter(varies)
+    {
         fast.command.guard.push(in_all_turns(part)?);
     }
     let sides = edge.defined.iter().chain(&edge.replayable);
-    fast.replayable.extend(sides.map(|&part| in_last_turn(part)));
-    fast.replayable.push(terms.le(turns, terms.int(MAX_REPEATS)));
+    fast.replayable
+        .extend(sides.map(|&part| in_last_turn(part)));
+    fast.replayable
+        .push(terms.le(turns, terms.int(MAX_REPEATS)));
     for (symbol, value) in &mut fast.command.updates {
         *value = after(*symbol, turns).unwrap_or(*value);
     }

@@ -39,7 +39,7 @@ struct Fuser<'m> {
 impl Model {
     /// Atomic regions and edges without shared variables are fused under any options.
     pub(crate) fn fuse(&mut self, options: &crate::Options) {
- let reduces = options.fuses;
+        let reduces = options.fuses;
         self.find_unique_templates();
         let mut incoming = SecondaryMap::new();
         (self.edges.values()).for_each(|edge| incoming[edge.target] += 1);
@@ -197,7 +197,9 @@ impl Fuser<'_> {
             } else {
                 pending.extend(self.extensions(way).into_iter().rev());
             }
-            if finished.len() > MAX_WAYS && max_joins > 0 {
+            let is_failure = |way: &&Way| self.model.locations[way.edge.target].error.is_some();
+            let failures = finished.iter().filter(is_failure).count();
+            if (finished.len() - failures > MAX_WAYS || failures > 4 * MAX_WAYS) && max_joins > 0 {
                 return None;
             }
         }

@@ -43,8 +43,8 @@ pub struct Options {
     /// Make one edge of each sequence of actions that Lipton's rule allows. Atomic regions are
     /// fused in any case.
     pub fuses: bool,
-/// Once it is raised, there is no model.
-pub interrupt: Interrupt,
+    /// Once it is raised, there is no model.
+    pub interrupt: Interrupt,
 }
 
 /// The model of a program of threads. Any call that is not inlined is an [`Error::Gap`]. Fails,

@@ -46,6 +46,7 @@ impl Table {
             sources: Vec::new(),
         };
         for state in &self.states {
+            let first = this.sources.len();
             for step in &state.moves {
                 let Local { location, bits } = self.locals[step.local as usize];
                 for (lost, spoilers) in spoilers(step) {
@@ -57,7 +58,7 @@ impl Table {
                         threads: threads.map(|(from, to)| (place(from), place(to))).collect(),
                         child: step.child.map(place),
                     };
-                    this.add(state, step, source, &place);
+                    this.add(state, step, source, &place, first);
                 }
             }
         }
@@ -83,7 +84,15 @@ fn spoilers(step: &Move) -> Vec<(Bits, Spoilers)> {
 }
 
 impl AbstractNet {
-    fn add(&mut self, state: &State, step: &Move, source: Source, place: &dyn Fn(u32) -> Place) {
+    /// Leaves out a transition that does nothing, or repeats one from `first` on.
+    fn add(
+        &mut self,
+        state: &State,
+        step: &Move,
+        source: Source,
+        place: &dyn Fn(u32) -> Place,
+        first: usize,
+    ) {
         let before = source.threads.iter().map(|thread| thread.0);
         let after = source.threads.iter().map(|t| t.1).chain(source.child);
         let transfers = step.effects.iter().map(|(&local, effect)| Transfer {
@@ -98,7 +107,8 @@ impl AbstractNet {
                 (after.chain([Place(step.shared)]).map(|p| (p, 1))).collect(),
             )
         };
-        if transition.pre != transition.post || !transition.transfers.is_empty() {
+        let is_idle = transition.pre == transition.post && transition.transfers.is_empty();
+        if !is_idle && !self.net.transitions[first..].contains(&transition) {
             self.net.transitions.push(transition);
             self.sources.push(source);
         }

@@ -237,9 +237,7 @@ impl Builder<'_> {
                 Part::Elements(Self::reference(draft, array)??),
                 Some(self.value(draft, index)),
             ),
-            Place::Global(id) if self.is_inherited(place) => {
-                (Part::Global(Heap::ROOT, *id), None)
-            }
+            Place::Global(id) if self.is_inherited(place) => (Part::Global(Heap::ROOT, *id), None),
             Place::Global(id) => (Part::Global(draft.state.top().region, *id), None),
         };
         Some((part, self.cell(draft, part), index))
@@ -301,7 +299,10 @@ impl Builder<'_> {
         };
         if self.is_inherited(place) {
             if draft.state.job != Heap::ROOT_JOB || draft.state.has_made_processors {
-                return self.gap(draft, "a run changes process-wide state after making processors");
+                return self.gap(
+                    draft,
+                    "a run changes process-wide state after making processors",
+                );
             }
             self.heap.age_regions();
         }
@@ -328,7 +329,7 @@ impl Builder<'_> {
                     value
                 };
                 let old = draft.constants.get(&symbol).copied();
- value = terms.store(old.unwrap_or(terms.var(symbol)), index, number);
+                value = terms.store(old.unwrap_or(terms.var(symbol)), index, number);
             }
             draft.assign(symbol, value);
             self.remember(&mut draft, part, value);
@@ -353,7 +354,7 @@ impl Builder<'_> {
         // Only a thread that is alone in making them can count objects.
         let is_only_maker = match (placement, self.heap.region(region).identity) {
             (Placement::Here, _) if self.heap.is_coarse => false,
-(Placement::Here, Identity::Private(..)) => true,
+            (Placement::Here, Identity::Private(..)) => true,
             (Placement::Here, Identity::Summary) => false,
             _ => job == Heap::ROOT_JOB,
         };
@@ -396,7 +397,11 @@ impl Builder<'_> {
             let length = self.value(&mut draft, length);
             draft.assign(self.symbol(self.cell(&draft, Part::Length(object))), length);
             self.remember(&mut draft, Part::Length(object), length);
-            self.remember(&mut draft, Part::Elements(object), self.model.terms.zero(Sort::Array));
+            self.remember(
+                &mut draft,
+                Part::Elements(object),
+                self.model.terms.zero(Sort::Array),
+            );
         }
         for &field in &self.program.classes[class].fields {
             let zero = self.model.terms.zero(self.program.fields[field].ty.into());
@@ -423,7 +428,9 @@ impl Builder<'_> {
             let symbols = cells.filter_map(|cell| self.symbols.get(&cell));
             constants.extend(symbols.filter_map(|symbol| draft.constants.remove_entry(symbol)));
         }
-        draft.constants.retain(|symbol, _| self.parts.contains(symbol));
- draft.constants.append(&mut constants);
+        draft
+            .constants
+            .retain(|symbol, _| self.parts.contains(symbol));
+        draft.constants.append(&mut constants);
     }
 }

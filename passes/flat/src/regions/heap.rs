@@ -137,7 +137,7 @@ impl Heap {
 
     pub fn start_round(&mut self) {
         self.has_stale_answers = false;
-self.made_regions.clear();
+        self.made_regions.clear();
         self.contents.values_mut().for_each(|cell| cell.1 = false);
     }
 
@@ -155,7 +155,7 @@ self.made_regions.clear();
             shared_sites: std::mem::take(&mut self.shared_sites),
             summary_sites: std::mem::take(&mut self.summary_sites),
             is_coarse: self.is_coarse,
-..Heap::default()
+            ..Heap::default()
         };
     }
 

@@ -40,7 +40,7 @@ pub fn flatten(program: &Program, options: &Options) -> Result<Model, String> {
             model: Model::default(),
             symbols: Map::default(),
             parts: Set::default(),
-templates: Map::default(),
+            templates: Map::default(),
             locations: Map::default(),
             pending: VecDeque::new(),
         };
@@ -68,8 +68,8 @@ struct Builder<'b> {
     model: Model,
     symbols: Map<Cell, Symbol>,
     /// The parts of objects that may be among the constants.
- parts: Set<Symbol>,
- templates: Map<JobId, TemplateId>,
+    parts: Set<Symbol>,
+    templates: Map<JobId, TemplateId>,
     locations: Map<State, (Rc<Constants>, LocationId)>,
     pending: VecDeque<Draft>,
 }

@@ -80,7 +80,7 @@ impl Builder<'_> {
         }
         draft.state.reservations.push(vec![(region, access)]);
         draft.state.has_made_processors |= !self.heap.region(region).is_passive;
-self.heap.made_regions.insert(region);
+        self.heap.made_regions.insert(region);
         draft.edge.marks.push(Mark {
             what: Happening::Region,
             value: self.model.terms.int(region.0 as i128),
