@@ -1,6 +1,7 @@
 //! The concurrent control-flow graph, and the vocabulary that every stage shares.
 
 mod action;
+mod cycles;
 mod entities;
 mod eval;
 mod expr;

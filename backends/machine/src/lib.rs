@@ -12,6 +12,7 @@ mod interpret;
 mod region;
 mod runtime;
 mod system;
+pub mod threads;
 
 pub use code::Machine;
 pub use concrete::{Console, Ending, Execution, Mismatch};

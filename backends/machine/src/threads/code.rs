@@ -1,0 +1,196 @@
+//! A program prepared for running, and the rules by which its edges form steps.
+
+use super::block::Block;
+use super::object::Object;
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use scoopc_ir::*;
+use std::sync::OnceLock;
+
+/// Constants of the program that inputs are tried with, besides the smallest numbers.
+const MAX_CONSTANTS: usize = 24;
+
+pub type Site = (ProcId, Loc);
+
+/// What other threads may do to the memory that an edge accesses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Sharing {
+    /// Nothing that conflicts, at the same time. That has been proved.
+    Safe,
+    /// Not known: the access leaves a mark.
+    #[default]
+    Marked,
+    /// They may interfere, so the access starts a step.
+    Exposed,
+}
+
+pub struct Code<'p> {
+    pub(super) program: &'p Program,
+    liveness: PrimaryMap<ProcId, OnceLock<Liveness>>,
+    /// The static blocks that the program can reach, as they start.
+    pub(super) statics: Vec<Option<Object>>,
+    pub(super) samples: Vec<i64>,
+    /// Whether a thread can observe that a lock is held without waiting for it.
+    pub(super) tries_locks: bool,
+    pub(super) has_exits: bool,
+    pub(super) asks_names: bool,
+}
+
+impl<'p> Code<'p> {
+    pub fn new(program: &'p Program) -> Code<'p> {
+        let actions = || {
+            program
+                .procs
+                .values()
+                .flat_map(Proc::edges)
+                .map(|it| &it.1.action)
+        };
+        let has = |test: fn(&ThreadAction) -> bool| {
+            actions().any(|it| matches!(it, Action::Thread(action) if test(action)))
+        };
+        let (mut reached, mut constants) = (Vec::new(), Vec::new());
+        for operand in actions().flat_map(Action::operands) {
+            for_each_constant(operand, &mut |ty, value| match ty {
+                Type::Int(int) if int.bits <= 32 => constants.push(value.bits()),
+                _ => reached.extend(value.object()),
+            });
+        }
+        let mut statics = vec![None; program.blocks.len()];
+        while let Some(object) = reached.pop() {
+            statics[object as usize].get_or_insert_with(|| {
+                let block = Block::of_static(program, BlockId::from_u32(object));
+                reached.extend(block.pointers.values());
+                Object::Block(block)
+            });
+        }
+        constants.sort_unstable_by_key(|it| (it.unsigned_abs(), *it));
+        constants.dedup();
+        let near = constants
+            .iter()
+            .take(MAX_CONSTANTS)
+            .flat_map(|&it| [it, it + 1, it - 1]);
+        let samples: indexmap::IndexSet<i64> = [0, 1, 2, -1, 3].into_iter().chain(near).collect();
+        Code {
+            program,
+            liveness: program.procs.values().map(|_| OnceLock::new()).collect(),
+            statics,
+            samples: samples.into_iter().collect(),
+            tries_locks: has(|it| matches!(it, ThreadAction::TryLock(..))),
+            has_exits: has(|it| matches!(it, ThreadAction::Exit(_))),
+            asks_names: has(|it| matches!(it, ThreadAction::Current(_))),
+        }
+    }
+
+    pub(super) fn liveness(&self, proc: ProcId) -> &Liveness {
+        self.liveness[proc].get_or_init(|| Liveness::of(&self.program.procs[proc]))
+    }
+
+    /// The object that holds the threads' names. Only static blocks come before it.
+    pub(super) fn names(&self) -> u32 {
+        self.statics.len() as u32
+    }
+
+    pub(super) fn is_read_only(&self, object: u32) -> bool {
+        let block = self.program.blocks.get(BlockId::new(object as usize));
+        block.is_some_and(|it| {
+            matches!(
+                it.storage,
+                Storage::Static {
+                    read_only: true,
+                    ..
+                }
+            )
+        })
+    }
+}
+
+fn for_each_constant(expr: &Expr, visit: &mut impl FnMut(Type, &Value)) {
+    match expr {
+        Expr::Const(ty, value) => visit(*ty, value),
+        Expr::Var(_) => {}
+        Expr::Apply(_, _, operands) => operands.iter().for_each(|it| for_each_constant(it, visit)),
+    }
+}
+
+/// When an edge outside atomic regions ends the step before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Boundary {
+    #[default]
+    Never,
+    /// It commutes with what others did before, but wipes marks that they must get to see.
+    IfMarked,
+    Always,
+}
+
+/// The code, with what is checked and how edges form steps.
+pub struct Machine<'c> {
+    pub(super) code: &'c Code<'c>,
+    pub(super) kinds: Vec<Kind>,
+    pub(super) finds_races: bool,
+    pub(super) finds_deadlocks: bool,
+    pub(super) rules: SecondaryMap<ProcId, SecondaryMap<Loc, (Sharing, Boundary)>>,
+}
+
+impl<'c> Machine<'c> {
+    /// Unless it `fuses`, every action that synchronises starts a step.
+    pub fn new(
+        code: &'c Code<'c>,
+        kinds: &[Kind],
+        fuses: bool,
+        sharing: &dyn Fn(Site) -> Sharing,
+    ) -> Machine<'c> {
+        use {Boundary::*, ThreadAction::*};
+        let finds_deadlocks = kinds.contains(&Kind::Deadlock);
+        let mut rules = SecondaryMap::<ProcId, SecondaryMap<Loc, _>>::new();
+        let early = if fuses { IfMarked } else { Always };
+        for (id, proc) in &code.program.procs {
+            let repeated = (id == code.program.entry).then(|| proc.on_cycles());
+            for (loc, edge) in proc.edges() {
+                if !matches!(edge.action, Action::Memory(_) | Action::Thread(_)) {
+                    continue;
+                }
+                let sharing = sharing((id, loc));
+                let boundary = match &edge.action {
+                    Action::Memory(MemoryAction::New { .. }) | Action::Thread(Current(_) | End) => {
+                        Never
+                    }
+                    Action::Thread(Enlist(_) | Park(_) | Notify { .. }) if !finds_deadlocks => {
+                        Never
+                    }
+                    // Threads without end would keep all others from moving.
+                    Action::Thread(Spawn { .. })
+                        if repeated.as_ref().is_some_and(|it| !it.contains(loc)) =>
+                    {
+                        early
+                    }
+                    Action::Thread(Unlock(_)) if sharing == Sharing::Safe && !code.tries_locks => {
+                        early
+                    }
+                    Action::Memory(_) | Action::Thread(Holds(..))
+                        if sharing != Sharing::Exposed =>
+                    {
+                        Never
+                    }
+                    _ => Always,
+                };
+                rules[id][loc] = (sharing, boundary);
+            }
+        }
+        Machine {
+            code,
+            kinds: kinds.to_vec(),
+            finds_races: kinds.contains(&Kind::DataRace),
+            finds_deadlocks,
+            rules,
+        }
+    }
+
+    /// The machine of single runs, which knows nothing of the program beforehand.
+    pub(super) fn plain(code: &'c Code<'c>, kinds: &[Kind]) -> Machine<'c> {
+        let sharing = if kinds.contains(&Kind::DataRace) {
+            Sharing::Marked
+        } else {
+            Sharing::Safe
+        };
+        Machine::new(code, kinds, false, &|_| sharing)
+    }
+}

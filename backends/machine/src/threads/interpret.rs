@@ -1,0 +1,376 @@
+//! Takes a thread's edges, one at a time or a step at a time.
+
+use super::block::{Block, Mark};
+use super::code::{Boundary, Code, Machine, Site};
+use super::object::{Named, Object, Phase, Thread};
+use cranelift_entity::EntityRef;
+use scoopc_ir::*;
+
+/// A step pauses after this many edges, so that a loop without end hides nothing.
+const STEP_EDGES: u64 = 5_000;
+const MAX_ATOMIC_EDGES: u64 = 2_000_000;
+const MAX_FRAMES: usize = 200_000;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fault {
+    /// With a noun phrase for it.
+    Violation(Kind, String),
+    /// The access, and the mark that it meets on this object.
+    Race(u32, Mark, Mark),
+    /// These accesses conflict, so they must be exposed.
+    Conflict([Site; 2]),
+}
+
+/// Why a thread does not go on.
+#[derive(Debug)]
+pub enum Stop {
+    /// It waits for something that these threads, if any, must do. Nothing has changed.
+    Blocked(Vec<u32>),
+    /// It stands before an edge, of its own accord.
+    Pause,
+    Ended,
+    Halt(i64),
+    Fault(Fault),
+    /// The run needs something that is not modelled.
+    Gap(String),
+    /// The objects of a hypothetical state do not fit together.
+    Nonsense,
+}
+
+pub type Flow<T = ()> = Result<T, Box<Stop>>;
+
+#[cold]
+pub fn stop<T>(stop: Stop) -> Flow<T> {
+    Err(Box::new(stop))
+}
+
+/// What a choice is about.
+#[derive(Clone, Copy)]
+pub enum Question {
+    Input(InputId),
+    /// Memory that was never written, or the ways of condition variables.
+    Other,
+}
+
+/// What an edge has done, for those who tell of it.
+pub enum Deed<'a> {
+    Input(InputId, &'a Value),
+    Read(&'a Value, Type, &'a Value),
+    /// The address, the type, and the value before and after.
+    Write(&'a Value, Type, Option<Value>, &'a Value),
+    /// A verb, and the address that it applies to.
+    OnAddress(&'static str, &'a Value),
+    /// A verb, and a thread's object.
+    OnThread(&'static str, u32),
+    Output(&'a Value),
+    Sleep(i64),
+}
+
+/// Where the objects are, and who makes the choices.
+pub trait Host {
+    fn get(&mut self, object: u32) -> Flow<&Object>;
+
+    fn get_mut(&mut self, object: u32) -> Flow<&mut Object>;
+
+    fn add(&mut self, object: Object) -> u32;
+
+    /// Picks one of `count`.
+    fn choose(&mut self, count: usize) -> usize;
+
+    /// Picks one of `count` values that stand for more. The first ones matter most.
+    fn sample(&mut self, count: usize, what: &dyn Fn() -> String) -> usize;
+
+    /// The answer, if it is fixed beforehand.
+    fn given(&mut self, _question: Question) -> Option<i64> {
+        None
+    }
+
+    /// The thread takes an edge that is an event. Returns a ticket for [`Host::decide`].
+    fn event(&mut self, _thread: &Thread) -> u32 {
+        0
+    }
+
+    fn decide(&mut self, _ticket: u32, _value: i64) {}
+
+    /// The event, and those since, have not happened after all.
+    fn withdraw(&mut self, _ticket: u32) {}
+
+    fn listens(&self) -> bool {
+        false
+    }
+
+    fn tell(&mut self, _thread: &Thread, _deed: Deed) {}
+
+    /// In a single run, conflicts that are no races do not matter, and a blocked region is undone.
+    fn is_single_run(&self) -> bool;
+
+    fn block(&mut self, object: u32) -> Flow<&Block> {
+        let Object::Block(block) = self.get(object)? else {
+            return stop(Stop::Nonsense);
+        };
+        Ok(block)
+    }
+
+    fn block_mut(&mut self, object: u32) -> Flow<&mut Block> {
+        let Object::Block(block) = self.get_mut(object)? else {
+            return stop(Stop::Nonsense);
+        };
+        Ok(block)
+    }
+
+    fn names(&mut self, code: &Code) -> Flow<&mut Vec<Named>> {
+        let Object::Names(names) = self.get_mut(code.names())? else {
+            return stop(Stop::Nonsense);
+        };
+        Ok(names)
+    }
+}
+
+pub struct Interpreter<'r, H> {
+    pub machine: &'r Machine<'r>,
+    pub code: &'r Code<'r>,
+    pub host: &'r mut H,
+    /// The running thread, whose marks are off their blocks meanwhile, and its object.
+    pub thread: &'r mut Thread,
+    pub me: u32,
+    pub edges: u64,
+    /// The ticket of the edge that is being taken.
+    pub ticket: u32,
+    pub has_chosen: bool,
+    /// Has the atomic region changed anything that others can see?
+    pub has_written: bool,
+    /// The thread at the start of its atomic region.
+    pub saved: Option<Thread>,
+}
+
+impl<'r, H: Host> Interpreter<'r, H> {
+    pub fn new(machine: &'r Machine<'r>, host: &'r mut H, thread: &'r mut Thread, me: u32) -> Self {
+        Interpreter {
+            machine,
+            code: machine.code,
+            host,
+            thread,
+            me,
+            edges: 0,
+            ticket: 0,
+            has_chosen: false,
+            has_written: false,
+            saved: None,
+        }
+    }
+
+    /// Takes a step.
+    pub fn step(&mut self) -> Stop {
+        self.advance(|this| {
+            let Some((proc, loc)) = this.thread.site() else {
+                return false;
+            };
+            let is_ending =
+                this.thread.frames.len() == 1 && loc == this.code.program.procs[proc].exit;
+            let boundary = if is_ending {
+                Boundary::IfMarked
+            } else {
+                this.machine.rules[proc][loc].1
+            };
+            let is_due = boundary == Boundary::Always
+                || this.edges >= STEP_EDGES
+                || boundary == Boundary::IfMarked && !this.thread.marks.is_empty();
+            is_due && this.thread.depth == 0 && this.edges > 0
+        })
+    }
+
+    /// Takes edges until the thread stops, or is told to pause.
+    #[inline]
+    pub fn advance(&mut self, mut pauses: impl FnMut(&mut Self) -> bool) -> Stop {
+        let mut run = || -> Flow {
+            self.lift_marks()?;
+            while !pauses(self) {
+                self.edge()?;
+                self.edges += 1;
+                if self.edges > MAX_ATOMIC_EDGES && self.thread.depth > 0 {
+                    return self.gap("an atomic region that may never end");
+                }
+            }
+            Ok(())
+        };
+        let mut stop = run().map_or_else(|stop| *stop, |()| Stop::Pause);
+        // An assumption that fails in an atomic region is how SV-COMP's programs wait.
+        if matches!(stop, Stop::Halt(_))
+            && self.saved.is_some()
+            && self.thread.depth > 0
+            && !self.has_written
+            && !self.machine.finds_deadlocks
+        {
+            stop = self
+                .wait_for::<()>(Vec::new())
+                .map_or_else(|stop| *stop, |()| stop);
+        }
+        if matches!(stop, Stop::Halt(_)) {
+            self.thread.phase = Phase::Halting;
+        }
+        self.put_marks().map_or_else(|stop| *stop, |()| stop)
+    }
+
+    /// The place in the user's code that the thread is at.
+    pub fn position(&self) -> Position {
+        self.code
+            .program
+            .position(users_frame(self.code.program, self.thread).1)
+    }
+
+    #[cold]
+    pub fn gap<T>(&self, what: &str) -> Flow<T> {
+        stop(Stop::Gap(format!("{} reaches {what}", self.position())))
+    }
+
+    /// A violation if its kind is checked, and otherwise the end of the run.
+    #[cold]
+    pub fn fail<T>(&mut self, kind: Kind, what: impl Into<String>) -> Flow<T> {
+        if !self.machine.kinds.contains(&kind) {
+            return stop(Stop::Halt(1));
+        }
+        stop(Stop::Fault(Fault::Violation(kind, what.into())))
+    }
+
+    #[inline]
+    fn base(&self) -> usize {
+        self.thread.frames.last().map_or(0, |top| top.base as usize)
+    }
+
+    #[inline]
+    pub fn eval(&self, expr: &Expr) -> Value {
+        expr.eval(&self.thread.values[self.base()..])
+    }
+
+    #[inline]
+    pub fn set(&mut self, var: Var, value: Value) {
+        let index = self.base() + var.index();
+        self.thread.values[index] = value;
+        self.thread
+            .open_inputs
+            .retain(|open| open.index as usize != index);
+    }
+
+    #[inline]
+    fn go_to(&mut self, loc: Loc) {
+        if let Some(top) = self.thread.frames.last_mut() {
+            top.loc = loc;
+        }
+    }
+
+    #[inline]
+    fn edge(&mut self) -> Flow {
+        let Some(site @ (proc, loc)) = self.thread.site() else {
+            return stop(Stop::Ended);
+        };
+        let edges = &self.code.program.procs[proc].locations[loc].edges;
+        if !self.thread.open_inputs.is_empty() && self.narrow_inputs(site)? {
+            self.go_to(edges[0].target);
+            return Ok(());
+        }
+        let Some(edge) = edges.first() else {
+            return self.leave(proc);
+        };
+        let mut target = edge.target;
+        match &edge.action {
+            Action::Skip => {}
+            Action::Assume(guard) if self.eval(guard).is_true() => {}
+            Action::Assume(_) => target = edges[1].target,
+            Action::Assign(var, value) => self.set(*var, self.eval(value)),
+            Action::Check(holds, _) if self.eval(holds).is_true() => {}
+            Action::Check(_, check) => {
+                let check = &self.code.program.checks[*check];
+                self.host.event(self.thread);
+                return self.fail(check.kind, &check.description);
+            }
+            Action::Memory(action) => {
+                self.ticket = self.host.event(self.thread);
+                self.on_memory(action, site)?;
+            }
+            Action::Thread(action) => {
+                self.ticket = self.host.event(self.thread);
+                self.on_threads(action, site)?;
+            }
+            Action::Havoc(var, input) => self.havoc(*var, *input),
+            Action::Load(var, Place::Global(global)) => {
+                self.set(*var, self.thread.globals[global.index()].clone())
+            }
+            Action::Store(Place::Global(global), value) => {
+                self.thread.globals[global.index()] = self.eval(value)
+            }
+            Action::Call {
+                callee: Callee::Direct(callee),
+                args,
+                ..
+            } => return self.call(*callee, args),
+            Action::Halt(status) => return stop(Stop::Halt(self.eval(status).bits())),
+            Action::Output(text) if self.host.listens() => {
+                self.host.tell(self.thread, Deed::Output(&self.eval(text)))
+            }
+            Action::Sleep(time) => self
+                .host
+                .tell(self.thread, Deed::Sleep(self.eval(time).bits())),
+            Action::Output(_) => {}
+            Action::Unsupported(what) => return self.gap(what),
+            _ => unreachable!("the verifier allows no regions among threads"),
+        }
+        self.go_to(target);
+        Ok(())
+    }
+
+    fn call(&mut self, callee: ProcId, args: &[Expr]) -> Flow {
+        if self.thread.frames.len() == MAX_FRAMES {
+            return self.gap(&format!("calls that nest {MAX_FRAMES} deep"));
+        }
+        let base = self.thread.values.len();
+        for arg in args {
+            self.thread.values.push(self.eval(arg));
+        }
+        self.thread.enter(self.code, callee, base);
+        Ok(())
+    }
+
+    fn leave(&mut self, proc: ProcId) -> Flow {
+        let (procs, base) = (&self.code.program.procs, self.base());
+        let result = procs[proc]
+            .result
+            .map_or(Value::Bits(0), |var| self.eval(&Expr::Var(var)));
+        let [.., caller, _] = self.thread.frames[..] else {
+            return self.end(result);
+        };
+        self.thread.frames.pop();
+        self.thread.values.truncate(base);
+        self.thread
+            .open_inputs
+            .retain(|open| (open.index as usize) < base);
+        let call = &procs[caller.proc].locations[caller.loc].edges[0];
+        if let Some(var) = call.action.defined() {
+            self.set(var, result);
+        }
+        self.go_to(call.target);
+        Ok(())
+    }
+}
+
+/// The innermost procedure that the user wrote, and the place in it.
+pub fn users_frame(program: &Program, thread: &Thread) -> (ProcId, Span) {
+    let places = thread.frames.iter().rev().filter_map(|frame| {
+        Some((
+            frame.proc,
+            program.procs[frame.proc].locations[frame.loc]
+                .edges
+                .first()?
+                .span,
+        ))
+    });
+    let nowhere = Span {
+        file: FileId::new(0),
+        line: 1,
+        column: 1,
+    };
+    places
+        .clone()
+        .find(|place| program.is_users(place.1))
+        .or(places.last())
+        .unwrap_or((program.entry, nowhere))
+}

@@ -1,0 +1,324 @@
+//! Accesses to memory: whether they are valid, whether they race, and what they do.
+
+use super::block::{Block, Contents, Mark, Touch};
+use super::code::{Sharing, Site};
+use super::interpret::{Deed, Fault, Flow, Host, Interpreter, Question, Stop, stop};
+use super::object::Object;
+use scoopc_ir::*;
+use std::ops::Range;
+
+/// The machine holds every byte, in each state.
+const MAX_ALLOCATION: i64 = 1 << 24;
+const MAX_ALLOCATION_IN_SINGLE_RUN: i64 = 1 << 28;
+/// A new mark joins one of the last few if it can, so that a loop leaves few.
+const RECENT_MARKS: usize = 16;
+
+impl Touch {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Touch::Read => "read",
+            Touch::Write => "write",
+            Touch::Free => "free",
+        }
+    }
+}
+
+impl<H: Host> Interpreter<'_, H> {
+    /// Takes the thread's marks off their blocks, where they would be in its own way.
+    pub(super) fn lift_marks(&mut self) -> Flow {
+        for (object, mark) in &self.thread.marks {
+            let marks = &mut self.host.block_mut(*object)?.marks;
+            marks
+                .binary_search(mark)
+                .map(|index| marks.remove(index))
+                .or_else(|_| stop(Stop::Nonsense))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn put_marks(&mut self) -> Flow {
+        self.thread.marks.sort_by_key(|it| it.1);
+        self.thread.marks.dedup();
+        for &(object, mark) in &self.thread.marks {
+            let marks = &mut self.host.block_mut(object)?.marks;
+            marks.insert(marks.partition_point(|it| *it < mark), mark);
+        }
+        Ok(())
+    }
+
+    fn remember(&mut self, object: u32, new: Mark) {
+        let mut recent = self.thread.marks.iter_mut().rev().take(RECENT_MARKS);
+        let joins = |it: &&mut (u32, Mark)| {
+            (it.0, it.1.site, it.1.touch) == (object, new.site, new.touch)
+                && it.1.start <= new.end
+                && new.start <= it.1.end
+        };
+        match recent.find(joins) {
+            Some((_, old)) => {
+                (old.start, old.end) = (old.start.min(new.start), old.end.max(new.end))
+            }
+            None => self.thread.marks.push((object, new)),
+        }
+    }
+
+    fn describe(&self, block: BlockId) -> String {
+        let block = &self.code.program.blocks[block];
+        match block.storage {
+            Storage::Heap => format!("a block from `{}`", block.name),
+            _ => format!("`{}`", block.name),
+        }
+    }
+
+    /// The object and the bytes of an access that is valid, and meets no mark.
+    #[inline]
+    pub(super) fn reach(
+        &mut self,
+        address: &Value,
+        size: i64,
+        touch: Touch,
+        site: Site,
+        leaves_mark: bool,
+    ) -> Flow<(u32, Range<u32>)> {
+        let (noun, offset) = (touch.noun(), address.bits());
+        let Some(object) = address.object() else {
+            let what = if (0..4096).contains(&offset) {
+                "a null"
+            } else {
+                "an invalid"
+            };
+            return self.fail(Kind::Memory, format!("a {noun} through {what} pointer"));
+        };
+        let (machine, is_single_run) = (self.machine, self.host.is_single_run());
+        let (sharing, is_atomic) = (machine.rules[site.0][site.1].0, self.thread.depth > 0);
+        let block = self.host.block(object)?;
+        let (declaration, length, is_alive) = (block.declaration, block.size(), block.is_alive);
+        let is_inside = offset >= 0 && size >= 0 && size <= i64::from(length) - offset;
+        let (start, end) = if is_inside && touch != Touch::Free {
+            (offset as u32, (offset + size) as u32)
+        } else {
+            (0, u32::MAX)
+        };
+        let own = Mark {
+            site,
+            touch,
+            start,
+            end,
+        };
+        for other in block
+            .marks
+            .iter()
+            .filter(|it| (is_inside || !is_alive) && own.conflicts(it))
+        {
+            let is_plain = leaves_mark || other.touch == Touch::Free;
+            if machine.finds_races
+                && leaves_mark
+                && touch != Touch::Free
+                && other.touch != Touch::Free
+            {
+                return stop(Stop::Fault(Fault::Race(object, own, *other)));
+            }
+            let is_exposed = |site: Site| machine.rules[site.0][site.1].0 == Sharing::Exposed;
+            if is_plain
+                && !is_single_run
+                && !(is_exposed(other.site) && (is_exposed(site) || is_atomic || !leaves_mark))
+            {
+                return stop(Stop::Fault(Fault::Conflict([site, other.site])));
+            }
+        }
+        let is_read_only = self.code.is_read_only(object);
+        if !(is_alive && is_inside) || is_read_only && touch != Touch::Read {
+            let name = self.describe(declaration);
+            return self.fail(
+                Kind::Memory,
+                match (is_alive, &self.code.program.blocks[declaration].storage) {
+                    (false, Storage::Heap) if touch == Touch::Free => {
+                        format!("a second free of {name}")
+                    }
+                    (false, Storage::Heap) => format!("a {noun} of {name}, after its free"),
+                    (false, _) => format!("a {noun} of {name}, after the end of its scope"),
+                    _ if is_inside => format!("a {noun} of the constant {name}"),
+                    _ => format!(
+                        "a {noun} of {size} bytes at offset {offset} of {name}, which has {length}"
+                    ),
+                },
+            );
+        }
+        let is_watched =
+            sharing == Sharing::Marked || sharing == Sharing::Exposed && machine.finds_races;
+        if is_watched && leaves_mark && !is_atomic && !is_read_only {
+            self.remember(object, own);
+        }
+        self.has_written |= touch != Touch::Read;
+        Ok((object, start..end))
+    }
+
+    pub(super) fn on_memory(&mut self, action: &MemoryAction, site: Site) -> Flow {
+        let program = self.code.program;
+        let word = program.size_of(Type::Addr);
+        match action {
+            MemoryAction::Read(var, address) => {
+                let (address, ty) = (self.eval(address), program.procs[site.0].vars[*var].ty);
+                let value = self.read(&address, ty, site)?;
+                self.host
+                    .tell(self.thread, Deed::Read(&address, ty, &value));
+                self.set(*var, value);
+            }
+            MemoryAction::Write(address, ty, value) => {
+                let (address, value) = (self.eval(address), self.eval(value));
+                let (object, range) = self.reach(
+                    &address,
+                    program.size_of(*ty).into(),
+                    Touch::Write,
+                    site,
+                    true,
+                )?;
+                if self.host.listens() {
+                    let old = if let Contents::Value(old) =
+                        self.host.block(object)?.read(range.clone(), *ty)
+                    {
+                        Some(old)
+                    } else {
+                        None
+                    };
+                    self.host
+                        .tell(self.thread, Deed::Write(&address, *ty, old, &value));
+                }
+                self.host.block_mut(object)?.write(range, *ty, &value, word);
+            }
+            MemoryAction::New {
+                result,
+                block,
+                size,
+                zeroed,
+            } => {
+                let size = self.eval(size).bits();
+                let limit = if self.host.is_single_run() {
+                    MAX_ALLOCATION_IN_SINGLE_RUN
+                } else {
+                    MAX_ALLOCATION
+                };
+                if !(0..=limit).contains(&size) {
+                    return self.gap(&format!("an allocation of more than {} MiB", limit >> 20));
+                }
+                self.edges += size as u64 / 64;
+                let object = self
+                    .host
+                    .add(Object::Block(Block::new(*block, size as u32, *zeroed)));
+                if self.code.has_exits && program.blocks[*block].storage == Storage::Stack {
+                    self.thread.stack_blocks.push(object);
+                }
+                self.set(*result, Value::Address { object, offset: 0 });
+            }
+            MemoryAction::Free(address) => match self.eval(address) {
+                Value::Bits(0) => {}
+                address => {
+                    let object = self.heap_block(&address, Touch::Free, site)?;
+                    self.host
+                        .tell(self.thread, Deed::OnAddress("frees", &address));
+                    self.host.block_mut(object)?.kill();
+                }
+            },
+            MemoryAction::Leave(address) => self
+                .eval(address)
+                .object()
+                .map_or(Ok(()), |object| self.drop_stack_block(object, site))?,
+            MemoryAction::Size(var, address) => {
+                let object = self.heap_block(&self.eval(address), Touch::Read, site)?;
+                let size = self.host.block(object)?.size();
+                self.set(*var, Value::Bits(size.into()));
+            }
+            MemoryAction::Copy { size, .. } | MemoryAction::Fill { size, .. }
+                if self.eval(size).bits() == 0 => {}
+            MemoryAction::Copy { to, from, size } => {
+                let (to, size) = (self.eval(to), self.eval(size).bits());
+                let (source, range) =
+                    self.reach(&self.eval(from), size, Touch::Read, site, true)?;
+                let excerpt = self.host.block(source)?.excerpt(range, word);
+                let (object, range) = self.reach(&to, size, Touch::Write, site, true)?;
+                self.host
+                    .tell(self.thread, Deed::OnAddress("copies to", &to));
+                self.host.block_mut(object)?.paste(range, excerpt, word);
+            }
+            MemoryAction::Fill { to, byte, size } => {
+                let (to, byte) = (self.eval(to), self.eval(byte).bits() as u8);
+                let (object, range) =
+                    self.reach(&to, self.eval(size).bits(), Touch::Write, site, true)?;
+                self.host.tell(self.thread, Deed::OnAddress("fills", &to));
+                self.host.block_mut(object)?.fill(range, byte, word);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn read(&mut self, address: &Value, ty: Type, site: Site) -> Flow<Value> {
+        let (object, range) = self.reach(
+            address,
+            self.code.program.size_of(ty).into(),
+            Touch::Read,
+            site,
+            true,
+        )?;
+        loop {
+            let block = self.host.block(object)?;
+            match block.read(range.clone(), ty) {
+                Contents::Value(value) => return Ok(value),
+                Contents::Opaque => {
+                    return self.gap("a read of the bytes of a pointer as a number");
+                }
+                Contents::Unset => {
+                    let declaration = block.declaration;
+                    let value = match self.host.given(Question::Other) {
+                        Some(bits) => Value::Bits(bits),
+                        None => self
+                            .prepare_choice()
+                            .inspect_err(|_| self.host.withdraw(self.ticket))
+                            .map(|()| {
+                                let what = format!(
+                                    "the uninitialised contents of {}",
+                                    self.describe(declaration)
+                                );
+                                self.pick(ty, None, &what)
+                            })?,
+                    };
+                    self.host.decide(self.ticket, value.bits());
+                    self.host
+                        .block_mut(object)?
+                        .settle(range.clone(), ty, &value);
+                }
+            }
+        }
+    }
+
+    fn heap_block(&mut self, address: &Value, touch: Touch, site: Site) -> Flow<u32> {
+        if let Some(object) = address.object() {
+            let declaration = self.host.block(object)?.declaration;
+            if self.code.program.blocks[declaration].storage != Storage::Heap || address.bits() != 0
+            {
+                return self.fail(
+                    Kind::Memory,
+                    format!(
+                        "a free of an address in {} that no allocation gave",
+                        self.describe(declaration)
+                    ),
+                );
+            }
+        }
+        Ok(self.reach(address, 0, touch, site, true)?.0)
+    }
+
+    pub(super) fn drop_stack_block(&mut self, object: u32, site: Site) -> Flow {
+        if self.host.block(object)?.is_alive {
+            self.reach(
+                &Value::Address { object, offset: 0 },
+                0,
+                Touch::Free,
+                site,
+                true,
+            )?;
+            self.host.block_mut(object)?.kill();
+        }
+        self.thread.stack_blocks.retain(|&it| it != object);
+        Ok(())
+    }
+}

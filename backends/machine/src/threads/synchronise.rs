@@ -1,0 +1,251 @@
+//! The lives of threads, atomic regions, locks and condition variables.
+
+use super::block::Touch;
+use super::code::{Boundary, Site};
+use super::interpret::{Deed, Flow, Host, Interpreter, Question, Stop, stop};
+use super::object::{Named, Object, Phase, Thread};
+use scoopc_ir::{Expr, Kind, LockMode, ThreadAction, Value};
+
+impl<H: Host> Interpreter<'_, H> {
+    pub(super) fn on_threads(&mut self, action: &ThreadAction, site: Site) -> Flow {
+        use ThreadAction::*;
+        match action {
+            Spawn { result, proc, args } => {
+                let args: Vec<Value> = args.iter().map(|arg| self.eval(arg)).collect();
+                let mut name = 0;
+                if result.is_some() || self.code.asks_names {
+                    let names = self.host.names(self.code)?;
+                    name = 1 + names
+                        .iter()
+                        .position(|it| *it == Named::Nobody)
+                        .unwrap_or(names.len());
+                    names.resize(names.len().max(name), Named::Nobody);
+                }
+                let child = self.host.add(Object::Thread(Thread::new(
+                    self.code,
+                    *proc,
+                    args,
+                    name as u32,
+                )));
+                if name > 0 {
+                    self.host.names(self.code)?[name - 1] = Named::Running(child);
+                }
+                self.host.tell(self.thread, Deed::OnThread("starts", child));
+                result.inspect(|&var| self.set(var, Value::Bits(name as i64)));
+            }
+            Join { result, thread } => {
+                let given = self.join(self.eval(thread).bits() as usize)?;
+                result.inspect(|&var| self.set(var, given));
+            }
+            JoinAny(_) => {
+                return self.gap("a wait for any child, which only `--engine prs` decides");
+            }
+            Exit(result) => {
+                let result = self.eval(result);
+                while let Some(&object) = self.thread.stack_blocks.last() {
+                    self.drop_stack_block(object, site)?;
+                }
+                return self.end(result);
+            }
+            Begin => {
+                if self.thread.depth == 0 {
+                    self.thread.marks.clear();
+                    self.saved = self
+                        .host
+                        .is_single_run()
+                        .then(|| self.thread.frozen(self.code));
+                    self.has_written = false;
+                }
+                self.thread.depth += 1;
+                return Ok(());
+            }
+            End => {
+                self.thread.depth = self.thread.depth.saturating_sub(1);
+                return Ok(());
+            }
+            Await(condition) if self.eval(condition).is_true() => return Ok(()),
+            Await(_) => return self.wait_for(Vec::new()),
+            Current(var) => {
+                self.set(*var, Value::Bits(self.thread.name.into()));
+                return Ok(());
+            }
+            Holds(var, address) => {
+                let (object, range) =
+                    self.reach(&self.eval(address), 1, Touch::Read, site, true)?;
+                let holds = self.host.block(object)?.holders.contains(&(
+                    range.start,
+                    self.me,
+                    LockMode::Exclusive,
+                ));
+                self.set(*var, Value::bool(holds));
+                return Ok(());
+            }
+            Lock(address, mode) => match self.take(address, *mode, site)? {
+                rivals if rivals.is_empty() => {}
+                rivals => return self.wait_for(rivals),
+            },
+            TryLock(var, address, mode) => {
+                let is_taken = self.take(address, *mode, site)?.is_empty();
+                if !is_taken {
+                    self.host.tell(
+                        self.thread,
+                        Deed::OnAddress("fails to lock", &self.eval(address)),
+                    );
+                }
+                self.set(*var, Value::bool(is_taken));
+            }
+            Unlock(address) => {
+                let (object, offset) = self.lock_at(address, site)?;
+                let (me, holders) = (self.me, &mut self.host.block_mut(object)?.holders);
+                let Some(index) = holders.iter().position(|it| (it.0, it.1) == (offset, me)) else {
+                    return self.fail(
+                        Kind::Memory,
+                        "an unlock by a thread that does not hold the lock",
+                    );
+                };
+                holders.remove(index);
+                self.host
+                    .tell(self.thread, Deed::OnAddress("unlocks", &self.eval(address)));
+            }
+            Enlist(address)
+            | Park(address)
+            | Notify {
+                condition: address, ..
+            } => {
+                self.on_condition(action, address, site)?;
+                if self.machine.rules[site.0][site.1].1 == Boundary::Never {
+                    return Ok(());
+                }
+            }
+        }
+        self.thread.marks.clear();
+        self.has_written = true;
+        Ok(())
+    }
+
+    /// An atomic region that blocks does not start.
+    pub(super) fn wait_for<T>(&mut self, threads: Vec<u32>) -> Flow<T> {
+        if self.thread.depth > 0 && self.has_written {
+            return self.gap("a wait in an atomic region that has had effects");
+        }
+        if let Some(mut saved) = self.saved.take().filter(|_| self.thread.depth > 0) {
+            saved.thaw(self.code);
+            *self.thread = saved;
+        }
+        stop(Stop::Blocked(threads))
+    }
+
+    pub(super) fn end(&mut self, result: Value) -> Flow {
+        self.host.tell(self.thread, Deed::OnThread("ends", self.me));
+        if let Some(index) = (self.thread.name as usize).checked_sub(1) {
+            *self
+                .host
+                .names(self.code)?
+                .get_mut(index)
+                .ok_or(Stop::Nonsense)? = Named::Ended(result);
+        }
+        *self.thread = Thread {
+            phase: Phase::Ended,
+            ..Thread::default()
+        };
+        stop(Stop::Ended)
+    }
+
+    fn join(&mut self, name: usize) -> Flow<Value> {
+        let Object::Names(names) = self.host.get(self.code.names())? else {
+            return stop(Stop::Nonsense);
+        };
+        match names.get(name.wrapping_sub(1)).cloned() {
+            Some(Named::Running(thread)) => self.wait_for(vec![thread]),
+            Some(Named::Ended(result)) => {
+                let names = self.host.names(self.code)?;
+                names[name - 1] = Named::Nobody;
+                while names.pop_if(|last| *last == Named::Nobody).is_some() {}
+                self.host
+                    .tell(self.thread, Deed::OnThread("joins", name as u32));
+                Ok(result)
+            }
+            _ => self.fail(
+                Kind::Memory,
+                "a join of a thread that was never started, or was joined before",
+            ),
+        }
+    }
+
+    fn lock_at(&mut self, address: &Expr, site: Site) -> Flow<(u32, u32)> {
+        let (object, range) = self.reach(&self.eval(address), 1, Touch::Read, site, false)?;
+        if self.code.is_read_only(object) {
+            return self.fail(Kind::Memory, "the use of a constant as a lock");
+        }
+        Ok((object, range.start))
+    }
+
+    /// Takes the lock, unless there are threads that keep it, which it gives.
+    fn take(&mut self, address: &Expr, mode: LockMode, site: Site) -> Flow<Vec<u32>> {
+        let (object, offset) = self.lock_at(address, site)?;
+        let holders = self.host.block(object)?.holders.iter();
+        let rivals = holders
+            .filter(|it| it.0 == offset && (it.2, mode) != (LockMode::Shared, LockMode::Shared));
+        let rivals: Vec<u32> = rivals.map(|it| it.1).collect();
+        if rivals.is_empty() {
+            let holders = &mut self.host.block_mut(object)?.holders;
+            holders.insert(
+                holders.partition_point(|it| it.0 <= offset),
+                (offset, self.me, mode),
+            );
+            let verb = if mode == LockMode::Shared {
+                "locks for reading"
+            } else {
+                "locks"
+            };
+            self.host
+                .tell(self.thread, Deed::OnAddress(verb, &self.eval(address)));
+        }
+        Ok(rivals)
+    }
+
+    /// One of `count` ways, of which the host may know.
+    fn way(&mut self, count: usize) -> usize {
+        let given = self
+            .host
+            .given(Question::Other)
+            .map(|it| (it as usize).min(count - 1));
+        let way = given.unwrap_or_else(|| self.choose(count));
+        self.host.decide(self.ticket, way as i64);
+        way
+    }
+
+    fn on_condition(&mut self, action: &ThreadAction, address: &Expr, site: Site) -> Flow {
+        let (object, offset) = self.lock_at(address, site)?;
+        let entry = (offset, self.me);
+        let waiters = &self.host.block(object)?.waiters;
+        let these = waiters.partition_point(|it| it.0 < offset)
+            ..waiters.partition_point(|it| it.0 <= offset);
+        let verb = match action {
+            ThreadAction::Park(_) if waiters.contains(&entry) => return self.wait_for(Vec::new()),
+            ThreadAction::Park(_) => "wakes from",
+            ThreadAction::Notify { all, .. } => {
+                if !these.is_empty() {
+                    let first = these.start + if *all { 0 } else { self.way(these.len()) };
+                    self.host
+                        .block_mut(object)?
+                        .waiters
+                        .drain(first..if *all { these.end } else { first + 1 });
+                }
+                if *all { "broadcasts on" } else { "signals" }
+            }
+            _ => {
+                if self.machine.finds_deadlocks && self.way(2) == 1 {
+                    self.host
+                        .block_mut(object)?
+                        .waiters
+                        .insert(these.end, entry);
+                }
+                "waits on"
+            }
+        };
+        self.host
+            .tell(self.thread, Deed::OnAddress(verb, &self.eval(address)));
+        Ok(())
+    }
+}

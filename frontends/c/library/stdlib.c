@@ -1,0 +1,158 @@
+/* stdlib.h, time, some of math.h, and SV-COMP's helpers. */
+
+void exit(int status) { __scoopc_halt(status); }
+void _exit(int status) { __scoopc_halt(status); }
+void _Exit(int status) { __scoopc_halt(status); }
+void abort(void) { __scoopc_halt(134); }
+void __builtin_trap(void) { __scoopc_halt(134); }
+void __builtin_unreachable(void) { __scoopc_assert(0, "a call of `__builtin_unreachable`"); }
+
+void __VERIFIER_assume(_Bool holds) { if (!holds) __scoopc_halt(134); }
+void assume_abort_if_not(_Bool holds) { if (!holds) __scoopc_halt(134); }
+void __VERIFIER_assert(_Bool holds) { __scoopc_assert(holds, "a failed `__VERIFIER_assert`"); }
+void assert(_Bool holds) { __scoopc_assert(holds, "a failed assertion"); }
+
+/* A direct call of these two allocates in place. */
+void *malloc(size_t size) { return __builtin_malloc(size); }
+void *calloc(size_t count, size_t size) { return __builtin_calloc(count, size); }
+void *aligned_alloc(size_t alignment, size_t size) { return __builtin_malloc(size); }
+int posix_memalign(void **result, size_t alignment, size_t size) { *result = __builtin_malloc(size); return 0; }
+void free(void *block) { __scoopc_free(block); }
+void *realloc(void *old, size_t size) {
+  void *block = old && size == 0 ? 0 : __builtin_malloc(size);
+  if (old && block) {
+    size_t kept = __scoopc_size(old);
+    __scoopc_copy(block, old, kept < size ? kept : size);
+  }
+  __scoopc_free(old);
+  return block;
+}
+
+int abs(int number) { return number < 0 ? -number : number; }
+long labs(long number) { return number < 0 ? -number : number; }
+long long llabs(long long number) { return number < 0 ? -number : number; }
+double fabs(double number) { return number < 0 ? -number : number + 0.0; }
+double ceil(double number) { return -__builtin_floor(-number); }
+double trunc(double number) { return number < 0 ? -__builtin_floor(-number) : __builtin_floor(number); }
+double round(double number) {
+  double whole = trunc(number);
+  return fabs(number - whole) < 0.5 ? whole : whole + (number < 0 ? -1 : 1);
+}
+float fabsf(float number) { return fabs(number); }
+float sqrtf(float number) { return __builtin_sqrt(number); }
+float floorf(float number) { return __builtin_floor(number); }
+
+int __builtin_popcountll(unsigned long long bits) {
+  int count = 0;
+  for (; bits; bits &= bits - 1) count++;
+  return count;
+}
+int __builtin_popcountl(unsigned long bits) { return __builtin_popcountll(bits); }
+int __builtin_popcount(unsigned bits) { return __builtin_popcountll(bits); }
+int __builtin_ctzll(unsigned long long bits) { return __builtin_popcountll((bits & -bits) - 1); }
+int __builtin_ctzl(unsigned long bits) { return __builtin_ctzll(bits); }
+int __builtin_ctz(unsigned bits) { return __builtin_ctzll(bits); }
+int __builtin_clzll(unsigned long long bits) {
+  int count = 64;
+  for (; bits; bits >>= 1) count--;
+  return count;
+}
+int __builtin_clzl(unsigned long bits) { return __builtin_clzll(bits) - 64 + 8 * sizeof bits; }
+int __builtin_clz(unsigned bits) { return __builtin_clzll(bits) - 32; }
+int ffs(int bits) { return bits ? __builtin_ctz(bits) + 1 : 0; }
+unsigned short __builtin_bswap16(unsigned short bits) { return bits << 8 | bits >> 8; }
+unsigned __builtin_bswap32(unsigned bits) { return (unsigned)__builtin_bswap16(bits) << 16 | __builtin_bswap16(bits >> 16); }
+unsigned long long __builtin_bswap64(unsigned long long bits) {
+  return (unsigned long long)__builtin_bswap32(bits) << 32 | __builtin_bswap32(bits >> 32);
+}
+
+/* A proof holds for all random numbers and all times. */
+int rand(void) { return __scoopc_any(0, 2147483647, "`rand()`"); }
+int rand_r(unsigned *seed) { *seed += 0; return __scoopc_any(0, 2147483647, "`rand_r()`"); }
+long random(void) { return __scoopc_any(0, 2147483647, "`random()`"); }
+void srand(unsigned seed) {}
+void srandom(unsigned seed) {}
+int getpid(void) { return __scoopc_any(1, 4194304, "the number of the process"); }
+
+static long long milliseconds(void) { return __scoopc_clock(0, 2147483647000, "the clock"); }
+long time(long *copy) {
+  long now = milliseconds() / 1000;
+  if (copy) *copy = now;
+  return now;
+}
+long clock(void) { return milliseconds() % 2000000 * 1000; }
+static int read_clock(long *parts, long per_millisecond) {
+  long long now = milliseconds();
+  parts[0] = now / 1000;
+  parts[1] = now % 1000 * per_millisecond;
+  return 0;
+}
+int clock_gettime(int clock, long *parts) { return read_clock(parts, 1000000); }
+int gettimeofday(long *parts, void *zone) { return read_clock(parts, 1000); }
+int timespec_get(long *parts, int base) { return read_clock(parts, 1000000) + base; }
+double difftime(long end, long start) { return (double)end - start; }
+
+unsigned sleep(unsigned seconds) { __scoopc_sleep(seconds * 1000000000ull); return 0; }
+int usleep(unsigned microseconds) { __scoopc_sleep(microseconds * 1000ull); return 0; }
+int nanosleep(unsigned long *parts, void *left) { __scoopc_sleep(parts[0] * 1000000000ull + parts[1]); return 0; }
+
+static int digit_value(int letter) {
+  if (letter >= '0' && letter <= '9') return letter - '0';
+  return (letter | 32) >= 'a' && (letter | 32) <= 'z' ? (letter | 32) - 'a' + 10 : 99;
+}
+static _Bool is_space(int letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
+
+/* The number that the text starts with, as bits. `most` is the greatest positive result. */
+static unsigned long long parse_integer(const char *text, char **end, int base, unsigned long long most, _Bool is_signed) {
+  const char *at = text;
+  while (is_space(*at)) at++;
+  _Bool is_negative = *at == '-', is_too_large = 0;
+  if (*at == '-' || *at == '+') at++;
+  if ((base == 0 || base == 16) && at[0] == '0' && (at[1] | 32) == 'x' && digit_value(at[2]) < 16) at += 2, base = 16;
+  if (base == 0) base = *at == '0' ? 8 : 10;
+  const char *first = at;
+  unsigned long long size = 0, limit = most + (is_signed && is_negative);
+  for (; digit_value(*at) < base; at++) {
+    is_too_large |= size > (limit - digit_value(*at)) / base;
+    size = size * base + digit_value(*at);
+  }
+  if (end) *end = (char *)(at == first ? text : at);
+  if (is_too_large) fail_with(34), size = limit, is_negative &= is_signed;
+  return is_negative ? -size : size;
+}
+long strtol(const char *text, char **end, int base) { return parse_integer(text, end, base, -1ul / 2, 1); }
+long long strtoll(const char *text, char **end, int base) { return parse_integer(text, end, base, -1ull / 2, 1); }
+unsigned long strtoul(const char *text, char **end, int base) { return parse_integer(text, end, base, -1ul, 0); }
+unsigned long long strtoull(const char *text, char **end, int base) { return parse_integer(text, end, base, -1ull, 0); }
+int atoi(const char *text) { return parse_integer(text, 0, 10, -1ul / 2, 1); }
+long atol(const char *text) { return parse_integer(text, 0, 10, -1ul / 2, 1); }
+long long atoll(const char *text) { return parse_integer(text, 0, 10, -1ull / 2, 1); }
+
+typedef int (*comparison)(const void *, const void *);
+
+void qsort(char *items, size_t count, size_t size, comparison compare) {
+  char *moved = __builtin_malloc(size);
+  for (size_t next = 1; next < count; next++) {
+    size_t low = 0, high = next;
+    while (low < high) {
+      size_t middle = (low + high) / 2;
+      if (compare(items + middle * size, items + next * size) > 0) high = middle;
+      else low = middle + 1;
+    }
+    __scoopc_copy(moved, items + next * size, size);
+    __scoopc_copy(items + (low + 1) * size, items + low * size, (next - low) * size);
+    __scoopc_copy(items + low * size, moved, size);
+  }
+  __scoopc_free(moved);
+}
+
+void *bsearch(const void *key, char *items, size_t count, size_t size, comparison compare) {
+  for (size_t low = 0, high = count; low < high;) {
+    size_t middle = (low + high) / 2;
+    int order = compare(key, items + middle * size);
+    if (order == 0) return items + middle * size;
+    if (order < 0) high = middle;
+    else low = middle + 1;
+  }
+  return 0;
+}

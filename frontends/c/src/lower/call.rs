@@ -1,0 +1,210 @@
+//! Calls of functions, directly or through pointers.
+
+use super::body::{NULL, int};
+use super::place::{At, Term};
+use super::scope::Symbol;
+use super::special::ARGUMENT_SLOT;
+use super::{Compiler, Operand};
+use crate::error::Result;
+use crate::syntax::Node;
+use crate::types::*;
+use scoopc_ir::*;
+
+/// What is assumed of a function that is called without a declaration.
+const IMPLICIT: Signature = Signature {
+    result: INT,
+    params: &[],
+    is_variadic: false,
+};
+
+pub fn undefined(name: &str) -> Action {
+    Action::Unsupported(format!("a call of `{name}`, which has no definition"))
+}
+
+impl<'a> Compiler<'a> {
+    pub(super) fn call(&mut self, node: &'a Node<'a>, is_used: bool) -> Result<Operand<'a>> {
+        let (function, arguments) = (node.child("function")?, node.child("arguments")?.children);
+        self.body.span = node.span();
+        let is_linked = |name: &&str| {
+            self.body
+                .local(name)
+                .is_none_or(|it| matches!(it, Symbol::Linked(_)))
+        };
+        let callee = match function.name().filter(is_linked) {
+            Some(name) if let Some(result) = self.intrinsic(name, arguments, is_used)? => {
+                return Ok(result);
+            }
+            Some(name) => match self.symbol(name)? {
+                None => self.function_named(name, None)?,
+                Some(Symbol::Linked(Ty::Function(signature))) => {
+                    self.function_named(name, Some(signature))?
+                }
+                Some(_) => self.term(function)?,
+            },
+            None => self.term(function)?,
+        };
+        let callee = match callee.ty {
+            Ty::Function(_) => callee,
+            _ => self
+                .load(callee)
+                .and_then(|pointer| self.dereference(pointer))?,
+        };
+        let Ty::Function(signature) = callee.ty else {
+            return self.error("this is not a function");
+        };
+        let values = arguments
+            .iter()
+            .map(|it| self.value(it))
+            .collect::<Result<Vec<_>>>()?;
+        self.body.span = node.span();
+        if matches!(callee.at, At::Value(_)) {
+            self.body
+                .emit(undefined(function.name().unwrap_or_default()));
+            return Ok(Operand {
+                expr: Expr::zero(signature.result.scalar().unwrap_or(Type::Addr)),
+                ty: signature.result,
+            });
+        }
+        self.invoke(callee.at, signature, values)
+    }
+
+    /// The function, or a value if nothing defines it.
+    fn function_named(
+        &mut self,
+        name: &'a str,
+        declared: Option<&'a Signature<'a>>,
+    ) -> Result<Term<'a>> {
+        let plain = name.strip_prefix("__builtin_").unwrap_or(name);
+        let defined = match self.link(name)? {
+            None if plain != name => self.link(plain)?,
+            found => found,
+        };
+        Ok(match (defined, declared) {
+            (Some(defined), None) => defined,
+            (defined, _) => Term {
+                at: defined.map_or(At::Value(NULL), |it| it.at),
+                ty: Ty::Function(declared.unwrap_or(&IMPLICIT)),
+            },
+        })
+    }
+
+    pub(super) fn call_library(
+        &mut self,
+        name: &'a str,
+        values: Vec<Operand<'a>>,
+    ) -> Result<Operand<'a>> {
+        match self.link(name)? {
+            Some(Term {
+                at,
+                ty: Ty::Function(signature),
+            }) => self.invoke(at, signature, values),
+            _ => self.error(format!("`{name}` is reserved for the library")),
+        }
+    }
+
+    pub(super) fn invoke(
+        &mut self,
+        callee: At,
+        signature: &Signature<'a>,
+        values: Vec<Operand<'a>>,
+    ) -> Result<Operand<'a>> {
+        let (fixed, ty) = (signature.params.len(), signature.result);
+        if values.len() < fixed || values.len() > fixed && fixed > 0 && !signature.is_variadic {
+            return self.error(format!(
+                "the function takes {fixed} arguments, not {}",
+                values.len()
+            ));
+        }
+        let place = (ty.passed() != ty.scalar())
+            .then(|| self.stack_object("a result", ty))
+            .transpose()?;
+        let (mut args, mut further) = (Vec::from_iter(place.clone()), Vec::new());
+        for (index, value) in values.into_iter().enumerate() {
+            match signature.params.get(index) {
+                Some(&param) => args.push(self.exact_as(value, param)?),
+                None if signature.is_variadic => further.push(self.promote_argument(value)?),
+                None => args.push(self.promote_argument(value).map(|it| self.exact(it))?),
+            }
+        }
+        let alive = self.body.alive;
+        if signature.is_variadic {
+            args.push(self.pack(further)?);
+        }
+        let result = match callee {
+            At::Function(proc) => self.call_adapted(proc, args, ty.scalar()),
+            At::Memory(address) => {
+                let types = args.iter().map(|arg| self.body.type_of(arg)).collect();
+                let procs = &mut self.program.procs;
+                let dispatcher = *self
+                    .dispatchers
+                    .entry((types, ty.scalar()))
+                    .or_insert_with(|| procs.push(Proc::new("an indirect call".to_owned())));
+                let result = ty.scalar().map(|it| self.body.temporary(it));
+                self.body
+                    .call(dispatcher, [vec![address], args].concat(), result);
+                result.map(Expr::Var)
+            }
+            _ => return self.error("this is not a function"),
+        };
+        self.body.pass_to(alive);
+        self.body.alive = alive;
+        Ok(Operand {
+            expr: result.or(place).unwrap_or(NULL),
+            ty,
+        })
+    }
+
+    /// Puts the arguments behind `...` side by side in memory.
+    fn pack(&mut self, values: Vec<Operand<'a>>) -> Result<Expr> {
+        let mut offsets = vec![0];
+        for value in &values {
+            offsets.push(
+                offsets[offsets.len() - 1]
+                    + self.measure(value.ty)?.0.next_multiple_of(ARGUMENT_SLOT),
+            );
+        }
+        let start = self.stack_object(
+            "the arguments",
+            Ty::Array(&CHAR, Length::Known(offsets[values.len()])),
+        )?;
+        for (value, offset) in values.into_iter().zip(offsets) {
+            let at = At::Memory(self.body.offset(start.clone(), offset));
+            self.store(&Term { at, ty: value.ty }, value)?;
+        }
+        Ok(start)
+    }
+
+    /// Calls a function that may have been defined with other scalar types than the caller saw.
+    pub(super) fn call_adapted(
+        &mut self,
+        proc: ProcId,
+        args: Vec<Expr>,
+        wanted: Option<Type>,
+    ) -> Option<Expr> {
+        let signature = self.signatures[&proc];
+        let (params, result) = signature.lowered();
+        if args.len() < params.len() {
+            self.body.emit(Action::Unsupported(format!(
+                "a call of `{}` with too few arguments",
+                self.program.procs[proc].name
+            )));
+            return wanted.map(|ty| int(ty, 0));
+        }
+        let args = args
+            .into_iter()
+            .zip(params)
+            .map(|(arg, ty)| self.coerce(arg, ty))
+            .collect();
+        let result = result
+            .filter(|_| wanted.is_some())
+            .map(|ty| self.body.temporary(ty));
+        self.body.call(proc, args, result);
+        wanted.map(|ty| match result {
+            Some(result) => self.coerce(Expr::Var(result), ty),
+            None => self.havoc(
+                ty,
+                format!("the missing result of `{}`", self.program.procs[proc].name),
+            ),
+        })
+    }
+}

@@ -1,0 +1,355 @@
+//! Expressions, other than calls. Operands are evaluated from left to right.
+
+use super::arithmetic::Excess;
+use super::body::int;
+use super::convert::VOID;
+use super::names::Declared;
+use super::place::{At, Term};
+use super::scope::Symbol;
+use super::{Compiler, Operand};
+use crate::error::Result;
+use crate::syntax::Node;
+use crate::syntax::literal::{self, Number};
+use crate::syntax::token::Class;
+use crate::types::*;
+use scoopc_ir::*;
+
+/// The name of a compound literal's block.
+pub const LITERAL: &str = "a compound literal";
+
+pub fn operator<'a>(node: &Node<'a>) -> &'a str {
+    node.get("operator").map_or("", |it| it.first().text)
+}
+
+impl<'a> Compiler<'a> {
+    pub(super) fn value(&mut self, node: &'a Node<'a>) -> Result<Operand<'a>> {
+        self.term(node).and_then(|term| self.load(term))
+    }
+
+    /// Evaluates an expression whose value is not used.
+    pub(super) fn effect(&mut self, node: &'a Node<'a>) -> Result<()> {
+        let node = node.without_parentheses();
+        match node.kind {
+            "call_expression" => self.call(node, false).map(drop),
+            _ if node
+                .name()
+                .is_some_and(|name| self.body.local(name).is_some()) =>
+            {
+                Ok(())
+            }
+            _ => self.value(node).map(drop),
+        }
+    }
+
+    /// Later edges and faults belong to the node's operator.
+    fn at_operator(&mut self, node: &Node) {
+        self.body.span = node.get("operator").unwrap_or(node).span();
+    }
+
+    pub(super) fn term(&mut self, node: &'a Node<'a>) -> Result<Term<'a>> {
+        let node = node.without_parentheses();
+        self.body.span = node.span();
+        let operand = match (node.kind, operator(node)) {
+            ("identifier" | "number_literal", _) => return self.primary(node),
+            ("subscript_expression", _) => return self.subscript(node, false),
+            ("field_expression", _) => return self.field(node),
+            ("compound_literal_expression", _) => return self.compound_literal(node),
+            ("pointer_expression", "*") => {
+                return self
+                    .value(node.child("argument")?)
+                    .and_then(|it| self.dereference(it));
+            }
+            ("pointer_expression", _) => {
+                let object = node.child("argument")?.without_parentheses();
+                let term = if object.kind == "subscript_expression" {
+                    self.subscript(object, true)?
+                } else {
+                    self.term(object)?
+                };
+                self.address(term)?
+            }
+            ("parenthesized_expression", _) => self.statement_expression(&node.children[0])?,
+            ("call_expression", _) => self.call(node, true)?,
+            ("cast_expression", _) => match self.type_name(node.child("type")?)? {
+                Ty::Void => self.effect(node.child("value")?).map(|()| VOID)?,
+                ty => self
+                    .value(node.child("value")?)
+                    .and_then(|value| self.convert(value, ty))?,
+            },
+            ("sizeof_expression", _) => {
+                let ty = self.detached(|this| this.term(node.child("value")?))?.ty;
+                self.size_of(ty)?
+            }
+            ("comma_expression", _) => {
+                self.effect(node.child("left")?)?;
+                self.value(node.child("right")?)?
+            }
+            ("conditional_expression", _) => self.conditional(node)?,
+            ("binary_expression", "&&" | "||") => self.logical(node)?,
+            ("binary_expression", operator) => {
+                let (left, right) = (
+                    self.value(node.child("left")?)?,
+                    self.value(node.child("right")?)?,
+                );
+                self.at_operator(node);
+                self.binary(operator, left, right, Excess::IsUndefined)?
+            }
+            ("unary_expression", operator) => {
+                let operand = self.value(node.child("argument")?)?;
+                self.at_operator(node);
+                self.unary(operator, operand)?
+            }
+            ("assignment_expression", operator) => {
+                let (object, value) = (
+                    self.term(node.child("left")?)?,
+                    self.value(node.child("right")?)?,
+                );
+                self.at_operator(node);
+                match &operator[..operator.len() - 1] {
+                    "" => self.store(&object, value)?,
+                    operator => self.update(&object, operator, value, false)?,
+                }
+            }
+            ("update_expression", operator) => {
+                let object = self.term(node.child("argument")?)?;
+                self.at_operator(node);
+                let one = Operand {
+                    expr: int(Type::I32, 1),
+                    ty: INT,
+                };
+                self.update(
+                    &object,
+                    &operator[1..],
+                    one,
+                    node.children[0].field == "argument",
+                )?
+            }
+            _ => return Err(node.unexpected()),
+        };
+        Ok(operand.into())
+    }
+
+    pub(super) fn size_of(&mut self, ty: Ty<'a>) -> Result<Operand<'a>> {
+        let expr = self.size(ty)?;
+        self.convert(
+            Operand {
+                expr,
+                ty: LONG_LONG,
+            },
+            self.layouts.model.word(false),
+        )
+    }
+
+    fn primary(&mut self, node: &'a Node<'a>) -> Result<Term<'a>> {
+        let text = node.first().text;
+        let (expr, ty) = match node.first().class {
+            Class::Name => return self.named(text),
+            Class::Text => return self.string_bytes(node).map(|bytes| self.string(bytes)),
+            Class::Character => match literal::narrow_bytes(text).as_deref() {
+                Some([]) => return self.error("this character is empty"),
+                Some(&[byte]) => (int(Type::I32, (byte as i8).into()), INT),
+                Some(bytes) => (
+                    int(
+                        Type::I32,
+                        bytes
+                            .iter()
+                            .fold(0, |code, &byte| code << 8 | i64::from(byte)),
+                    ),
+                    INT,
+                ),
+                None => return self.unsupported("a wide character"),
+            },
+            Class::Number => match literal::number(text) {
+                Some(Number::Float(real)) => {
+                    (Expr::Const(Type::F32, Value::real(real.into())), Ty::Float)
+                }
+                Some(Number::Double(real)) => {
+                    (Expr::Const(Type::F64, Value::real(real)), Ty::Double)
+                }
+                Some(Number::Exotic) => return self.unsupported(format!("the number {text}")),
+                Some(Number::Integer {
+                    value,
+                    is_decimal,
+                    is_unsigned,
+                    longs,
+                }) => {
+                    let ranks = &[Rank::Int, Rank::Long, Rank::LongLong][longs.into()..];
+                    let signs = [true, false].into_iter().filter(|&signed| {
+                        if signed {
+                            !is_unsigned
+                        } else {
+                            is_unsigned || !is_decimal
+                        }
+                    });
+                    let model = self.layouts.model;
+                    let mut types = ranks.iter().flat_map(|&rank| {
+                        signs.clone().map(move |signed| model.integer(rank, signed))
+                    });
+                    let fits =
+                        |ty: &Ty| matches!(ty, Ty::Integer(it) if it.int.max() >= value.into());
+                    let ty = types
+                        .find(fits)
+                        .unwrap_or(model.integer(Rank::LongLong, false));
+                    (int(ty.scalar().unwrap_or(Type::I64), value as i64), ty)
+                }
+                None => return self.error("this is not a number, or is too large"),
+            },
+            _ => return self.special(node.tokens()),
+        };
+        Ok(Operand { expr, ty }.into())
+    }
+
+    fn named(&mut self, name: &'a str) -> Result<Term<'a>> {
+        let term = match self.symbol(name)? {
+            Some(Symbol::Term(term)) => term,
+            Some(Symbol::Linked(ty)) => match (self.link(name)?, ty) {
+                (Some(defined), Ty::Array(element, Length::Unknown))
+                    if let Ty::Array(_, length) = defined.ty =>
+                {
+                    Term {
+                        ty: Ty::Array(element, length),
+                        ..defined
+                    }
+                }
+                (Some(defined), _) => Term { ty, ..defined },
+                (None, Ty::Function(signature)) => Term {
+                    at: At::Function(self.undefined_function(name, signature)),
+                    ty,
+                },
+                (None, _) => return self.unsupported(format!("`{name}`, which has no definition")),
+            },
+            Some(Symbol::Typedef(_)) => {
+                return self.error(format!("`{name}` is a type, not a value"));
+            }
+            None if matches!(name, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => {
+                self.string(self.body.proc.name.clone().into_bytes())
+            }
+            // The library's functions need no declaration.
+            None => match self.link(name)? {
+                Some(
+                    function @ Term {
+                        at: At::Function(_),
+                        ..
+                    },
+                ) => function,
+                _ => return self.error(format!("`{name}` is not declared")),
+            },
+        };
+        Ok(match term.at {
+            At::ThreadLocal(global) => Term {
+                at: At::Memory(
+                    self.body
+                        .compute(Type::Addr, |var| Action::Load(var, Place::Global(global))),
+                ),
+                ..term
+            },
+            _ => term,
+        })
+    }
+
+    pub(super) fn dereference(&mut self, pointer: Operand<'a>) -> Result<Term<'a>> {
+        match pointer.ty {
+            Ty::Pointer(&ty) => Ok(Term {
+                at: At::Memory(pointer.expr),
+                ty,
+            }),
+            _ => self.error("this is not a pointer"),
+        }
+    }
+
+    /// Only its address is taken if `allows_end`, so the element may be the one past the last.
+    fn subscript(&mut self, node: &'a Node<'a>, allows_end: bool) -> Result<Term<'a>> {
+        let array = self.term(node.child("argument")?)?;
+        let (mut pointer, mut index) =
+            (self.load(array.clone())?, self.value(node.child("index")?)?);
+        if pointer.ty.is_integer() {
+            (pointer, index) = (index, pointer);
+        }
+        self.body.span = node.span();
+        // Old code gives a last member the length 0 or 1, and allocates more.
+        if let Ty::Array(_, Length::Known(length @ 2..)) = array.ty {
+            let position = self.exact_as(index.clone(), LONG_LONG)?;
+            let last = int(Type::I64, length as i64 - i64::from(!allows_end));
+            let is_inside = self.body.between(int(Type::I64, 0), position, last);
+            self.check(
+                is_inside,
+                Kind::Memory,
+                format!("an index outside an array of {length}"),
+            );
+        }
+        self.step(pointer, index, false)
+            .and_then(|element| self.dereference(element))
+    }
+
+    fn field(&mut self, node: &'a Node<'a>) -> Result<Term<'a>> {
+        let mut record = self.term(node.child("argument")?)?;
+        if operator(node) == "->" {
+            record = self
+                .load(record)
+                .and_then(|pointer| self.dereference(pointer))?;
+        }
+        let name = node.child("field")?;
+        self.body.span = name.span();
+        let member = self.member(record.ty, name.first().text)?;
+        let (At::Memory(address) | At::Value(address)) = record.at else {
+            return Err(node.unexpected());
+        };
+        Ok(Term {
+            at: self.member_at(address, &member),
+            ty: member.ty,
+        })
+    }
+
+    fn compound_literal(&mut self, node: &'a Node<'a>) -> Result<Term<'a>> {
+        let (mut ty, value) = (self.type_name(node.child("type")?)?, node.child("value")?);
+        if self.body.scopes.is_empty() {
+            let declared = Declared {
+                ty,
+                span: node.span(),
+                is_static: true,
+                is_thread_local: false,
+                is_defined: true,
+                is_weak: false,
+                code: Some(value),
+            };
+            // In a scope the value is set at once.
+            return self.scoped(|this| this.static_object(LITERAL, declared, &mut |_, _| {}));
+        }
+        if matches!(ty, Ty::Array(_, Length::Unknown)) {
+            ty = self.detached(|this| this.initializer(ty, value))?.0;
+        }
+        let term = Term {
+            at: At::Memory(self.stack_object(LITERAL, ty)?),
+            ty,
+        };
+        self.initialize(&term, value).map(|()| term)
+    }
+
+    /// `object op= value`. Gives the old value or the new one.
+    pub(super) fn update(
+        &mut self,
+        object: &Term<'a>,
+        operator: &str,
+        value: Operand<'a>,
+        gives_old: bool,
+    ) -> Result<Operand<'a>> {
+        let plain = Term {
+            at: object.at.clone(),
+            ty: object.ty.plain(),
+        };
+        let excess = if plain.ty == object.ty {
+            Excess::IsUndefined
+        } else {
+            Excess::Wraps
+        };
+        self.atomically_for(object.ty, |this| {
+            let mut old = this.load(plain.clone())?;
+            if gives_old && matches!(object.at, At::Var(_)) {
+                old.expr = this.body.snapshot(old.expr);
+            }
+            let new = this.binary(operator, old.clone(), value, excess)?;
+            this.store(&plain, new)
+                .map(|new| if gives_old { old } else { new })
+        })
+    }
+}

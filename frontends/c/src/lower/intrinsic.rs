@@ -1,0 +1,289 @@
+//! Functions that become actions of the IR: SV-COMP's, and the compiler's own.
+
+use super::body::int;
+use super::convert::VOID;
+use super::scope::Symbol;
+use super::{Compiler, Operand};
+use crate::error::Result;
+use crate::syntax::Node;
+use crate::syntax::token::Class;
+use crate::types::*;
+use scoopc_ir::*;
+use std::sync::Arc;
+
+pub type Arguments<'a> = &'a [Node<'a>];
+
+const ON_REALS: [(&str, Op); 9] = [
+    ("floor", Op::Floor),
+    ("sqrt", Op::Sqrt),
+    ("exp", Op::Exp),
+    ("log", Op::Log),
+    ("sin", Op::Sin),
+    ("cos", Op::Cos),
+    ("asin", Op::Asin),
+    ("acos", Op::Acos),
+    ("atan", Op::Atan),
+];
+
+impl<'a> Compiler<'a> {
+    /// The arguments, converted. Later edges belong to the call again.
+    pub(super) fn arguments<const N: usize>(
+        &mut self,
+        nodes: Arguments<'a>,
+        types: [Ty<'a>; N],
+    ) -> Result<[Expr; N]> {
+        let span = self.body.span;
+        let values = nodes
+            .iter()
+            .zip(types)
+            .map(|(node, ty)| self.value_as(node, ty))
+            .collect::<Result<Vec<_>>>()?;
+        self.body.span = span;
+        values
+            .try_into()
+            .or_else(|_| self.error(format!("the function takes {N} arguments")))
+    }
+
+    /// The text of an argument that is a string literal.
+    pub(super) fn literal(&self, node: Option<&'a Node<'a>>) -> Option<Vec<u8>> {
+        let node = node?.without_parentheses();
+        self.string_bytes(node)
+            .ok()
+            .filter(|_| node.tokens().iter().all(|it| it.class == Class::Text))
+    }
+
+    pub(super) fn wording(&self, node: Option<&'a Node<'a>>) -> String {
+        String::from_utf8_lossy(&self.literal(node).unwrap_or_default()).into_owned()
+    }
+
+    /// Translates the call, if the name is built in and the user has not defined it.
+    pub(super) fn intrinsic(
+        &mut self,
+        name: &'a str,
+        arguments: Arguments<'a>,
+        is_used: bool,
+    ) -> Result<Option<Operand<'a>>> {
+        let span = self.body.span;
+        let definition = self.users_definition(name)?;
+        self.body.span = span;
+        if matches!(name, "reach_error" | "__VERIFIER_error") {
+            let body = definition.and_then(|it| it.1.code?.get("body"));
+            return self
+                .reach_error(name, body.is_some_and(|it| it.children.is_empty()))
+                .map(Some);
+        } else if definition.is_some() {
+            return Ok(None);
+        } else if let Some(suffix) = name.strip_prefix("__VERIFIER_nondet_") {
+            return self.nondeterministic(name, suffix);
+        } else if let Some(primitive) = name.strip_prefix("__scoopc_") {
+            return self.primitive(primitive, arguments);
+        } else if name.starts_with("__atomic_") || name.starts_with("__sync_") {
+            return self.atomic_builtin(name, arguments);
+        }
+        let (plain, size_t) = (
+            name.strip_prefix("__builtin_").unwrap_or(name),
+            self.layouts.model.word(false),
+        );
+        match (plain, arguments) {
+            ("__VERIFIER_atomic_begin", _) => self.body.thread(ThreadAction::Begin),
+            ("__VERIFIER_atomic_end", _) => self.body.thread(ThreadAction::End),
+            ("__assert_fail" | "__assert", _) => {
+                if !self.options.only_reach_error {
+                    self.check(
+                        Expr::bool(false),
+                        Kind::Assertion,
+                        format!("the failed assertion `{}`", self.wording(arguments.first())),
+                    );
+                }
+                self.body.emit(Action::Halt(int(Type::I32, super::ABORTED)));
+            }
+            ("malloc" | "alloca", [_]) => {
+                let [size] = self.arguments(arguments, [size_t])?;
+                return Ok(Some(self.allocate(size, false, plain)));
+            }
+            ("calloc", [_, _]) => {
+                let factors = self
+                    .arguments(arguments, [size_t; 2])?
+                    .map(|it| self.body.to(Type::I64, it));
+                let size = self.body.apply(Op::Mul, factors);
+                return Ok(Some(self.allocate(size, true, plain)));
+            }
+            ("printf" | "fprintf" | "puts", _) if !is_used => return self.print(plain, arguments),
+            ("pow", [_, _]) => {
+                return self.arguments(arguments, [Ty::Double; 2]).map(|it| {
+                    Some(Operand {
+                        expr: self.body.apply(Op::Pow, it),
+                        ty: Ty::Double,
+                    })
+                });
+            }
+            (_, [_]) if let Some(&(_, op)) = ON_REALS.iter().find(|it| it.0 == plain) => {
+                return self.arguments(arguments, [Ty::Double]).map(|it| {
+                    Some(Operand {
+                        expr: self.body.apply(op, it),
+                        ty: Ty::Double,
+                    })
+                });
+            }
+            _ if plain != name => return self.compiler_builtin(plain, arguments),
+            _ => return Ok(None),
+        }
+        Ok(Some(VOID))
+    }
+
+    fn reach_error(&mut self, name: &str, may_return: bool) -> Result<Operand<'a>> {
+        // If assertions are not checked, the run goes on after a body that does nothing.
+        let goes_on = if may_return {
+            self.havoc(Type::Bool, format!("whether `{name}` returns"))
+        } else {
+            Expr::bool(false)
+        };
+        self.check(goes_on, Kind::Assertion, format!("a call of `{name}`"));
+        if !may_return {
+            self.body.emit(Action::Halt(int(Type::I32, super::ABORTED)));
+        }
+        Ok(Operand {
+            expr: int(Type::I32, 0),
+            ty: INT,
+        })
+    }
+
+    fn nondeterministic(&mut self, name: &str, suffix: &str) -> Result<Option<Operand<'a>>> {
+        let model = self.layouts.model;
+        let named = match (suffix, suffix.trim_start_matches('u')) {
+            ("bool" | "_Bool", _) => Some(Ty::Bool),
+            ("float", _) => Some(Ty::Float),
+            ("double", _) => Some(Ty::Double),
+            ("unsigned", _) => Some(UNSIGNED),
+            ("size_t", _) => Some(model.word(false)),
+            (_, base) => {
+                let ranks = [
+                    ("char", Rank::Byte),
+                    ("short", Rank::Short),
+                    ("int", Rank::Int),
+                    ("long", Rank::Long),
+                    ("longlong", Rank::LongLong),
+                ];
+                ranks
+                    .iter()
+                    .find(|it| it.0 == base)
+                    .map(|it| model.integer(it.1, base == suffix))
+            }
+        };
+        let ty = match self.symbol(name)? {
+            Some(Symbol::Linked(Ty::Function(signature))) => Some(signature.result),
+            _ => named,
+        };
+        let Some((scalar, ty)) = named.or(ty).and_then(Ty::scalar).zip(ty) else {
+            return Ok(None);
+        };
+        let expr = self.havoc(scalar, format!("`{name}()`"));
+        self.convert(
+            Operand {
+                expr,
+                ty: named.unwrap_or(ty),
+            },
+            ty,
+        )
+        .map(Some)
+    }
+
+    fn allocate(&mut self, size: Expr, zeroed: bool, function: &str) -> Operand<'a> {
+        let storage = if function == "alloca" {
+            Storage::Stack
+        } else {
+            Storage::Heap
+        };
+        let block = self.program.blocks.push(Block {
+            name: function.to_owned(),
+            storage,
+            shape: Arc::new(Shape::Plain),
+        });
+        let (size, result) = (
+            self.body.to(Type::I64, size),
+            self.body.temporary(Type::Addr),
+        );
+        self.body.fresh_block = Some((result, block, size.constant().map(Value::bits)));
+        self.body.memory(MemoryAction::New {
+            result,
+            block,
+            size,
+            zeroed,
+        });
+        Operand {
+            expr: Expr::Var(result),
+            ty: POINTER,
+        }
+    }
+
+    fn compiler_builtin(
+        &mut self,
+        name: &str,
+        arguments: Arguments<'a>,
+    ) -> Result<Option<Operand<'a>>> {
+        Ok(Some(match (name, arguments) {
+            ("expect", [value, _]) => self.value(value)?,
+            ("constant_p", [value]) => Operand {
+                expr: Expr::bool(self.constant(value).is_ok()),
+                ty: INT,
+            },
+            ("choose_expr", [condition, yes, no]) => {
+                let chosen = if self.constant(condition)? != 0 {
+                    yes
+                } else {
+                    no
+                };
+                self.value(chosen)?
+            }
+            ("va_end" | "prefetch" | "ia32_pause", _) => VOID,
+            ("va_start", [list, ..]) if let Some(further) = self.body.further_arguments => {
+                let list = self.term(list)?;
+                self.store(
+                    &list,
+                    Operand {
+                        expr: Expr::Var(further),
+                        ty: POINTER,
+                    },
+                )?
+            }
+            ("va_copy", [to, from]) => {
+                let (to, from) = (self.term(to)?, self.value(from)?);
+                self.store(&to, from)?
+            }
+            ("add_overflow" | "sub_overflow" | "mul_overflow", [a, b, result]) => {
+                let (a, b, result) = (
+                    self.value(a)?,
+                    self.value(b)?,
+                    self.value(result).and_then(|it| self.dereference(it))?,
+                );
+                let (Ty::Integer(own), true) = (result.ty, a.ty == result.ty && b.ty == result.ty)
+                else {
+                    return self.unsupported(format!("`__builtin_{name}` on different types"));
+                };
+                let ops = [
+                    (Op::Add, Op::AddOverflows),
+                    (Op::Sub, Op::SubOverflows),
+                    (Op::Mul, Op::MulOverflows),
+                ];
+                let (op, test) = ops["asm".find(&name[..1]).unwrap_or(0)];
+                let operands = [a, b].map(|it| self.coerce(it.expr, Type::Int(own.int)));
+                let (expr, overflows) = (
+                    self.body.apply(op, operands.clone()),
+                    self.body.apply(test, operands),
+                );
+                self.store(
+                    &result,
+                    Operand {
+                        expr,
+                        ty: result.ty,
+                    },
+                )?;
+                Operand {
+                    expr: overflows,
+                    ty: Ty::Bool,
+                }
+            }
+            _ => return Ok(None),
+        }))
+    }
+}

@@ -1,0 +1,162 @@
+//! The functions `__scoopc_NAME` that the library is written with.
+
+use super::convert::VOID;
+use super::intrinsic::Arguments;
+use super::place::{At, Term};
+use super::{Compiler, Operand};
+use crate::error::Result;
+use crate::types::*;
+use scoopc_ir::*;
+
+impl<'a> Compiler<'a> {
+    pub(super) fn primitive(
+        &mut self,
+        name: &str,
+        arguments: Arguments<'a>,
+    ) -> Result<Option<Operand<'a>>> {
+        use {MemoryAction::*, ThreadAction::*};
+        let mode = if name.ends_with("_shared") {
+            LockMode::Shared
+        } else {
+            LockMode::Exclusive
+        };
+        let mut result = None;
+        let mut gives = |this: &mut Self, ty: Ty<'a>| {
+            result
+                .insert((this.body.temporary(ty.scalar().unwrap_or(Type::Addr)), ty))
+                .0
+        };
+        let action = match name.trim_end_matches("_shared") {
+            "mentions" => {
+                return Ok(Some(Operand {
+                    expr: Expr::bool(self.mentions(&self.wording(arguments.first()))),
+                    ty: INT,
+                }));
+            }
+            "format" => return self.formatted_character(arguments).map(Some),
+            "start_thread" | "end_thread" => {
+                let callee = Callee::Direct(self.thread_hooks[usize::from(name == "end_thread")]);
+                Action::Call {
+                    result: None,
+                    callee,
+                    args: Vec::new(),
+                    kind: CallKind::Local,
+                }
+            }
+            "spawn" => {
+                let Some(Term {
+                    at: At::Function(proc),
+                    ..
+                }) = arguments.first().map(|it| self.term(it)).transpose()?
+                else {
+                    return Ok(None);
+                };
+                let args = self.arguments(&arguments[1..], [POINTER; 2])?.into();
+                Action::Thread(Spawn {
+                    result: Some(gives(self, UNSIGNED)),
+                    proc,
+                    args,
+                })
+            }
+            "join" => self.arguments(arguments, [UNSIGNED]).map(|[thread]| {
+                Action::Thread(Join {
+                    result: Some(gives(self, POINTER)),
+                    thread,
+                })
+            })?,
+            "current" => Action::Thread(Current(gives(self, UNSIGNED))),
+            "await" => self
+                .arguments(arguments, [Ty::Bool])
+                .map(|[it]| Action::Thread(Await(it)))?,
+            "halt" => self
+                .arguments(arguments, [INT])
+                .map(|[status]| Action::Halt(status))?,
+            "sleep" => self
+                .arguments(arguments, [LONG_LONG])
+                .map(|[time]| Action::Sleep(time))?,
+            "output" => self.arguments(arguments, [BYTE]).map(|[byte]| {
+                let code = self.body.to(Type::U32, byte);
+                Action::Output(self.body.apply(Op::FromChar, [code]))
+            })?,
+            "unsupported" => Action::Unsupported(self.wording(arguments.first())),
+            "require" | "assert" => {
+                let [holds] = self.arguments(arguments, [Ty::Bool])?;
+                let kind = if name == "assert" {
+                    Kind::Assertion
+                } else {
+                    Kind::Memory
+                };
+                self.check(holds, kind, self.wording(arguments.get(1)));
+                return Ok(Some(VOID));
+            }
+            "any" | "line" | "character" | "clock" => {
+                let [low, high] = self
+                    .arguments(arguments, [LONG_LONG; 2])?
+                    .map(|it| it.constant().map_or(0, Value::bits));
+                let kinds = [
+                    ("line", InputKind::Line),
+                    ("character", InputKind::Character),
+                    ("clock", InputKind::Clock),
+                ];
+                let kind = kinds
+                    .iter()
+                    .find(|it| it.0 == name)
+                    .map_or(InputKind::Arbitrary, |it| it.1);
+                let (own, ty) = if i32::try_from(high).is_ok() {
+                    (INT, Type::I32)
+                } else {
+                    (LONG_LONG, Type::I64)
+                };
+                let input = Input {
+                    description: self.wording(arguments.get(2)),
+                    kind,
+                    ty,
+                    range: Some(low..=high),
+                };
+                Action::Havoc(Some(gives(self, own)), self.program.inputs.push(input))
+            }
+            "copy" => self
+                .arguments(arguments, [POINTER, POINTER, LONG_LONG])
+                .map(|[to, from, size]| Action::Memory(Copy { to, from, size }))?,
+            "fill" => self
+                .arguments(arguments, [POINTER, BYTE, LONG_LONG])
+                .map(|[to, byte, size]| Action::Memory(Fill { to, byte, size }))?,
+            on_address => {
+                let make: fn(Expr, LockMode, &mut dyn FnMut(Ty<'a>) -> Var) -> Action =
+                    match on_address {
+                        "free" => |at, _, _| Action::Memory(Free(at)),
+                        "size" => |at, _, gives| Action::Memory(Size(gives(LONG_LONG), at)),
+                        "exit" => |at, _, _| Action::Thread(Exit(at)),
+                        "lock" => |at, mode, _| Action::Thread(Lock(at, mode)),
+                        "try_lock" => {
+                            |at, mode, gives| Action::Thread(TryLock(gives(Ty::Bool), at, mode))
+                        }
+                        "unlock" => |at, _, _| Action::Thread(Unlock(at)),
+                        "holds" => |at, _, gives| Action::Thread(Holds(gives(Ty::Bool), at)),
+                        "enlist" => |at, _, _| Action::Thread(Enlist(at)),
+                        "park" => |at, _, _| Action::Thread(Park(at)),
+                        "notify" => |condition, _, _| {
+                            Action::Thread(Notify {
+                                condition,
+                                all: false,
+                            })
+                        },
+                        "notify_all" => |condition, _, _| {
+                            Action::Thread(Notify {
+                                condition,
+                                all: true,
+                            })
+                        },
+                        _ => return Ok(None),
+                    };
+                let [address] = self.arguments(arguments, [POINTER])?;
+                make(address, mode, &mut |ty| gives(self, ty))
+            }
+        };
+        self.body.emit(action);
+        Ok(Some(result.map_or(VOID, |(var, ty)| Operand {
+            expr: Expr::Var(var),
+            ty,
+        })))
+    }
+}

@@ -1,0 +1,157 @@
+//! Local names, the lives of local objects, and jumps that begin or end them.
+
+use super::Compiler;
+use super::body::{Body, int};
+use super::names::Unit;
+use super::place::Term;
+use crate::error::Result;
+use crate::types::Ty;
+use foldhash::HashMap;
+use scoopc_ir::*;
+
+#[derive(Clone)]
+pub enum Symbol<'a> {
+    Typedef(Ty<'a>),
+    /// A local variable or an enumerator.
+    Term(Term<'a>),
+    /// A declaration of something that lives outside functions.
+    Linked(Ty<'a>),
+}
+
+#[derive(Default)]
+pub struct Scope<'a> {
+    pub symbols: HashMap<&'a str, Symbol<'a>>,
+    pub tags: HashMap<&'a str, Ty<'a>>,
+}
+
+/// The last local object that is alive, as an index of [`Body::lives`].
+pub type Alive = Option<usize>;
+
+#[derive(Clone)]
+pub enum Life {
+    /// A variable, and the input that stands for its value before any is assigned.
+    Scalar(Var, InputId),
+    /// A variable that holds the address of a stack block of this size.
+    Block(Var, BlockId, Expr),
+    /// A function that is called with this address at the end.
+    Cleanup(ProcId, Expr),
+}
+
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub loc: Loc,
+    pub alive: Alive,
+}
+
+impl<'a> Body<'a> {
+    pub fn local(&self, name: &str) -> Option<&Symbol<'a>> {
+        self.scopes
+            .iter()
+            .rev()
+            .find_map(|scope| scope.symbols.get(name))
+    }
+
+    pub fn is_typedef(&self, name: &str, unit: &Unit) -> bool {
+        match self.local(name) {
+            Some(symbol) => matches!(symbol, Symbol::Typedef(_)),
+            None => unit.outline.typedefs.contains(name),
+        }
+    }
+
+    /// A new location, at which the same objects are alive as here.
+    pub fn target(&mut self) -> Target {
+        Target {
+            loc: self.location(),
+            alive: self.alive,
+        }
+    }
+
+    /// The current location, to be jumped to or from.
+    pub fn mark(&self) -> Target {
+        Target {
+            loc: self.here,
+            alive: self.alive,
+        }
+    }
+
+    /// Notes that an object is alive from here on.
+    pub fn adopt(&mut self, life: Life) {
+        self.lives.push((life, self.alive));
+        self.alive = Some(self.lives.len() - 1);
+    }
+
+    pub fn begin(&mut self, life: Life) {
+        match life {
+            Life::Scalar(var, input) => self.emit(Action::Havoc(Some(var), input)),
+            Life::Block(result, block, size) => self.memory(MemoryAction::New {
+                result,
+                block,
+                size,
+                zeroed: false,
+            }),
+            Life::Cleanup(..) => {}
+        }
+    }
+
+    /// Ends and begins lives, so that those of `alive` remain.
+    pub fn pass_to(&mut self, alive: Alive) {
+        let (mut from, mut to, mut entered) = (self.alive, alive, Vec::new());
+        while let Some(last) = from.max(to).filter(|_| from != to) {
+            let (life, before) = self.lives[last].clone();
+            if from < to {
+                entered.push(life);
+                to = before;
+                continue;
+            }
+            match life {
+                Life::Scalar(..) => {}
+                Life::Block(var, ..) => self.memory(MemoryAction::Leave(Expr::Var(var))),
+                Life::Cleanup(proc, address) => self.call(proc, vec![address], None),
+            }
+            from = before;
+        }
+        entered.into_iter().rev().for_each(|life| self.begin(life));
+    }
+
+    /// Jumps. What follows is not reached from here.
+    pub fn go_to(&mut self, target: Target) {
+        self.pass_to(target.alive);
+        let unreached = self.location();
+        self.jump(target.loc, unreached);
+    }
+}
+
+impl<'a> Compiler<'a> {
+    pub(super) fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let alive = self.body.alive;
+        self.body.scopes.push(Scope::default());
+        let result = work(self);
+        self.body.scopes.pop();
+        self.body.pass_to(alive);
+        self.body.alive = alive;
+        result
+    }
+
+    /// Makes an object that lives to the end of the scope, and gives its address.
+    pub(super) fn stack_object(&mut self, name: &str, ty: Ty<'a>) -> Result<Expr> {
+        let size = self.size(ty)?;
+        if size.constant().is_none() {
+            let is_positive = self.body.apply(Op::Lt, [int(Type::I64, 0), size.clone()]);
+            self.check(
+                is_positive,
+                Kind::Memory,
+                format!("a length of `{name}` that is not positive"),
+            );
+        }
+        let (name, shape) = (name.to_owned(), self.layouts.shape(ty));
+        let block = self.program.blocks.push(Block {
+            name,
+            storage: Storage::Stack,
+            shape,
+        });
+        let var = self.body.temporary(Type::Addr);
+        self.body.begin(Life::Block(var, block, size.clone()));
+        self.body.adopt(Life::Block(var, block, size));
+        Ok(Expr::Var(var))
+    }
+}

@@ -1,0 +1,137 @@
+//! Keywords whose operands are types or the like, such as `_Generic` and `offsetof`.
+
+use super::body::{NULL, int};
+use super::convert::VOID;
+use super::place::{At, Term};
+use super::{Compiler, Operand};
+use crate::error::Result;
+use crate::syntax::Fragment;
+use crate::syntax::token::{Tokens, inside, outermost, split, text_at};
+use crate::types::*;
+use scoopc_ir::{Op, Type};
+
+/// Each argument behind `...` takes a multiple of this many bytes.
+pub const ARGUMENT_SLOT: u64 = 8;
+
+impl<'a> Compiler<'a> {
+    pub(super) fn special(&mut self, tokens: Tokens<'a>) -> Result<Term<'a>> {
+        let operands = outermost(tokens)
+            .last()
+            .map_or(&[][..], |last| inside(tokens, last));
+        let number = |number: u64, ty: Ty<'a>| Operand {
+            expr: int(ty.scalar().unwrap_or(Type::I64), number as i64),
+            ty,
+        };
+        let size_t = self.layouts.model.word(false);
+        let operand = match (tokens[0].text, &split(operands, ",")[..]) {
+            ("sizeof", _) => self.type_of(operands).and_then(|ty| self.size_of(ty))?,
+            ("_Alignof", _) => number(
+                self.type_of(operands).and_then(|ty| self.measure(ty))?.1,
+                size_t,
+            ),
+            ("_Static_assert", [condition, ..]) => match self.constant_of(condition)? {
+                0 => return self.error("this static assertion is false"),
+                _ => VOID,
+            },
+            ("__builtin_types_compatible_p", [a, b]) => {
+                number((self.type_of(a)? == self.type_of(b)?).into(), INT)
+            }
+            ("__builtin_offsetof", [ty, path]) => self.offset_of(ty, path)?,
+            ("__builtin_va_arg", [list, ty]) => return self.next_argument(list, ty),
+            ("_Generic", [subject, choices @ ..]) => return self.generic(subject, choices),
+            ("asm", _) if is_harmless(operands) => VOID,
+            ("asm", _) => return self.unsupported("inline assembly"),
+            (word, _) => return self.error(format!("`{word}` has the wrong operands")),
+        };
+        Ok(operand.into())
+    }
+
+    fn offset_of(&mut self, ty: Tokens<'a>, path: Tokens<'a>) -> Result<Operand<'a>> {
+        let (mut ty, mut address) = (self.type_of(ty)?, NULL);
+        for index in outermost(path).filter(|&index| path[index].text != ".") {
+            if let ("[", Ty::Array(element, _)) = (path[index].text, ty) {
+                let position = self
+                    .parse(inside(path, index), Fragment::Expression)
+                    .and_then(|node| self.value(node))?;
+                address = self
+                    .step(
+                        Operand {
+                            expr: address,
+                            ty: Ty::Pointer(element),
+                        },
+                        position,
+                        false,
+                    )?
+                    .expr;
+                ty = *element;
+            } else {
+                let member = self.member(ty, path[index].text)?;
+                (ty, address) = (member.ty, self.body.offset(address, member.offset));
+            }
+        }
+        let ty = self.layouts.model.word(false);
+        Ok(Operand {
+            expr: self
+                .body
+                .apply(Op::To(ty.scalar().unwrap_or(Type::I64)), [address]),
+            ty,
+        })
+    }
+
+    fn next_argument(&mut self, list: Tokens<'a>, ty: Tokens<'a>) -> Result<Term<'a>> {
+        let (list, ty) = (
+            self.parse(list, Fragment::Expression)
+                .and_then(|node| self.term(node))?,
+            self.type_of(ty)?,
+        );
+        let size = Operand {
+            expr: int(
+                Type::I64,
+                self.measure(ty)?.0.next_multiple_of(ARGUMENT_SLOT) as i64,
+            ),
+            ty: LONG_LONG,
+        };
+        let address = self.update(&list, "+", size, true)?;
+        Ok(Term {
+            at: At::Memory(self.exact_as(address, POINTER)?),
+            ty,
+        })
+    }
+
+    fn generic(&mut self, subject: Tokens<'a>, choices: &[Tokens<'a>]) -> Result<Term<'a>> {
+        let subject = self.parse(subject, Fragment::Expression)?;
+        let ty = self.detached(|this| this.value(subject))?.ty;
+        let (mut fitting, mut default) = (Vec::new(), None);
+        for choice in choices {
+            let label = split(choice, ":").first().copied().unwrap_or_default();
+            let value = choice.get(label.len() + 1..).unwrap_or_default();
+            if text_at(label, 0) == "default" {
+                default = Some(value);
+            } else if self.type_of(label)? == ty {
+                fitting.push(value);
+            }
+        }
+        match (&fitting[..], default) {
+            (&[chosen], _) | (&[], Some(chosen)) => self
+                .parse(chosen, Fragment::Expression)
+                .and_then(|node| self.term(node)),
+            ([], None) => self.error("no choice of this `_Generic` fits"),
+            _ => self.unsupported("a `_Generic` that tells qualifiers apart"),
+        }
+    }
+}
+
+/// A barrier or a pause, without outputs.
+fn is_harmless(assembly: Tokens) -> bool {
+    let parts = split(assembly, ":");
+    let is_idle = |code: &str| {
+        matches!(
+            code.trim_matches('"').trim(),
+            "" | "nop" | "pause" | "rep; nop" | "mfence" | "lfence" | "sfence"
+        )
+    };
+    parts
+        .first()
+        .is_some_and(|code| code.iter().all(|it| is_idle(it.text)))
+        && parts.iter().skip(1).take(2).all(|it| it.is_empty())
+}

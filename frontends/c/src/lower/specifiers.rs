@@ -1,0 +1,308 @@
+//! The specifiers of a declaration, with the records and enumerations that they define.
+
+use super::Compiler;
+use super::body::int;
+use super::place::{At, Term};
+use super::scope::Symbol;
+use crate::error::Result;
+use crate::layout::{Declared, MAX_OBJECT_BYTES, Record, arrange};
+use crate::syntax::Fragment;
+use crate::syntax::outline::{past_specifier, tagged};
+use crate::syntax::token::{Class, Tokens, attributes, inside, outermost, split, text_at};
+use crate::types::*;
+use scoopc_ir::{Shape, Type};
+use std::sync::Arc;
+
+pub struct Specifiers<'a> {
+    pub ty: Ty<'a>,
+    pub tokens: Tokens<'a>,
+}
+
+impl Specifiers<'_> {
+    pub fn has(&self, keyword: &str) -> bool {
+        outermost(self.tokens).any(|index| self.tokens[index].text == keyword)
+    }
+}
+
+fn has_attribute(tokens: Tokens, name: &str) -> bool {
+    attributes(tokens).any(|attribute| attribute.0 == name)
+}
+
+impl<'a> Compiler<'a> {
+    pub(super) fn specifiers(&mut self, tokens: Tokens<'a>) -> Result<Specifiers<'a>> {
+        let (mut index, mut named, mut words, mut is_atomic) = (0, None, Vec::new(), false);
+        while let Some(token) = tokens.get(index) {
+            self.body.span = token.span;
+            match token.text {
+                "struct" | "union" | "enum" => named = Some(self.tagged_type(&tokens[index..])?),
+                "typeof" => named = Some(self.type_of(inside(tokens, index + 1))?),
+                "_Atomic" => {
+                    is_atomic = true;
+                    if text_at(tokens, index + 1) == "(" {
+                        named = Some(self.type_of(inside(tokens, index + 1))?);
+                    }
+                }
+                name if token.class == Class::Name => match self.symbol(name)? {
+                    Some(Symbol::Typedef(ty)) => named = Some(ty),
+                    _ => return self.error(format!("`{name}` is not a type here")),
+                },
+                word if token.class == Class::Type => words.push(word),
+                _ => {}
+            }
+            index = past_specifier(tokens, index);
+        }
+        let ty = match named {
+            Some(_) if !words.is_empty() => {
+                return self.error("this names a second type; is a `;` missing?");
+            }
+            Some(ty) => ty,
+            None => self.basic_type(&words),
+        };
+        let ty = if is_atomic {
+            Ty::Atomic(self.arena.alloc(ty.plain()))
+        } else {
+            ty
+        };
+        Ok(Specifiers { ty, tokens })
+    }
+
+    fn basic_type(&self, words: &[&'a str]) -> Ty<'a> {
+        let (has, model) = (|word| words.contains(&word), self.layouts.model);
+        let exotic = words
+            .iter()
+            .find(|word| word.starts_with('_') && !matches!(**word, "_Bool" | "__builtin_va_list"));
+        let rank = match words.iter().filter(|&&word| word == "long").count() {
+            _ if let Some(name) = exotic => return Ty::Opaque { name, size: 16 },
+            _ if has("void") => return Ty::Void,
+            _ if has("_Bool") => return Ty::Bool,
+            _ if has("__builtin_va_list") => return Ty::Pointer(&CHAR),
+            _ if has("float") => return Ty::Float,
+            0 if has("double") => return Ty::Double,
+            _ if has("double") => {
+                return Ty::Opaque {
+                    name: "long double",
+                    size: 8 + u32::from(model.address_bytes()),
+                };
+            }
+            _ if words == ["char"] => Rank::Char,
+            _ if has("char") => Rank::Byte,
+            _ if has("short") => Rank::Short,
+            0 => Rank::Int,
+            1 => Rank::Long,
+            _ => Rank::LongLong,
+        };
+        model.integer(rank, !has("unsigned"))
+    }
+
+    /// The tokens start with `struct`, `union` or `enum`.
+    fn tagged_type(&mut self, tokens: Tokens<'a>) -> Result<Ty<'a>> {
+        let parts = tagged(tokens, 0);
+        let (keyword, tag) = (tokens[0].text, parts.tag.map(|tag| tokens[tag].text));
+        let Some(body) = parts.body else {
+            return tag.map_or(
+                self.error(format!("`{keyword}` needs a tag or a body")),
+                |tag| self.tag(keyword, tag),
+            );
+        };
+        if keyword == "enum" {
+            let ty = self.enumeration(inside(tokens, body), has_attribute(tokens, "packed"))?;
+            self.innermost_scope().tags.extend(tag.map(|tag| (tag, ty)));
+            return Ok(ty);
+        }
+        let id = match tag.and_then(|tag| self.innermost_scope().tags.get(tag).copied()) {
+            Some(Ty::Record(id)) if self.layouts.records[id].is_none() => id,
+            _ => self.layouts.records.push(None),
+        };
+        self.innermost_scope()
+            .tags
+            .extend(tag.map(|tag| (tag, Ty::Record(id))));
+        self.layouts.records[id] = Some(self.record(tokens, inside(tokens, body))?);
+        Ok(Ty::Record(id))
+    }
+
+    fn tag(&mut self, keyword: &str, tag: &'a str) -> Result<Ty<'a>> {
+        let unit = self.body.unit;
+        let item = self.units[unit].outline.tags.get(tag).copied();
+        if let Some(item) = item.filter(|_| keyword == "enum") {
+            self.visit(unit, item)?;
+        }
+        let local = self
+            .body
+            .scopes
+            .iter()
+            .rev()
+            .find_map(|scope| scope.tags.get(tag));
+        if let Some(&ty) = local.or(self.units[unit].scope.tags.get(tag)) {
+            return Ok(ty);
+        } else if keyword == "enum" {
+            return Ok(UNSIGNED);
+        }
+        let id = self.layouts.records.push(None);
+        self.deferred_records
+            .extend(item.map(|item| (id, (unit, item))));
+        let scope = if item.is_some() {
+            &mut self.units[unit].scope
+        } else {
+            self.innermost_scope()
+        };
+        scope.tags.insert(tag, Ty::Record(id));
+        Ok(Ty::Record(id))
+    }
+
+    /// Lays out the record that the type is made of, if a definition exists.
+    pub(super) fn complete(&mut self, ty: Ty<'a>) -> Result<()> {
+        match ty {
+            Ty::Array(inner, _) | Ty::Atomic(inner) => self.complete(*inner),
+            Ty::Record(id) if let Some((unit, item)) = self.deferred_records.remove(&id) => {
+                self.visit(unit, item)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The size and the alignment, which must be constant.
+    pub(super) fn measure(&mut self, ty: Ty<'a>) -> Result<(u64, u64)> {
+        self.complete(ty)?;
+        match self.layouts.measure(ty) {
+            Some((size, _)) if size > MAX_OBJECT_BYTES => {
+                self.unsupported("an object of more than 1 GiB")
+            }
+            Some(measures) => Ok(measures),
+            None => self.error("the size of this type is not known"),
+        }
+    }
+
+    /// The alignment that attributes and `_Alignas` ask for, or 1.
+    fn requested_alignment(&mut self, tokens: Tokens<'a>) -> Result<u64> {
+        let keywords = outermost(tokens).filter(|&index| tokens[index].text == "_Alignas");
+        let requests = attributes(tokens)
+            .filter(|it| it.0 == "aligned")
+            .map(|it| it.1);
+        let mut align = 1;
+        for request in requests.chain(keywords.map(|index| inside(tokens, index + 1))) {
+            align = align.max(match request {
+                [] => 16,
+                _ if self.starts_type(request) => {
+                    self.type_of(request).and_then(|ty| self.measure(ty))?.1
+                }
+                _ => self.constant_of(request)?.clamp(1, 1 << 28) as u64,
+            });
+        }
+        Ok(align)
+    }
+
+    fn record(&mut self, specifiers: Tokens<'a>, body: Tokens<'a>) -> Result<Record<'a>> {
+        let mut declared = Vec::new();
+        let packing = Some(u64::from(specifiers[0].packing)).filter(|&it| it > 0);
+        let is_packed = has_attribute(specifiers, "packed");
+        let fields = if body.is_empty() {
+            &[]
+        } else {
+            self.parse(body, Fragment::Members)?.children
+        };
+        for field in fields
+            .iter()
+            .filter(|field| field.first().text != "_Static_assert")
+        {
+            let base = self.specifiers(field.child("type")?.tokens())?;
+            let parts = &field.children[1..];
+            let mut named = Vec::new();
+            for (index, part) in parts
+                .iter()
+                .enumerate()
+                .filter(|it| it.1.field == "declarator")
+            {
+                let width = parts.get(index + 1).and_then(|next| {
+                    next.children
+                        .first()
+                        .filter(|_| next.kind == "bitfield_clause")
+                });
+                let width = width.map(|width| self.constant(width)).transpose()?;
+                named.push((self.declarator(&base, Some(part))?, width));
+            }
+            if parts.is_empty() && matches!(base.ty, Ty::Record(_)) {
+                named.push((self.declarator(&base, None)?, None));
+            }
+            for (member, width) in named {
+                let (size, natural) = match member.ty {
+                    Ty::Array(element, Length::Unknown) => (0, self.measure(*element)?.1),
+                    ty => self.measure(ty)?,
+                };
+                if width.is_some_and(|width| !member.ty.is_integer() || width as u64 > size * 8) {
+                    return self.error("a bit-field is an integer, and no wider than its type");
+                }
+                let natural = if is_packed || has_attribute(member.tokens, "packed") {
+                    1
+                } else {
+                    natural
+                };
+                let requested = self
+                    .requested_alignment(base.tokens)?
+                    .max(self.requested_alignment(member.tokens)?);
+                let align = natural.max(requested).min(packing.unwrap_or(u64::MAX));
+                declared.push(Declared {
+                    name: member.name,
+                    ty: member.ty,
+                    size,
+                    align,
+                    width: width.map(|it| it as u64),
+                });
+            }
+        }
+        let is_union = specifiers[0].text == "union";
+        let (members, size, align) =
+            arrange(&declared, is_union, self.requested_alignment(specifiers)?);
+        let mut parts: Vec<_> = members
+            .iter()
+            .map(|it| {
+                (
+                    it.offset as u32,
+                    it.name.to_owned(),
+                    self.layouts.shape(it.ty),
+                )
+            })
+            .collect();
+        parts.dedup_by_key(|part| part.0);
+        let (members, shape) = (
+            self.arena.alloc_slice_copy(&members),
+            Arc::new(Shape::Record(parts)),
+        );
+        Ok(Record {
+            is_union,
+            members,
+            size,
+            align,
+            shape,
+        })
+    }
+
+    fn enumeration(&mut self, body: Tokens<'a>, is_packed: bool) -> Result<Ty<'a>> {
+        let (mut next, mut least, mut greatest) = (0, 0, 0);
+        for enumerator in split(body, ",") {
+            let value = match split(enumerator, "=")[..] {
+                [_, value] => self.constant_of(value)?,
+                _ => next,
+            };
+            (next, least, greatest) =
+                (value.wrapping_add(1), least.min(value), greatest.max(value));
+            let ty = self.narrowest(Rank::Int, value.min(0), value, i32::try_from(value).is_ok());
+            let at = At::Value(int(ty.scalar().unwrap_or(Type::I32), value));
+            self.declare(text_at(enumerator, 0), Symbol::Term(Term { at, ty }));
+        }
+        Ok(self.narrowest(
+            if is_packed { Rank::Byte } else { Rank::Int },
+            least,
+            greatest,
+            false,
+        ))
+    }
+
+    fn narrowest(&self, from: Rank, least: i64, greatest: i64, is_signed: bool) -> Ty<'a> {
+        let ranks = [Rank::Byte, Rank::Short, Rank::Int, Rank::Long]
+            .into_iter()
+            .filter(|&rank| rank >= from);
+        let mut types = ranks.map(|rank| self.layouts.model.integer(rank, is_signed || least < 0));
+        let fits = |ty: &Ty| matches!(ty, Ty::Integer(it) if it.int.min() <= least.into() && it.int.max() >= greatest.into());
+        types.find(fits).unwrap_or(LONG_LONG)
+    }
+}

@@ -1,0 +1,228 @@
+//! Statements.
+
+use super::body::{Switch, int};
+use super::convert::VOID;
+use super::place::{At, Term};
+use super::scope::Target;
+use super::{Compiler, Operand};
+use crate::error::Result;
+use crate::syntax::Node;
+use crate::types::Ty;
+use scoopc_ir::*;
+use std::mem::replace;
+
+impl<'a> Compiler<'a> {
+    /// A statement that uses something unsupported stops the runs that reach it.
+    pub(super) fn statement(&mut self, node: &'a Node<'a>) -> Result<()> {
+        let start = self.body.here;
+        self.body.span = node.span();
+        let hides_cases = || {
+            node.kind != "switch_statement"
+                && node
+                    .tokens()
+                    .iter()
+                    .any(|it| matches!(it.text, "case" | "default"))
+        };
+        match self.plain_statement(node) {
+            Err(fault) if !fault.is_error && !(self.body.switch.is_some() && hides_cases()) => {
+                self.body.proc.locations[start].edges.clear();
+                (self.body.here, self.body.span, self.body.has_holes) = (start, fault.span, true);
+                self.body.emit(Action::Unsupported(fault.message));
+                Ok(())
+            }
+            result => result,
+        }
+    }
+
+    pub(super) fn statements(
+        &mut self,
+        nodes: impl IntoIterator<Item = &'a Node<'a>>,
+    ) -> Result<()> {
+        nodes.into_iter().try_for_each(|node| self.statement(node))
+    }
+
+    fn plain_statement(&mut self, node: &'a Node<'a>) -> Result<()> {
+        match node.kind {
+            "declaration" | "primitive_type" | "function_definition" => self.declaration(node),
+            "expression_statement" => node.children.iter().try_for_each(|it| self.effect(it)),
+            "compound_statement" => self.scoped(|this| {
+                this.statements(node.children)?;
+                this.body.span = node.tokens().last().unwrap_or(node.first()).span;
+                Ok(())
+            }),
+            "if_statement" => {
+                let [yes, no, end] = [(); 3].map(|()| self.body.location());
+                self.branch(node.child("condition")?, yes, no)?;
+                self.statement(node.child("consequence")?)?;
+                self.body.jump(end, no);
+                self.statements(node.all("alternative").flat_map(|clause| clause.children))?;
+                self.body.flow_into(end);
+                Ok(())
+            }
+            "while_statement" | "do_statement" | "for_statement" => {
+                self.scoped(|this| this.repetition(node))
+            }
+            "switch_statement" => self.switch(node),
+            "case_statement" => self.case(node),
+            "return_statement" => self.give_back(node.children.first()),
+            "break_statement" | "continue_statement" => {
+                let target = if node.kind == "break_statement" {
+                    self.body.on_break
+                } else {
+                    self.body.on_continue
+                };
+                target
+                    .map(|target| self.body.go_to(target))
+                    .ok_or_else(|| node.unexpected())
+            }
+            "goto_statement" => {
+                let from = self.body.target();
+                self.body
+                    .gotos
+                    .push((node.child("label")?.first().text, from, node.span()));
+                self.body.go_to(from);
+                Ok(())
+            }
+            "labeled_statement" => {
+                let target = self.label();
+                if self.body.labels.insert(node.first().text, target).is_some() {
+                    return self.error("this label is defined twice");
+                }
+                self.statements(&node.children[1..])
+            }
+            _ => Err(node.unexpected()),
+        }
+    }
+
+    fn label(&mut self) -> Target {
+        self.body.emit(Action::Skip);
+        self.body.mark()
+    }
+
+    fn repetition(&mut self, node: &'a Node<'a>) -> Result<()> {
+        match node.get("initializer") {
+            Some(first) if first.kind == "declaration" => self.declaration(first)?,
+            first => first.map_or(Ok(()), |it| self.effect(it))?,
+        }
+        let [test, body, next, end] = [(); 4].map(|()| self.body.target());
+        self.body.jump(
+            if node.kind == "do_statement" {
+                body.loc
+            } else {
+                test.loc
+            },
+            test.loc,
+        );
+        match node.get("condition") {
+            Some(condition) => self.branch(condition, body.loc, end.loc)?,
+            None => self.body.flow_into(body.loc),
+        }
+        let outer = (
+            self.body.on_break.replace(end),
+            self.body.on_continue.replace(next),
+        );
+        let result = self.statements(node.get("body"));
+        (self.body.on_break, self.body.on_continue) = outer;
+        result?;
+        self.body.flow_into(next.loc);
+        node.get("update").map_or(Ok(()), |it| self.effect(it))?;
+        self.body.jump(test.loc, end.loc);
+        Ok(())
+    }
+
+    fn switch(&mut self, node: &'a Node<'a>) -> Result<()> {
+        let subject = self.value(node.child("condition")?)?;
+        let (ty, span) = (subject.ty.promoted(), self.body.span);
+        if !ty.is_integer() {
+            return self.error("a `switch` needs an integer");
+        }
+        let subject = self.exact_as(subject, ty)?;
+        let (head, end) = (self.body.here, self.body.target());
+        self.body.here = self.body.location();
+        let outer = (
+            self.body.on_break.replace(end),
+            self.body.switch.replace(Switch {
+                ty,
+                cases: Vec::new(),
+                default: None,
+            }),
+        );
+        let result = self.statements(node.get("body"));
+        self.body.on_break = outer.0;
+        let switch = replace(&mut self.body.switch, outer.1).expect("it was set above");
+        result?;
+        self.body.jump(end.loc, head);
+        self.body.span = span;
+        for (low, high, target) in switch.cases {
+            let fits = if low == high {
+                self.body.apply(Op::Eq, [subject.clone(), low])
+            } else {
+                self.body.between(low, subject.clone(), high)
+            };
+            let (yes, no) = (self.body.location(), self.body.location());
+            self.body.branch(fits, yes, no);
+            self.body.go_to(target);
+            self.body.here = no;
+        }
+        self.body.go_to(switch.default.unwrap_or(end));
+        self.body.here = end.loc;
+        Ok(())
+    }
+
+    fn case(&mut self, node: &'a Node<'a>) -> Result<()> {
+        let range = node
+            .get("value")
+            .map(|value| self.range(value))
+            .transpose()?;
+        let target = self.label();
+        let switch = self.body.switch.as_mut().ok_or_else(|| node.unexpected())?;
+        let ty = switch.ty.scalar().unwrap_or(Type::I32);
+        match range {
+            Some((low, high)) => switch.cases.push((int(ty, low), int(ty, high), target)),
+            None => switch.default = Some(target),
+        }
+        self.statements(node.children.iter().filter(|child| child.field != "value"))
+    }
+
+    fn give_back(&mut self, value: Option<&'a Node<'a>>) -> Result<()> {
+        let (ty, span) = (self.body.result, self.body.span);
+        match value {
+            Some(value) if ty == Ty::Void => self.effect(value)?,
+            Some(value) => {
+                let value = self.value(value)?;
+                let at = self
+                    .body
+                    .proc
+                    .result
+                    .map_or(At::Memory(Expr::Var(Var::from_u32(0))), At::Var);
+                self.store(&Term { at, ty }, value)?;
+            }
+            None => self.leave_result_open(),
+        }
+        self.body.span = span;
+        self.leave_function();
+        Ok(())
+    }
+
+    pub(super) fn statement_expression(&mut self, block: &'a Node<'a>) -> Result<Operand<'a>> {
+        let Some((last, others)) = block.children.split_last() else {
+            return Ok(VOID);
+        };
+        let around = self.body.alive;
+        let mut kept = None;
+        let value = self.scoped(|this| {
+            this.statements(others)?;
+            let value = match (last.kind, last.children) {
+                ("expression_statement", [value]) => this.value(value)?,
+                _ => this.statement(last).map(|()| VOID)?,
+            };
+            // A record is its address, so its object outlives the braces.
+            if matches!(value.ty, Ty::Record(_)) {
+                kept = replace(&mut this.body.alive, around);
+            }
+            Ok(value)
+        })?;
+        self.body.alive = kept.or(around);
+        Ok(value)
+    }
+}
