@@ -10,6 +10,7 @@ mod compact;
 mod devirtualize;
 mod flow;
 mod inline;
+pub mod local;
 mod observed;
 mod points_to;
 mod propagate;
@@ -103,13 +104,7 @@ impl Simplifier {
     }
 
     fn clean(&self, proc: &mut Proc) -> Known {
-        let result = propagate::propagate(proc, &self.program, &self.results, &self.observed);
-        temporaries::remove_dead(proc);
-        compact::compact(proc);
-        if temporaries::fuse(proc) {
-            compact::compact(proc);
-        }
-        result
+        local::clean_with(proc, &self.program, &self.results, &self.observed)
     }
 
     fn debug_verify(&self, step: &str) {

@@ -8,10 +8,12 @@ use scoopc_ir::{Action, Expr, Liveness, Loc, Proc, Var};
 const MAX_FUSED_SIZE: usize = 24;
 
 /// Skips the assignments and loads of temporaries that nothing reads.
-pub fn remove_dead(proc: &mut Proc) {
+pub fn remove_dead(proc: &mut Proc, keeps_named: bool) {
     let liveness = Liveness::of(proc);
     for edge in proc.locations.values_mut().flat_map(|at| &mut at.edges) {
-        let is_dead = |var| proc.vars[var].name.is_none() && !liveness.is_live(edge.target, var);
+        let is_dead = |var| {
+            !(keeps_named && proc.vars[var].name.is_some()) && !liveness.is_live(edge.target, var)
+        };
         match &mut edge.action {
             Action::Assign(var, _) | Action::Load(var, _) if is_dead(*var) => {
                 edge.action = Action::Skip;

@@ -261,13 +261,14 @@ impl<H: Host> Interpreter<'_, H> {
         )?;
         loop {
             let block = self.host.block(object)?;
+            let declaration = block.declaration;
             match block.read(range.clone(), ty) {
                 Contents::Value(value) => return Ok(value),
+                _ if self.is_result_dead(site) => return Ok(Value::zero(ty)),
                 Contents::Opaque => {
                     return self.gap("a read of the bytes of a pointer as a number");
                 }
                 Contents::Unset => {
-                    let declaration = block.declaration;
                     let value = match self.host.given(Question::Other) {
                         Some(bits) => Value::Bits(bits),
                         None => self
@@ -288,6 +289,13 @@ impl<H: Host> Interpreter<'_, H> {
                 }
             }
         }
+    }
+
+    fn is_result_dead(&self, (proc, loc): Site) -> bool {
+        let edge = &self.code.program.procs[proc].locations[loc].edges[0];
+        edge.action
+            .defined()
+            .is_none_or(|var| !self.code.liveness(proc).is_live(edge.target, var))
     }
 
     fn heap_block(&mut self, address: &Value, touch: Touch, site: Site) -> Flow<u32> {

@@ -322,7 +322,7 @@ impl<'m> TransitionSystem for System<'m> {
         for attempt in 0.. {
             match self.attempt(actor, root.slot, view, &mut choices, &mut gap) {
                 Ok((effect, children)) => drop(add(&choices, children, effect)),
-                Err(stop) if let Stop::Blocked(threads) = &*stop => {
+                Err(ref stop) if let Stop::Blocked(threads) = &**stop => {
                     let first_slot = self.positions.len() as u32;
                     waits_for.extend(
                         threads

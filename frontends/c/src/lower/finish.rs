@@ -42,7 +42,7 @@ impl<'a> Compiler<'a> {
             match pending {
                 Pending::Function(proc, unit, node) => self.function(proc, unit, node)?,
                 Pending::Value(block, unit, ty, node) => {
-                    drop(self.at_file_scope(unit, |this| this.set_initial_value(block, ty, node))?)
+                    _ = self.at_file_scope(unit, |this| this.set_initial_value(block, ty, node))?
                 }
             }
         }

@@ -29,7 +29,9 @@ pub fn propagate(
     let facts_at = analysis.solve();
     let is_droppable = |id: CheckId| {
         let check = &program.checks[id];
-        (check.kind == Kind::VoidCall || !program.is_users(check.span))
+        (check.kind == Kind::VoidCall
+            || program.address_bytes.is_some()
+            || !program.is_users(check.span))
             && !observed.checks.contains(id)
     };
     for (loc, facts) in facts_at.iter() {

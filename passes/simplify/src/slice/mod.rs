@@ -4,7 +4,7 @@
 //! that it depends on through variables, memory, calls and branches. The rest goes, and an
 //! argument that the callee no longer reads becomes zero, so that it tells no states apart.
 
-mod control;
+pub mod control;
 mod index;
 mod relevance;
 

@@ -1,0 +1,33 @@
+//! Tools that work on one procedure, for this pass and for others.
+
+pub use crate::compact::compact;
+pub use crate::flow::{bypass, rename, reverse_postorder, skip, substitute};
+pub use crate::slice::control::ControlDependence;
+
+use crate::observed::Observed;
+use crate::propagate::{Known, propagate};
+use crate::temporaries;
+use cranelift_entity::SecondaryMap;
+use scoopc_ir::{Proc, ProcId, Program};
+
+/// Propagates constants and copies, and removes what that leaves unused.
+pub fn clean(proc: &mut Proc, program: &Program) {
+    clean_with(proc, program, &SecondaryMap::new(), &Observed::default());
+}
+
+/// Returns what is known of the result.
+pub(crate) fn clean_with(
+    proc: &mut Proc,
+    program: &Program,
+    results: &SecondaryMap<ProcId, Known>,
+    observed: &Observed,
+) -> Known {
+    let result = propagate(proc, program, results, observed);
+    // A trace of threads is told from the program as it was compiled.
+    temporaries::remove_dead(proc, program.address_bytes.is_none());
+    compact(proc);
+    if temporaries::fuse(proc) {
+        compact(proc);
+    }
+    result
+}

@@ -1,0 +1,51 @@
+//! Makes a program of threads ready for the engines, and proves what it can without a search.
+//!
+//! The result has every run of the original, as far as the checked kinds can tell. Its locations
+//! keep their [origins](scoopc_ir::Origin), so its runs can be replayed on the original.
+
+mod analysis;
+mod prepare;
+
+pub use analysis::{Analysis, Target};
+
+use scoopc_ir::{Kind, Program};
+
+pub struct Prepared {
+    pub program: Program,
+    pub analysis: Analysis,
+}
+
+/// A program whose threads are each one procedure, as far as recursion and size allow.
+pub struct Specialised(Prepared);
+
+impl Specialised {
+    pub fn of(original: &Program) -> Specialised {
+        let program = prepare::specialise(original);
+        Specialised(Prepared {
+            analysis: Analysis::of(&program),
+            program,
+        })
+    }
+
+    /// Whether no run has a violation of this kind, by the thread-modular analysis alone.
+    pub fn proves(&self, kind: Kind) -> bool {
+        self.0.analysis.proves(&self.0.program, kind)
+    }
+
+    /// Without what cannot matter to these kinds.
+    pub fn sliced(&self, kinds: &[Kind]) -> Prepared {
+        let program = prepare::slice(&self.0.program, &self.0.analysis, kinds);
+        Prepared {
+            analysis: Analysis::of(&program),
+            program,
+        }
+    }
+}
+
+fn debug_verify(program: &Program, step: &str) {
+    if cfg!(debug_assertions)
+        && let Err(error) = scoopc_ir::verify(program)
+    {
+        panic!("{step} broke the IR: {error}");
+    }
+}

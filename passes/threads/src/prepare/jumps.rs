@@ -1,0 +1,83 @@
+//! Leads an assignment of a constant past the branch that it decides. The outcome of `trylock`
+//! then shows in the graph, and `a && b` needs no variable.
+
+use scoopc_ir::*;
+use scoopc_simplify::local::substitute;
+
+/// How many other assignments may lie between the two.
+const MAX_BETWEEN: usize = 3;
+
+fn constant_of(expr: &Expr, known: &[(Var, Expr)]) -> Option<Value> {
+    let mut is_fixed = true;
+    let mut action = Action::Assume(expr.clone());
+    substitute(&mut action, &mut |var| {
+        let value = known.iter().rfind(|it| it.0 == var);
+        is_fixed &= value.is_some();
+        value.map_or(Expr::Var(var), |it| it.1.clone())
+    });
+    action
+        .operands()
+        .first()
+        .filter(|_| is_fixed)
+        .map(|it| it.eval(&[]))
+}
+
+/// The assignments from `loc` on, all of constants, and where the branch after them leads.
+fn shortcut(proc: &Proc, mut loc: Loc) -> Option<(Vec<(Var, Expr)>, Loc)> {
+    let mut known = Vec::new();
+    while known.len() <= MAX_BETWEEN {
+        let edges = &proc.locations[loc].edges;
+        match &edges.first()?.action {
+            Action::Assign(var, value) => known.push((
+                *var,
+                Expr::Const(value.ty(proc), constant_of(value, &known)?),
+            )),
+            Action::Assume(guard) if !known.is_empty() => {
+                let taken = usize::from(!constant_of(guard, &known)?.is_true());
+                return Some((known, edges[taken].target));
+            }
+            _ => return None,
+        }
+        loc = edges[0].target;
+    }
+    None
+}
+
+/// Returns whether anything changed.
+pub fn thread(proc: &mut Proc) -> bool {
+    let starts = proc
+        .edges()
+        .filter(|it| matches!(it.1.action, Action::Assign(_, Expr::Const(..))));
+    let shortcuts: Vec<_> = starts
+        .filter_map(|(loc, edge)| Some((loc, edge.span, shortcut(proc, loc)?)))
+        .collect();
+    let mut counters = cranelift_entity::EntitySet::new();
+    let computed = proc.edges().filter(|it| {
+        matches!(
+            it.1.action,
+            Action::Assign(_, Expr::Apply(Op::Add | Op::Sub, ..))
+        )
+    });
+    counters.extend(computed.filter_map(|it| it.1.action.defined()));
+    let mut has_changed = false;
+    for (loc, span, (assignments, mut target)) in shortcuts {
+        // Entering a loop past its test would hide that it counts.
+        if assignments.iter().any(|it| counters.contains(it.0)) {
+            continue;
+        }
+        for (var, value) in assignments.into_iter().rev() {
+            let edges = vec![Edge {
+                action: Action::Assign(var, value),
+                target,
+                span,
+            }];
+            target = proc.locations.push(Location {
+                edges,
+                ..Location::default()
+            });
+        }
+        proc.locations[loc].edges = vec![scoopc_simplify::local::skip(target, span)];
+        has_changed = true;
+    }
+    has_changed
+}
