@@ -10,6 +10,8 @@ const MAX_FILE_BYTES: u64 = 64 << 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Language {
     Eiffel,
+    /// Threaded C: .c, .i, or a task .yml
+    C,
     Ir,
     /// A thread transition system: .tts or .mdrp
     #[value(alias = "tts")]
@@ -30,9 +32,10 @@ pub enum Language {
 
 #[derive(Default)]
 pub struct LoadOptions {
-    /// By default, a name that ends in `.ir` is IR and any other is Eiffel.
+    /// By default, the ending of a name tells, and Eiffel takes all that no other language does.
     pub language: Option<Language>,
     pub eiffel: scoopc_scoop::Options,
+    pub c: crate::threads::LoadOptions,
 }
 
 struct Disk;
@@ -104,6 +107,9 @@ pub fn load(
         return Err(error(
             "a net is no program: it can be checked, explored or converted",
         ));
+    }
+    if crate::threads::is_c(inputs, options.language) {
+        return crate::threads::load(inputs, &options.c, sources);
     }
     let is_ir = |path: &PathBuf| {
         path.extension()

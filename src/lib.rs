@@ -16,8 +16,11 @@ mod explore;
 mod input;
 mod limits;
 pub mod net;
+mod portfolio;
 pub mod prs;
 mod report;
+mod seats;
+pub mod threads;
 
 pub use check::{CheckOptions, Formula, check};
 pub use evidence::{Claim, Evidence, EvidenceFile, Replayed};

@@ -1,5 +1,6 @@
 //! Limits of time and memory, and interruption.
 
+use crate::seats::Seats;
 use scoopc_machine::Console;
 use scoopc_search::{Limit, Monitor, Statistics};
 use std::sync::Arc;
@@ -10,7 +11,10 @@ use sysinfo::{MemoryRefreshKind, RefreshKind};
 /// Asking the system for the memory in use costs microseconds, so polls do it this often.
 const MEMORY_INTERVAL: Duration = Duration::from_millis(5);
 
-type Progress = Box<dyn Fn(&Statistics) + Send + Sync>;
+/// How long an engine keeps its seat while another waits for one.
+const TURN: Duration = Duration::from_millis(25);
+
+type Progress = Arc<dyn Fn(&Statistics) + Send + Sync>;
 
 pub struct Limits {
     start: Instant,
@@ -22,6 +26,21 @@ pub struct Limits {
     pub on_progress: Option<Progress>,
     /// When to look at the memory next, in microseconds from the start.
     next_look: AtomicU64,
+    seat: Option<Seat>,
+}
+
+struct Seat {
+    seats: Arc<Seats>,
+    /// Only the engine's own thread can wait for it, and not those that it starts.
+    holder: std::thread::ThreadId,
+    /// In microseconds from the start.
+    end_of_turn: AtomicU64,
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        self.seats.give_back();
+    }
 }
 
 impl Default for Limits {
@@ -34,6 +53,7 @@ impl Default for Limits {
             interrupted: Arc::default(),
             on_progress: None,
             next_look: AtomicU64::new(0),
+            seat: None,
         }
     }
 }
@@ -50,6 +70,29 @@ fn free_memory() -> Option<u64> {
 impl Limits {
     pub fn elapsed(&self) -> Duration {
         self.start.elapsed()
+    }
+
+    /// The same limits for the calling thread, once it has one of the seats.
+    pub(crate) fn seated(&self, seats: Arc<Seats>) -> Limits {
+        seats.take();
+        let end_of_turn = AtomicU64::new((self.elapsed() + TURN).as_micros() as u64);
+        Limits {
+            interrupted: self.interrupted.clone(),
+            on_progress: self.on_progress.clone(),
+            next_look: AtomicU64::new(0),
+            seat: Some(Seat {
+                seats,
+                holder: std::thread::current().id(),
+                end_of_turn,
+            }),
+            ..*self
+        }
+    }
+
+    /// How many of the jobs other engines leave to this one.
+    pub(crate) fn free_jobs(&self, jobs: usize) -> usize {
+        let others = self.seat.as_ref().map_or(0, |seat| seat.seats.wanted() - 1);
+        jobs.saturating_sub(others as usize).max(1)
     }
 
     /// Why there is no answer, as a clause.
@@ -73,6 +116,26 @@ impl Limits {
 impl Monitor for Limits {
     fn poll(&self) -> Result<(), Limit> {
         let now = self.elapsed();
+        if let Some(Seat {
+            seats,
+            holder,
+            end_of_turn,
+        }) = &self.seat
+        {
+            if now.as_micros() as u64 >= end_of_turn.load(Ordering::Relaxed)
+                && *holder == std::thread::current().id()
+            {
+                seats.give_back();
+                seats.take();
+                end_of_turn.store(
+                    (self.elapsed() + TURN).as_micros() as u64,
+                    Ordering::Relaxed,
+                );
+            }
+            if seats.is_dismissed() {
+                return Err(Limit::Interrupted);
+            }
+        }
         if self.interrupted.load(Ordering::Relaxed) {
             return Err(Limit::Interrupted);
         }

@@ -35,15 +35,20 @@ pub struct CheckOptions {
     pub leaks: bool,
 }
 
+impl CheckOptions {
+    /// The default.
+    pub const KINDS: [Kind; 4] = [
+        Kind::Deadlock,
+        Kind::Contract,
+        Kind::VoidCall,
+        Kind::Exception,
+    ];
+}
+
 impl Default for CheckOptions {
     fn default() -> CheckOptions {
         CheckOptions {
-            kinds: vec![
-                Kind::Deadlock,
-                Kind::Contract,
-                Kind::VoidCall,
-                Kind::Exception,
-            ],
+            kinds: CheckOptions::KINDS.into(),
             runtimes: vec![Runtime::Rq, Runtime::Qoq],
             formulas: Vec::new(),
             fair: false,
@@ -76,6 +81,19 @@ struct Searched {
 }
 
 pub fn check(program: &Program, options: &CheckOptions, limits: &Limits) -> Report {
+    if program.address_bytes.is_some() {
+        let refusal = |reason| Report {
+            reason: Some(reason),
+            ..Report::of(Vec::new())
+        };
+        return match crate::threads::check(program, &options.into(), limits) {
+            _ if !options.formulas.is_empty() => {
+                refusal("formulas do not apply to threads".to_owned())
+            }
+            Ok((report, _)) => report,
+            Err(faults) => refusal(faults.into_iter().map(|it| it.message).collect()),
+        };
+    }
     let mut searched = Vec::new();
     let mut unreached = Vec::new();
     if !options.kinds.is_empty() {

@@ -19,7 +19,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Look for deadlocks, broken contracts, void calls and unhandled exceptions
+    /// Look for deadlocks, races, failed assertions and contracts, and other faults
     #[command(after_help = "Examples:\n  scoopc check my_project -D workers=3\n  \
         scoopc check system.ecf --ltl 'G count(in(WRITER.write)) <= 1'")]
     Check(Check),
@@ -37,14 +37,14 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Input {
-    /// A folder of Eiffel classes, class files, an .ecf, an .ir file, a net (.tts, .mdrp, .spec,
+    /// A folder of Eiffel classes, class files, an .ecf, files of C (.c, .i), a task (.yml), an .ir file, a net (.tts, .mdrp, .spec,
     /// .net, .pnml), services (.svc), a .prs file, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     pub paths: Vec<PathBuf>,
     /// The language of the input, if its name does not tell
     #[arg(long, value_name = "FORMAT")]
     pub from: Option<Language>,
-    /// Override a constant, as `name` or `CLASS.name`; the value `any` leaves it open
+    /// Define a macro of C, or override a constant of Eiffel, as `name` or `CLASS.name`; the value `any` leaves it open
     #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = definition)]
     pub defines: Vec<(String, String)>,
     /// The root class and its creation procedure
@@ -62,6 +62,8 @@ pub struct Input {
     /// The program's own arguments
     #[arg(last = true, value_name = "ARGUMENT")]
     pub arguments: Vec<String>,
+    #[command(flatten)]
+    pub c: super::threads::InputFlags,
 }
 
 #[derive(Args)]
@@ -109,7 +111,7 @@ pub enum Engine {
 pub struct Check {
     #[command(flatten)]
     pub input: Input,
-    /// Check only this: deadlock, contract, void-call, exception, ltl, ctl or covered (repeatable)
+    /// Check only this: deadlock, contract, void-call, exception, assertion, data-race, memory, overflow, ltl, ctl or covered (repeatable)
     #[arg(long = "property", value_name = "KIND")]
     pub kinds: Vec<Kind>,
     /// A linear-time formula that every run must satisfy
@@ -148,6 +150,8 @@ pub struct Check {
     pub predicates: Option<PathBuf>,
     #[command(flatten)]
     pub prs: super::prs::CheckFlags,
+    #[command(flatten)]
+    pub threads: super::threads::CheckFlags,
     #[command(flatten)]
     pub search: Search,
 }
@@ -248,8 +252,10 @@ pub struct Validate {
 }
 
 fn definition(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
-    Ok((name.trim().to_owned(), value.to_owned()))
+    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+    (!name.trim().is_empty())
+        .then(|| (name.trim().to_owned(), value.to_owned()))
+        .ok_or("expected NAME=VALUE")
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -11,6 +11,15 @@ pub fn check(command: Check, sources: &mut Sources) -> Answer {
     let options = options(&command, sources)?;
     let probes = Formula::probes(&options.formulas);
     let loaded = command.input.load(probes, sources)?;
+    if loaded.program.address_bytes.is_some() {
+        return super::threads::check(&command, &loaded.program, (limits, progress), sources);
+    } else if let Some(kind) = options
+        .kinds
+        .iter()
+        .find(|it| !CheckOptions::KINDS.contains(it))
+    {
+        return Err(format!("`--property {kind}` is for C").into());
+    }
     let draft = command
         .evidence
         .as_ref()

@@ -13,7 +13,15 @@ pub fn compile(command: Compile, sources: &mut Sources) -> Answer {
         return Err("`--runtime` is for GROOVE's grammars".to_owned().into());
     }
     let mut program = command.input.load(Vec::new(), sources)?.program;
-    if command.sliced || matches!(command.to, Target::Gxl | Target::Groove) {
+    if program.address_bytes.is_some() {
+        if matches!(command.to, Target::Gxl | Target::Groove) {
+            return Err("GROOVE's grammars are for SCOOP".to_owned().into());
+        } else if command.sliced {
+            program = scoopc::threads::Specialised::of(&program)
+                .sliced(&scoopc::threads::KINDS)
+                .program;
+        }
+    } else if command.sliced || matches!(command.to, Target::Gxl | Target::Groove) {
         program = scoopc::simplify(&program, Keep::Verdict);
     }
     let grammar = || Grammar::new(&program).map_err(|refusal| vec![refusal.diagnostic(sources)]);

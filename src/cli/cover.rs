@@ -65,7 +65,10 @@ pub fn is_certificate(path: &Path) -> bool {
     path.is_file() && scoopc::read_text(path).is_ok_and(|text| CertificateFile::recognises(&text))
 }
 
-fn predicates(path: Option<&Path>, sources: &mut Sources) -> Result<Option<Predicates>, Failure> {
+pub fn predicates(
+    path: Option<&Path>,
+    sources: &mut Sources,
+) -> Result<Option<Predicates>, Failure> {
     let read = |path: &Path| {
         Ok(Predicates::new(
             path.display().to_string(),
@@ -79,13 +82,7 @@ fn predicates(path: Option<&Path>, sources: &mut Sources) -> Result<Option<Predi
 /// The kinds that `check` looks for by default.
 fn kinds_of(program: &Program) -> Vec<Kind> {
     match program.address_bytes {
-        Some(_) => vec![
-            Kind::Deadlock,
-            Kind::Assertion,
-            Kind::DataRace,
-            Kind::Memory,
-            Kind::Overflow,
-        ],
+        Some(_) => scoopc::threads::KINDS.into(),
         None => CheckOptions::default().kinds,
     }
 }

@@ -11,6 +11,7 @@ mod net;
 mod prs;
 mod run;
 mod terminal;
+mod threads;
 
 use arguments::{Cli, Command, Explore, Input};
 use clap::Parser;
@@ -60,7 +61,7 @@ pub fn main() -> u8 {
         Command::Validate(command) if command.input.is_prs() => {
             prs::validate(command, &mut sources)
         }
-        Command::Check(command) if cover::is_wanted(&command) => {
+        Command::Check(command) if !command.input.is_c() && cover::is_wanted(&command) => {
             cover::check(command, &mut sources)
         }
         Command::Compile(command) if cover::exports(&command) => {
@@ -108,6 +109,7 @@ impl Input {
         let options = LoadOptions {
             language: self.from,
             eiffel,
+            c: self.c_options()?,
         };
         Ok(Loaded {
             program: scoopc::load(&self.paths, &options, sources)?,
@@ -122,20 +124,23 @@ fn explore(command: Explore, sources: &mut Sources) -> Answer {
         runtime,
         graph,
         search,
-    } = command;
+    } = &command;
     let (limits, progress) = terminal::watch_search(&search.budget);
     let program = input.load(Vec::new(), sources)?.program;
     let options = ExploreOptions {
-        runtime,
+        runtime: *runtime,
         fuses: !search.no_reduce,
         max_depth: search.depth,
         jobs: search.jobs(),
     };
     let report = match graph {
+        _ if program.address_bytes.is_some() => {
+            threads::explore(&command, &program, &limits, sources)?
+        }
         None => scoopc::explore(&program, &options, &limits),
         Some(path) => {
-            let format = graph_format(&path);
-            let mut file = files::Draft::new(&path, sources)?;
+            let format = graph_format(path);
+            let mut file = files::Draft::new(path, sources)?;
             let report =
                 file.write(|out| scoopc::write_graph(&program, &options, &limits, format, out))?;
             if report.reason.is_none() {

@@ -1,6 +1,6 @@
 //! The commands that make a single run: `run` and `validate`.
 
-use super::arguments::{Input, Run, Validate};
+use super::arguments::{Run, Validate};
 use super::{Answer, Failure, terminal};
 use scoopc::machine::{Console, Ending, Execution, Machine};
 use scoopc::search::Monitor;
@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::SystemTime;
 
-struct Terminal {
+pub struct Terminal {
     limits: Limits,
     start_time: i64,
     /// The output so far, if it is kept for the JSON report instead of being printed.
@@ -21,7 +21,7 @@ struct Terminal {
 }
 
 impl Terminal {
-    fn new(limits: Limits, keeps_output: bool) -> Terminal {
+    pub fn new(limits: Limits, keeps_output: bool) -> Terminal {
         let start_time = SystemTime::UNIX_EPOCH
             .elapsed()
             .map_or(0, |since| since.as_millis() as i64);
@@ -80,9 +80,15 @@ impl Console for Terminal {
 }
 
 pub fn run(command: Run, sources: &mut Sources) -> Answer {
+    let loaded = command
+        .input
+        .load(probes_in(command.replay.as_deref()), sources)?;
+    if loaded.program.address_bytes.is_some() {
+        return super::threads::run(&command, &loaded.program);
+    }
     let mut console = Terminal::new(command.budget.limits(), command.json);
     let (runtime, ending, trace) = if let Some(path) = &command.replay {
-        let (program, evidence) = load_evidence(&command.input, path, sources)?;
+        let (program, evidence) = load_evidence(loaded, path, sources)?;
         let replayed = evidence
             .replay(&program, &mut console)
             .map_err(|cause| does_not_stand(path, &cause))?;
@@ -92,10 +98,7 @@ pub fn run(command: Run, sources: &mut Sources) -> Answer {
             replayed.trace,
         )
     } else {
-        let program = scoopc::simplify(
-            &command.input.load(Vec::new(), sources)?.program,
-            Keep::Everything,
-        );
+        let program = scoopc::simplify(&loaded.program, Keep::Everything);
         let machine = Machine::new(&program, command.runtime, &[]);
         let mut execution = Execution::new(&machine, &mut console, false);
         (
@@ -104,13 +107,17 @@ pub fn run(command: Run, sources: &mut Sources) -> Answer {
             execution.into_trace(),
         )
     };
+    let exit_status = ending.status();
+    show_run(
+        &command,
+        Report::of_run(runtime, ending, trace),
+        exit_status,
+        console,
+    )
+}
+
+pub fn show_run(command: &Run, report: Report, exit_status: i64, mut console: Terminal) -> Answer {
     console.flush();
-    let exit_status = if let Ending::Halted(status) = ending {
-        status
-    } else {
-        0
-    };
-    let report = Report::of_run(runtime, ending, trace);
     if let Some(output) = console.kept {
         let mut object = serde_json::json!(report);
         (object["output"], object["exit_status"]) = (output.into(), exit_status.into());
@@ -133,8 +140,14 @@ pub fn run(command: Run, sources: &mut Sources) -> Answer {
 }
 
 pub fn validate(command: Validate, sources: &mut Sources) -> Answer {
+    let loaded = command
+        .input
+        .load(probes_in(Some(&command.evidence)), sources)?;
+    if loaded.program.address_bytes.is_some() {
+        return super::threads::validate(&command, &loaded.program);
+    }
     let mut console = Terminal::new(command.budget.limits(), true);
-    let (program, evidence) = load_evidence(&command.input, &command.evidence, sources)?;
+    let (program, evidence) = load_evidence(loaded, &command.evidence, sources)?;
     let (message, verdict) = match evidence.replay(&program, &mut console) {
         Ok(replayed) => {
             let shown = replayed
@@ -158,15 +171,23 @@ pub fn does_not_stand(path: &Path, cause: &str) -> String {
     format!("the evidence in {} does not stand: {cause}", path.display())
 }
 
+/// What the evidence needs compiled in. A file that cannot be read is reported later.
+fn probes_in(evidence: Option<&Path>) -> Vec<scoopc::ir::ProbeRequest> {
+    let text = evidence
+        .filter(|path| path.is_file())
+        .and_then(|path| scoopc::read_text(path).ok());
+    text.and_then(|text| EvidenceFile::parse(&text).ok())
+        .map_or(Vec::new(), |file| file.probes)
+}
+
 fn load_evidence(
-    input: &Input,
+    mut loaded: super::Loaded,
     path: &Path,
-    sources: &mut Sources,
+    sources: &Sources,
 ) -> Result<(Program, Evidence), Failure> {
     let name = path.display();
     let file = EvidenceFile::parse(&scoopc::read_text(path)?)
         .map_err(|cause| format!("{name} is not evidence: {cause}"))?;
-    let mut loaded = input.load(file.probes, sources)?;
     if loaded.fingerprint(sources) != file.program {
         return Err(format!("{name} was made from other sources, constants or arguments").into());
     }

@@ -61,7 +61,7 @@ pub fn watch_search(budget: &Budget) -> (Limits, Progress) {
         LIVE_INTERVAL
     };
     let (line, start, next) = (bar.clone(), Instant::now(), AtomicU64::new(interval));
-    limits.on_progress = Some(Box::new(move |statistics: &Statistics| {
+    limits.on_progress = Some(std::sync::Arc::new(move |statistics: &Statistics| {
         let now = start.elapsed().as_millis() as u64;
         if now >= next.load(Ordering::Relaxed) {
             next.store(now + interval, Ordering::Relaxed);

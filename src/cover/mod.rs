@@ -144,6 +144,22 @@ pub fn check(
     options: &Options,
     limits: &Limits,
 ) -> Result<(Report, Option<Certificate>), Vec<Diagnostic>> {
+    let (report, certificate) = check_unqualified(program, options, limits)?;
+    Ok(match program.address_bytes {
+        Some(_) => (
+            crate::threads::qualify(report, program, &options.kinds, None),
+            certificate,
+        ),
+        None => (report, certificate),
+    })
+}
+
+/// As [`check`], but without regard to what a proof about threads assumes.
+pub(crate) fn check_unqualified(
+    program: &Program,
+    options: &Options,
+    limits: &Limits,
+) -> Result<(Report, Option<Certificate>), Vec<Diagnostic>> {
     let question = options.question();
     if question.kinds.is_empty() {
         let kinds = names(&options.kinds);

@@ -4,6 +4,7 @@ use super::Question;
 use crate::limits::Grace;
 use crate::{CheckOptions, Claim, Evidence, Keep, Limits, Program, Report, Runtime, Verdict};
 use scoopc_flat::{Happened, Happening, Model, Options, Witness};
+use scoopc_machine::threads::Counterexample;
 use scoopc_machine::{Decided, Decision, Ending, ProcessorPath, Schedule};
 use std::collections::HashMap;
 use std::time::Duration;
@@ -11,6 +12,9 @@ use std::time::Duration;
 const SEARCH_TIME: Duration = Duration::from_secs(1);
 
 pub(super) fn flatten(program: &Program, options: &Options) -> Result<Model, String> {
+    if program.address_bytes.is_some() {
+        return crate::threads::flatten(program, options);
+    }
     let mut unobserved = program.clone();
     unobserved.probes.clear();
     scoopc_flat::flatten_regions(&crate::simplify(&unobserved, Keep::Verdict), options)
@@ -23,6 +27,13 @@ pub(super) fn confirm(
     witness: &Witness,
     limits: &Limits,
 ) -> Result<Report, String> {
+    if program.address_bytes.is_some() {
+        let run = Counterexample {
+            events: witness.events(),
+            stuck: Vec::new(),
+        };
+        return crate::threads::confirm(program, &question.kinds, run, limits);
+    }
     let evidence = Evidence {
         runtime: question.runtime,
         kinds: question.kinds.clone(),

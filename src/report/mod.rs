@@ -82,6 +82,15 @@ pub struct Report {
     pub prs: Option<crate::prs::Summary>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub abstraction: Option<crate::cover::Summary>,
+    /// What a proof takes for granted, in sentences.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub assumptions: Vec<String>,
+    /// Whether the text gives the counts of states, though there are no `searches`.
+    #[serde(skip)]
+    pub shows_counts: bool,
+    /// The evidence, for threads.
+    #[serde(skip)]
+    pub run: Option<crate::threads::Evidence>,
     #[serde(skip)]
     pub evidence: Option<Evidence>,
 }
@@ -159,6 +168,9 @@ impl Report {
             net: None,
             prs: None,
             abstraction: None,
+            assumptions: Vec::new(),
+            shows_counts: false,
+            run: None,
             evidence: None,
         }
     }

@@ -63,6 +63,21 @@ impl Display for Report {
             .iter()
             .try_for_each(|net| net.write_counts(self, f))?;
         (self.abstraction.iter()).try_for_each(|summary| summary.fmt(f))?;
+        if self.shows_counts && self.states > 0 {
+            writeln!(f)?;
+            crate::explore::write_counts(self, f)?;
+        } else if self.engine == "modular" {
+            writeln!(
+                f,
+                "\n  modular: by locks and the order of threads, for any number of them"
+            )?;
+        }
+        if self.verdict == Verdict::Safe && !self.assumptions.is_empty() {
+            writeln!(f, "\nThe proof assumes:")?;
+            self.assumptions
+                .iter()
+                .try_for_each(|it| writeln!(f, "  {it}"))?;
+        }
         if !self.searches.is_empty() {
             writeln!(f)?;
         }

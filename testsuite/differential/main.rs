@@ -26,7 +26,7 @@ impl Budget {
     fn limits(&self) -> Limits {
         let mut limits = Limits::default();
         let (most, stop) = (self.0, limits.interrupted.clone());
-        limits.on_progress = Some(Box::new(move |seen| {
+        limits.on_progress = Some(std::sync::Arc::new(move |seen| {
             stop.fetch_or(
                 seen.states > most || seen.depth > 600,
                 std::sync::atomic::Ordering::Relaxed,

@@ -67,6 +67,24 @@ pub enum DataModel {
     Lp64,
 }
 
+impl std::str::FromStr for DataModel {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<DataModel, &'static str> {
+        let is_it = |model: &DataModel| model.to_string().eq_ignore_ascii_case(name);
+        [DataModel::Ilp32, DataModel::Lp64]
+            .into_iter()
+            .find(is_it)
+            .ok_or("the data model is ilp32 or lp64")
+    }
+}
+
+impl std::fmt::Display for DataModel {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
 impl DataModel {
     pub fn address_bytes(self) -> u8 {
         match self {

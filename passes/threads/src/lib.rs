@@ -32,6 +32,10 @@ impl Specialised {
         self.0.analysis.proves(&self.0.program, kind)
     }
 
+    pub fn into_prepared(self) -> Prepared {
+        self.0
+    }
+
     /// Without what cannot matter to these kinds.
     pub fn sliced(&self, kinds: &[Kind]) -> Prepared {
         let program = prepare::slice(&self.0.program, &self.0.analysis, kinds);

@@ -49,6 +49,17 @@ pub enum Ending {
     Unfinished(String),
 }
 
+impl Ending {
+    /// The program's own exit status.
+    pub fn status(&self) -> i64 {
+        if let Ending::Halted(status) = self {
+            *status
+        } else {
+            0
+        }
+    }
+}
+
 struct ConcreteHost<'a> {
     console: &'a mut dyn Console,
     narrator: Narrator<'a>,

@@ -354,7 +354,7 @@ impl<'r, H: Host> Interpreter<'r, H> {
 
 /// The innermost procedure that the user wrote, and the place in it.
 pub fn users_frame(program: &Program, thread: &Thread) -> (ProcId, Span) {
-    let places = thread.frames.iter().rev().filter_map(|frame| {
+    let mut places = thread.frames.iter().rev().filter_map(|frame| {
         Some((
             frame.proc,
             program.procs[frame.proc].locations[frame.loc]
@@ -371,6 +371,6 @@ pub fn users_frame(program: &Program, thread: &Thread) -> (ProcId, Span) {
     places
         .clone()
         .find(|place| program.is_users(place.1))
-        .or(places.last())
+        .or(places.next_back())
         .unwrap_or((program.entry, nowhere))
 }
