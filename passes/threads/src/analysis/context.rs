@@ -230,7 +230,7 @@ impl Solver<'_> {
             mode,
             targets,
             is_fixed,
-            address: Some(address.clone()).filter(|_| !is_fixed),
+            address: Some(address.clone()).filter(|it| !is_fixed || it.constant().is_some()),
         }
     }
 

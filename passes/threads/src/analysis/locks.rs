@@ -45,23 +45,29 @@ impl Held {
         })
     }
 
-    /// How the lock follows from an access at this address.
-    pub fn guard(&self, accessed: &Expr) -> Option<Guard> {
-        if self.is_fixed {
-            return Some(Guard::Fixed(self.targets[0]));
-        }
+    /// The ways in which the lock follows from an access at this address.
+    pub fn guards(&self, accessed: &Expr) -> impl Iterator<Item = Guard> + use<> {
+        let fixed = self.is_fixed.then(|| Guard::Fixed(self.targets[0]));
+        fixed.into_iter().chain(self.relative_guard(accessed))
+    }
+
+    fn relative_guard(&self, accessed: &Expr) -> Option<Guard> {
         let (lock, data) = (Linear::of(self.address.as_ref()?)?, Linear::of(accessed)?);
         match (lock.base.constant(), data.base.constant()) {
             _ if lock.index.map(|it| it.0) != data.index.map(|it| it.0) => None,
-            (Some(locks), Some(all)) => Some(Guard::Indexed([(locks, &lock), (all, &data)].map(
-                |(base, linear)| {
+            (Some(locks), Some(all)) => {
+                let [own, other] = [(locks, &lock), (all, &data)].map(|(base, linear)| {
                     (
                         base.object(),
                         base.bits().wrapping_add(linear.offset),
                         linear.index.map_or(0, |it| it.1),
                     )
-                },
-            ))),
+                });
+                Some(match (own.0, own.2) == (other.0, other.2) {
+                    true => Guard::Beside(own.1.wrapping_sub(other.1)),
+                    false => Guard::Indexed([own, other]),
+                })
+            }
             _ => (lock.base == data.base && lock.index == data.index)
                 .then(|| Guard::Beside(lock.offset.wrapping_sub(data.offset))),
         }

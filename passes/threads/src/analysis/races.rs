@@ -156,7 +156,7 @@ pub fn find(program: &Program, analysis: &Analysis) -> (HashSet<Site>, HashSet<S
             let guards = context
                 .locks
                 .iter()
-                .filter_map(|lock| Some((lock.guard(address)?, lock.mode)))
+                .flat_map(|lock| lock.guards(address).map(|guard| (guard, lock.mode)))
                 .collect();
             let spawns = (root == main).then_some((&context.started, &context.running));
             let class = Class {
