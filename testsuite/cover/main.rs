@@ -2,7 +2,10 @@
 //!
 //! `SCOOPC_SEEDS=FIRST..LAST` runs other seeds.
 
+mod commands;
+mod generator;
 mod regions;
+mod threads;
 
 use scoopc::cover::{self, ExportOptions};
 use scoopc::ir::net::Net;

@@ -126,7 +126,9 @@ impl Model {
             if !before && edge.source != start {
                 edge.command.guard.push(is_free);
             }
-            if before != after || edge.source == start {
+            if self.locations[edge.target].error.is_none()
+                && (before != after || edge.source == start)
+            {
                 edge.command.updates.push((flag, Term::bool(after)));
             }
         }
@@ -145,8 +147,9 @@ impl Fuser<'_> {
         for way in ways {
             let (mut edge, terms) = (way.edge, &self.model.terms);
             let changes = way.values.into_iter().filter(|u| u.1 != terms.var(u.0));
-            edge.command.updates = changes.collect();
+            // Nothing comes after an error.
             let end = &self.model.locations[edge.target];
+            edge.command.updates = changes.filter(|_| end.error.is_none()).collect();
             let is_dead_end = end.edges.is_empty() && end.error.is_none();
             let is_idle = edge.command.updates.is_empty() && edge.spawn.is_none();
             let is_unseen =

@@ -19,7 +19,7 @@ pub use model::{
     Template, TemplateId,
 };
 pub use path::{Checked, Happened, Path, Step, Witness};
-pub use threads::{Facts, Target};
+pub use threads::with_aliases;
 
 use scoopc_ir::{Kind, Program, Runtime};
 use scoopc_smt::Interrupt;
@@ -50,11 +50,10 @@ pub struct Options {
 /// The model of a program of threads. Any call that is not inlined is an [`Error::Gap`]. Fails,
 /// with a clause, if the model would be too large.
 pub fn flatten_threads(
-    program: &Program,
-    facts: &dyn Facts,
+    prepared: &scoopc_threads::Prepared,
     options: &Options,
 ) -> Result<Model, String> {
-    reduce(threads::flatten(program, facts, options)?, options)
+    reduce(threads::flatten(prepared, options)?, options)
 }
 
 /// As [`flatten_threads`], for a program of regions.

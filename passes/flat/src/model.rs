@@ -2,7 +2,7 @@
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use scoopc_ir::{Kind, Origin, Span};
-use scoopc_smt::{Bounds, Command, Map, Sort, Symbol, Term, Terms};
+use scoopc_smt::{Bounds, Command, Map, Set, Sort, Symbol, Term, Terms};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -202,6 +202,8 @@ pub struct Model {
     pub edges: PrimaryMap<EdgeId, Edge>,
     /// Every variable of a state. Inputs are not among them.
     pub owners: Map<Symbol, Owner>,
+    /// Other names that variables have in the source: see [`crate::with_aliases`].
+    pub aliases: Set<(String, Symbol)>,
 }
 
 impl Model {

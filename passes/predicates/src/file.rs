@@ -86,6 +86,7 @@ fn variables_named(
     template: TemplateId,
     name: &str,
 ) -> Vec<Symbol> {
+    let last_part = name.rsplit("::").next().unwrap_or(name);
     let rank = |symbol: Symbol| {
         let full = model.terms.name(symbol);
         let numbered = full
@@ -95,6 +96,7 @@ fn variables_named(
         let is_short = plain
             .strip_suffix(name)
             .is_some_and(|rest| rest.ends_with("::") || rest.ends_with('.'));
+        let is_short = is_short || model.aliases.contains(&(last_part.to_owned(), symbol));
         let is_visible = model
             .template_of(symbol)
             .is_none_or(|owner| owner == template);

@@ -145,7 +145,11 @@ impl Terms {
             base = parts[0];
         }
         let mut known = conjuncts.to_vec();
-        if base != self.var(old) {
+        if base != self.var(old)
+            || known
+                .iter()
+                .any(|&part| self.definition(part, old).is_some())
+        {
             known.push(self.eq(self.var(new), value));
             return self.project(&known, old);
         }

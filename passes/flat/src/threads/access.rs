@@ -39,7 +39,7 @@ impl Builder<'_> {
         writes: bool,
     ) -> Vec<(Edge, Pointer)> {
         let (targets, address) = (
-            self.facts.targets(self.proc(), address),
+            self.analysis.targets(self.proc(), address),
             self.value(&mut edge, address),
         );
         let tests = Vec::from_iter(
@@ -151,13 +151,28 @@ impl Builder<'_> {
         )
     }
 
+    /// The arrays of a block with one object start at 0, which makes predicates readable.
+    fn index(&self, meaning: Meaning, address: Term) -> Term {
+        use Meaning::{Contents, Holds, Readers, Reads};
+        let (Contents(class) | Readers(class) | Holds(_, class) | Reads(_, class)) = meaning else {
+            return address;
+        };
+        match self.cells.classes[class].block {
+            block if self.cells.is_single(block) => self.offset_in(address, block),
+            _ => address,
+        }
+    }
+
     /// The value of a variable for cells, at an address. It sees what the edge has written.
     pub(super) fn get(&mut self, edge: &Edge, meaning: Meaning, address: Term, ty: Type) -> Term {
         let (symbol, terms) = (self.symbol(meaning), &self.model.terms);
         let whole = (edge.command.assigned(symbol)).unwrap_or(terms.var(symbol));
         match (terms.sort(whole), ty) {
-            (Sort::Array, Type::Bool) => terms.ne(terms.select(whole, address), Term::ZERO),
-            (Sort::Array, _) => terms.select(whole, address),
+            (Sort::Array, Type::Bool) => terms.ne(
+                terms.select(whole, self.index(meaning, address)),
+                Term::ZERO,
+            ),
+            (Sort::Array, _) => terms.select(whole, self.index(meaning, address)),
             _ => whole,
         }
     }
@@ -168,8 +183,10 @@ impl Builder<'_> {
         edge.assign(
             symbol,
             match (terms.sort(whole), terms.sort(value)) {
-                (Sort::Array, Sort::Bool) => terms.store(whole, address, terms.indicator(value)),
-                (Sort::Array, _) => terms.store(whole, address, value),
+                (Sort::Array, Sort::Bool) => {
+                    terms.store(whole, self.index(meaning, address), terms.indicator(value))
+                }
+                (Sort::Array, _) => terms.store(whole, self.index(meaning, address), value),
                 _ => value,
             },
         );
@@ -221,7 +238,7 @@ impl Builder<'_> {
 
     pub(super) fn start_access(&self, edge: &mut Edge) {
         self.mark(edge, Term::ZERO);
-        if !self.facts.is_mover(self.proc(), self.at.loc) {
+        if !self.analysis.is_mover((self.proc(), self.at.loc)) {
             edge.mover = Mover::Neither;
         }
     }

@@ -2,8 +2,8 @@
 
 use super::access::Pointer;
 use super::{Builder, Meaning, Target};
-use crate::Edge;
-use scoopc_ir::{BlockId, Expr, Kind, Storage, Type, Var};
+use crate::{Edge, Mover};
+use scoopc_ir::{Action, BlockId, Expr, Kind, MemoryAction, Storage, Type, Var};
 use scoopc_smt::{Bounds, Encoder, Signed, Sort, Term, block_start};
 
 /// The size of an object that does not live.
@@ -38,6 +38,11 @@ impl Builder<'_> {
             }
         };
         self.put(&mut edge, Meaning::Size(block), number, size);
+        self.write(
+            &mut edge,
+            Meaning::Last(self.at.template, self.at.loc),
+            number,
+        );
         self.set(
             &mut edge,
             result,
@@ -54,7 +59,7 @@ impl Builder<'_> {
         storage: &Storage,
     ) -> Vec<(Edge, BlockId, Term)> {
         let (targets, address) = (
-            self.facts.targets(self.proc(), address),
+            self.analysis.targets(self.proc(), address),
             self.value(&mut edge, address),
         );
         let blocks = targets.iter().map(|target| target.block);
@@ -95,6 +100,24 @@ impl Builder<'_> {
             );
             self.put(&mut edge, Meaning::Size(block), number, dead);
             self.proceed(edge);
+        }
+    }
+
+    /// The stack of a thread goes with it. No place has two objects alive there at once.
+    pub(super) fn destroy_stack(&mut self, edge: &mut Edge) {
+        let program = self.program;
+        for (loc, made) in program.procs[self.proc()].edges() {
+            if let Action::Memory(MemoryAction::New { block, .. }) = made.action
+                && program.blocks[block].storage == Storage::Stack
+                && self.checks(Kind::Memory)
+            {
+                let (number, dead) = (
+                    self.read(Meaning::Last(self.at.template, loc)),
+                    self.model.terms.int(DEAD),
+                );
+                self.put(edge, Meaning::Size(block), number, dead);
+                edge.mover = Mover::Neither;
+            }
         }
     }
 

@@ -5,7 +5,7 @@
 //! hold, nothing is known of its contents.
 
 use super::spawns::Spawns;
-use super::{Facts, Target};
+use super::{Analysis, Target};
 use crate::TemplateId;
 use cranelift_entity::SecondaryMap;
 use indexmap::IndexSet;
@@ -89,7 +89,7 @@ pub fn extent(program: &Program, target: Target, ty: Type) -> Extent {
 }
 
 impl Cells {
-    pub fn of(program: &Program, facts: &dyn Facts, spawns: &Spawns) -> Cells {
+    pub fn of(program: &Program, analysis: &Analysis, spawns: &Spawns) -> Cells {
         let mut this = Cells::default();
         let mut accesses = SecondaryMap::<BlockId, [IndexSet<(Extent, Type)>; 2]>::new();
         let mut lock_uses = Vec::new();
@@ -129,7 +129,7 @@ impl Cells {
                     }
                     _ => continue,
                 };
-                for target in facts.targets(id, address) {
+                for target in analysis.targets(id, address) {
                     accesses[target.block][usize::from(is_lock)]
                         .insert((extent(program, target, ty), ty));
                     lock_uses.extend(is_lock.then_some((target, &edge.action)));
@@ -256,6 +256,12 @@ impl Cells {
             start.rem_euclid(stride as i64)
         };
         let path = block.shape.path(u32::try_from(offset).unwrap_or(0));
+        // The members of a lock are the C library's affair.
+        let path = path
+            .split(".__")
+            .next()
+            .filter(|_| self.classes[class].is_lock)
+            .unwrap_or(&path);
         match address {
             Some(_) => format!("{}{path}", block.name),
             None => format!("{}{}", block.name, path.replace("[0]", "")),

@@ -4,33 +4,21 @@ mod access;
 mod actions;
 mod blocks;
 mod cells;
+mod names;
+mod needless;
 mod spawns;
 mod synchronise;
+
+pub use names::with_aliases;
 
 use crate::{Edge, Error, Happening, LocationId, Mark, Model, Options, Owner, TemplateId};
 use cells::Cells;
 use scoopc_ir::{BlockId, Expr, GlobalId, Input, Kind, Loc, ProcId, Program, Type, Var};
-use scoopc_smt::{Bounds, Encoder, Map, Signed, Sort, Symbol, Term, Terms};
+use scoopc_smt::{Bounds, Encoder, Map, Set, Signed, Sort, Symbol, Term, Terms};
+use scoopc_threads::{Analysis, Prepared, Target};
 use spawns::Spawns;
 
 const MAX_LOCATIONS: usize = 500_000;
-
-/// Where an address may point: at `start` plus any multiple of `stride` in a block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Target {
-    pub block: BlockId,
-    pub start: i64,
-    pub stride: u64,
-}
-
-/// What other passes know of a program.
-pub trait Facts {
-    /// All the places in blocks that an address can have.
-    fn targets(&self, proc: ProcId, address: &Expr) -> Vec<Target>;
-
-    /// Whether no other thread can make a conflicting access while one is about to make this one.
-    fn is_mover(&self, proc: ProcId, loc: Loc) -> bool;
-}
 
 /// What a variable of the model stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,6 +34,8 @@ enum Meaning {
     /// How many objects a block has had, and the size of each that lives, or else -1.
     Made(BlockId),
     Size(BlockId),
+    /// The number of the last object that a place has made on the stack.
+    Last(TemplateId, Loc),
     Name(TemplateId),
     HasEnded(TemplateId),
     IsJoined(TemplateId),
@@ -66,9 +56,11 @@ struct Point {
 struct Builder<'b> {
     program: &'b Program,
     options: &'b Options,
-    facts: &'b dyn Facts,
+    analysis: &'b Analysis,
     spawns: &'b Spawns,
     cells: &'b Cells,
+    /// The edges that use a lock which no thread need wait for.
+    needless: Set<(ProcId, Loc)>,
     model: Model,
     symbols: Map<Meaning, Symbol>,
     locations: Map<Point, LocationId>,
@@ -77,10 +69,11 @@ struct Builder<'b> {
     at: Point,
 }
 
-pub fn flatten(program: &Program, facts: &dyn Facts, options: &Options) -> Result<Model, String> {
+pub fn flatten(prepared: &Prepared, options: &Options) -> Result<Model, String> {
+    let Prepared { program, analysis } = prepared;
     let mut model = Model::default();
     let spawns = Spawns::of(program, &mut model)?;
-    let cells = Cells::of(program, facts, &spawns);
+    let cells = Cells::of(program, analysis, &spawns);
     let entry = |template| Point {
         template,
         loc: program.procs[spawns.proc_of(template)].entry,
@@ -89,9 +82,16 @@ pub fn flatten(program: &Program, facts: &dyn Facts, options: &Options) -> Resul
     let mut builder = Builder {
         program,
         options,
-        facts,
+        analysis,
         spawns: &spawns,
         cells: &cells,
+        needless: Set::from_iter(
+            options
+                .fuses
+                .then(|| needless::needless_locks(prepared))
+                .into_iter()
+                .flatten(),
+        ),
         model,
         symbols: Map::default(),
         locations: Map::default(),
@@ -273,13 +273,20 @@ impl Builder<'_> {
             Meaning::Made(id) => (block(id, "made"), typed(Type::I64)),
             Meaning::Size(id) if cells.is_single(id) => (block(id, "size"), typed(Type::I64)),
             Meaning::Size(id) => (block(id, "size"), (Sort::Array, Bounds::NONE)),
+            Meaning::Last(template, _) => (own(template, "$last"), typed(Type::I64)),
             Meaning::Name(template) => (own(template, "$self"), typed(Type::U32)),
             Meaning::HasEnded(template) => (about(template, "ended"), typed(Type::Bool)),
             Meaning::IsJoined(template) => (about(template, "joined"), typed(Type::Bool)),
             Meaning::Result(template) => (about(template, "result"), typed(Type::Addr)),
             Meaning::Ended(_) => (("$ended".to_owned(), Owner::Shared), typed(Type::I64)),
         };
-        let symbol = self.model.declare(&name, sort, bounds, owner);
+        let mut names = name.split(names::SEPARATOR);
+        let symbol = self
+            .model
+            .declare(names.next().unwrap_or_default(), sort, bounds, owner);
+        self.model
+            .aliases
+            .extend(names.map(|alias| (alias.to_owned(), symbol)));
         self.symbols.insert(meaning, symbol);
         symbol
     }

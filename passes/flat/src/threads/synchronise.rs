@@ -122,6 +122,7 @@ impl Builder<'_> {
             );
         }
         edge.mover = Mover::Left;
+        self.destroy_stack(&mut edge);
         self.model.add_last_edge(edge, None);
     }
 
@@ -206,7 +207,7 @@ impl Builder<'_> {
     }
 
     fn use_lock(&mut self, mut edge: Edge, address: &Expr, how: Use) {
-        let targets = self.facts.targets(self.proc(), address);
+        let targets = self.analysis.targets(self.proc(), address);
         let class_of = |target| self.cells.class_of(self.program, target, Type::Bool, true);
         // A failed try sees that a lock is taken, and a check of memory sees that it is freed.
         let is_watched = targets.iter().any(|&target| {
@@ -217,6 +218,9 @@ impl Builder<'_> {
             class_of(target).is_some_and(|class| self.cells.tried.contains(&class))
                 || self.checks(Kind::Memory) && !is_static
         });
+        if self.needless.contains(&(self.proc(), self.at.loc)) && !self.checks(Kind::Memory) {
+            return self.proceed(edge);
+        }
         edge.may_block = matches!(how, Use::Lock(_));
         edge.mover = match how {
             _ if is_watched => Mover::Neither,

@@ -328,6 +328,7 @@ impl Simulation<'_, '_> {
             self.memo.consequences(self.solver, &context, goals)?,
         ) else {
             self.threads[passive].removal = Some((context, Term::FALSE));
+            self.threads[passive].knows.clear();
             return Ok(());
         };
         after.extend(derived);

@@ -106,7 +106,18 @@ impl Terms {
             Some(earlier) if earlier[1] == index => earlier[0],
             _ => array,
         };
-        self.raw(Operator::Store, &[array, index, value])
+        let is_there = match (
+            self.operands(value, Operator::Select),
+            self.operands(array, Operator::Fill),
+        ) {
+            (Some(read), _) if read[..] == [array, index] => true,
+            (_, filled) => filled.is_some_and(|filled| filled[0] == value),
+        };
+        if is_there {
+            array
+        } else {
+            self.raw(Operator::Store, &[array, index, value])
+        }
     }
 
     /// Reads through stores, so that only variables are ever selected from.
