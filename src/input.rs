@@ -28,6 +28,9 @@ pub enum Language {
     Services,
     /// A process rewrite system: .prs
     Prs,
+    /// Graphs and their rewrite rules: .lmn
+    #[value(alias = "lmn")]
+    Lmntal,
 }
 
 #[derive(Default)]

@@ -15,6 +15,7 @@ mod evidence;
 mod explore;
 mod input;
 mod limits;
+pub mod lmntal;
 pub mod net;
 mod portfolio;
 pub mod prs;

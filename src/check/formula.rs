@@ -1,7 +1,7 @@
 //! Temporal formulas, as the user gives them.
 
 use scoopc_ir::{Diagnostic, Kind, ProbeRequest, Sources};
-use scoopc_temporal::{Atom, Automaton, Ctl, Ltl, ParseError};
+use scoopc_temporal::{Atom, Automaton, Ctl, Ltl, Names, ParseError};
 
 pub enum Formula {
     /// The runs that must not happen.
@@ -16,10 +16,11 @@ fn parse<T>(
     name: &str,
     text: &str,
     sources: &mut Sources,
-    parser: fn(&str) -> Result<T, ParseError>,
+    names: Names,
+    parser: fn(&str, Names) -> Result<T, ParseError>,
 ) -> Parsed<T> {
     let file = sources.add(name.to_owned(), text.to_owned().into());
-    parser(text).map_err(|ParseError { range, message }| {
+    parser(text, names).map_err(|ParseError { range, message }| {
         let label = codespan_reporting::diagnostic::Label::primary(file, range);
         vec![Diagnostic::error().with_message(message).with_label(label)]
     })
@@ -27,18 +28,35 @@ fn parse<T>(
 
 impl Formula {
     pub fn ltl(text: &str, sources: &mut Sources) -> Parsed<Formula> {
-        parse("--ltl", text, sources, Ltl::parse)?
+        Formula::ltl_over(text, None, sources)
+    }
+
+    pub fn never_claim(name: &str, text: &str, sources: &mut Sources) -> Parsed<Formula> {
+        Formula::never_claim_over(name, text, None, sources)
+    }
+
+    pub fn ctl(text: &str, sources: &mut Sources) -> Parsed<Formula> {
+        Formula::ctl_over(text, None, sources)
+    }
+
+    pub(crate) fn ltl_over(text: &str, names: Names, sources: &mut Sources) -> Parsed<Formula> {
+        parse("--ltl", text, sources, names, Ltl::parse_over)?
             .violations()
             .map(Formula::Linear)
             .map_err(crate::input::error)
     }
 
-    pub fn never_claim(name: &str, text: &str, sources: &mut Sources) -> Parsed<Formula> {
-        parse(name, text, sources, Automaton::from_never_claim).map(Formula::Linear)
+    pub(crate) fn never_claim_over(
+        name: &str,
+        text: &str,
+        names: Names,
+        sources: &mut Sources,
+    ) -> Parsed<Formula> {
+        parse(name, text, sources, names, Automaton::from_never_claim_over).map(Formula::Linear)
     }
 
-    pub fn ctl(text: &str, sources: &mut Sources) -> Parsed<Formula> {
-        parse("--ctl", text, sources, Ctl::parse).map(Formula::Branching)
+    pub(crate) fn ctl_over(text: &str, names: Names, sources: &mut Sources) -> Parsed<Formula> {
+        parse("--ctl", text, sources, names, Ctl::parse_over).map(Formula::Branching)
     }
 
     pub fn kind(&self) -> Kind {
@@ -50,19 +68,20 @@ impl Formula {
 
     /// What a front end must compile for these formulas, in order.
     pub fn probes(formulas: &[Formula]) -> Vec<ProbeRequest> {
-        let probes = formulas
-            .iter()
-            .flat_map(Formula::atoms)
-            .filter_map(|atom| match atom {
-                Atom::Count { probe, .. } => Some(probe.clone()),
-                Atom::Deadlock | Atom::Terminated => None,
-            });
+        Formula::probes_of(formulas.iter().flat_map(Formula::atoms))
+    }
+
+    pub(crate) fn probes_of<'a>(atoms: impl Iterator<Item = &'a Atom>) -> Vec<ProbeRequest> {
+        let probes = atoms.filter_map(|atom| match atom {
+            Atom::Count { probe, .. } => Some(probe.clone()),
+            Atom::Deadlock | Atom::Terminated | Atom::Named(_) => None,
+        });
         indexmap::IndexSet::<ProbeRequest>::from_iter(probes)
             .into_iter()
             .collect()
     }
 
-    pub(super) fn atoms(&self) -> &[Atom] {
+    pub(crate) fn atoms(&self) -> &[Atom] {
         match self {
             Formula::Linear(automaton) => automaton.atoms(),
             Formula::Branching(formula) => formula.atoms(),

@@ -265,6 +265,7 @@ impl Kripke for Model<'_, '_> {
         match &self.formula.atoms()[atom] {
             Atom::Deadlock => has_ended && self.graph.busy(state).next().is_some(),
             Atom::Terminated => has_ended && self.graph.busy(state).next().is_none(),
+            Atom::Named(_) => unreachable!("a formula about a program has no names"),
             Atom::Count {
                 probe,
                 comparison,

@@ -37,8 +37,9 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Input {
-    /// A folder of Eiffel classes, class files, an .ecf, files of C (.c, .i), a task (.yml), an .ir file, a net (.tts, .mdrp, .spec,
-    /// .net, .pnml), services (.svc), a .prs file, or - for standard input
+    /// A folder of Eiffel classes, class files, an .ecf, files of C (.c, .i), a task (.yml), an .ir
+    /// file, a net (.tts, .mdrp, .spec, .net, .pnml), services (.svc), a .prs file, LMNtal (.lmn),
+    /// or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     pub paths: Vec<PathBuf>,
     /// The language of the input, if its name does not tell
@@ -64,6 +65,8 @@ pub struct Input {
     pub arguments: Vec<String>,
     #[command(flatten)]
     pub c: super::threads::InputFlags,
+    #[command(flatten)]
+    pub lmntal: super::lmntal::Flags,
 }
 
 #[derive(Args)]

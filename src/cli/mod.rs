@@ -6,6 +6,7 @@ mod check;
 mod compile;
 mod cover;
 mod files;
+mod lmntal;
 mod model;
 mod net;
 mod prs;
@@ -48,6 +49,7 @@ pub fn main() -> u8 {
     let mut sources = Sources::new();
     let answer = match Cli::parse().command {
         Command::Bfc => return bfc::main(vec!["bfc".into()]),
+        command if command.is_lmntal() => lmntal::main(command, &mut sources),
         Command::Check(command) if command.input.is_net() => net::check(command, &mut sources),
         Command::Explore(command) if command.input.is_net() => net::explore(command, &mut sources),
         Command::Compile(command) if command.input.is_net() => net::compile(command, &mut sources),

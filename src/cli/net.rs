@@ -15,7 +15,7 @@ impl Input {
         (self.paths.iter()).any(|path| Format::of(path, self.from).is_some())
     }
 
-    fn load_net(&self, sources: &mut Sources) -> Result<Model, Failure> {
+    pub(super) fn load_net(&self, sources: &mut Sources) -> Result<Model, Failure> {
         let [path] = &self.paths[..] else {
             return Err("a net is a single input".to_owned().into());
         };

@@ -10,6 +10,7 @@ use scoopc_derive::{derive, is_simulated_by_its_net, to_net};
 use std::path::Path;
 
 #[derive(Args)]
+#[group(skip)]
 pub struct CheckFlags {
     /// For services: also say whether their Petri net has a deadlock, and whether that one is real
     #[arg(long)]
@@ -21,7 +22,7 @@ impl Input {
         (self.paths.iter()).any(|path| Format::of(path, self.from).is_some())
     }
 
-    fn load_prs(&self, sources: &mut Sources) -> Result<Model, Failure> {
+    pub(super) fn load_prs(&self, sources: &mut Sources) -> Result<Model, Failure> {
         self.refuse_program_options("a process rewrite system")?;
         Ok(prs::load(&self.paths, self.from, sources)?)
     }

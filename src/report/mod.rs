@@ -91,6 +91,8 @@ pub struct Report {
     /// The evidence, for threads.
     #[serde(skip)]
     pub run: Option<crate::threads::Evidence>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lmntal: Option<crate::lmntal::Summary>,
     #[serde(skip)]
     pub evidence: Option<Evidence>,
 }
@@ -167,6 +169,7 @@ impl Report {
             constants: Vec::new(),
             net: None,
             prs: None,
+            lmntal: None,
             abstraction: None,
             assumptions: Vec::new(),
             shows_counts: false,

@@ -33,6 +33,7 @@ impl Display for Report {
             (Verdict::Safe, _) if self.proved == [Kind::Covered] => {
                 writeln!(f, "safe: no target can be covered")?;
             }
+            (Verdict::Safe, _) if proved.is_empty() => writeln!(f, "safe: nothing was checked")?,
             (Verdict::Safe, _) => writeln!(f, "safe: no violation of {proved}")?,
             _ => writeln!(
                 f,
@@ -48,6 +49,7 @@ impl Display for Report {
         if self.verdict == Verdict::Violated
             && self.kind == Some(Kind::Ctl)
             && self.evidence.is_none()
+            && self.lmntal.iter().all(|all| all.graphs.is_empty())
         {
             writeln!(
                 f,
@@ -56,8 +58,10 @@ impl Display for Report {
         }
         self.net.iter().try_for_each(|net| net.write_start(f))?;
         self.prs.iter().try_for_each(|prs| prs.write_start(f))?;
+        self.lmntal.iter().try_for_each(|all| all.write_start(f))?;
         self.write_trace(f)?;
         self.write_waits(f)?;
+        (self.lmntal.iter()).try_for_each(|all| all.write_end(self, f))?;
         self.prs.iter().try_for_each(|prs| prs.write_end(self, f))?;
         self.net
             .iter()

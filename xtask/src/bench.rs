@@ -20,6 +20,8 @@ pub struct Options {
     nets: crate::nets::Options,
     #[command(flatten)]
     services: crate::prs::Options,
+    #[command(flatten)]
+    lmntal: crate::lmntal::Options,
 }
 
 /// The configurations of Table 1 in "Towards Practical Graph-Based Verification for an
@@ -58,7 +60,10 @@ pub fn example(name: &str) -> PathBuf {
 
 pub fn run(options: &Options) -> Result<()> {
     let scoopc = Scoopc::build()?;
-    if options.nets.compare_times(&scoopc)? || options.services.time(&scoopc)? {
+    if options.nets.compare_times(&scoopc)?
+        || options.services.time(&scoopc)?
+        || options.lmntal.compare_times(&scoopc)?
+    {
         return Ok(());
     }
     let check = |program: &str, sizes: &str, flags: &str| {

@@ -3,6 +3,7 @@
 mod bench;
 mod corpus;
 mod groove;
+mod lmntal;
 mod measure;
 mod nets;
 mod prs;

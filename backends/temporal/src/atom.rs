@@ -1,11 +1,14 @@
 //! The statements about one state that formulas are made of.
 
+use crate::ParseError;
 use scoopc_ir::ProbeRequest;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Atom {
     Deadlock,
     Terminated,
+    /// One of the names that the formula was read with, by its position.
+    Named(usize),
     /// The probe's count, on the left, compares so with the bound.
     Count {
         probe: ProbeRequest,
@@ -13,6 +16,15 @@ pub enum Atom {
         bound: u32,
     },
 }
+
+impl Atom {
+    pub fn parse(text: &str) -> Result<Atom, ParseError> {
+        crate::syntax::parse_atom(text)
+    }
+}
+
+/// The names of propositions, if those stand in the place of the atoms about a program.
+pub type Names<'a> = Option<&'a [String]>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Comparison {

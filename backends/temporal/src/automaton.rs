@@ -1,7 +1,7 @@
 //! Generalized Büchi automata, with acceptance on the edges.
 
 use crate::atom::{Valuation, valuation};
-use crate::{Atom, ParseError, syntax};
+use crate::{Atom, Names, ParseError, syntax};
 use petgraph::{algo::kosaraju_scc, graph::DiGraph, visit::EdgeRef};
 use std::collections::HashMap;
 
@@ -65,7 +65,11 @@ pub struct Automaton {
 impl Automaton {
     /// Reads a SPIN never claim, which describes the runs that must not happen.
     pub fn from_never_claim(text: &str) -> Result<Automaton, ParseError> {
-        syntax::parse_never_claim(text)
+        Automaton::from_never_claim_over(text, None)
+    }
+
+    pub fn from_never_claim_over(text: &str, names: Names) -> Result<Automaton, ParseError> {
+        syntax::parse_never_claim(text, names)
     }
 
     pub fn atoms(&self) -> &[Atom] {

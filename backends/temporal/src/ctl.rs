@@ -2,7 +2,7 @@
 
 use crate::formula::{Formulas, Id};
 use crate::syntax::{Logic, parse_formula};
-use crate::{Atom, ParseError};
+use crate::{Atom, Names, ParseError};
 
 #[derive(Clone, Debug)]
 pub struct Ctl {
@@ -12,7 +12,11 @@ pub struct Ctl {
 
 impl Ctl {
     pub fn parse(text: &str) -> Result<Ctl, ParseError> {
-        let (formulas, root) = parse_formula(text, Logic::Branching)?;
+        Ctl::parse_over(text, None)
+    }
+
+    pub fn parse_over(text: &str, names: Names) -> Result<Ctl, ParseError> {
+        let (formulas, root) = parse_formula(text, Logic::Branching, names)?;
         Ok(Ctl { formulas, root })
     }
 

@@ -11,7 +11,7 @@ mod stutter;
 mod syntax;
 mod translate;
 
-pub use atom::{Atom, Comparison};
+pub use atom::{Atom, Comparison, Names};
 pub use automaton::Automaton;
 pub use ctl::Ctl;
 pub use kripke::{Kripke, Lasso, Move, Step};

@@ -2,7 +2,7 @@
 
 use crate::formula::{Formulas, Id, Node};
 use crate::syntax::{Logic, parse_formula};
-use crate::{Atom, Automaton, ParseError, TooLarge, translate};
+use crate::{Atom, Automaton, Names, ParseError, TooLarge, translate};
 
 #[derive(Clone, Debug)]
 pub struct Ltl {
@@ -12,7 +12,11 @@ pub struct Ltl {
 
 impl Ltl {
     pub fn parse(text: &str) -> Result<Ltl, ParseError> {
-        let (formulas, root) = parse_formula(text, Logic::Linear)?;
+        Ltl::parse_over(text, None)
+    }
+
+    pub fn parse_over(text: &str, names: Names) -> Result<Ltl, ParseError> {
+        let (formulas, root) = parse_formula(text, Logic::Linear, names)?;
         Ok(Ltl { formulas, root })
     }
 

@@ -26,15 +26,17 @@ pub struct Options {
     groove: Option<Groove>,
     #[command(flatten)]
     nets: crate::nets::Options,
+    #[command(flatten)]
+    lmntal: crate::lmntal::Options,
 }
 
 /// Counts the results that are not as expected.
 #[derive(Default)]
-struct Surprises(usize);
+pub struct Surprises(usize);
 
 impl Surprises {
     /// `result`, marked unless it is as expected.
-    fn unless(&mut self, is_expected: bool, result: impl std::fmt::Display) -> String {
+    pub fn unless(&mut self, is_expected: bool, result: impl std::fmt::Display) -> String {
         self.0 += usize::from(!is_expected);
         format!("{result}{}", if is_expected { "" } else { " (UNEXPECTED)" })
     }
@@ -65,6 +67,7 @@ pub fn run(options: &Options) -> Result<()> {
         })?;
     }
     surprises.0 += options.nets.check(&scoopc)?;
+    options.lmntal.check(&scoopc, &mut surprises)?;
     ensure!(
         surprises.0 == 0,
         "{} results are not as expected",

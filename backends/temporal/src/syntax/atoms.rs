@@ -8,6 +8,29 @@ const FORMS: &str = "`deadlock`, `terminated`, `true`, `false`, `in(CLASS.routin
     `at(CLASS.routine.tag)`, `some(CLASS: expression)`, `all(CLASS: expression)`, \
     `count(in(...)) <= N`, `count(at(...)) = N` and `count(CLASS: expression) >= N`";
 
+pub fn parse_atom(text: &str) -> Parsed<Atom> {
+    let mut scanner = Scanner::new(text);
+    let atom = atom(&mut scanner)?;
+    match scanner.peek() {
+        "" => Ok(atom),
+        _ => scanner.error("expected nothing after the atom"),
+    }
+}
+
+pub fn named(scanner: &mut Scanner, names: &[String]) -> Parsed<Atom> {
+    let word = scanner.peek();
+    if let Some(index) = names.iter().position(|name| name == word) {
+        scanner.advance();
+        Ok(Atom::Named(index))
+    } else if scanner.at_name() && !["deadlock", "terminated"].contains(&word) {
+        scanner.error(format!(
+            "`{word}` is not defined: give it in a file after `--psym`"
+        ))
+    } else {
+        atom(scanner)
+    }
+}
+
 pub fn atom(scanner: &mut Scanner) -> Parsed<Atom> {
     let count = |probe, comparison, bound| Atom::Count {
         probe,

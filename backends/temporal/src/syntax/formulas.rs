@@ -1,8 +1,8 @@
 //! Parses formulas, from the loosest operator to the tightest.
 
 use super::operators::{Binary, Paths, Unary};
-use super::{ParseError, Parsed, atoms::atom, scanner::Scanner};
-use crate::atom::MAX_ATOMS;
+use super::{ParseError, Parsed, atoms, scanner::Scanner};
+use crate::atom::{MAX_ATOMS, Names};
 use crate::formula::{Formulas, Id, Node};
 use std::collections::HashMap;
 
@@ -17,8 +17,8 @@ pub enum Logic {
     Conditions,
 }
 
-pub fn parse_formula(text: &str, logic: Logic) -> Parsed<(Formulas, Id)> {
-    let mut parser = Parser::new(text, logic);
+pub fn parse_formula(text: &str, logic: Logic, names: Names) -> Parsed<(Formulas, Id)> {
+    let mut parser = Parser::new(text, logic, names);
     let root = parser.formula()?;
     match parser.scanner.peek() {
         "" => Ok((parser.formulas, root)),
@@ -32,16 +32,18 @@ pub struct Parser<'a> {
     /// What `#define` has named.
     pub definitions: HashMap<&'a str, Id>,
     logic: Logic,
+    names: Names<'a>,
     nesting: usize,
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(text: &'a str, logic: Logic) -> Parser<'a> {
+    pub fn new(text: &'a str, logic: Logic, names: Names<'a>) -> Parser<'a> {
         Parser {
             scanner: Scanner::new(text),
             formulas: Formulas::default(),
             definitions: HashMap::new(),
             logic,
+            names,
             nesting: 0,
         }
     }
@@ -215,7 +217,10 @@ impl<'a> Parser<'a> {
 
     fn atom(&mut self) -> Parsed<Id> {
         let range = self.scanner.range();
-        let atom = atom(&mut self.scanner)?;
+        let atom = match self.names {
+            Some(names) => atoms::named(&mut self.scanner, names)?,
+            None => atoms::atom(&mut self.scanner)?,
+        };
         let atoms = &mut self.formulas.atoms;
         let index = atoms
             .iter()

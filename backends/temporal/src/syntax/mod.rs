@@ -6,6 +6,7 @@ mod never_claim;
 mod operators;
 mod scanner;
 
+pub use atoms::parse_atom;
 pub use formulas::{Logic, parse_formula};
 pub use never_claim::parse_never_claim;
 

@@ -5,10 +5,10 @@
 
 use super::formulas::{Logic, Parser};
 use super::{ParseError, Parsed};
-use crate::Automaton;
 use crate::automaton::Edge;
 use crate::formula::Id;
 use crate::translate::Guards;
+use crate::{Automaton, Names};
 use std::{collections::HashMap, ops::Range};
 
 /// An index into [`ClaimParser::points`].
@@ -36,9 +36,9 @@ struct ClaimParser<'a> {
     loop_exits: Vec<PointId>,
 }
 
-pub fn parse_never_claim(text: &str) -> Parsed<Automaton> {
+pub fn parse_never_claim(text: &str, names: Names) -> Parsed<Automaton> {
     let mut claim = ClaimParser {
-        parser: Parser::new(text, Logic::Conditions),
+        parser: Parser::new(text, Logic::Conditions, names),
         points: vec![Point::default(), Point::default()],
         labels: HashMap::new(),
         gotos: Vec::new(),

@@ -1,0 +1,137 @@
+//! The rules that membranes hold. Rule sets are told apart by identity, and by what their `uniq`
+//! rules have been applied to.
+
+use crate::rule::Rule;
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use foldhash::HashMap;
+use foldhash::fast::FixedState;
+use indexmap::{IndexMap, IndexSet};
+use std::sync::Arc;
+
+/// The rules that one membrane of the text holds.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct RuleSetId(u32);
+entity_impl!(RuleSetId, "set");
+
+/// A multiset of rule sets with their histories. The default is the empty one.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct RulesId(u32);
+entity_impl!(RulesId, "rules");
+
+/// A set of keys, as a shared binary trie on their bits. Equal sets are equal values.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum History {
+    Empty,
+    Key(u32),
+    Fork(u32),
+}
+
+/// Each rule with the position of its set in the multiset.
+pub type RuleList = Arc<[(Arc<Rule>, usize)]>;
+
+pub struct Book {
+    sets: PrimaryMap<RuleSetId, Vec<Arc<Rule>>>,
+    multisets: IndexMap<Vec<(RuleSetId, History)>, Option<RuleList>, FixedState>,
+    unions: HashMap<(RulesId, RulesId), RulesId>,
+    keys: IndexSet<Vec<i64>, FixedState>,
+    forks: IndexSet<[History; 2], FixedState>,
+}
+
+impl Default for Book {
+    fn default() -> Book {
+        let (sets, unions, keys, forks) = Default::default();
+        Book {
+            sets,
+            multisets: IndexMap::from_iter([(Vec::new(), None)]),
+            unions,
+            keys,
+            forks,
+        }
+    }
+}
+
+impl Book {
+    fn intern(&mut self, mut entries: Vec<(RuleSetId, History)>) -> RulesId {
+        entries.sort_unstable();
+        let has_uniq = |set| self.sets[set].iter().any(|rule| rule.has_uniq);
+        entries.dedup_by(|a, b| a.0 == b.0 && !has_uniq(a.0));
+        let entry = self.multisets.entry(entries);
+        let id = RulesId::new(entry.index());
+        entry.or_default();
+        id
+    }
+
+    fn entries(&self, rules: RulesId) -> &[(RuleSetId, History)] {
+        self.multisets.get_index(rules.index()).map_or(&[], |e| e.0)
+    }
+
+    /// A new rule set, alone. Its rules can come later, since they may refer to it.
+    pub fn declare(&mut self) -> RulesId {
+        let set = self.sets.push(Vec::new());
+        self.intern(vec![(set, History::Empty)])
+    }
+
+    pub fn define(&mut self, declared: RulesId, rules: impl IntoIterator<Item = Rule>) {
+        let set = self.entries(declared)[0].0;
+        self.sets[set].extend(rules.into_iter().map(Arc::new));
+    }
+
+    pub fn sets_of(&self, rules: RulesId) -> impl Iterator<Item = RuleSetId> + '_ {
+        self.entries(rules).iter().map(|entry| entry.0)
+    }
+
+    #[inline]
+    pub fn union(&mut self, a: RulesId, b: RulesId) -> RulesId {
+        if a == RulesId::default() || b == RulesId::default() {
+            return RulesId(a.0 + b.0);
+        }
+        if let Some(&known) = self.unions.get(&(a, b)) {
+            return known;
+        }
+        let both = self.intern([self.entries(a), self.entries(b)].concat());
+        self.unions.insert((a, b), both);
+        both
+    }
+
+    /// Adds a module's set, unless it is there.
+    #[inline]
+    pub fn load(&mut self, rules: RulesId, module: RulesId) -> RulesId {
+        let set = self.entries(module)[0].0;
+        let is_there = self.sets_of(rules).any(|own| own == set);
+        match is_there {
+            true => rules,
+            false => self.union(rules, module),
+        }
+    }
+
+    #[inline]
+    pub fn list(&mut self, rules: RulesId) -> RuleList {
+        if let Some(list) = self.multisets[rules.index()].clone() {
+            return list;
+        }
+        let sets = self.sets_of(rules).enumerate();
+        let list = sets.flat_map(|(at, set)| self.sets[set].iter().map(move |r| (r.clone(), at)));
+        let list: RuleList = list.collect();
+        self.multisets[rules.index()].insert(list).clone()
+    }
+
+    /// Adds a key to the history of the set at a position. None if it is there already.
+    pub fn record(&mut self, rules: RulesId, position: usize, key: Vec<i64>) -> Option<RulesId> {
+        let (key, mut entries) = (self.keys.insert_full(key).0, self.entries(rules).to_vec());
+        entries[position].1 = self.insert(entries[position].1, key as u32, 0)?;
+        Some(self.intern(entries))
+    }
+
+    fn insert(&mut self, history: History, key: u32, bit: u32) -> Option<History> {
+        let side = |key: u32| (key >> bit & 1) as usize;
+        let mut halves = [History::Empty; 2];
+        match history {
+            History::Empty => return Some(History::Key(key)),
+            History::Key(old) if old == key => return None,
+            History::Key(old) => halves[side(old)] = history,
+            History::Fork(fork) => halves = self.forks[fork as usize],
+        }
+        halves[side(key)] = self.insert(halves[side(key)], key, bit + 1)?;
+        Some(History::Fork(self.forks.insert_full(halves).0 as u32))
+    }
+}
