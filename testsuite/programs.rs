@@ -1,4 +1,5 @@
-//! Runs each Eiffel file under `testsuite/`, and holds it to the comments at its top:
+//! Runs each Eiffel and C file under `testsuite/`, and holds it to the comments at its top. In C
+//! they start with `//`.
 //!
 //! - `-- run: ARGUMENTS`, then a `-- out: LINE` for each line of output. A `-- in: LINE` is a
 //!   line of the console's input, and `-- exit: N` a status other than 0.
@@ -25,7 +26,7 @@ fn expectations(source: &str) -> Vec<Expectation> {
     let mut all: Vec<Expectation> = Vec::new();
     for (key, value) in source
         .lines()
-        .filter_map(|line| line.strip_prefix("-- ")?.split_once(':'))
+        .filter_map(|line| line.strip_prefix("-- ").or(line.strip_prefix("// "))?.split_once(':'))
     {
         let value = value.strip_prefix(' ').unwrap_or(value).to_owned();
         match (key, all.last_mut()) {
@@ -90,7 +91,7 @@ fn hold_to(path: &Path, expected: &Expectation) -> Result<(), Failed> {
             .all(|phrase| stdout.contains(phrase) || stderr.contains(phrase))
         && match (expected.command, expected.status) {
             ("run", _) => stdout.lines().eq(expected.output.lines()),
-            (_, 1) => stdout.starts_with(&format!("violated: {} ", expected.verdict)),
+            (_, 1) => stdout.split_whitespace().take(2).eq(["violated:", &expected.verdict]),
             _ => true,
         };
     let Expectation {
@@ -130,7 +131,7 @@ fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("testsuite");
     let files = entries(root.clone())
         .flat_map(entries)
-        .filter(|path| path.extension().is_some_and(|ending| ending == "e"));
+        .filter(|path| path.extension().is_some_and(|ending| ending == "e" || ending == "c"));
     let trial = |path: PathBuf| {
         Trial::test(
             path.strip_prefix(&root)

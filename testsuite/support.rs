@@ -1,4 +1,5 @@
 //! Runs the binary, and picks seeds.
+#![allow(dead_code, reason = "each test program uses a part")]
 
 use serde_json::Value;
 use std::ops::Range;
@@ -21,12 +22,16 @@ impl Scratch {
         scratch
     }
 
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
     pub fn write(&self, name: &str, text: &str) {
-        std::fs::write(self.0.path().join(name), text).unwrap();
+        std::fs::write(self.path(name), text).unwrap();
     }
 
     pub fn read(&self, name: &str) -> String {
-        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+        std::fs::read_to_string(self.path(name)).unwrap()
     }
 
     /// Runs a command line in the project's folder.

@@ -110,6 +110,11 @@ impl ThreadAction {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Origin(u64);
 
+impl Origin {
+    /// That of a location which a pass has added, and whose events are no part of a run.
+    pub const GHOST: Origin = Origin(0);
+}
+
 impl std::ops::Add for Origin {
     type Output = Origin;
 

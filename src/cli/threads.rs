@@ -46,7 +46,7 @@ impl Input {
             defines: self.defines.clone(),
             data_model: self.c.data_model,
             arguments: has_arguments.then(|| self.arguments.clone()),
-            only_reach_error: false,
+            is_task: false,
         })
     }
 

@@ -2,7 +2,7 @@
 
 use crate::limits::Grace;
 use crate::{Kind, Limits, Program, Report, Verdict};
-use scoopc_ir::Trace;
+use scoopc_ir::{Origin, Trace};
 use scoopc_machine::Console;
 use scoopc_machine::threads::{Counterexample, replay};
 use serde::{Deserialize, Serialize};
@@ -37,9 +37,10 @@ impl Evidence {
 pub fn confirm(
     program: &Program,
     kinds: &[Kind],
-    run: Counterexample,
+    mut run: Counterexample,
     limits: &Limits,
 ) -> Result<Report, String> {
+    run.events.retain(|event| event.origin != Origin::GHOST);
     Evidence {
         kinds: kinds.to_vec(),
         run,

@@ -152,7 +152,7 @@ pub(super) fn check(
         kinds,
         &[kinds, &[Kind::Assertion, Kind::Memory, Kind::Overflow]].concat(),
     ] {
-        let prepared = specialised.map(|it| it.sliced(kept));
+        let prepared = specialised.map(|it| it.sliced_for_search(kept));
         let (program, analysis) = prepared
             .as_ref()
             .map_or((original, None), |it| (&it.program, Some(&it.analysis)));

@@ -17,8 +17,8 @@ pub struct LoadOptions {
     pub data_model: Option<DataModel>,
     /// The program's arguments, if they are fixed.
     pub arguments: Option<Vec<String>>,
-    /// As in SV-COMP, and in any task: only `reach_error` is a failed assertion.
-    pub only_reach_error: bool,
+    /// SV-COMP's rules hold, as they do for any task file.
+    pub is_task: bool,
 }
 
 fn ends_in(path: &Path, wanted: &str) -> bool {
@@ -69,7 +69,7 @@ pub fn load(
     let settings = scoopc_c::Options {
         data_model,
         arguments: options.arguments.clone(),
-        only_reach_error: options.only_reach_error || task.is_some(),
+        is_task: options.is_task || task.is_some(),
     };
     let program =
         scoopc_c::compile(&units, &settings).map_err(|fault| vec![diagnostic(fault, sources)])?;

@@ -12,6 +12,17 @@ void assume_abort_if_not(_Bool holds) { if (!holds) __scoopc_halt(134); }
 void __VERIFIER_assert(_Bool holds) { __scoopc_assert(holds, "a failed `__VERIFIER_assert`"); }
 void assert(_Bool holds) { __scoopc_assert(holds, "a failed assertion"); }
 
+int __scoopc_argument_count(void) { return __scoopc_any(1, 1 << 20, "the number of arguments"); }
+char **__scoopc_arguments(int count) {
+  char **words = __builtin_calloc(count + 1, sizeof *words);
+  for (int index = 0; index < count; index++) {
+    int length = __scoopc_any(0, 1 << 20, "the length of an argument");
+    words[index] = __builtin_malloc(length + 1);
+    words[index][length] = 0;
+  }
+  return words;
+}
+
 /* A direct call of these two allocates in place. */
 void *malloc(size_t size) { return __builtin_malloc(size); }
 void *calloc(size_t count, size_t size) { return __builtin_calloc(count, size); }

@@ -84,7 +84,10 @@ static void *run_thread(routine start, void *argument) {
 }
 
 int pthread_create(thread *name, void *attributes, routine start, void *argument) {
+  /* POSIX lets the thread run before its name is stored. SV-COMP does not. */
+  if (__scoopc_is_task()) __VERIFIER_atomic_begin();
   *name = __scoopc_spawn(run_thread, start, argument);
+  if (__scoopc_is_task()) __VERIFIER_atomic_end();
   return 0;
 }
 int pthread_join(thread name, void **result) {
@@ -284,7 +287,9 @@ static void *run_c11_thread(int (*start)(void *), void *argument) {
   return (void *)result;
 }
 int thrd_create(thread *name, int (*start)(void *), void *argument) {
+  __VERIFIER_atomic_begin();
   *name = __scoopc_spawn(run_c11_thread, start, argument);
+  __VERIFIER_atomic_end();
   return 0;
 }
 int thrd_join(thread name, int *result) {

@@ -32,8 +32,9 @@ pub struct Options {
     pub data_model: DataModel,
     /// The program's arguments, if the user has fixed them.
     pub arguments: Option<Vec<String>>,
-    /// As in SV-COMP: a failed `assert` merely ends the run.
-    pub only_reach_error: bool,
+    /// SV-COMP's rules hold: a failed `assert` merely ends the run, `main` takes any arguments, and
+    /// `pthread_create` stores a thread's name before the thread starts.
+    pub is_task: bool,
 }
 
 /// A translation unit, after preprocessing. In its line markers, a name in angle brackets is a

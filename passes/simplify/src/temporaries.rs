@@ -12,7 +12,7 @@ pub fn remove_dead(proc: &mut Proc, keeps_named: bool) {
     let liveness = Liveness::of(proc);
     for edge in proc.locations.values_mut().flat_map(|at| &mut at.edges) {
         let is_dead = |var| {
-            !(keeps_named && proc.vars[var].name.is_some()) && !liveness.is_live(edge.target, var)
+            !(liveness.is_live(edge.target, var) || keeps_named && proc.vars[var].name.is_some())
         };
         match &mut edge.action {
             Action::Assign(var, _) | Action::Load(var, _) if is_dead(*var) => {

@@ -36,8 +36,17 @@ impl Specialised {
         self.0
     }
 
-    /// Without what cannot matter to these kinds.
+    /// For engines that know only checks: a slice in which every race fails one.
     pub fn sliced(&self, kinds: &[Kind]) -> Prepared {
+        if !kinds.contains(&Kind::DataRace) || self.proves(Kind::DataRace) {
+            return self.sliced_for_search(kinds);
+        }
+        let program = prepare::watch_races(&self.0.program, &self.0.analysis);
+        Specialised(Prepared { analysis: Analysis::of(&program), program }).sliced_for_search(kinds)
+    }
+
+    /// Without what cannot matter to these kinds.
+    pub fn sliced_for_search(&self, kinds: &[Kind]) -> Prepared {
         let program = prepare::slice(&self.0.program, &self.0.analysis, kinds);
         Prepared {
             analysis: Analysis::of(&program),

@@ -2,7 +2,7 @@
 
 use super::block::Block;
 use super::object::Object;
-use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 use scoopc_ir::*;
 use std::sync::OnceLock;
 
@@ -128,6 +128,8 @@ pub struct Machine<'c> {
     pub(super) finds_races: bool,
     pub(super) finds_deadlocks: bool,
     pub(super) rules: SecondaryMap<ProcId, SecondaryMap<Loc, (Sharing, Boundary)>>,
+    /// The locations from which a step may come to an access that leaves a mark.
+    pub(super) marking: SecondaryMap<ProcId, EntitySet<Loc>>,
 }
 
 impl<'c> Machine<'c> {
@@ -141,10 +143,14 @@ impl<'c> Machine<'c> {
         use {Boundary::*, ThreadAction::*};
         let finds_deadlocks = kinds.contains(&Kind::Deadlock);
         let mut rules = SecondaryMap::<ProcId, SecondaryMap<Loc, _>>::new();
+        let mut called = EntitySet::new();
         let early = if fuses { IfMarked } else { Always };
         for (id, proc) in &code.program.procs {
             let repeated = (id == code.program.entry).then(|| proc.on_cycles());
             for (loc, edge) in proc.edges() {
+                if let Action::Call { callee: Callee::Direct(callee), .. } = edge.action {
+                    called.insert(callee);
+                }
                 if !matches!(edge.action, Action::Memory(_) | Action::Thread(_)) {
                     continue;
                 }
@@ -175,7 +181,24 @@ impl<'c> Machine<'c> {
                 rules[id][loc] = (sharing, boundary);
             }
         }
+        let mut marking = SecondaryMap::<ProcId, EntitySet<Loc>>::new();
+        for (id, proc) in &code.program.procs {
+            // What follows a call or a return is not looked into.
+            let marks = |&(loc, edge): &(Loc, &Edge)| match edge.action {
+                Action::Memory(_) | Action::Thread(_) => rules[id][loc].0 == Sharing::Marked,
+                ref other => matches!(other, Action::Call { .. }),
+            };
+            let mut pending: Vec<Loc> = proc.edges().filter(marks).map(|it| it.0).collect();
+            pending.extend(called.contains(id).then_some(proc.exit));
+            let predecessors = proc.predecessors();
+            while let Some(loc) = pending.pop() {
+                if rules[id][loc].1 != Always && marking[id].insert(loc) {
+                    pending.extend(predecessors[loc].iter().map(|way| way.0));
+                }
+            }
+        }
         Machine {
+            marking,
             code,
             kinds: kinds.to_vec(),
             finds_races: kinds.contains(&Kind::DataRace),

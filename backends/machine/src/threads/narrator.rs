@@ -13,6 +13,9 @@ use scoopc_ir::*;
 /// Stands for the thread with the following number, until its function is known.
 const THREAD: char = '\u{1}';
 
+/// With more notes before the first thread starts, their writes are left out.
+const MAX_PREPARATION: usize = 12;
+
 struct Note {
     thread: usize,
     span: Span,
@@ -32,8 +35,8 @@ pub struct Narrator<'c> {
     /// The position of each thread's object, and the thread that last had each name.
     threads: HashMap<u32, usize>,
     named: HashMap<u32, usize>,
-    /// The first function of the user's that each thread has run.
-    functions: HashMap<usize, ProcId>,
+    /// The function that each thread was started with.
+    functions: HashMap<usize, &'c str>,
     /// The condition variables that threads wait on, until a signal comes.
     unsignalled: HashMap<usize, Value>,
 }
@@ -69,6 +72,10 @@ impl<'c> Narrator<'c> {
                     .insert(number, (block.declaration, self.heap_blocks));
             }
             Object::Thread(thread) => {
+                // The library's first procedure gets the user's function before its argument.
+                let function = thread.values.first().and_then(Value::object);
+                let block = function.and_then(|it| self.code.program.blocks.get(BlockId::from_u32(it)));
+                self.functions.extend(block.map(|it| (self.threads.len(), &it.name[..])));
                 self.named.insert(thread.name, self.threads.len());
                 self.threads.insert(number, self.threads.len());
             }
@@ -117,7 +124,7 @@ impl<'c> Narrator<'c> {
     fn meet(&mut self, index: usize, thread: &Thread) {
         let mut procs = thread.frames.iter().map(|frame| frame.proc);
         if let Some(proc) = procs.find(|&proc| self.code.program.procs[proc].routine.is_some()) {
-            self.functions.entry(index).or_insert(proc);
+            self.functions.entry(index).or_insert(&self.code.program.procs[proc].name);
         }
     }
 
@@ -205,10 +212,7 @@ impl<'c> Narrator<'c> {
     }
 
     fn thread_name(&self, index: usize) -> String {
-        let function = self
-            .functions
-            .get(&index)
-            .map_or("thread", |&proc| &self.code.program.procs[proc].name);
+        let function = self.functions.get(&index).unwrap_or(&"thread");
         if index == 0 {
             "main".to_owned()
         } else {
@@ -236,17 +240,21 @@ impl<'c> Narrator<'c> {
             written.extend(Some(object).filter(|_| is_write && position >= start));
         }
         let is_alone = self.threads.len() == 1;
-        let matters = |note: &&Note| {
+        let is_idle = |change: &Change| change.old == change.new;
+        let matters = |&(position, note): &(usize, &Note)| {
             note.access.is_none_or(|(object, is_write)| {
-                if is_write {
-                    is_alone || shared.contains(&object)
+                if is_alone {
+                    is_write && !note.change.as_ref().is_some_and(is_idle)
+                } else if is_write {
+                    // Threads show what they read of a long preparation.
+                    shared.contains(&object) && (position >= start || start <= MAX_PREPARATION)
                 } else {
-                    shared.contains(&object) && written.contains(&object)
+                    shared.contains(&object) && position >= start && (written.contains(&object) || start > MAX_PREPARATION)
                 }
             })
         };
         let mut steps = Vec::<Step>::new();
-        for note in self.notes.iter().filter(matters) {
+        for (_, note) in self.notes.iter().enumerate().filter(matters) {
             let action = match note.action.split_once(THREAD) {
                 Some((verb, number)) => {
                     format!("{verb}{}", self.thread_name(number.parse().unwrap_or(0)))
@@ -276,7 +284,7 @@ impl<'c> Narrator<'c> {
             steps
                 .last_mut()
                 .into_iter()
-                .for_each(|last| last.changes.extend(note.change.clone()));
+                .for_each(|last| last.changes.extend(note.change.clone().filter(|it| !is_idle(it))));
         }
         steps
     }
@@ -331,6 +339,8 @@ impl<'c> Narrator<'c> {
             self.notes
                 .iter_mut()
                 .filter(|note| note.access.is_some_and(|it| it.0 == object))
+                .rev()
+                .take(MAX_PREPARATION)
                 .for_each(|note| note.access = None);
         }
         let mut steps = self.steps();

@@ -360,7 +360,8 @@ impl<'m> System<'m> {
             (Phase::Running, Some((proc, loc))) => {
                 let is_ending = loc == self.machine.code.program.procs[proc].exit;
                 match self.machine.rules[proc][loc].1 {
-                    Boundary::Never if !is_ending => Activity::Independent,
+                    // An access that may meet a mark does not commute with the step that wipes it.
+                    Boundary::Never if !is_ending && !self.machine.marking[proc].contains(loc) => Activity::Independent,
                     _ => Activity::Ready {
                         site: u64::from(proc.as_u32()) << 32 | u64::from(loc.as_u32()),
                     },

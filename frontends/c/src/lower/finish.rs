@@ -154,9 +154,16 @@ impl<'a> Compiler<'a> {
             .find(is_use)
             .filter(|_| self.options.arguments.is_none())
         {
-            let span = std::mem::replace(&mut self.body.span, tokens[index].span);
-            self.caveat(Caveat::CommandLine);
-            self.body.span = span;
+            if self.options.is_task && !values.is_empty() {
+                values[0] = self.call_library("__scoopc_argument_count", Vec::new())?;
+                if let [count, words, ..] = &mut values[..] {
+                    *words = self.call_library("__scoopc_arguments", vec![count.clone()])?;
+                }
+            } else {
+                let span = std::mem::replace(&mut self.body.span, tokens[index].span);
+                self.caveat(Caveat::CommandLine);
+                self.body.span = span;
+            }
         }
         let status = self.invoke(at, signature, values)?;
         if status.ty.is_integer() {

@@ -88,7 +88,7 @@ impl<'a> Compiler<'a> {
             ("__VERIFIER_atomic_begin", _) => self.body.thread(ThreadAction::Begin),
             ("__VERIFIER_atomic_end", _) => self.body.thread(ThreadAction::End),
             ("__assert_fail" | "__assert", _) => {
-                if !self.options.only_reach_error {
+                if !self.options.is_task {
                     self.check(
                         Expr::bool(false),
                         Kind::Assertion,

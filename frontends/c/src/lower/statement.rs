@@ -24,7 +24,7 @@ impl<'a> Compiler<'a> {
                     .any(|it| matches!(it.text, "case" | "default"))
         };
         match self.plain_statement(node) {
-            Err(fault) if !fault.is_error && !(self.body.switch.is_some() && hides_cases()) => {
+            Err(fault) if !(fault.is_error || self.body.switch.is_some() && hides_cases()) => {
                 self.body.proc.locations[start].edges.clear();
                 (self.body.here, self.body.span, self.body.has_holes) = (start, fault.span, true);
                 self.body.emit(Action::Unsupported(fault.message));

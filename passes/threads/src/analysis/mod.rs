@@ -11,7 +11,7 @@ mod threads;
 pub use points_to::{PointsTo, Target};
 pub use threads::Threads;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use scoopc_ir::*;
 use smallvec::SmallVec;
 
@@ -47,9 +47,7 @@ pub struct Analysis {
     pub(crate) threads: Threads,
     points_to: PointsTo,
     accesses: HashMap<Site, Vec<Access>>,
-    /// The accesses that may race, and those that may meet any conflicting action at all.
-    racy: HashSet<Site>,
-    contended: HashSet<Site>,
+    conflicts: races::Conflicts,
 }
 
 /// The operands that are addresses, what is done there, and to how many bytes.
@@ -132,10 +130,9 @@ impl Analysis {
             threads,
             points_to,
             accesses,
-            racy: HashSet::default(),
-            contended: HashSet::default(),
+conflicts: Default::default(),
         };
-        (analysis.racy, analysis.contended) = races::find(program, &analysis);
+        analysis.conflicts = races::find(program, &analysis);
         analysis
     }
 
@@ -146,11 +143,15 @@ impl Analysis {
 
     /// Whether no other thread can touch, in conflict, what the edge is about to touch.
     pub fn is_mover(&self, site: Site) -> bool {
-        !self.contended.contains(&site)
+        !self.conflicts.contended.contains(&site)
     }
 
     pub fn may_race(&self, site: Site) -> bool {
-        self.racy.contains(&site)
+        self.conflicts.racy.contains(&site)
+    }
+
+    pub(crate) fn is_atomic(&self, site: Site) -> bool {
+        self.conflicts.atomic.contains(&site)
     }
 
     pub(crate) fn accesses(&self) -> impl Iterator<Item = &Access> {
@@ -180,7 +181,7 @@ impl Analysis {
             proc.edges()
                 .map(move |(loc, edge)| ((id, loc), &edge.action))
         });
-        (kind != Kind::DataRace || self.racy.is_empty())
+        (kind != Kind::DataRace || self.conflicts.racy.is_empty())
             && edges.all(|(site, action)| match action {
                 Action::Unsupported(_) | Action::Thread(JoinAny(_)) => false,
                 Action::Check(_, check) => program.checks[*check].kind != kind,

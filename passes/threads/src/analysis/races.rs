@@ -107,17 +107,7 @@ impl<'a> Order<'a> {
 }
 
 fn share_a_lock(a: &Class, b: &Class) -> bool {
-    // Then they overlap only where they start at the same address.
-    let stride = num_integer::gcd(a.target.stride, b.target.stride);
-    let is_aligned = a.size == b.size
-        && a.size.is_some_and(|size| {
-            stride == 0 && a.target.start == b.target.start
-                || size as u64 <= stride
-                    && a.target
-                        .start
-                        .abs_diff(b.target.start)
-                        .is_multiple_of(stride)
-        });
+    let is_aligned = a.target.is_aligned_with(a.size, &b.target, b.size);
     let excludes = |own: &(Guard, LockMode), other: &(Guard, LockMode)| {
         own.0 == other.0
             && own.1.min(other.1) == LockMode::Exclusive
@@ -128,15 +118,23 @@ fn share_a_lock(a: &Class, b: &Class) -> bool {
         .any(|own| b.guards.iter().any(|other| excludes(own, other)))
 }
 
-/// The sites that may race, and those that may meet any conflict.
-pub fn find(program: &Program, analysis: &Analysis) -> (HashSet<Site>, HashSet<Site>) {
-    let (mut racy, mut contended) = (HashSet::default(), HashSet::default());
+#[derive(Default)]
+pub struct Conflicts {
+    /// The accesses that may race, and those that may meet any conflicting action at all.
+    pub racy: HashSet<Site>,
+    pub contended: HashSet<Site>,
+    /// Some of those that are always in an atomic region.
+    pub atomic: HashSet<Site>,
+}
+
+pub fn find(program: &Program, analysis: &Analysis) -> Conflicts {
+    let Conflicts { mut racy, mut contended, mut atomic } = Conflicts::default();
     let main = analysis.threads.main();
     if analysis.threads.roots().count() == 1 && analysis.threads.runs_once(main) {
-        return (racy, contended);
+        return Conflicts::default();
     } else if !analysis.threads.runs_once(main) {
         racy.extend(analysis.accesses().map(|it| it.site));
-        return (racy.clone(), racy);
+        return Conflicts { contended: racy.clone(), racy, atomic };
     }
     let (contexts, escaped) = (
         solve(program, analysis),
@@ -199,7 +197,8 @@ pub fn find(program: &Program, analysis: &Analysis) -> (HashSet<Site>, HashSet<S
             }
             contended.extend(sites.iter().filter(|_| is_contended));
             racy.extend(sites.iter().filter(|_| is_racy));
+            atomic.extend(sites.iter().filter(|_| a.is_atomic));
         }
     }
-    (racy, contended)
+    Conflicts { racy, contended, atomic }
 }

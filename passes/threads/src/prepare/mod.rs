@@ -7,9 +7,11 @@ mod prune;
 mod slice;
 mod statics;
 mod unroll;
+mod watch;
 
 pub use slice::slice;
 pub use unroll::CountedLoop;
+pub use watch::watch_races;
 
 use crate::debug_verify;
 use foldhash::HashMap;

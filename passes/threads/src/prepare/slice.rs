@@ -50,6 +50,7 @@ pub fn slice(program: &Program, analysis: &Analysis, kinds: &[Kind]) -> Program 
     let mut sliced = program.clone();
     for (id, proc) in &mut sliced.procs {
         slicer.rewrite(id, proc, kinds);
+        open_spawns(proc, |loc| analysis.is_mover((id, loc)));
     }
     let all = sliced.procs.keys();
     super::clean_all(&mut sliced, all);
@@ -64,6 +65,31 @@ pub fn slice(program: &Program, analysis: &Analysis, kinds: &[Kind]) -> Program 
     }
     crate::debug_verify(&sliced, "slicing");
     sliced
+}
+
+/// Removes the regions that only start a thread and store its name where no other thread looks.
+fn open_spawns(proc: &mut Proc, is_private: impl Fn(Loc) -> bool) {
+    let predecessors = proc.predecessors();
+    let end_of = |begin: Loc| {
+        let mut spawns = 0;
+        let mut loc = proc.locations[begin].edges[0].target;
+        loop {
+            let [edge] = &proc.locations[loc].edges[..] else { return None };
+            match edge.action {
+                _ if predecessors[loc].len() != 1 => return None,
+                Action::Thread(ThreadAction::End) => return (spawns == 1).then_some([begin, loc]),
+                Action::Thread(ThreadAction::Spawn { .. }) => spawns += 1,
+                Action::Memory(MemoryAction::Write(..)) if is_private(loc) => {}
+                Action::Assign(..) | Action::Skip => {}
+                _ => return None,
+            }
+            loc = edge.target;
+        }
+    };
+    let begins = proc.edges().filter(|it| it.1.action == Action::Thread(ThreadAction::Begin));
+    for loc in Vec::from_iter(begins.filter_map(|it| end_of(it.0)).flatten()) {
+        proc.locations[loc].edges[0].action = Action::Skip;
+    }
 }
 
 fn drop_empty_regions(proc: &mut Proc) -> bool {

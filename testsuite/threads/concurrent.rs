@@ -1,0 +1,152 @@
+//! On random programs of threads, every analysis and reduction agrees with the search that takes
+//! the compiled program edge by edge.
+
+use crate::support::{Scratch, seeds};
+use fastrand::Rng;
+use scoopc::search::Reduce;
+use scoopc::threads::{self, Engine, KINDS, Options};
+use scoopc::{Kind, Limits, LoadOptions, Program, Sources, Verdict};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+const DECLARATIONS: &str = "
+typedef struct { long words[6]; } mutex;
+struct cell { mutex lock; int value; } cells[2];
+mutex locks[2], gate, signal;
+int x, y, table[2], *shared = &x, *heap;
+unsigned tokens = 1;
+_Atomic int flag;
+unsigned long names[4];
+void *malloc(unsigned long);
+_Bool __VERIFIER_nondet_bool(void);
+void set(int *place, int value) { *place = value; }
+";
+
+struct Generator(Rng);
+
+impl Generator {
+    fn pick<'a>(&mut self, choices: &[&'a str]) -> &'a str {
+        choices[self.0.usize(..choices.len())]
+    }
+
+    fn access(&mut self, place: &str) -> String {
+        match self.0.u8(..8) {
+            0 | 1 => format!("{place} = {};", self.pick(&["1", "2", "local", "!local"])),
+            2 => format!("{place}++;"),
+            3 => format!("set(&{place}, 1);"),
+            4 => format!("if ({place} == {}) reach_error();", self.0.u8(2..4)),
+            _ => format!("local = {place} & 1;"),
+        }
+    }
+
+    /// Most accesses follow a discipline, so that many programs are free of races.
+    fn statement(&mut self, depth: u32) -> String {
+        let index = self.pick(&["0", "1", "own", "own", "local"]);
+        let other = if self.0.u8(..8) == 0 { self.pick(&["0", "own"]) } else { index };
+        let inner = if depth > 0 && self.0.bool() { self.statement(depth - 1) } else { String::new() };
+        let mut locked = |lock: &str, place: &str| format!("{{ mutex *held = {lock}; pthread_mutex_lock(held); {} {inner} pthread_mutex_unlock(held); }}", self.access(place));
+        let guarded = [locked("locks", "x"), locked(&format!("&cells[{index}].lock"), &format!("cells[{other}].value")), locked(&format!("locks + {index}"), &format!("table[{other}]"))];
+        match self.0.usize(..24) {
+            choice @ 0..9 => guarded[choice % 3].clone(),
+            9 => format!("if (!pthread_mutex_trylock(locks)) {{ {} pthread_mutex_unlock(locks); }} else {{ {inner} }}", self.access("x")),
+            10 => format!("pthread_rwlock_{}lock(&gate); {} pthread_rwlock_unlock(&gate);", self.pick(&["rd", "wr"]), self.access("y")),
+            11 => format!("sem_wait(&tokens); {} {inner} sem_post(&tokens);", self.access("y")),
+            12 => format!("__VERIFIER_atomic_begin(); {} __VERIFIER_atomic_end();", self.access("y")),
+            13 => format!("if ({}) {{ {inner} }}", self.pick(&["local", "own", "flag", "__VERIFIER_nondet_bool()"])),
+            14 => self.pick(&["flag = 1;", "flag = !flag;", "local = flag & 1;", "while (!flag) {}"]).to_owned(),
+            15 => format!("for (int i = 0; i < 2; i++) {{ {inner} }}"),
+            16 => "pthread_mutex_lock(locks); while (!x) pthread_cond_wait(&signal, locks); pthread_mutex_unlock(locks);".to_owned(),
+            17 => "pthread_mutex_lock(locks); x = 1; pthread_cond_signal(&signal); pthread_mutex_unlock(locks);".to_owned(),
+            18 => self.pick(&["shared = &y;", "shared = table + own;", "shared = heap;", "if (local) free(heap);", "if (local) abort();"]).to_owned(),
+            19 => format!("pthread_mutex_lock(locks); {} pthread_mutex_unlock(locks);", self.access("(*shared)")),
+            20 => self.access("table[own]"),
+            21 => self.access("(*heap)"),
+            _ => inner,
+        }
+    }
+
+    fn statements(&mut self, most: usize) -> String {
+        (0..self.0.usize(..=most)).map(|_| self.statement(1) + "\n").collect()
+    }
+
+    fn program(&mut self) -> String {
+        let mut text = DECLARATIONS.to_owned();
+        text += &format!("void *first(void *given) {{ int own = (long)given, local = 0;\n{}{}return 0; }}\n", self.statement(1), self.statements(1));
+        let nested = self.pick(&["", "", "", "pthread_create(names + 3, 0, first, 0);", "pthread_create(names + 3, 0, first, 0); pthread_join(names[3], 0);"]);
+        text += &format!("void *second(void *given) {{ int own = (long)given, local = 0; {nested}\n{}return 0; }}\n", self.statements(2));
+        let (starts, joins) = match self.0.u8(..3) {
+            0 => ("for (long i = 0; i < count; i++) pthread_create(names + i, 0, first, (void *)i);", self.pick(&["for (long i = 0; i < count; i++) pthread_join(names[i], 0);", "for (long i = 1; i < count; i++) pthread_join(names[i], 0);"])),
+            1 => ("unsigned long a; pthread_create(&a, 0, first, 0); pthread_create(&a, 0, second, (void *)1);", "pthread_join(a, 0);"),
+            _ => ("unsigned long a, b; pthread_create(&a, 0, first, 0); pthread_create(&b, 0, second, (void *)1);", "pthread_join(a, 0); pthread_join(b, 0);"),
+        };
+        let last = self.pick(&["x", "y", "table[0]", "cells[1].value"]);
+        let (between, after) = (self.statements(1), self.access(last));
+        text + &format!("int main(void) {{ int own = 0, local = 0; long count = 1 + __VERIFIER_nondet_bool(); *(heap = malloc(4)) = 0;\n{starts}\n{between}{joins}\n{after} }}\n")
+    }
+}
+
+/// Some programs are too large for single steps. Such are left out.
+fn verdict(program: &Program, options: &Options) -> Option<Verdict> {
+    let mut limits = Limits::default();
+    let stop = limits.interrupted.clone();
+    limits.on_progress = Some(Arc::new(move |seen| _ = stop.fetch_or(seen.states > 30_000, Ordering::Relaxed)));
+    let report = threads::check(program, options, &limits).unwrap().0;
+    (report.reason.as_deref() != Some("the run was interrupted")).then_some(report.verdict)
+}
+
+fn load(text: &str) -> Program {
+    let scratch = Scratch::with(&[("random.c", text)]);
+    let loaded = scoopc::load(&[scratch.path("random.c")], &LoadOptions::default(), &mut Sources::new());
+    loaded.unwrap_or_else(|errors| panic!("{text}\n{errors:?}"))
+}
+
+fn naive(kind: Kind) -> Options {
+    Options { kinds: vec![kind], engine: Engine::Explicit, fuses: false, hunts: false, jobs: 1, ..Options::default() }
+}
+
+#[test]
+fn reductions_keep_each_verdict() {
+    let mut verdicts = Vec::new();
+    for seed in seeds(150) {
+        let text = Generator(Rng::with_seed(seed)).program();
+        let program = load(&text);
+        for kind in KINDS.into_iter().filter(|&kind| kind != Kind::Overflow) {
+            let Some(expected) = verdict(&program, &naive(kind)) else { continue };
+            let reduced = Options { fuses: true, reduce: Reduce::Always, hunts: seed % 3 == 0, ..naive(kind) };
+            assert_ne!(expected, Verdict::Unknown, "seed {seed}, {kind}\n{text}");
+            assert_eq!(verdict(&program, &reduced), Some(expected), "seed {seed}, {kind}\n{text}");
+            verdicts.push((kind, expected));
+        }
+    }
+    for kind in [Kind::Deadlock, Kind::Assertion, Kind::DataRace] {
+        let count = |verdict| verdicts.iter().filter(|it| **it == (kind, verdict)).count();
+        println!("{kind}: {} safe, {} violated", count(Verdict::Safe), count(Verdict::Violated));
+        assert!(count(Verdict::Safe) > 0 && count(Verdict::Violated) > 0);
+    }
+}
+
+/// The search is the twin here, of the checks that stand for races in the symbolic engines.
+#[test]
+fn a_check_can_fail_where_there_is_a_race() {
+    for seed in seeds(150) {
+        let text = Generator(Rng::with_seed(seed)).program();
+        let program = load(&text);
+        let Some(expected) = verdict(&program, &naive(Kind::DataRace)) else { continue };
+        let mut watched = threads::Specialised::of(&program).sliced(&[Kind::DataRace]).program;
+        for check in watched.checks.values_mut() {
+            check.kind = if check.kind == Kind::DataRace { Kind::Assertion } else { Kind::Overflow };
+        }
+        watched.procs.values_mut().flat_map(|proc| proc.locations.values_mut()).for_each(|at| at.origin = None);
+        let found = verdict(&watched, &Options { fuses: true, ..naive(Kind::Assertion) });
+        assert!(expected == Verdict::Safe || found != Some(Verdict::Safe), "seed {seed}\n{text}");
+    }
+}
+
+#[test]
+fn the_text_form_parses_to_the_same_program() {
+    for seed in seeds(10) {
+        let text = load(&Generator(Rng::with_seed(seed)).program()).to_string();
+        let parsed = scoopc::ir::parse("random.ir", text.clone(), &mut Sources::new()).unwrap();
+        assert_eq!(parsed.to_string(), text);
+    }
+}
