@@ -21,6 +21,7 @@ mod portfolio;
 pub mod prs;
 mod report;
 mod seats;
+pub mod tar;
 pub mod threads;
 
 pub use check::{CheckOptions, Formula, check};

@@ -105,6 +105,8 @@ pub enum Engine {
     Explicit,
     /// Coverability: of a net, or of a program's predicate abstraction
     Cover,
+    /// Trace abstraction with partial-order reduction, for a fixed number of threads
+    Tar,
     /// Summaries of stack frames, for services and process rewrite systems
     Prs,
 }
@@ -155,6 +157,8 @@ pub struct Check {
     pub prs: super::prs::CheckFlags,
     #[command(flatten)]
     pub threads: super::threads::CheckFlags,
+    #[command(flatten)]
+    pub tar: super::tar::CheckFlags,
     #[command(flatten)]
     pub search: Search,
 }

@@ -4,7 +4,8 @@ use super::arguments::{Budget, Check, Compile, Engine, Target, Validate};
 use super::check::{chosen, conclude};
 use super::{Answer, Failure, files, net, terminal};
 use scoopc::cover::{self, CertificateFile, ExportOptions, Options, Predicates};
-use scoopc::{CheckOptions, Kind, Program, Sources};
+use scoopc::threads::Proof;
+use scoopc::{CheckOptions, Kind, Program, Sources, tar};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -38,7 +39,7 @@ impl Export {
     }
 }
 
-/// Only this engine can use predicates, or prove anything for a constant that is left open.
+/// Only the symbolic engines can use predicates, or prove anything for a constant that is left open.
 pub fn is_wanted(command: &Check) -> bool {
     let is_open = command.input.defines.iter().any(|define| define.1 == "any");
     let has_formula = command.ltl.is_some() || command.ctl.is_some() || command.nc.is_some();
@@ -46,6 +47,7 @@ pub fn is_wanted(command: &Check) -> bool {
         command.kinds.is_empty() || command.kinds.iter().any(|&k| cover::can_prove(k));
     let suits = is_open && is_provable && !has_formula && command.search.depth.is_none();
     command.predicates.is_some()
+        || super::tar::is_wanted(command)
         || matches!(command.engine, Engine::Cover)
         || matches!(command.engine, Engine::Auto) && suits
 }
@@ -61,8 +63,27 @@ fn is_net(target: Target) -> bool {
     )
 }
 
+#[derive(serde::Serialize)]
+#[serde(untagged)]
+pub enum ProofFile {
+    Abstraction(CertificateFile),
+    Traces(tar::CertificateFile),
+}
+
+impl From<Proof> for ProofFile {
+    fn from(proof: Proof) -> ProofFile {
+        match proof {
+            Proof::Abstraction(it) => ProofFile::Abstraction(CertificateFile::new(it)),
+            Proof::Traces(it) => ProofFile::Traces(tar::CertificateFile::new(it)),
+        }
+    }
+}
+
 pub fn is_certificate(path: &Path) -> bool {
-    path.is_file() && scoopc::read_text(path).is_ok_and(|text| CertificateFile::recognises(&text))
+    let recognises = |text: String| {
+        CertificateFile::recognises(&text) || tar::CertificateFile::recognises(&text)
+    };
+    path.is_file() && scoopc::read_text(path).is_ok_and(recognises)
 }
 
 pub fn predicates(
@@ -99,12 +120,15 @@ fn kinds(given: &[Kind], default: Vec<Kind>, program: &Program) -> Result<Vec<Ki
 
 pub fn check(command: Check, sources: &mut Sources) -> Answer {
     let has_formula = command.ltl.is_some() || command.ctl.is_some() || command.nc.is_some();
-    if !matches!(command.engine, Engine::Auto | Engine::Cover) {
+    let strategy = super::tar::strategy(&command)?;
+    if matches!(command.engine, Engine::Explicit | Engine::Prs) {
         return Err("`--predicates` is for `--engine cover`".to_owned().into());
     } else if has_formula || command.search.depth.is_some() {
-        return Err("`--engine cover` knows neither formulas nor `--depth`"
-            .to_owned()
-            .into());
+        return Err(
+            "the engines `cover` and `tar` know neither formulas nor `--depth`"
+                .to_owned()
+                .into(),
+        );
     }
     let (limits, progress) = terminal::watch_search(&command.search.budget);
     let loaded = command.input.load(Vec::new(), sources)?;
@@ -115,11 +139,23 @@ pub fn check(command: Check, sources: &mut Sources) -> Answer {
     options.reduces = !command.search.no_reduce;
     let draft = command.evidence.as_ref();
     let draft = (draft.map(|path| files::Draft::new(path, sources))).transpose()?;
-    let (report, certificate) = cover::check(program, &options, &limits)?;
+    let (report, certificate) = if super::tar::is_wanted(&command) {
+        let options = tar::Options {
+            kinds: options.kinds,
+            runtimes: options.runtimes,
+            fuses: options.reduces,
+            strategy,
+        };
+        let (report, certificate) = tar::check(program, &options, &limits)?;
+        (report, certificate.map(Proof::Traces))
+    } else {
+        let (report, certificate) = cover::check(program, &options, &limits)?;
+        (report, certificate.map(Proof::Abstraction))
+    };
     drop(progress);
     match (certificate, draft) {
         (Some(certificate), Some(mut draft)) => {
-            let file = CertificateFile::new(certificate);
+            let file = ProofFile::from(certificate);
             draft.write(|out| Ok(serde_json::to_writer(out, &file)?))?;
             draft.publish()?;
             terminal::show_report(&report, command.search.json)
@@ -164,8 +200,17 @@ pub fn compile(command: Compile, sources: &mut Sources) -> Answer {
 
 pub fn validate(command: Validate, sources: &mut Sources) -> Answer {
     let (limits, path) = (command.budget.limits(), &command.evidence);
-    let file = CertificateFile::parse(&scoopc::read_text(path)?)
-        .map_err(|cause| format!("{} is not a certificate: {cause}", path.display()))?;
+    let text = scoopc::read_text(path)?;
+    let proof = match tar::CertificateFile::recognises(&text) {
+        true => tar::CertificateFile::parse(&text).map(|file| Proof::Traces(file.traces)),
+        false => CertificateFile::parse(&text).map(|file| Proof::Abstraction(file.abstraction)),
+    };
+    let proof =
+        proof.map_err(|cause| format!("{} is not a certificate: {cause}", path.display()))?;
     let program = command.input.load(Vec::new(), sources)?.program;
-    net::judge(file.abstraction.check(&program, &limits), path, &limits)
+    let shown = match proof {
+        Proof::Abstraction(certificate) => certificate.check(&program, &limits),
+        Proof::Traces(certificate) => certificate.check(&program, &limits),
+    };
+    net::judge(shown, path, &limits)
 }

@@ -11,6 +11,7 @@ mod model;
 mod net;
 mod prs;
 mod run;
+mod tar;
 mod terminal;
 mod threads;
 

@@ -63,6 +63,7 @@ pub fn check(command: Check, sources: &mut Sources) -> Answer {
         Engine::Auto => None,
         Engine::Explicit => Some(net::Engine::Explicit),
         Engine::Cover => Some(net::Engine::Cover),
+        Engine::Tar => return Err("`--engine tar` is for programs".to_owned().into()),
         Engine::Prs => return Err("`--engine prs` is for services".to_owned().into()),
     };
     let draft = command.evidence.as_ref();

@@ -4,7 +4,7 @@ use super::arguments::{Check, Engine, Explore, Input, Run, Validate};
 use super::check::chosen;
 use super::run::{Terminal, does_not_stand, show_run};
 use super::{Answer, Failure, files, model, terminal};
-use scoopc::threads::{self, DataModel, EvidenceFile, KINDS, MemoryModel, Options, Proof, Task};
+use scoopc::threads::{self, DataModel, EvidenceFile, KINDS, MemoryModel, Options, Task};
 use scoopc::{Limits, Program, Report, Runtime, Sources, Verdict};
 use std::path::{Path, PathBuf};
 
@@ -84,6 +84,8 @@ fn options(command: &Check, sources: &mut Sources) -> Result<Options, Failure> {
     }
     let engine = match command.engine {
         Engine::Prs => return Err("`--engine prs` is for services".to_owned().into()),
+        _ if super::tar::is_wanted(command) => threads::Engine::Tar,
+        Engine::Tar => threads::Engine::Tar,
         Engine::Explicit if command.predicates.is_some() => {
             return Err("`--predicates` is for `--engine cover`".to_owned().into());
         }
@@ -96,6 +98,7 @@ fn options(command: &Check, sources: &mut Sources) -> Result<Options, Failure> {
         engine,
         memory_model: command.threads.memory_model,
         predicates: super::cover::predicates(command.predicates.as_deref(), sources)?,
+        strategy: super::tar::strategy(command)?,
         fuses: !command.search.no_reduce,
         max_depth: command.search.depth,
         jobs: command.search.jobs(),
@@ -121,10 +124,10 @@ pub fn check(
     let flags = command.input.c_flags();
     let flags: Vec<&str> = flags.iter().map(String::as_str).collect();
     match proof.filter(|_| report.verdict == Verdict::Safe) {
-        Some(Proof::Abstraction(it)) => model::conclude(
+        Some(proof) => model::conclude(
             command,
             &report,
-            Some(scoopc::cover::CertificateFile::new(it)),
+            Some(super::cover::ProofFile::from(proof)),
             draft,
             &flags,
         ),

@@ -1,6 +1,6 @@
 //! A proof in a form that can be stored, and checked against a program.
 
-use super::{Question, names};
+use super::Question;
 use crate::{Limits, Program};
 use scoopc_cover::evidence::{Invariant, Rejection};
 use scoopc_flat::Model;
@@ -37,12 +37,7 @@ impl Certificate {
 
     /// What it shows of the program as it was compiled, if it stands.
     pub fn check(self, program: &Program, limits: &Limits) -> Result<String, Rejection> {
-        let kinds = &self.question.kinds;
-        if kinds.is_empty() || !kinds.iter().all(|&kind| super::can_prove(kind)) {
-            return Err(Rejection::Wrong(
-                "it names kinds that no abstraction proves".to_owned(),
-            ));
-        }
+        let claim = self.question.claim(program)?;
         let mut model = self.question.model(program, limits)?;
         if self.strict {
             model.make_strict();
@@ -62,14 +57,7 @@ impl Certificate {
             invariant: self.invariant,
         };
         proof.check(&model, limits)?;
-        Ok(match program.address_bytes {
-            Some(_) => format!("no violation of {}", names(kinds)),
-            None => format!(
-                "no violation of {} under {}",
-                names(kinds),
-                self.question.runtime
-            ),
-        })
+        Ok(claim)
     }
 }
 
@@ -89,21 +77,16 @@ impl CertificateFile {
 
     /// Whether a file of evidence is of this sort.
     pub fn recognises(text: &str) -> bool {
-        #[derive(Deserialize)]
-        struct Outline {
-            abstraction: Option<serde::de::IgnoredAny>,
-        }
-        serde_json::from_str(text).is_ok_and(|outline: Outline| outline.abstraction.is_some())
+        has_member(text, "abstraction")
     }
 
     pub fn parse(text: &str) -> Result<CertificateFile, String> {
-        let file: CertificateFile =
-            serde_json::from_str(text).map_err(|cause| cause.to_string())?;
-        match file.format_version {
-            FORMAT_VERSION => Ok(file),
-            other => Err(format!(
-                "its format is version {other}, not {FORMAT_VERSION}"
-            )),
-        }
+        crate::evidence::parse_versioned(text, FORMAT_VERSION)
     }
+}
+
+/// Whether a text is a JSON object with this member.
+pub fn has_member(text: &str, name: &str) -> bool {
+    type Outline = std::collections::HashMap<String, serde::de::IgnoredAny>;
+    serde_json::from_str(text).is_ok_and(|members: Outline| members.contains_key(name))
 }

@@ -1,6 +1,7 @@
 //! A program as a net that over-approximates it.
 
-use super::{Options, names, refiner, replay};
+use super::question::names;
+use super::{Options, refiner, replay};
 use crate::input::error;
 use crate::{Diagnostic, Limits, Program};
 use scoopc_flat::{LocationId, Model};

@@ -13,21 +13,22 @@
 
 mod certificate;
 mod export;
-mod replay;
+mod question;
+pub(crate) mod replay;
 mod summary;
 
+pub(crate) use certificate::has_member;
 pub use certificate::{Certificate, CertificateFile};
 pub use export::{ExportOptions, export};
+pub(crate) use question::Question;
 pub use summary::Summary;
+pub(crate) use summary::counted;
 
-use crate::input::error;
-use crate::{Diagnostic, Kind, Limits, Program, Report, Runtime, Sources, Verdict};
+use crate::{Diagnostic, Kind, Limits, Program, Report, Runtime, Sources};
 use scoopc_flat::Model;
 use scoopc_ir::Label;
 use scoopc_refine::{Outcome, Refiner};
-use scoopc_search::{Limit, Monitor};
-use scoopc_smt::Interrupt;
-use serde::{Deserialize, Serialize};
+use scoopc_search::Limit;
 
 /// A file of predicates.
 #[derive(Clone, Debug)]
@@ -65,54 +66,12 @@ impl Options {
     }
 
     fn question(&self) -> Question {
-        // What is safe under one of these is safe under those after it that do not reorder.
-        let widest = [Runtime::Bag, Runtime::Qoq, Runtime::Rq]
-            .into_iter()
-            .find(|r| self.runtimes.contains(r));
-        Question {
-            kinds: self
-                .kinds
-                .iter()
-                .copied()
-                .filter(|&k| can_prove(k))
-                .collect(),
-            runtime: widest.unwrap_or(Runtime::Qoq),
-            reduces: self.reduces,
-        }
+        Question::new(&self.kinds, &self.runtimes, self.reduces)
     }
 }
 
 pub fn can_prove(kind: Kind) -> bool {
     scoopc_flat::KINDS.contains(&kind)
-}
-
-/// All that a model depends on, besides the program.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Question {
-    kinds: Vec<Kind>,
-    runtime: Runtime,
-    reduces: bool,
-}
-
-impl Question {
-    fn model(&self, program: &Program, limits: &Limits) -> Result<Model, Limit> {
-        let flatten = |interrupt: &Interrupt| {
-            let options = scoopc_flat::Options {
-                kinds: self.kinds.clone(),
-                runtime: self.runtime,
-                fuses: self.reduces,
-                interrupt: interrupt.clone(),
-            };
-            replay::flatten(program, &options)
-        };
-        let model = Interrupt::watch(|| limits.poll().is_err(), flatten);
-        let mut model =
-            model.map_err(|why| limits.poll().err().unwrap_or(Limit::Gap(why.into())))?;
-        if self.reduces {
-            model.accelerate();
-        }
-        Ok(model)
-    }
 }
 
 fn refiner(model: Model, options: &Options) -> Result<Refiner, Vec<Diagnostic>> {
@@ -161,15 +120,7 @@ pub(crate) fn check_unqualified(
     limits: &Limits,
 ) -> Result<(Report, Option<Certificate>), Vec<Diagnostic>> {
     let question = options.question();
-    if question.kinds.is_empty() {
-        let kinds = names(&options.kinds);
-        return Err(error(format!("`--engine cover` cannot check {kinds}")));
-    }
-    if question.runtime == Runtime::Bag && options.runtimes.contains(&Runtime::Qoq) {
-        return Err(error(
-            "`--engine cover` checks `bag` and `qoq` one at a time",
-        ));
-    }
+    question.admit("cover", &options.kinds, &options.runtimes)?;
     let mut report = Report {
         engine: "cover",
         ..Report::of(Vec::new())
@@ -211,27 +162,11 @@ pub(crate) fn check_unqualified(
             (report, None)
         }
         Outcome::Safe(proof) => {
-            let open = Vec::from_iter(options.kinds.iter().copied().filter(|&k| !can_prove(k)));
-            report.proved.clone_from(&question.kinds);
-            if open.is_empty() {
-                report.verdict = Verdict::Safe;
-            } else {
-                report.reason = Some(format!(
-                    "predicate abstraction does not check {}",
-                    names(&open)
-                ));
-                report.advice = Some(
-                    "Choose the proved kinds with `--property`, or search with `--engine explicit`",
-                );
-            }
+            question.conclude(&mut report, "predicate abstraction", &options.kinds);
             (
                 report,
                 Some(Certificate::new(question, &refiner.model, proof)),
             )
         }
     })
-}
-
-fn names(kinds: &[Kind]) -> String {
-    Vec::from_iter(kinds.iter().map(|kind| kind.name())).join(", ")
 }

@@ -21,7 +21,7 @@ pub(super) fn flatten(program: &Program, options: &Options) -> Result<Model, Str
 }
 
 /// The report of the violation, if the witness replays on the program as it was compiled.
-pub(super) fn confirm(
+pub(crate) fn confirm(
     program: &Program,
     question: &Question,
     witness: &Witness,

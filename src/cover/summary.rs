@@ -23,12 +23,13 @@ impl Summary {
     }
 }
 
+pub fn counted(count: usize, noun: &str) -> String {
+    let ending = if count == 1 { "" } else { "s" };
+    format!("{} {noun}{ending}", HumanCount(count as u64))
+}
+
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let counted = |count: usize, noun: &str| {
-            let ending = if count == 1 { "" } else { "s" };
-            format!("{} {noun}{ending}", HumanCount(count as u64))
-        };
         let (statistics, predicates) =
             (self.statistics, counted(self.predicates.len(), "predicate"));
         write!(

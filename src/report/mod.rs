@@ -82,6 +82,8 @@ pub struct Report {
     pub prs: Option<crate::prs::Summary>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub abstraction: Option<crate::cover::Summary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub traces: Option<crate::tar::Summary>,
     /// What a proof takes for granted, in sentences.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub assumptions: Vec<String>,
@@ -171,6 +173,7 @@ impl Report {
             prs: None,
             lmntal: None,
             abstraction: None,
+            traces: None,
             assumptions: Vec::new(),
             shows_counts: false,
             run: None,

@@ -67,6 +67,7 @@ impl Display for Report {
             .iter()
             .try_for_each(|net| net.write_counts(self, f))?;
         (self.abstraction.iter()).try_for_each(|summary| summary.fmt(f))?;
+        (self.traces.iter()).try_for_each(|summary| summary.fmt(f))?;
         if self.shows_counts && self.states > 0 {
             writeln!(f)?;
             crate::explore::write_counts(self, f)?;

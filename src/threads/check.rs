@@ -3,7 +3,7 @@
 use super::explicit;
 use crate::cover::{self, Predicates};
 use crate::portfolio::{self, Entrant};
-use crate::{CheckOptions, Diagnostic, Kind, Limits, Program, Report, Verdict};
+use crate::{CheckOptions, Diagnostic, Kind, Limits, Program, Report, Verdict, tar};
 use scoopc_ir::Caveat;
 use scoopc_search::Reduce;
 use scoopc_threads::Specialised;
@@ -19,6 +19,8 @@ pub const KINDS: [Kind; 5] = [
 ];
 /// The search of states goes alone for this long, so that small programs need no solver.
 const HEAD_START: Duration = Duration::from_millis(150);
+/// With more threads that are started in loops, trace abstraction leaves a program to the others.
+const MAX_CROWD: usize = 6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
@@ -27,6 +29,7 @@ pub enum Engine {
     /// The thread-modular analysis, and the search of states.
     Explicit,
     Cover,
+    Tar,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -41,6 +44,7 @@ pub struct Options {
     pub engine: Engine,
     pub memory_model: Option<MemoryModel>,
     pub predicates: Option<Predicates>,
+    pub strategy: tar::Strategy,
     /// As in [`CheckOptions`].
     pub fuses: bool,
     pub reduce: Reduce,
@@ -72,6 +76,7 @@ impl From<&CheckOptions> for Options {
             engine: Engine::Auto,
             memory_model: None,
             predicates: None,
+            strategy: tar::Strategy::default(),
             fuses,
             reduce,
             hunts,
@@ -91,6 +96,7 @@ impl Default for Options {
 /// What a symbolic engine gives with its `safe`.
 pub enum Proof {
     Abstraction(cover::Certificate),
+    Traces(tar::Certificate),
 }
 
 /// Takes the program as it was compiled. An error is a fault in the options.
@@ -104,8 +110,8 @@ pub fn check(
             "`{kind}` is no property of threads"
         )));
     }
-    let specialised =
-        (options.fuses && options.engine != Engine::Cover).then(|| Specialised::of(program));
+    let specialised = (options.fuses && matches!(options.engine, Engine::Auto | Engine::Explicit))
+        .then(|| Specialised::of(program));
     let is_plain = |kind: &Kind| specialised.as_ref().is_some_and(|it| it.proves(*kind));
     let (plain, open): (Vec<Kind>, Vec<Kind>) =
         options.kinds.iter().partition(|kind| is_plain(kind));
@@ -162,6 +168,21 @@ fn entrants<'a>(
             };
             let (report, certificate) = cover::check_unqualified(program, &settings, limits)?;
             Ok((report, certificate.map(Proof::Abstraction)))
+        }));
+    }
+    if is_auto || options.engine == Engine::Tar {
+        entrants.push(Entrant::new(delay, move |limits| {
+            let mut strategy = options.strategy.clone();
+            if is_auto {
+                strategy.max_crowd = MAX_CROWD;
+            }
+            let settings = tar::Options {
+                fuses: options.fuses,
+                strategy,
+                ..tar::Options::new(kinds.to_vec())
+            };
+            let (report, certificate) = tar::check_unqualified(program, &settings, limits)?;
+            Ok((report, certificate.map(Proof::Traces)))
         }));
     }
     entrants

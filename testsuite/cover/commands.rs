@@ -1,66 +1,7 @@
 //! The commands.
 
+use crate::support::Scratch;
 use serde_json::Value;
-use std::path::Path;
-
-struct Ran {
-    status: i32,
-    stdout: String,
-    stderr: String,
-}
-
-/// A folder for a test's files, which `{}` stands for in command lines.
-struct Scratch(tempfile::TempDir);
-
-impl Scratch {
-    fn new() -> Scratch {
-        Scratch(tempfile::tempdir().unwrap())
-    }
-
-    fn write(&self, name: &str, text: impl AsRef<[u8]>) {
-        std::fs::write(self.0.path().join(name), text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        std::fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
-    /// Copies an example, with one change.
-    fn plant(&self, example: &str, old: &str, new: &str) {
-        let files = Path::new("examples").join(example).read_dir().unwrap();
-        let mut changes = 0;
-        for path in files.map(|file| file.unwrap().path()) {
-            let text = std::fs::read_to_string(&path).unwrap();
-            changes += text.matches(old).count();
-            self.write(
-                path.file_name().unwrap().to_str().unwrap(),
-                text.replace(old, new),
-            );
-        }
-        assert_eq!(changes, 1, "{old}");
-    }
-
-    fn command(&self, line: &str) -> std::process::Command {
-        let words = shell_words::split(line).unwrap().into_iter();
-        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_scoopc"));
-        command.args(words.map(|word| word.replace("{}", self.0.path().to_str().unwrap())));
-        command
-    }
-
-    fn run(&self, line: &str) -> Ran {
-        let output = self.command(line).output().unwrap();
-        Ran {
-            status: output.status.code().unwrap(),
-            stdout: String::from_utf8(output.stdout).unwrap(),
-            stderr: String::from_utf8(output.stderr).unwrap(),
-        }
-    }
-
-    fn json(&self, line: &str) -> Value {
-        let ran = self.run(&format!("{line} --timeout 60 --json"));
-        serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{line}: {}", ran.stderr))
-    }
-}
 
 const TICKET: &str = "examples/ticket/ticket.c";
 const PROVE: &str = "--engine cover --property assertion";

@@ -3,40 +3,17 @@
 //! `SCOOPC_SEEDS=FIRST..LAST` runs other seeds.
 
 mod commands;
-mod generator;
+mod random_c;
+mod random_scoop;
 mod regions;
+mod support;
 mod threads;
 
 use scoopc::cover::{self, ExportOptions};
 use scoopc::ir::net::Net;
-use scoopc::{Kind, Limits, LoadOptions, Program, Report, Sources, Verdict};
-use std::ops::Range;
+use scoopc::{Kind, Limits, Program, Report, Verdict};
 use std::time::Duration;
-
-fn seeds(count: u64) -> Range<u64> {
-    let Ok(range) = std::env::var("SCOOPC_SEEDS") else {
-        return 0..count;
-    };
-    let (first, last) = range.split_once("..").expect("FIRST..LAST");
-    first.parse().unwrap()..last.parse().unwrap()
-}
-
-fn load(name: &str, source: &str) -> Program {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join(name);
-    std::fs::write(&path, source).unwrap();
-    let mut options = LoadOptions::default();
-    options.eiffel.root = name.ends_with(".e").then(|| "APP.make".to_owned());
-    scoopc::load(&[path], &options, &mut Sources::new())
-        .unwrap_or_else(|errors| panic!("{source}\n{errors:?}"))
-}
-
-/// A random program may be too hard. No test depends on which ones are.
-fn brief() -> Limits {
-    let mut limits = Limits::default();
-    limits.time = Some(Duration::from_millis(700));
-    limits
-}
+use support::brief;
 
 fn is_coverable(net: &Net) -> Option<bool> {
     match scoopc_cover::decide(net, &scoopc_cover::Options::default(), &brief()).0 {

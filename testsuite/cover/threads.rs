@@ -1,25 +1,15 @@
-//! Random C programs.
+//! C programs.
 
-use crate::{Tally, brief, generator, load, options, seeds};
+use crate::support::{load, search, seeds};
+use crate::{Tally, options, random_c};
 use fastrand::Rng;
-use scoopc::threads::{self, Engine};
-use scoopc::{Kind, Program, Report, Verdict, cover};
-
-fn search(program: &Program, kinds: &[Kind]) -> Report {
-    let options = threads::Options {
-        kinds: kinds.to_vec(),
-        engine: Engine::Explicit,
-        jobs: 1,
-        ..threads::Options::default()
-    };
-    threads::check(program, &options, &brief()).unwrap().0
-}
+use scoopc::{Kind, Verdict, cover};
 
 #[test]
 fn the_abstraction_has_each_violation_that_the_explicit_search_finds_with_few_threads() {
     let mut tally = Tally::default();
     for seed in seeds(40) {
-        let source = generator::source(&mut Rng::with_seed(seed));
+        let source = random_c::source(&mut Rng::with_seed(seed));
         let kinds = match seed % 3 {
             0 => &[Kind::Assertion, Kind::Memory, Kind::Overflow][..],
             _ => &[Kind::Assertion],

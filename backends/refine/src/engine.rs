@@ -154,9 +154,9 @@ impl Refiner {
         monitor: &dyn Monitor,
         confirm: &mut dyn FnMut(&Witness) -> Result<T, String>,
     ) -> Result<End<T>, Stop> {
-        let model = &self.model;
+        let (model, pause) = (&self.model, || _ = monitor.poll());
         let (solver, earlier) = (
-            &mut Solver::new(&model.terms, interrupt),
+            &mut Solver::new(&model.terms, interrupt).pausing(&pause),
             self.statistics.queries,
         );
         loop {

@@ -17,7 +17,7 @@ pub struct Proof {
 }
 
 /// Why the solver has stopped, in the monitor's terms.
-pub(crate) fn limit(undecided: Undecided, monitor: &dyn Monitor) -> Limit {
+pub fn limit(undecided: Undecided, monitor: &dyn Monitor) -> Limit {
     match (
         undecided,
         monitor.poll().and_then(|()| monitor.may_allocate(0)),

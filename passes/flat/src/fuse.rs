@@ -15,6 +15,8 @@ const MAX_WAYS: usize = 32;
 const MAX_UNROLLED: usize = 10_000;
 /// A way ends once a value has grown to this size.
 const MAX_VALUE_SIZE: u32 = 200;
+/// Values that choose among branches repeat their parts, so their size says less.
+const MAX_MERGED_SIZE: u32 = 20_000;
 
 #[derive(Clone)]
 struct Way {
@@ -34,11 +36,14 @@ struct Fuser<'m> {
     loops: Loops,
     incoming: SecondaryMap<LocationId, u32>,
     reduces: bool,
+    max_joins: usize,
+    max_value_size: u32,
 }
 
 impl Model {
     /// Atomic regions and edges without shared variables are fused under any options.
-    pub(crate) fn fuse(&mut self, options: &crate::Options) {
+    /// A way passes at most `max_joins` locations at which branches meet.
+    pub(crate) fn fuse(&mut self, options: &crate::Options, max_joins: usize) {
         let reduces = options.fuses;
         self.find_unique_templates();
         let mut incoming = SecondaryMap::new();
@@ -49,6 +54,11 @@ impl Model {
             loops: self.loops(),
             incoming,
             reduces,
+            max_joins,
+            max_value_size: match options.merges {
+                true => MAX_MERGED_SIZE,
+                false => MAX_VALUE_SIZE,
+            },
         };
         let (mut fused, mut seen) = (Vec::new(), EntitySet::new());
         let mut pending = std::collections::VecDeque::from([self.start()]);
@@ -66,8 +76,7 @@ impl Model {
     /// Adds to what the edges say of themselves: one is a both-mover if it runs before any
     /// spawn, or if no other thread can write what it uses or use what it writes.
     fn movers(&self, reduces: bool) -> SecondaryMap<EdgeId, Option<Mover>> {
-        let spawns = self.edges.values().filter(|edge| edge.spawn.is_some());
-        let concurrent = self.reachable(spawns.flat_map(|edge| self.ends(edge)));
+        let concurrent = self.concurrent();
         let accesses = |edge: &Edge| {
             let values = edge.command.updates.iter().chain(edge.arguments());
             let read = edge.conditions().chain(values.map(|value| value.1));
@@ -138,9 +147,8 @@ impl Model {
 impl Fuser<'_> {
     fn edges_from(&self, source: LocationId) -> Vec<Edge> {
         let limits = [usize::MAX, 4, 2, 1, 0].into_iter();
-        let ways = limits
-            .into_iter()
-            .find_map(|joins| self.ways_from(source, joins));
+        let mut limits = limits.filter(|&joins| joins <= self.max_joins);
+        let ways = limits.find_map(|joins| self.ways_from(source, joins));
         let ways = ways.unwrap_or_default();
         let may_block = ways.iter().any(|way| way.edge.may_block);
         let (mut edges, mut seen, mut has_lost_ways) = (Vec::new(), Set::default(), false);
@@ -304,13 +312,10 @@ impl Fuser<'_> {
             next.spawn.is_some() || writes && matches!(mover, Mover::Left | Mover::Neither);
         way.is_committed |= matches!(mover, Mover::Left | Mover::Neither);
         edge.spawn = edge.spawn.take().or(next.spawn);
-        edge.mover = match (edge.mover, mover) {
-            (Mover::Both, other) | (other, Mover::Both) => other,
-            (a, b) if a == b => a,
-            _ => Mover::Neither,
-        };
+        edge.mover = edge.mover.and(mover);
         for (symbol, value) in next.command.updates {
-            way.is_large |= terms.sort(value) != Sort::Array && terms.size(value) > MAX_VALUE_SIZE;
+            way.is_large |=
+                terms.sort(value) != Sort::Array && terms.size(value) > self.max_value_size;
             way.values.insert(symbol, value);
         }
         way

@@ -11,8 +11,9 @@ pub(crate) struct Loops {
     pub components: SecondaryMap<LocationId, usize>,
 }
 
-/// A number for each of so many nodes, equal for those that reach each other.
-pub(crate) fn components<N: EntityRef>(
+/// A number for each of so many nodes, equal for those that reach each other, and smaller for
+/// those that come later.
+pub fn components<N: EntityRef>(
     count: usize,
     steps: impl Iterator<Item = (N, N)>,
 ) -> SecondaryMap<N, usize> {
@@ -29,7 +30,7 @@ pub(crate) fn components<N: EntityRef>(
 }
 
 /// The targets of the back edges of a depth-first search.
-pub(crate) fn loop_heads<N: EntityRef, I: Iterator<Item = N>>(
+pub fn loop_heads<N: EntityRef, I: Iterator<Item = N>>(
     entries: impl IntoIterator<Item = N>,
     successors: impl Fn(N) -> I,
 ) -> EntitySet<N> {

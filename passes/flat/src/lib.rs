@@ -8,12 +8,15 @@ mod accelerate;
 mod constants;
 mod fuse;
 mod graph;
+mod merge;
 mod model;
 mod path;
+mod prologue;
 mod regions;
 mod slice;
 mod threads;
 
+pub use graph::{components, loop_heads};
 pub use model::{
     Edge, EdgeId, Error, Happening, Location, LocationId, Mark, Model, Mover, Owner, Spawn,
     Template, TemplateId,
@@ -34,6 +37,9 @@ pub const KINDS: &[Kind] = &[
     Kind::Exception,
 ];
 
+/// Branches are merged from the inside to this depth.
+const MAX_NESTING: usize = 40;
+
 #[derive(Clone)]
 pub struct Options {
     /// Those outside [`KINDS`] are ignored.
@@ -43,6 +49,8 @@ pub struct Options {
     /// Make one edge of each sequence of actions that Lipton's rule allows. Atomic regions are
     /// fused in any case.
     pub fuses: bool,
+    /// Make one edge of all those between two locations. That gives fewer and larger edges.
+    pub merges: bool,
     /// Once it is raised, there is no model.
     pub interrupt: Interrupt,
 }
@@ -62,15 +70,28 @@ pub fn flatten_regions(program: &Program, options: &Options) -> Result<Model, St
 }
 
 fn reduce(mut model: Model, options: &Options) -> Result<Model, String> {
+    // Merging the innermost branches first keeps formulas as small as the code.
+    for _ in 0..if options.merges { MAX_NESTING } else { 0 } {
+        model.slice();
+        model.fuse(options, 0);
+        model.trim_prologue();
+        model.propagate_constants();
+        if !(model.merge() | model.summarise_fillings()) || options.interrupt.is_raised() {
+            break;
+        }
+    }
     // Fused edges show more constants, and with those gone more edges are movers.
     for _ in 0..3 {
         model.slice();
-        model.fuse(options);
+        model.fuse(options, usize::MAX);
         if options.interrupt.is_raised() {
             return Err("the model was not finished".to_owned());
         }
         model.slice();
         model.propagate_constants();
+        if options.merges {
+            model.merge();
+        }
     }
     model.find_unique_templates();
     model.guard_atomic_locations();

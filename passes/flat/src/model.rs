@@ -84,6 +84,15 @@ pub struct Mark {
     pub what: Happening,
     /// Of the state before the edge, and its inputs.
     pub value: Term,
+    /// Likewise. It happens only if this holds.
+    pub when: Term,
+}
+
+impl Mark {
+    pub(crate) fn new(what: Happening, value: Term) -> Mark {
+        let when = Term::TRUE;
+        Mark { what, value, when }
+    }
 }
 
 /// Which way an edge commutes with all the edges of other threads.
@@ -95,6 +104,17 @@ pub enum Mover {
     /// It can be brought forward, as releasing a lock can.
     Left,
     Neither,
+}
+
+impl Mover {
+    /// That of an edge which does what two edges do.
+    pub(crate) fn and(self, other: Mover) -> Mover {
+        match (self, other) {
+            (Mover::Both, other) | (other, Mover::Both) => other,
+            (a, b) if a == b => a,
+            _ => Mover::Neither,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -179,7 +199,7 @@ impl Edge {
             *value = change(*value);
         }
         for mark in &mut self.marks {
-            mark.value = change(mark.value);
+            (mark.value, mark.when) = (change(mark.value), change(mark.when));
         }
     }
 

@@ -107,7 +107,8 @@ impl Path {
         let mut commands = self.commands(model);
         let observed = self.0.iter().map(|&step| {
             let edge = &model.edges[step.edge];
-            let values = edge.marks.iter().map(|mark| own(step, mark.value));
+            let values = edge.marks.iter().flat_map(|mark| [mark.value, mark.when]);
+            let values = values.map(|term| own(step, term));
             values
                 .chain(edge.repeats.map(|turns| terms.var(turns)))
                 .collect()
@@ -144,11 +145,12 @@ impl Path {
         for (step, values) in self.0.iter().zip(values) {
             let (edge, thread) = (&model.edges[step.edge], numbers[step.thread as usize]);
             numbers.extend(edge.spawn.is_some().then_some(next));
-            let turns = values.get(edge.marks.len()).copied().unwrap_or(1);
+            let turns = values.get(2 * edge.marks.len()).copied().unwrap_or(1);
             for _ in 0..turns.min(crate::accelerate::MAX_REPEATS) {
-                let marks = edge.marks.iter().zip(values);
+                let marks = edge.marks.iter().zip(values.chunks(2));
+                let marks = marks.filter(|mark| mark.1[1] != 0);
                 happened
-                    .extend(marks.map(|(mark, &value)| (thread, Happened::Mark(mark.what, value))));
+                    .extend(marks.map(|(mark, seen)| (thread, Happened::Mark(mark.what, seen[0]))));
                 if edge.spawn.is_some() {
                     happened.push((thread, Happened::Spawn));
                     next += 1;

@@ -14,6 +14,31 @@ pub struct Command {
 }
 
 impl Command {
+    pub fn assume(terms: &Terms, condition: Term) -> Command {
+        Command {
+            guard: terms.conjuncts(condition),
+            ..Command::default()
+        }
+    }
+
+    /// It and then the next, as one. The two have no input in common.
+    pub fn then(&self, terms: &Terms, next: &Command) -> Command {
+        let tests = next.guard.iter().map(|&test| self.after(terms, test));
+        let kept = self
+            .updates
+            .iter()
+            .filter(|it| next.assigned(it.0).is_none());
+        let later = next
+            .updates
+            .iter()
+            .map(|it| (it.0, self.after(terms, it.1)));
+        Command {
+            inputs: [&self.inputs[..], &next.inputs].concat(),
+            guard: terms.conjuncts(terms.and(self.guard.iter().copied().chain(tests))),
+            updates: kept.copied().chain(later).collect(),
+        }
+    }
+
     pub fn assigned(&self, symbol: Symbol) -> Option<Term> {
         let update = self.updates.iter().find(|update| update.0 == symbol);
         update.map(|update| update.1)

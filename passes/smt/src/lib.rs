@@ -8,6 +8,7 @@
 mod command;
 mod encode;
 mod project;
+mod sample;
 mod solver;
 mod term;
 mod text;
@@ -15,9 +16,10 @@ mod trace;
 
 pub use command::Command;
 pub use encode::{Encoder, Signed, block_start};
+pub use sample::Sample;
 pub use solver::{Interrupt, Scope, Solver, Undecided};
 pub use term::{BitOp, Bounds, Linear, Node, Operator, Sort, Symbol, Term, Terms};
-pub use text::SyntaxError;
+pub use text::{Listing, SyntaxError};
 pub use trace::{Feasibility, Refutation, check_trace};
 
 pub type Map<K, V> = foldhash::HashMap<K, V>;

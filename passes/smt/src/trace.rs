@@ -111,6 +111,15 @@ impl Refutation {
 
     /// What holds before each command and after the last, of the variables that are still read.
     pub fn postconditions(&self, terms: &Terms) -> Vec<Term> {
+        self.postconditions_with(terms, |_| true)
+    }
+
+    /// As [`Refutation::postconditions`], but it forgets each conjunct that is not wanted.
+    pub fn postconditions_with(
+        &self,
+        terms: &Terms,
+        is_wanted: impl Fn(Term) -> bool,
+    ) -> Vec<Term> {
         let mut live = vec![Set::default()];
         for command in self.commands.iter().rev() {
             let mut before = live[live.len() - 1].clone();
@@ -121,7 +130,15 @@ impl Refutation {
         live.pop();
         let mut all = vec![Term::TRUE];
         for (command, live) in self.commands.iter().zip(live.iter().rev()) {
-            all.push(command.postcondition(terms, all[all.len() - 1], |s| live.contains(&s)));
+            let after = command.postcondition(terms, all[all.len() - 1], |s| live.contains(&s));
+            all.push(
+                terms.and(
+                    terms
+                        .conjuncts(after)
+                        .into_iter()
+                        .filter(|&it| is_wanted(it)),
+                ),
+            );
         }
         all
     }

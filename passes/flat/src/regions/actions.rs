@@ -64,7 +64,7 @@ impl Builder<'_> {
                     &mut draft.edge,
                 );
                 let what = Happening::Input;
-                draft.edge.marks.push(Mark { what, value });
+                draft.edge.marks.push(Mark::new(what, value));
                 self.set(&mut draft, *var, value);
             }
             Action::Load(var, place) => return self.load(draft, *var, place),

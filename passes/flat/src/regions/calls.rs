@@ -207,10 +207,10 @@ impl Builder<'_> {
             arguments.push((self.symbol(Cell::Number(id)), issued));
             self.count(&mut draft, Cell::Issued(job.region), 1);
         }
-        draft.edge.marks.push(Mark {
-            what: Happening::Serve,
-            value: self.model.terms.int(job.region.0 as i128),
-        });
+        draft.edge.marks.push(Mark::new(
+            Happening::Serve,
+            self.model.terms.int(job.region.0 as i128),
+        ));
         (draft.edge.spawn, draft.edge.mover) = (
             Some(Spawn {
                 template,

@@ -81,10 +81,10 @@ impl Builder<'_> {
         draft.state.reservations.push(vec![(region, access)]);
         draft.state.has_made_processors |= !self.heap.region(region).is_passive;
         self.heap.made_regions.insert(region);
-        draft.edge.marks.push(Mark {
-            what: Happening::Region,
-            value: self.model.terms.int(region.0 as i128),
-        });
+        draft.edge.marks.push(Mark::new(
+            Happening::Region,
+            self.model.terms.int(region.0 as i128),
+        ));
     }
 
     fn regions(&self, draft: &Draft, objects: &[Expr]) -> Option<Vec<RegionId>> {
@@ -108,7 +108,7 @@ impl Builder<'_> {
         }
         if !regions.is_empty() {
             let (what, value) = (Happening::Reserve, Term::ZERO);
-            draft.edge.marks.push(Mark { what, value });
+            draft.edge.marks.push(Mark::new(what, value));
         }
         draft.state.reservations.push(Vec::new());
         let mut drafts = vec![draft];

@@ -183,7 +183,7 @@ impl Builder<'_> {
 
     fn mark(&self, edge: &mut Edge, value: Term) {
         let what = Happening::Event(self.program.origin(self.proc(), self.at.loc));
-        edge.marks = vec![Mark { what, value }];
+        edge.marks = vec![Mark::new(what, value)];
     }
 
     fn value(&mut self, edge: &mut Edge, expr: &Expr) -> Term {

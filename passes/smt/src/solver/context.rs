@@ -152,8 +152,8 @@ impl Context {
         (answer != 0 && !self.has_failed).then_some(answer > 0)
     }
 
-    /// Those of the assumptions that the last check needed to be unsatisfiable.
-    pub fn core(&mut self, assumptions: &[Term]) -> Option<Vec<Term>> {
+    /// The positions of the assumptions that the last check needed to be unsatisfiable.
+    pub fn core(&mut self, assumptions: &[Term]) -> Option<Vec<usize>> {
         let vector = call!(self, Z3_solver_get_unsat_core, self.solver);
         self.note_failure();
         (!self.has_failed).then_some(())?;
@@ -161,8 +161,9 @@ impl Context {
         let indices = 0..call!(self, Z3_ast_vector_size, vector);
         let core = Vec::from_iter(indices.map(|n| call!(self, Z3_ast_vector_get, vector, n)));
         call!(self, Z3_ast_vector_dec_ref, vector);
-        let is_needed = |term: &Term| self.asts[*term].is_some_and(|ast| core.contains(&ast));
-        Some(assumptions.iter().copied().filter(is_needed).collect())
+        let is_needed =
+            |&at: &usize| self.asts[assumptions[at]].is_some_and(|it| core.contains(&it));
+        Some((0..assumptions.len()).filter(is_needed).collect())
     }
 
     /// The value of a Boolean, as 0 or 1, or of an integer, in the model of the last check.

@@ -6,7 +6,7 @@ mod z3;
 
 pub use interrupt::Interrupt;
 
-use crate::{Bounds, Map, Sort, Symbol, Term, Terms};
+use crate::{Bounds, Map, Operator, Sample, Sort, Symbol, Term, Terms};
 use context::Context;
 use std::fmt;
 
@@ -45,6 +45,7 @@ pub struct Solver<'t> {
     proxies: Vec<Term>,
     satisfiable: Map<Term, bool>,
     queries: u64,
+    pause: Option<&'t dyn Fn()>,
 }
 
 impl<'t> Solver<'t> {
@@ -58,6 +59,15 @@ impl<'t> Solver<'t> {
             proxies: Vec::new(),
             satisfiable: Map::default(),
             queries: 0,
+            pause: None,
+        }
+    }
+
+    /// Calls this between queries, so that other work can have a turn.
+    pub fn pausing(self, pause: &'t dyn Fn()) -> Solver<'t> {
+        Solver {
+            pause: Some(pause),
+            ..self
         }
     }
 
@@ -74,6 +84,7 @@ impl<'t> Solver<'t> {
 
     /// Fails once the interrupt is raised. For long loops that ask nothing.
     pub fn poll(&self) -> Result<(), Undecided> {
+        self.pause.inspect(|pause| pause());
         match self.interrupt.is_raised() {
             true => Err(Undecided::Interrupted),
             false => Ok(()),
@@ -182,41 +193,82 @@ impl<'s, 't> Scope<'s, 't> {
         Ok(self.value(formula)? != 0)
     }
 
-    /// The positions of a minimal set of the `optional` formulas that contradicts the assertions,
-    /// or none if all together do not. Early formulas are preferred to late ones.
-    pub fn core(&mut self, optional: &[Term]) -> Result<Option<Vec<usize>>, Undecided> {
+    /// The variables and cells that the terms read. They are [observed](Scope::observe).
+    pub fn leaves(&mut self, roots: &[Term]) -> Vec<Term> {
+        let (terms, mut leaves) = (self.solver.terms, Vec::new());
+        for &root in roots {
+            let vars = Vec::from_iter(terms.symbols(root).iter().map(|&it| terms.var(it)));
+            if vars.iter().any(|&var| terms.sort(var) == Sort::Array) {
+                let parts = terms.subterms(root).into_iter();
+                leaves.extend(parts.filter(|&it| terms.operands(it, Operator::Select).is_some()));
+            }
+            leaves.extend(vars.into_iter().filter(|&it| terms.sort(it) != Sort::Array));
+        }
+        leaves.sort_unstable();
+        leaves.dedup();
+        leaves.iter().for_each(|&leaf| self.observe(leaf));
+        leaves
+    }
+
+    /// The values of [leaves](Scope::leaves), after a check that found a model.
+    pub fn sample(&mut self, leaves: &[Term]) -> Result<Sample, Undecided> {
+        let (terms, mut sample) = (self.solver.terms, Sample::default());
+        for &leaf in leaves {
+            let cell = terms.operands(leaf, Operator::Select);
+            // The leaves of an index are older than its cell, so they come first.
+            let index = (cell.as_ref()).map_or(Some(0), |it| sample.value(terms, it[1]));
+            if let Some(key) = terms.as_symbol(cell.map_or(leaf, |it| it[0])).zip(index) {
+                let value = self.z3().value(terms, leaf);
+                sample.values.extend(value.map(|value| (key, value)));
+            }
+        }
+        self.answered(Some(sample))
+    }
+
+    /// Lets [`Scope::blame`] assume the formulas. A scope and those around it propose only once.
+    pub fn propose(&mut self, optional: &[Term]) {
         let terms = self.solver.terms;
         while self.solver.proxies.len() < optional.len() {
             let proxy = terms.declare("$assumed", Sort::Bool, Bounds::NONE);
             self.solver.proxies.push(terms.var(proxy));
         }
-        let proxies = self.solver.proxies[..optional.len()].to_vec();
-        let guarded = proxies.iter().zip(optional);
-        let guarded = Vec::from_iter(guarded.map(|(&proxy, &part)| terms.implies(proxy, part)));
-        let mut scope = self.nested(&guarded);
-        let (mut needed, mut open) = (Vec::new(), optional.len());
-        // The last formula of the shortest contradictory prefix is needed. Cores shorten it fast.
-        if scope.check_assuming(&proxies)? {
+        for (position, &formula) in optional.iter().enumerate() {
+            self.assert(terms.implies(self.solver.proxies[position], formula));
+        }
+    }
+
+    /// The positions of some of the first `count` proposed formulas that contradict the assertions,
+    /// or none if there is a model of them all.
+    pub fn blame(&mut self, count: usize) -> Result<Option<Vec<usize>>, Undecided> {
+        let proxies = self.solver.proxies[..count].to_vec();
+        if self.check_assuming(&proxies)? {
             return Ok(None);
         }
-        loop {
-            let core = scope.z3().core(&proxies[..open]);
-            let last = scope.answered(core)?.last().copied();
-            open = (proxies.iter().position(|&p| Some(p) == last)).map_or(0, |last| last + 1);
-            loop {
-                let Some(shorter) = open.checked_sub(1) else {
-                    needed.reverse();
-                    return Ok(Some(needed));
-                };
-                open = shorter;
-                match scope.check_assuming(&proxies[..open]) {
-                    Ok(false) => break,
-                    Ok(true) | Err(Undecided::TooHard) => needed.push(open),
-                    Err(stop) => return Err(stop),
+        let core = self.z3().core(&proxies);
+        self.answered(core).map(Some)
+    }
+
+    /// The positions of a minimal set of the `optional` formulas that contradicts the assertions,
+    /// or none if all together do not. Early formulas are preferred to late ones.
+    pub fn core(&mut self, optional: &[Term]) -> Result<Option<Vec<usize>>, Undecided> {
+        let (mut scope, mut needed) = (self.nested(&[]), Vec::new());
+        scope.propose(optional);
+        let Some(mut core) = scope.blame(optional.len())? else {
+            return Ok(None);
+        };
+        // The last formula of the shortest contradictory prefix is needed. Cores shorten it fast.
+        while let Some(last) = core.pop() {
+            match scope.blame(last) {
+                Ok(Some(earlier)) => core = earlier,
+                Ok(None) | Err(Undecided::TooHard) => {
+                    needed.push(last);
+                    scope.assert(scope.solver.proxies[last]);
                 }
-                scope.assert(proxies[open]);
+                Err(stop) => return Err(stop),
             }
         }
+        needed.reverse();
+        Ok(Some(needed))
     }
 
     /// Every combination of truth values that the formulas have in some model, with bit `n` for

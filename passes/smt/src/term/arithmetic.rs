@@ -1,6 +1,6 @@
 //! Integer terms and their comparisons, in a linear normal form.
 
-use super::{BitOp, Node, Operator, Sort, Term, Terms};
+use super::{BitOp, Node, Operator, Sort, Symbol, Term, Terms};
 use num_integer::Integer;
 
 /// Sums hold no larger numbers, so that they can be negated and stepped without overflow.
@@ -225,6 +225,23 @@ impl Terms {
             self.compare(relation, chosen)
         });
         Some(self.ite(arms[0], then, otherwise))
+    }
+
+    /// By how much the new value of a counter exceeds its old one, where it does not wrap.
+    pub fn stride(&self, counter: Symbol, value: Term) -> Option<i128> {
+        let parts = self.linear(value);
+        let step = match parts.summands[..] {
+            [(only, 1)] if only == self.var(counter) => 0,
+            [(only, 1)] => {
+                let arms = self.operands(only, Operator::If)?;
+                let steps = arms[1..]
+                    .iter()
+                    .filter_map(|&arm| self.stride(counter, arm));
+                steps.min_by_key(|step| step.abs())?
+            }
+            _ => return None,
+        };
+        step.checked_add(parts.constant)
     }
 
     /// For a comparison of integers: its operator, and the term that it compares with zero.

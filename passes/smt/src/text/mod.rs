@@ -4,9 +4,12 @@
 //! goes in backquotes. The functions are `div`, `mod` (both Euclidean), `min`, `max`, `store`,
 //! `fill`, and `and32`, `or8`, `xor64` and their like.
 
+mod listing;
 mod parse;
 mod print;
 mod tokens;
+
+pub use listing::Listing;
 
 use std::ops::Range;
 

@@ -22,14 +22,25 @@ type Parsed = Result<Term, SyntaxError>;
 impl Terms {
     /// Reads a formula over the variables of this arena.
     pub fn parse(&self, text: &str) -> Parsed {
-        self.parse_with(text, &|name| {
-            (self.find(name)).ok_or_else(|| format!("there is no variable `{name}`"))
-        })
+        self.parse_with(text, &|name| self.variable(name))
+    }
+
+    pub(super) fn variable(&self, name: &str) -> Result<Symbol, String> {
+        (self.find(name)).ok_or_else(|| format!("there is no variable `{name}`"))
     }
 
     /// Reads a formula, with `resolve` giving the variable of a name, or the reason for none.
     pub fn parse_with(
         &self,
+        text: &str,
+        resolve: &dyn Fn(&str) -> Result<Symbol, String>,
+    ) -> Parsed {
+        self.parse_as(Some(Sort::Bool), text, resolve)
+    }
+
+    pub(super) fn parse_as(
+        &self,
+        sort: Option<Sort>,
         text: &str,
         resolve: &dyn Fn(&str) -> Result<Symbol, String>,
     ) -> Parsed {
@@ -43,7 +54,7 @@ impl Terms {
         };
         let term = parser.choice()?;
         match parser.tokens[parser.next].0 {
-            Token::End => parser.coerce(term, Sort::Bool),
+            Token::End => parser.coerce(term, sort.unwrap_or(self.sort(term))),
             _ => Err(parser.error_at(parser.next, "expected an operator")),
         }
     }

@@ -1,0 +1,269 @@
+//! Tries the preference orders by turns, and makes room for threads as runs need it.
+
+use crate::attempt::{Attempt, Knowledge, Progress};
+use crate::commute::{are_disjoint, clash};
+use crate::order::Order;
+use crate::program::{Effect, Flow, LetterId, Program, Slot};
+use crate::proof::{Fault, Overtakings, Proof};
+use crate::reduction::{Layer, is_refuted};
+use scoopc_flat::{Checked, EdgeId, Error, LocationId, Model, Witness};
+use scoopc_smt::{Interrupt, Set, Solver, Undecided};
+
+/// For one query, in Z3's resource units.
+const EFFORT: u32 = 2_000_000;
+/// Each order starts when those before it have spent so many queries.
+const HEAD_START: u64 = 300;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Without any, all interleavings are proved. The others include the concrete one.
+    pub layers: Vec<Layer>,
+    /// Without any, those that suit the program.
+    pub orders: Vec<Order>,
+    /// How many threads may be started in loops.
+    pub max_crowd: usize,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            layers: Layer::ALL.into(),
+            orders: Vec::new(),
+            max_crowd: usize::MAX,
+        }
+    }
+}
+
+pub enum Outcome<T> {
+    /// With a proof that has been checked.
+    Safe(Proof),
+    /// With what confirmed the path.
+    Violated(T),
+    Undecided(Undecided),
+    /// A clause, and the location that is to blame if one is.
+    Unknown(String, Option<LocationId>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Statistics {
+    /// The order that gave the answer.
+    pub order: Option<Order>,
+    pub threads: usize,
+    pub refinements: usize,
+    pub queries: u64,
+    /// The edges that use a variable in common and that the proof commutes, with the layer that
+    /// lets it.
+    pub commuted: Vec<(Layer, [EdgeId; 2])>,
+}
+
+/// Replays a feasible path to a violation, or says why it cannot.
+pub type Confirm<'c, T> = dyn FnMut(&Witness) -> Result<T, String> + 'c;
+
+/// How the work on one program ends.
+enum End<T> {
+    Final(Outcome<T>),
+    NeedsRoom(Slot),
+    NeedsStrictness,
+}
+
+pub struct Engine<'e> {
+    pub statistics: Statistics,
+    options: &'e Options,
+    interrupt: &'e Interrupt,
+    is_strict: bool,
+    knowledge: Vec<(Order, Knowledge)>,
+}
+
+impl<'e> Engine<'e> {
+    pub fn new(options: &'e Options, interrupt: &'e Interrupt) -> Engine<'e> {
+        Engine {
+            statistics: Statistics::default(),
+            options,
+            interrupt,
+            is_strict: false,
+            knowledge: Vec::new(),
+        }
+    }
+
+    /// It may [make the model strict](Model::make_strict). `pause` is called often.
+    pub fn decide<T>(
+        &mut self,
+        model: &mut Model,
+        pause: &dyn Fn(),
+        confirm: &mut Confirm<T>,
+    ) -> Outcome<T> {
+        let mut crowd = Vec::new();
+        loop {
+            let program = match Program::new(model, crowd.clone()) {
+                Ok(program) => program,
+                Err(why) => return Outcome::Unknown(why, None),
+            };
+            self.statistics.threads = program.entries.len();
+            match self.work_on(&program, pause, confirm) {
+                Err(undecided) => return Outcome::Undecided(undecided),
+                Ok(End::Final(outcome)) => return outcome,
+                Ok(End::NeedsRoom(_)) if crowd.len() == self.options.max_crowd => {
+                    let why = format!("a run starts over {} threads in loops", crowd.len());
+                    return Outcome::Unknown(why, None);
+                }
+                Ok(End::NeedsRoom(slot)) => crowd.push(slot),
+                Ok(End::NeedsStrictness) => {
+                    model.make_strict();
+                    self.is_strict = true;
+                }
+            }
+        }
+    }
+
+    fn orders(&self, program: &Program, flow: &Flow) -> Vec<Order> {
+        let looping = program
+            .concurrent_letters()
+            .filter(|it| flow.in_loops.contains(it.source));
+        let looping = Set::from_iter(looping.map(|letter| letter.thread));
+        let looping = if self.options.layers.is_empty() {
+            0
+        } else {
+            looping.len()
+        };
+        match self.options.orders[..] {
+            [] => Vec::from_iter(Order::ALL.into_iter().filter(|it| it.suits(looping))),
+            _ => self.options.orders.clone(),
+        }
+    }
+
+    fn work_on<T>(
+        &mut self,
+        program: &Program,
+        pause: &dyn Fn(),
+        confirm: &mut Confirm<T>,
+    ) -> Result<End<T>, Undecided> {
+        let (flow, layers) = (&Flow::of(program), &self.options.layers[..]);
+        let mut solver = Solver::new(&program.model.terms, self.interrupt).pausing(pause);
+        solver.set_effort(EFFORT);
+        let mut attempts = Vec::new();
+        for order in self.orders(program, flow) {
+            let known = self.knowledge.iter().position(|it| it.0 == order);
+            let known = known
+                .map(|at| self.knowledge.remove(at).1)
+                .unwrap_or_default();
+            attempts.push(Attempt::new((program, flow), (order, layers), known));
+        }
+        let end = loop {
+            // An order whose traces defy invariants is not likely to be the one.
+            let cost = |&at: &usize| {
+                let Knowledge { effort, narrow, .. } = attempts[at].knowledge;
+                (effort + HEAD_START * at as u64) * (2 + narrow)
+            };
+            let Some(next) = (0..attempts.len()).min_by_key(cost) else {
+                let why = "no assertions were found that rule out a spurious trace";
+                break Ok(End::Final(Outcome::Unknown(why.to_owned(), None)));
+            };
+            let attempt = &mut attempts[next];
+            let earlier = attempt.knowledge.refinements;
+            let progress = attempt.advance(&mut solver);
+            self.statistics.refinements += attempt.knowledge.refinements - earlier;
+            match progress {
+                Ok(Progress::Going) => {}
+                Ok(Progress::Stuck) => _ = attempts.remove(next),
+                Ok(Progress::Proved(nodes)) => {
+                    self.statistics.order = Some(attempt.preference.order);
+                    let proof = Proof {
+                        is_strict: self.is_strict,
+                        crowd: program.crowd(),
+                        abstraction: attempt.abstraction.take(),
+                        predicates: attempt
+                            .knowledge
+                            .automaton
+                            .predicates
+                            .iter()
+                            .copied()
+                            .collect(),
+                        nodes,
+                    };
+                    break self.certify(program, &mut solver, proof).map(End::Final);
+                }
+                Ok(Progress::Feasible(word)) => break judge(program, &mut solver, &word, confirm),
+                Err(undecided) => break Err(undecided),
+            }
+        };
+        self.statistics.queries += solver.queries();
+        self.knowledge = Vec::from_iter(
+            attempts
+                .into_iter()
+                .map(|it| (it.preference.order, it.knowledge)),
+        );
+        end
+    }
+
+    fn certify<T>(
+        &mut self,
+        program: &Program,
+        solver: &mut Solver,
+        proof: Proof,
+    ) -> Result<Outcome<T>, Undecided> {
+        match proof.check(program.model, self.interrupt) {
+            Ok(used) => {
+                self.statistics.commuted = layers_of(program, solver, &proof, used)?;
+                Ok(Outcome::Safe(proof))
+            }
+            Err(Fault::Undecided(undecided)) => Err(undecided),
+            Err(Fault::Wrong(fault)) => {
+                let why = format!("internal error: the evidence does not stand: {fault}");
+                Ok(Outcome::Unknown(why, None))
+            }
+        }
+    }
+}
+
+/// What follows from a feasible word.
+fn judge<T>(
+    program: &Program,
+    solver: &mut Solver,
+    word: &[LetterId],
+    confirm: &mut Confirm<T>,
+) -> Result<End<T>, Undecided> {
+    let (model, path) = (program.model, program.path(word));
+    if let Some(Effect::Overflows(slot)) = word.last().map(|&it| program.letters[it].effect) {
+        return Ok(End::NeedsRoom(slot));
+    }
+    let why = match (
+        path.check(model, solver)?,
+        &model.locations[path.end(model)].error,
+    ) {
+        (Checked::Undefined, _) => return Ok(End::NeedsStrictness),
+        (Checked::Infeasible(_), _) => "internal error: a feasible word is no path".to_owned(),
+        (Checked::Feasible(_), Some(Error::Gap(what))) => what.clone(),
+        (Checked::Feasible(witness), _) => match confirm(&witness) {
+            Ok(confirmed) => return Ok(End::Final(Outcome::Violated(confirmed))),
+            Err(why) => format!("a path to a violation does not replay: {why}"),
+        },
+    };
+    Ok(End::Final(Outcome::Unknown(why, Some(path.end(model)))))
+}
+
+fn layers_of(
+    program: &Program,
+    solver: &mut Solver,
+    proof: &Proof,
+    used: Overtakings,
+) -> Result<Vec<(Layer, [EdgeId; 2])>, Undecided> {
+    let mut all = std::collections::BTreeSet::new();
+    for (pair, is_conditional) in used {
+        let [first, second] = pair.map(|letter| &program.letters[letter]);
+        let (terms, mut edges) = (solver.terms, [first.edge, second.edge]);
+        let layer = if are_disjoint(terms, &first.command, &second.command) {
+            continue;
+        } else if is_conditional {
+            Layer::Conditional
+        } else if proof.abstraction.is_none()
+            || is_refuted(solver, clash(terms, &first.command, &second.command))?
+        {
+            Layer::Concrete
+        } else {
+            Layer::Abstract
+        };
+        edges.sort_unstable();
+        all.insert((layer, edges));
+    }
+    Ok(all.into_iter().collect())
+}

@@ -1,0 +1,25 @@
+//! Trace abstraction with partial-order reduction.
+//!
+//! The [`Engine`] builds a Floyd-Hoare automaton from infeasible traces, until that accepts one
+//! representative of each class of equivalent traces to an error. Its [`Proof`] can be checked
+//! without it.
+
+mod abstraction;
+mod attempt;
+mod automaton;
+mod commute;
+mod engine;
+mod order;
+mod persistent;
+mod program;
+mod proof;
+mod reduction;
+mod refine;
+mod search;
+
+pub use abstraction::{Abstraction, Test};
+pub use engine::{Engine, Options, Outcome, Statistics};
+pub use order::Order;
+pub use program::Slot;
+pub use proof::{Fault, Node, Proof};
+pub use reduction::Layer;

@@ -1,0 +1,86 @@
+//! Persistent sets, as sets of threads.
+//!
+//! A set is persistent if the other threads, while it stands still, can reach no goal, enable none
+//! of its letters, and take only letters that each of its own can overtake. Then every run to a goal
+//! has a letter of the set, and the first such can be moved to the front. The run gets no longer by
+//! that, so cycles need no proviso.
+
+use crate::program::{Control, Effect, LetterId, Program, ThreadId};
+use cranelift_entity::{EntitySet, SecondaryMap};
+use scoopc_smt::Undecided;
+
+/// Whether the second letter can always overtake the first.
+pub type Overtakes<'a> = dyn FnMut(LetterId, LetterId) -> Result<bool, Undecided> + 'a;
+
+/// A running thread that the set lacks, or none if the set is persistent.
+pub fn missing(
+    program: &Program,
+    control: &Control,
+    set: &[ThreadId],
+    overtakes: &mut Overtakes,
+) -> Result<Option<ThreadId>, Undecided> {
+    let (own, others): (Vec<_>, Vec<_>) =
+        (control.places()).partition(|&place| set.contains(&program.places[place].thread));
+    // Each place comes with the running thread from which it is reached.
+    let mut pending = Vec::from_iter(others.iter().rev().map(|&p| (p, program.places[p].thread)));
+    let (mut seen, mut waiting, mut future) = (EntitySet::new(), Vec::new(), Vec::new());
+    let mut ended_by = SecondaryMap::<ThreadId, Option<ThreadId>>::new();
+    while let Some((id, root)) = pending.pop() {
+        if !seen.insert(id) {
+            continue;
+        }
+        let place = &program.places[id];
+        if place.has_ended {
+            ended_by[place.thread] = Some(root);
+        }
+        waiting.extend(place.letters.iter().map(|&letter| (letter, root)));
+        waiting.retain(|&(id, root)| {
+            let letter = &program.letters[id];
+            let may_end = |&it: &ThreadId| ended_by[it].is_some() || program.has_ended(control, it);
+            let passes = letter.awaits.iter().all(may_end);
+            if passes {
+                future.push((id, root));
+                pending.push((letter.target, root));
+                if let Effect::Starts(child) = letter.effect {
+                    pending.push((program.entries[child], root));
+                }
+            }
+            !passes
+        });
+    }
+    if let Some(&(_, root)) = future.iter().find(|it| program.letters[it.0].is_goal()) {
+        return Ok(Some(root));
+    }
+    for &place in &own {
+        for &letter in &program.places[place].letters {
+            let awaits = program.letters[letter].awaits.iter();
+            let awaited = Vec::from_iter(awaits.filter(|&&it| !program.has_ended(control, it)));
+            if awaited.iter().all(|&&it| ended_by[it].is_some())
+                && let Some(&&first) = awaited.first()
+            {
+                return Ok(ended_by[first]);
+            }
+        }
+        for letter in program.enabled(control, place) {
+            for &(earlier, root) in &future {
+                if !overtakes(earlier, letter)? {
+                    return Ok(Some(root));
+                }
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// A persistent set with these threads.
+pub fn closure(
+    program: &Program,
+    control: &Control,
+    mut set: Vec<ThreadId>,
+    overtakes: &mut Overtakes,
+) -> Result<Vec<ThreadId>, Undecided> {
+    while let Some(thread) = missing(program, control, &set, overtakes)? {
+        set.push(thread);
+    }
+    Ok(set)
+}

@@ -1,0 +1,135 @@
+//! A trace as a program: heads of loops, and the stretches between them.
+
+use indexmap::IndexSet;
+use scoopc_smt::{Command, Refutation, Set, Symbol, Terms};
+use std::collections::BTreeSet;
+use std::hash::Hash;
+use std::ops::Range;
+
+pub struct Stretch {
+    /// None for the start of the trace, and for its end.
+    pub from: Option<usize>,
+    pub to: Option<usize>,
+    /// Where the trace first takes it.
+    pub steps: Range<usize>,
+    /// All its steps in one.
+    pub command: Command,
+}
+
+#[derive(Default)]
+pub struct Head {
+    /// The positions of the commands before which the trace is here.
+    pub visits: Vec<usize>,
+    pub live: BTreeSet<Symbol>,
+    /// The variables that are written between its visits.
+    pub changing: BTreeSet<Symbol>,
+}
+
+pub struct Loops<'c> {
+    pub commands: &'c [Command],
+    pub heads: Vec<Head>,
+    pub stretches: Vec<Stretch>,
+}
+
+impl Head {
+    pub fn span(&self) -> Range<usize> {
+        self.visits[0]..self.visits[self.visits.len() - 1]
+    }
+}
+
+/// Each step has inputs of its own.
+fn compose(terms: &Terms, commands: &[Command]) -> Command {
+    let steps = commands.iter().zip(0..);
+    steps.fold(Command::default(), |all, (next, step)| {
+        let own = |it| {
+            if next.inputs.contains(&it) {
+                terms.copy(it, step)
+            } else {
+                it
+            }
+        };
+        all.then(terms, &next.renamed(terms, own))
+    })
+}
+
+impl<'c> Loops<'c> {
+    /// None if no situation recurs.
+    pub fn of<S: Eq + Hash>(
+        terms: &Terms,
+        commands: &'c [Command],
+        situations: &[S],
+    ) -> Option<Self> {
+        let (mut heads, mut since_head) = (IndexSet::new(), Set::default());
+        for situation in situations {
+            if heads.contains(situation) || !since_head.insert(situation) {
+                heads.insert(situation);
+                since_head.clear();
+            }
+        }
+        let mut loops = Loops {
+            commands,
+            heads: heads.iter().map(|_| Head::default()).collect(),
+            stretches: Vec::new(),
+        };
+        let visits = situations.iter().enumerate();
+        let visits = visits.filter_map(|(at, it)| Some((at, Some(heads.get_index_of(it)?))));
+        let (mut start, mut from, mut seen) = (0, None, Set::default());
+        for (end, to) in visits.chain([(commands.len(), None)]) {
+            to.iter()
+                .for_each(|&head| loops.heads[head].visits.push(end));
+            if seen.insert((from, to, &commands[start..end])) {
+                loops.stretches.push(Stretch {
+                    from,
+                    to,
+                    steps: start..end,
+                    command: compose(terms, &commands[start..end]),
+                });
+            }
+            (start, from) = (end, to);
+        }
+        for head in &mut loops.heads {
+            head.changing = commands[head.span()]
+                .iter()
+                .flat_map(Command::writes)
+                .collect();
+        }
+        loops.find_live_variables(terms);
+        (!heads.is_empty()).then_some(loops)
+    }
+
+    fn find_live_variables(&mut self, terms: &Terms) {
+        let mut has_grown = true;
+        while std::mem::take(&mut has_grown) {
+            for Stretch {
+                from, to, command, ..
+            } in self.stretches.iter().rev()
+            {
+                let Some(from) = *from else { continue };
+                let later = to.iter().flat_map(|&to| &self.heads[to].live);
+                let values = later.map(|&symbol| command.after(terms, terms.var(symbol)));
+                for term in Vec::from_iter(values.chain(command.guard.iter().copied())) {
+                    for symbol in terms
+                        .symbols(term)
+                        .iter()
+                        .filter(|it| !command.inputs.contains(it))
+                    {
+                        has_grown |= self.heads[from].live.insert(*symbol);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Whether the refutation needs a value that a loop computes.
+    pub fn matter_to(&self, terms: &Terms, refutation: &Refutation) -> bool {
+        let steps = self.heads.iter().flat_map(Head::span);
+        steps.map(|step| &refutation.commands[step]).any(|weak| {
+            let is_input = |value| {
+                terms
+                    .as_symbol(value)
+                    .is_some_and(|it| weak.inputs.contains(&it))
+            };
+            weak.updates.iter().any(|update| !is_input(update.1))
+        })
+    }
+}

@@ -1,0 +1,335 @@
+//! Whether the automaton accepts each word of the reduction that reaches a goal.
+//!
+//! Neither the program's automaton, nor its reduction, nor the product is built. A node is made when
+//! the search gets to it, and not at all if one with a weaker assertion and fewer sleepers exists.
+
+use crate::automaton::{Assertion, Automaton, Predicates};
+use crate::order::{Preference, Turn};
+use crate::persistent::missing;
+use crate::program::{Control, Effect, Flow, LetterId, Program, ThreadId};
+use crate::proof;
+use crate::reduction::Reduction;
+use cranelift_entity::{EntityRef, SecondaryMap};
+use indexmap::IndexMap;
+use scoopc_smt::{Solver, Undecided};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::rc::Rc;
+
+/// Making so many nodes takes about as long as one query.
+const NODES_PER_QUERY: u64 = 25;
+/// How much more a step that is still to come weighs than one that has been taken.
+const GREED: u32 = 2;
+
+/// What decides the words that the reduction has from here.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Situation {
+    site: usize,
+    turn: Turn,
+    /// Sorted. No shortest run to a goal starts with one of these.
+    asleep: Vec<LetterId>,
+}
+
+pub struct Step {
+    pub from: Situation,
+    pub letter: LetterId,
+    /// The preferred letters of other threads that could not overtake it.
+    pub woken: Vec<LetterId>,
+}
+
+pub enum Found {
+    Word(Vec<Step>),
+    Nothing(Vec<proof::Node>),
+    /// The effort is spent.
+    Unfinished,
+}
+
+struct Node {
+    situation: Situation,
+    assertion: Assertion,
+    /// The node before it, and the position of the move.
+    parent: Option<(usize, usize)>,
+    depth: u32,
+    threads: Rc<[ThreadId]>,
+    /// The most preferred first. None leads on unless it has been taken and can run.
+    moves: Vec<(LetterId, Option<usize>)>,
+    /// A later node that covers it.
+    successor: Option<usize>,
+}
+
+struct Site {
+    /// No goal can be reached from it, whatever the data.
+    is_harmless: bool,
+    live: Predicates,
+    nodes: Vec<usize>,
+}
+
+/// The least is taken first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Urgency {
+    Failure,
+    /// While the main thread is alone, each loop is finished before what follows it.
+    Alone(Reverse<usize>),
+    /// An estimate of the whole run's length, and then the steps so far.
+    Length(u32, Reverse<u32>),
+    Overflow,
+}
+
+pub struct Search<'s, 'p> {
+    pub program: &'s Program<'p>,
+    pub flow: &'s Flow,
+    pub preference: &'s Preference<'p>,
+    pub automaton: &'s mut Automaton,
+    pub reduction: &'s mut Reduction,
+    /// What each letter has established in the traces that were refuted.
+    pub expected: &'s SecondaryMap<LetterId, Predicates>,
+    pub solver: &'s mut Solver<'p>,
+}
+
+#[derive(Default)]
+pub struct Graph {
+    sites: IndexMap<Control, Site, foldhash::fast::RandomState>,
+    nodes: Vec<Node>,
+    pending: BinaryHeap<Reverse<(Urgency, usize, usize)>>,
+    steps: u64,
+}
+
+impl Graph {
+    /// In queries.
+    pub fn effort(&self) -> u64 {
+        self.steps / NODES_PER_QUERY
+    }
+
+    fn control(&self, site: usize) -> &Control {
+        self.sites.get_index(site).expect("a site of this graph").0
+    }
+
+    /// The letters that may stay asleep after a move, if they can overtake it.
+    fn sleepers(&self, node: usize, position: usize) -> impl Iterator<Item = LetterId> {
+        let node = &self.nodes[node];
+        let earlier = node.moves[..position].iter().map(|it| it.0);
+        node.situation.asleep.iter().copied().chain(earlier)
+    }
+
+    fn word(&self, last: (usize, usize)) -> Vec<Step> {
+        let (mut steps, mut next, mut after) = (Vec::new(), Some(last), &[][..]);
+        while let Some((id, position)) = next {
+            let node = &self.nodes[id];
+            let woken = self.sleepers(id, position).filter(|it| !after.contains(it));
+            steps.push(Step {
+                from: node.situation.clone(),
+                letter: node.moves[position].0,
+                woken: woken.collect(),
+            });
+            (next, after) = (node.parent, &node.situation.asleep);
+        }
+        steps.reverse();
+        steps
+    }
+
+    /// The nodes that are reached, without those that others have come to cover.
+    fn proof(&self, automaton: &Automaton) -> Vec<proof::Node> {
+        let last =
+            |id| std::iter::successors(Some(id), |&id: &usize| self.nodes[id].successor).last();
+        let (mut numbers, mut nodes) = (indexmap::IndexSet::from([0]), Vec::new());
+        while let Some(node) = numbers.get_index(nodes.len()).map(|&id| &self.nodes[id]) {
+            let mut number = |id| numbers.insert_full(id).0;
+            let moves = node.moves.iter();
+            let moves = moves.map(|&(letter, to)| (letter, to.and_then(last).map(&mut number)));
+            nodes.push(proof::Node {
+                assertion: automaton.conjuncts(node.assertion).ones().collect(),
+                asleep: node.situation.asleep.clone(),
+                threads: node.threads.to_vec(),
+                moves: moves.collect(),
+            });
+        }
+        nodes
+    }
+}
+
+impl Search<'_, '_> {
+    /// Goes on with the graph, for about so many queries.
+    pub fn run(&mut self, graph: &mut Graph, effort: u64) -> Result<Found, Undecided> {
+        if graph.nodes.is_empty() {
+            let site = self.site(graph, self.program.start());
+            self.add_anything(graph, site)?;
+        }
+        let end = self.solver.queries() + graph.effort() + effort;
+        while self.solver.queries() + graph.effort() < end {
+            let Some(Reverse((_, id, position))) = graph.pending.pop() else {
+                return Ok(Found::Nothing(graph.proof(self.automaton)));
+            };
+            self.solver.poll()?;
+            graph.steps += 1;
+            let (node, letter) = (&graph.nodes[id], graph.nodes[id].moves[position].0);
+            if node.successor.is_some() {
+                continue;
+            } else if !self.program.letters[letter].is_goal() {
+                graph.nodes[id].moves[position].1 = self.take(graph, id, position)?;
+            } else if (self.automaton)
+                .can_run(self.solver, (node.assertion, self.reduction.ids[letter]))?
+            {
+                return Ok(Found::Word(graph.word((id, position))));
+            }
+        }
+        Ok(Found::Unfinished)
+    }
+
+    fn site(&self, graph: &mut Graph, control: Control) -> usize {
+        graph.sites.get_index_of(&control).unwrap_or_else(|| {
+            let (terms, live) = (self.solver.terms, self.flow.live(&control));
+            let is_live = |&it: &usize| {
+                let symbols = terms.symbols(self.automaton.predicates[it]);
+                symbols.iter().all(|symbol| live.contains(symbol.index()))
+            };
+            let site = Site {
+                is_harmless: missing(self.program, &control, &[], &mut |_, _| Ok(false))
+                    == Ok(None),
+                live: (0..self.automaton.predicates.len())
+                    .filter(is_live)
+                    .collect(),
+                nodes: Vec::new(),
+            };
+            graph.sites.insert_full(control, site).0
+        })
+    }
+
+    /// The node that a move leads to, unless it cannot run.
+    fn take(
+        &mut self,
+        graph: &mut Graph,
+        id: usize,
+        at: usize,
+    ) -> Result<Option<usize>, Undecided> {
+        let node = &graph.nodes[id];
+        let (before, turn, letter) = (node.assertion, node.situation.turn, node.moves[at].0);
+        let control = (self.program).after(graph.control(node.situation.site), letter);
+        let site = self.site(graph, control);
+        if graph.sites[site].is_harmless {
+            return match graph.sites[site].nodes.first() {
+                Some(&known) => Ok(Some(known)),
+                None => self.add_anything(graph, site).map(Some),
+            };
+        }
+        let (step, live) = (
+            (before, self.reduction.ids[letter]),
+            &graph.sites[site].live,
+        );
+        let after = (self.automaton).post(self.solver, step, live, &self.expected[letter])?;
+        let Some(after) = after else {
+            return Ok(None);
+        };
+        let mut asleep = Vec::new();
+        for sleeper in graph.sleepers(id, at) {
+            let question = (before, [letter, sleeper]);
+            if (self.reduction).overtakes(self.program, self.automaton, self.solver, question)? {
+                asleep.push(sleeper);
+            }
+        }
+        asleep.sort_unstable();
+        let covers = |weak: (Assertion, &[LetterId]), strong: (Assertion, &[LetterId])| {
+            let [few, many] = [weak.0, strong.0].map(|it| self.automaton.conjuncts(it));
+            few.is_subset(many) && weak.1.iter().all(|it| strong.1.contains(it))
+        };
+        let Graph { sites, nodes, .. } = graph;
+        let known = |&id: &usize| (nodes[id].assertion, &nodes[id].situation.asleep[..]);
+        let peers = &mut sites[site].nodes;
+        if let Some(&cover) = peers.iter().find(|it| covers(known(it), (after, &asleep))) {
+            return Ok(Some(cover));
+        }
+        let covered = peers.extract_if(.., |it| covers((after, &asleep), known(it)));
+        for old in Vec::from_iter(covered) {
+            nodes[old].successor = Some(nodes.len());
+        }
+        let turn = self.preference.advance(graph.control(site), turn, letter);
+        let situation = Situation { site, turn, asleep };
+        self.add(graph, situation, after, Some((id, at))).map(Some)
+    }
+
+    /// A persistent set, and its letters that are awake.
+    fn plan(
+        &mut self,
+        control: &Control,
+        situation: &Situation,
+    ) -> Result<(Rc<[ThreadId]>, Vec<LetterId>), Undecided> {
+        let (program, ranking) = (
+            self.program,
+            self.preference.ranking(control, situation.turn),
+        );
+        let is_awake = |letter: &LetterId| !situation.asleep.contains(letter);
+        let awake = |&place: &_| program.enabled(control, place).filter(is_awake);
+        let mut plan = |seed: Option<&_>| {
+            let key = (control.clone(), seed.map(|&it| program.places[it].thread));
+            let threads = (self.reduction).persistent(program, self.automaton, self.solver, key)?;
+            let places = ranking.iter();
+            let places = places.filter(|&&it| threads.contains(&program.places[it].thread));
+            let letters = Vec::from_iter(places.flat_map(awake));
+            Ok((threads, letters))
+        };
+        // A thread that every run needs, and that nothing can wake, ends the search here.
+        for sleeper in ranking.iter().filter(|it| awake(it).next().is_none()) {
+            let found = plan(Some(sleeper))?;
+            if found.1.is_empty() {
+                return Ok(found);
+            }
+        }
+        plan(ranking.iter().find(|it| awake(it).next().is_some()))
+    }
+
+    /// Adds a node that assumes nothing.
+    fn add_anything(&mut self, graph: &mut Graph, site: usize) -> Result<usize, Undecided> {
+        let situation = Situation {
+            site,
+            turn: Turn::default(),
+            asleep: Vec::new(),
+        };
+        let anything = self.automaton.assertion(Predicates::new());
+        self.add(graph, situation, anything, None)
+    }
+
+    fn add(
+        &mut self,
+        graph: &mut Graph,
+        situation: Situation,
+        assertion: Assertion,
+        parent: Option<(usize, usize)>,
+    ) -> Result<usize, Undecided> {
+        let (id, control) = (graph.nodes.len(), graph.control(situation.site).clone());
+        let (threads, letters) = match graph.sites[situation.site].is_harmless {
+            true => Default::default(),
+            false => self.plan(&control, &situation)?,
+        };
+        let depth = parent.map_or(0, |parent| graph.nodes[parent.0].depth + 1);
+        for (position, &letter) in letters.iter().enumerate() {
+            let urgency = self.urgency(&control, letter, depth);
+            graph.pending.push(Reverse((urgency, id, position)));
+        }
+        graph.sites[situation.site].nodes.push(id);
+        graph.nodes.push(Node {
+            situation,
+            assertion,
+            parent,
+            depth,
+            threads,
+            moves: letters.into_iter().map(|letter| (letter, None)).collect(),
+            successor: None,
+        });
+        Ok(id)
+    }
+
+    fn urgency(&self, control: &Control, id: LetterId, depth: u32) -> Urgency {
+        let letter = &self.program.letters[id];
+        match letter.effect {
+            Effect::Fails => Urgency::Failure,
+            Effect::Overflows(_) => Urgency::Overflow,
+            Effect::None if control.places().count() == 1 => {
+                Urgency::Alone(Reverse(self.flow.components[letter.target]))
+            }
+            _ => {
+                let after = self.program.after(control, id);
+                let left = after.places().map(|place| self.flow.distances[place]);
+                Urgency::Length(depth + GREED * left.sum::<u32>(), Reverse(depth))
+            }
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! The commands.
+
+use crate::support::Scratch;
+use serde_json::{Value, json};
+
+const CELLS: &str = "examples/traces/cells.c";
+const SUMS: &str = "examples/traces/sums.c";
+const PROVE: &str = "--engine tar --property assertion";
+
+fn line_of(code: &str) -> usize {
+    let text = std::fs::read_to_string(CELLS).unwrap();
+    text.lines().position(|line| line.contains(code)).unwrap() + 1
+}
+
+/// The layers in which the proof of a variant of the figure commutes its two writes.
+fn layers_of_the_writes(variant: &str, layer: &str) -> Vec<Value> {
+    let report = Scratch::new().json(&format!(
+        "check {CELLS} -D {variant} {PROVE} --commutativity {layer}"
+    ));
+    assert_eq!(report["verdict"], "safe");
+    let writes = [line_of("a[i] = 0"), line_of("a[j] = 1")];
+    let all = report["traces"]["commutations"].as_array().unwrap().iter();
+    let of_writes = all.filter(|it| [0, 1].iter().all(|&n| it["steps"][n]["line"] == writes[n]));
+    of_writes.map(|it| it["layer"].clone()).collect()
+}
+
+#[test]
+fn writes_to_one_cell_commute_in_no_layer() {
+    let scratch = Scratch::new();
+    for layer in ["none", "concrete", "conditional", "abstract"] {
+        let report = scratch.json(&format!(
+            "check {CELLS} {PROVE} --commutativity {layer} --evidence {{}}/trace.json"
+        ));
+        assert_eq!(report["verdict"], "violated");
+        assert_eq!(
+            scratch
+                .run(&format!("validate {CELLS} --evidence {{}}/trace.json"))
+                .status,
+            0
+        );
+    }
+}
+
+#[test]
+fn writes_to_different_cells_commute_conditionally() {
+    assert_eq!(
+        layers_of_the_writes("APART", "conditional"),
+        ["conditional"]
+    );
+    assert!(layers_of_the_writes("APART", "concrete").is_empty());
+    assert!(layers_of_the_writes("APART", "abstract").is_empty());
+}
+
+#[test]
+fn writes_of_values_that_the_proof_cannot_tell_apart_commute_abstractly() {
+    assert_eq!(layers_of_the_writes("SIGN", "abstract"), ["abstract"]);
+    assert!(layers_of_the_writes("SIGN", "concrete").is_empty());
+    assert!(layers_of_the_writes("SIGN", "conditional").is_empty());
+}
+
+#[test]
+fn lockstep_proves_sums_of_any_length_and_a_planted_fault_is_found() {
+    let scratch = Scratch::new();
+    for flags in [
+        PROVE,
+        "--property assertion",
+        "--property assertion --jobs 1",
+    ] {
+        let report = scratch.json(&format!("check {SUMS} {flags}"));
+        assert_eq!(
+            (&report["verdict"], &report["traces"]["order"]),
+            (&json!("safe"), &json!("lockstep"))
+        );
+    }
+    let text = std::fs::read_to_string(SUMS).unwrap();
+    scratch.write(
+        "late.c",
+        text.replace("[length - left]", "[left == 3 ? 0 : length - left]"),
+    );
+    assert_eq!(
+        scratch.json(&format!("check {{}}/late.c {PROVE}"))["verdict"],
+        "violated"
+    );
+}
+
+#[test]
+fn a_scoop_program_is_proved_for_every_input() {
+    let (scratch, example) = (Scratch::new(), "examples/traces/transfers");
+    let flags = "--engine tar --property contract --evidence {}/evidence.json";
+    let validate = |input: &str| {
+        scratch
+            .run(&format!("validate {input} --evidence {{}}/evidence.json"))
+            .status
+    };
+    assert_eq!(
+        scratch.json(&format!("check {example} {flags}"))["verdict"],
+        "safe"
+    );
+    scratch.plant(
+        "traces/transfers",
+        "done >= count",
+        "done >= count or done * amount = 2",
+    );
+    assert_eq!((validate(example), validate("{}")), (0, 1));
+    assert_eq!(
+        scratch.json(&format!("check {{}} {flags}"))["kind"],
+        "contract"
+    );
+    assert_eq!(validate("{}"), 0);
+}
+
+#[test]
+fn a_certificate_stands_until_it_or_the_program_changes() {
+    let scratch = Scratch::new();
+    let validate = |variant: &str, name: &str| {
+        (scratch.run(&format!(
+            "validate {CELLS} {variant} --evidence {{}}/{name}"
+        )))
+        .status
+    };
+    for variant in ["-D SIGN", "-D APART"] {
+        scratch.run(&format!(
+            "check {CELLS} {variant} {PROVE} --evidence {{}}/proof.json"
+        ));
+        assert_eq!(
+            (validate(variant, "proof.json"), validate("", "proof.json")),
+            (0, 1)
+        );
+    }
+    let proof: Value = serde_json::from_str(&scratch.read("proof.json")).unwrap();
+    let mut changes = vec![
+        ("/nodes".to_owned(), json!([])),
+        ("/nodes/0/assertion".to_owned(), json!([0])),
+        ("/nodes/0/asleep".to_owned(), json!([0])),
+        ("/nodes/1/assertion".to_owned(), json!([999])),
+        ("/nodes/1/asleep".to_owned(), json!([999])),
+        ("/crowd".to_owned(), json!([{"parent": 9, "template": 9}])),
+        (
+            "/weakening/dropped".to_owned(),
+            json!([[3, 0], [2, 0], [4, 0]]),
+        ),
+    ];
+    for text in ["true", "false", "i", "nothing", "a =="] {
+        changes.push(("/predicates/terms/0".to_owned(), text.into()));
+    }
+    for (index, node) in proof["traces"]["nodes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .enumerate()
+    {
+        for (position, step) in node["moves"].as_array().unwrap().iter().enumerate() {
+            let at = format!("/nodes/{index}/moves");
+            changes.push((at.clone(), json!([])));
+            changes.push((format!("{at}/{position}/0"), json!(999)));
+            let other = if step[1].is_null() {
+                json!(index)
+            } else {
+                Value::Null
+            };
+            changes.push((format!("{at}/{position}/1"), other));
+        }
+    }
+    for (path, value) in changes {
+        let mut forged = proof.clone();
+        *forged["traces"].pointer_mut(&path).unwrap() = value.clone();
+        scratch.write("forged.json", forged.to_string());
+        assert_eq!(validate("-D APART", "forged.json"), 1, "{path}: {value}");
+    }
+}
+
+#[test]
+fn flags_that_contradict_each_other_are_refused() {
+    for (flags, message) in [
+        ("--engine cover --order pairs", "are for `--engine tar`"),
+        (
+            "--commutativity none --commutativity abstract",
+            "no layer goes with",
+        ),
+        ("--engine tar --depth 3", "knows no `--depth`"),
+        ("--engine tar --property deadlock", "cannot check deadlock"),
+    ] {
+        for input in [SUMS, "examples/traces/transfers"] {
+            let ran = Scratch::new().run(&format!("check {input} {flags}"));
+            assert!(
+                ran.status == 2 && ran.stderr.contains(message),
+                "{flags}: {}",
+                ran.stderr
+            );
+            assert_eq!(ran.stdout, "");
+        }
+    }
+}

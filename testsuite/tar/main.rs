@@ -1,0 +1,13 @@
+//! Trace abstraction against the other engines, and as a user meets it.
+//!
+//! `SCOOPC_SEEDS=FIRST..LAST` runs other seeds.
+
+mod agreement;
+mod commands;
+mod outcomes;
+#[path = "../cover/random_c.rs"]
+mod random_c;
+#[path = "../cover/random_scoop.rs"]
+mod random_scoop;
+#[path = "../cover/support.rs"]
+mod support;
