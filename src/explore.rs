@@ -14,6 +14,8 @@ use scoopc_search::{
 use std::fmt;
 use std::io::{self, Write};
 
+const MAX_DRAWN_STATES: usize = 500;
+
 pub struct ExploreOptions {
     pub runtime: Runtime,
     /// Slice the program and fuse its steps.
@@ -27,6 +29,8 @@ pub enum GraphFormat {
     Dot,
     /// Aldebaran's `.aut`.
     Aut,
+    /// A page that draws it.
+    Html,
 }
 
 impl ExploreOptions {
@@ -192,27 +196,37 @@ pub(crate) fn write_edges<S: TransitionSystem>(
     format: GraphFormat,
     out: &mut dyn Write,
 ) -> io::Result<()> {
+    let count = graph.state_count();
+    if format == GraphFormat::Html && count > MAX_DRAWN_STATES {
+        let message =
+            format!("the graph has {count} states, and a page draws at most {MAX_DRAWN_STATES}");
+        return Err(io::Error::other(message));
+    }
     match format {
         GraphFormat::Dot => writeln!(
             out,
             "digraph states {{\n  node [shape=circle];\n  0 [style=bold];"
         )?,
-        GraphFormat::Aut => writeln!(
-            out,
-            "des (0, {}, {})",
-            graph.edge_count(),
-            graph.state_count()
-        )?,
+        GraphFormat::Aut => writeln!(out, "des (0, {}, {count})", graph.edge_count())?,
+        GraphFormat::Html => {}
     }
-    for source in 0..graph.state_count() {
+    let (mut classes, mut drawn) = (Vec::new(), Vec::new());
+    for source in 0..count {
         let edges = graph.edges(StateId::new(source)).to_vec();
-        if format == GraphFormat::Dot && edges.is_empty() {
-            let is_deadlock = graph.busy(StateId::new(source)).next().is_some();
-            writeln!(
-                out,
-                "  {source} [shape=doublecircle{}];",
-                if is_deadlock { ", color=red" } else { "" }
-            )?;
+        let (class, colour) = match edges
+            .is_empty()
+            .then(|| graph.busy(StateId::new(source)).next())
+        {
+            None => ("", None),
+            Some(None) => ("final", Some("")),
+            Some(Some(_)) => ("deadlock", Some(", color=red")),
+        };
+        match (format, colour) {
+            (GraphFormat::Dot, Some(colour)) => {
+                writeln!(out, "  {source} [shape=doublecircle{colour}];")?
+            }
+            (GraphFormat::Html, _) => classes.push(class),
+            _ => {}
         }
         for (edge, target) in edges
             .iter()
@@ -231,11 +245,13 @@ pub(crate) fn write_edges<S: TransitionSystem>(
                     "({source}, \"{}\", {target})",
                     label.replace(|c: char| c == '"' || c.is_control(), "'")
                 )?,
+                GraphFormat::Html => drawn.push((source, label, target)),
             }
         }
     }
-    if format == GraphFormat::Dot {
-        writeln!(out, "}}")?;
+    match format {
+        GraphFormat::Dot => writeln!(out, "}}"),
+        GraphFormat::Aut => Ok(()),
+        GraphFormat::Html => crate::report::page::write_graph(&classes, &drawn, out),
     }
-    Ok(())
 }

@@ -1,13 +1,6 @@
 //! A compiler and verifier for concurrent programs.
 //!
-//! ```
-//! use scoopc::{CheckOptions, Limits, LoadOptions, Sources, Verdict};
-//!
-//! let inputs = ["examples/philosophers".into()];
-//! let program = scoopc::load(&inputs, &LoadOptions::default(), &mut Sources::new()).unwrap();
-//! let report = scoopc::check(&program, &CheckOptions::default(), &Limits::default());
-//! assert_eq!(report.verdict, Verdict::Safe);
-//! ```
+//! [`verify`] does what `scoopc check` does. The other items are its parts.
 
 mod check;
 pub mod cover;
@@ -23,8 +16,9 @@ mod report;
 mod seats;
 pub mod tar;
 pub mod threads;
+mod verify;
 
-pub use check::{CheckOptions, Formula, check};
+pub use check::{CheckOptions, Formula, check, check_with_solvers};
 pub use evidence::{Claim, Evidence, EvidenceFile, Replayed};
 pub use explore::{ExploreOptions, GraphFormat, explore, write_graph};
 pub use input::{Language, LoadOptions, load, read_text};
@@ -34,3 +28,4 @@ pub use scoopc_ir::{self as ir, Diagnostic, Kind, Program, Runtime, Sources};
 pub use scoopc_machine as machine;
 pub use scoopc_search as search;
 pub use scoopc_simplify::{Keep, simplify};
+pub use verify::{Request, verify};

@@ -8,6 +8,8 @@ use std::time::Duration;
 
 /// Solvers and abstractions recurse over terms.
 const STACK_BYTES: usize = 64 << 20;
+/// Without a limit of time, the others go on for this long once the first entrant has given up.
+const PATIENCE: Duration = Duration::from_secs(20);
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// A report, and perhaps a proof. An error is a fault in the options.
@@ -44,10 +46,14 @@ pub fn run<P: Send>(
     let (sender, receiver) = mpsc::channel();
     let (mut waiting, mut running) = (entrants.into_iter().enumerate().peekable(), 0);
     let (mut proved, mut first, mut last_proof) = (Vec::new(), None, None);
+    let mut deadline = None;
     std::thread::scope(|threads| {
         let answer = loop {
+            if deadline.is_some_and(|it| limits.elapsed() > it) {
+                seats.dismiss();
+            }
             let is_due = |next: &(usize, Entrant<P>)| {
-                (running == 0 || limits.elapsed() >= start + next.1.delay)
+                (running == 0 || deadline.is_some() || limits.elapsed() >= start + next.1.delay)
                     && (next.0 == 0 || limits.poll().is_ok())
             };
             if let Some((index, Entrant { engine, .. })) = waiting.next_if(is_due) {
@@ -103,6 +109,7 @@ pub fn run<P: Send>(
                 )));
             } else if index == 0 {
                 first = Some(report);
+                deadline = limits.time.is_none().then(|| limits.elapsed() + PATIENCE);
             }
         };
         seats.dismiss();

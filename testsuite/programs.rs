@@ -24,10 +24,11 @@ struct Expectation {
 
 fn expectations(source: &str) -> Vec<Expectation> {
     let mut all: Vec<Expectation> = Vec::new();
-    for (key, value) in source
-        .lines()
-        .filter_map(|line| line.strip_prefix("-- ").or(line.strip_prefix("// "))?.split_once(':'))
-    {
+    for (key, value) in source.lines().filter_map(|line| {
+        line.strip_prefix("-- ")
+            .or(line.strip_prefix("// "))?
+            .split_once(':')
+    }) {
         let value = value.strip_prefix(' ').unwrap_or(value).to_owned();
         match (key, all.last_mut()) {
             ("run", _) => all.push(Expectation {
@@ -91,7 +92,10 @@ fn hold_to(path: &Path, expected: &Expectation) -> Result<(), Failed> {
             .all(|phrase| stdout.contains(phrase) || stderr.contains(phrase))
         && match (expected.command, expected.status) {
             ("run", _) => stdout.lines().eq(expected.output.lines()),
-            (_, 1) => stdout.split_whitespace().take(2).eq(["violated:", &expected.verdict]),
+            (_, 1) => stdout
+                .split_whitespace()
+                .take(2)
+                .eq(["violated:", &expected.verdict]),
             _ => true,
         };
     let Expectation {
@@ -129,9 +133,10 @@ fn entries(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
 
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("testsuite");
-    let files = entries(root.clone())
-        .flat_map(entries)
-        .filter(|path| path.extension().is_some_and(|ending| ending == "e" || ending == "c"));
+    let files = entries(root.clone()).flat_map(entries).filter(|path| {
+        path.extension()
+            .is_some_and(|ending| ending == "e" || ending == "c")
+    });
     let trial = |path: PathBuf| {
         Trial::test(
             path.strip_prefix(&root)

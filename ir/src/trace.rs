@@ -10,6 +10,17 @@ pub struct Position {
     pub column: u32,
 }
 
+impl Position {
+    /// Without the folders, which would push a report's text off the screen.
+    pub fn short(&self) -> String {
+        format!(
+            "{}:{}",
+            self.file.rsplit(['/', '\\']).next().unwrap_or_default(),
+            self.line
+        )
+    }
+}
+
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.file, self.line)

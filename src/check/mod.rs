@@ -3,9 +3,11 @@
 mod coverage;
 mod formula;
 mod safety;
+mod solvers;
 mod temporal;
 
 pub use formula::Formula;
+pub use solvers::check_with_solvers;
 
 use crate::limits::Grace;
 use crate::{Evidence, Limits, Report, Search, Verdict};
@@ -82,17 +84,11 @@ struct Searched {
 
 pub fn check(program: &Program, options: &CheckOptions, limits: &Limits) -> Report {
     if program.address_bytes.is_some() {
-        let refusal = |reason| Report {
-            reason: Some(reason),
-            ..Report::of(Vec::new())
+        let answer = match options.formulas[..] {
+            [] => crate::threads::check(program, &options.into(), limits),
+            _ => Err(crate::input::error("formulas do not apply to threads")),
         };
-        return match crate::threads::check(program, &options.into(), limits) {
-            _ if !options.formulas.is_empty() => {
-                refusal("formulas do not apply to threads".to_owned())
-            }
-            Ok((report, _)) => report,
-            Err(faults) => refusal(faults.into_iter().map(|it| it.message).collect()),
-        };
+        return answer.map_or_else(|faults| Report::refusing(&faults), |it| it.0);
     }
     let mut searched = Vec::new();
     let mut unreached = Vec::new();

@@ -10,26 +10,51 @@ use std::time::Duration;
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Exit status: 0 safe, 1 violated, 2 bad input or usage, 3 unknown."
+    after_help = "Examples:\n  scoopc check main.c\n  scoopc check my_project/system.ecf\n\n\
+        Exit status: 0 safe, 1 violated, 2 bad input or usage, 3 unknown."
 )]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Command,
+    pub task: Task,
 }
 
 #[derive(Subcommand)]
+pub enum Task {
+    #[command(flatten)]
+    OnInput(Box<Command>),
+    /// Print a script that completes scoopc's arguments in a shell
+    #[command(after_help = "Example:\n  source <(scoopc completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "there is one in a process")]
 pub enum Command {
     /// Look for deadlocks, races, failed assertions and contracts, and other faults
     #[command(after_help = "Examples:\n  scoopc check my_project -D workers=3\n  \
+        scoopc check main.c queue.c -I include --html bug.html\n  \
+        scoopc check system.pnml --target 'critical>=2'\n  \
         scoopc check system.ecf --ltl 'G count(in(WRITER.write)) <= 1'")]
     Check(Check),
     /// Count the whole state space, or write its graph
+    #[command(
+        after_help = "Examples:\n  scoopc explore my_project -D workers=2 --html states.html\n  scoopc explore model.lmn --graph states.dot"
+    )]
     Explore(Explore),
     /// Execute the program once
+    #[command(
+        after_help = "Examples:\n  scoopc run main.c --seed 7 -- 100\n  scoopc run my_project --replay trace.json"
+    )]
     Run(Run),
     /// Write the program in another format
+    #[command(
+        after_help = "Examples:\n  scoopc compile main.c --to mdrp -o main.tts\n  scoopc compile my_project --to groove -o my_project.gps"
+    )]
     Compile(Compile),
     /// Check a stored trace or certificate; exit 0 if it stands
+    #[command(
+        after_help = "Examples:\n  scoopc check main.c --evidence evidence.json\n  scoopc validate main.c --evidence evidence.json"
+    )]
     Validate(Validate),
     /// Decide coverability with the flags, result lines and exit codes of bfc
     Bfc,
@@ -150,6 +175,8 @@ pub struct Check {
     /// Save the trace or the certificate, for `run --replay` and `validate`
     #[arg(long, value_name = "FILE")]
     pub evidence: Option<PathBuf>,
+    #[command(flatten)]
+    pub outputs: super::outputs::Flags,
     /// Predicates for `--engine cover` to start from, one on each line
     #[arg(long, value_name = "FILE")]
     pub predicates: Option<PathBuf>,
@@ -170,9 +197,12 @@ pub struct Explore {
     /// The run-time model: rq, qoq or bag
     #[arg(long, value_name = "MODEL", default_value = "qoq")]
     pub runtime: Runtime,
-    /// Write the state graph: in Aldebaran's format if the name ends in .aut, and as DOT otherwise
+    /// Write the state graph: in Aldebaran's format if the name ends in .aut, as a page if in .html, and else as DOT
     #[arg(long, value_name = "FILE")]
     pub graph: Option<PathBuf>,
+    /// Draw a small state graph on one self-contained page
+    #[arg(long, value_name = "FILE.html", conflicts_with = "graph")]
+    pub html: Option<PathBuf>,
     #[command(flatten)]
     pub search: Search,
 }

@@ -1,10 +1,9 @@
 //! The `check` command.
 
-use super::arguments::{Check, Engine, Input};
+use super::arguments::{Check, Engine};
 use super::{Answer, Failure, files, terminal};
 use scoopc::search::Reduce;
-use scoopc::{CheckOptions, EvidenceFile, Formula, Kind, Sources, Verdict};
-use std::path::Path;
+use scoopc::{CheckOptions, EvidenceFile, Formula, Kind, Sources};
 
 pub fn check(command: Check, sources: &mut Sources) -> Answer {
     let (limits, progress) = terminal::watch_search(&command.search.budget);
@@ -20,14 +19,22 @@ pub fn check(command: Check, sources: &mut Sources) -> Answer {
     {
         return Err(format!("`--property {kind}` is for C").into());
     }
-    let draft = command
-        .evidence
-        .as_ref()
-        .map(|path| files::Draft::new(path, sources))
-        .transpose()?;
-    let report = scoopc::check(&loaded.program, &options, &limits);
+    let draft = command.evidence_draft(sources)?;
+    let (report, proof) = match command.engine {
+        Engine::Auto => scoopc::check_with_solvers(&loaded.program, &options, &limits),
+        _ => (scoopc::check(&loaded.program, &options, &limits), None),
+    };
     drop(progress);
-    conclude(&command, &loaded, report, draft, sources)
+    match proof {
+        Some(proof) => command.conclude(
+            &report,
+            Some(super::cover::ProofFile::from(proof)),
+            draft,
+            &[],
+            sources,
+        ),
+        None => conclude(&command, &loaded, report, draft, sources),
+    }
 }
 
 /// Shows the report, and saves its trace.
@@ -38,40 +45,16 @@ pub fn conclude(
     draft: Option<files::Draft>,
     sources: &Sources,
 ) -> Answer {
-    let status = terminal::show_report(&report, command.search.json)?;
-    let Some(evidence) = report.evidence else {
-        if draft.is_some() {
-            terminal::note("There is no trace, so no evidence was written.\n");
-        }
-        return Ok(status);
-    };
-    if let Some(mut draft) = draft {
-        let probes = if matches!(evidence.claim, scoopc::Claim::Observed { .. }) {
+    let file = report.evidence.clone().map(|evidence| {
+        let is_observed = matches!(evidence.claim, scoopc::Claim::Observed { .. });
+        let probes = if is_observed {
             loaded.options.eiffel.probes.clone()
         } else {
             Vec::new()
         };
-        let file = EvidenceFile::new(loaded.fingerprint(sources), probes, evidence);
-        draft.write(|out| terminal::write_json(&file, out))?;
-        draft.publish()?;
-    }
-    if !command.search.json && report.verdict == Verdict::Violated {
-        show_replay_command(command, &[])?;
-    }
-    Ok(status)
-}
-
-/// `flags` are those that the replay needs besides the input's.
-pub fn show_replay_command(command: &Check, flags: &[&str]) -> Result<(), Failure> {
-    let (preface, path) = match &command.evidence {
-        Some(path) => ("Replay it with", path.as_path()),
-        None => (
-            "To replay it, check again with `--evidence trace.json`, then",
-            Path::new("trace.json"),
-        ),
-    };
-    let line = replay_command(&command.input, flags, path);
-    terminal::print(|out| writeln!(out, "\n{preface}:\n  {line}"))
+        EvidenceFile::new(loaded.fingerprint(sources), probes, evidence)
+    });
+    command.conclude(&report, file, draft, &[], sources)
 }
 
 fn options(command: &Check, sources: &mut Sources) -> Result<CheckOptions, Failure> {
@@ -131,33 +114,4 @@ pub fn chosen<T: Copy + Ord>(given: &[T], default: Vec<T>) -> Vec<T> {
     } else {
         distinct.into_iter().collect()
     }
-}
-
-fn replay_command(input: &Input, flags: &[&str], evidence: &Path) -> String {
-    let mut words = vec!["scoopc".to_owned(), "run".to_owned()];
-    words.extend(input.paths.iter().map(|path| path.display().to_string()));
-    words.extend(flags.iter().map(|&flag| flag.to_owned()));
-    let mut option = |flag: &str, value: String| words.extend([flag.to_owned(), value]);
-    input
-        .from
-        .iter()
-        .for_each(|language| option("--from", format!("{language:?}").to_lowercase()));
-    input
-        .defines
-        .iter()
-        .for_each(|(name, value)| option("-D", format!("{name}={value}")));
-    input
-        .root
-        .iter()
-        .for_each(|root| option("--root", root.clone()));
-    input
-        .target_name
-        .iter()
-        .for_each(|name| option("--target-name", name.clone()));
-    option("--replay", evidence.display().to_string());
-    if !input.arguments.is_empty() {
-        words.push("--".to_owned());
-        words.extend_from_slice(&input.arguments);
-    }
-    shell_words::join(words)
 }

@@ -18,7 +18,7 @@ pub fn compile(command: Compile, sources: &mut Sources) -> Answer {
             return Err("GROOVE's grammars are for SCOOP".to_owned().into());
         } else if command.sliced {
             program = scoopc::threads::Specialised::of(&program)
-                .sliced(&scoopc::threads::KINDS)
+                .sliced_for_search(&scoopc::threads::KINDS)
                 .program;
         }
     } else if command.sliced || matches!(command.to, Target::Gxl | Target::Groove) {
@@ -54,9 +54,7 @@ pub fn write(
     let Some(path) = output else {
         return terminal::print(contents);
     };
-    let mut file = files::Draft::new(path, sources)?;
-    file.write(contents)?;
-    file.publish()
+    files::Draft::save(path, sources, contents)
 }
 
 fn write_grammar(

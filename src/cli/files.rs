@@ -58,6 +58,16 @@ impl Draft {
         })
     }
 
+    pub fn save(
+        path: &Path,
+        sources: &Sources,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Failure> {
+        let mut draft = Draft::new(path, sources)?;
+        draft.write(write)?;
+        draft.publish()
+    }
+
     pub fn write<T>(
         &mut self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<T>,

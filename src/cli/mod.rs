@@ -9,14 +9,15 @@ mod files;
 mod lmntal;
 mod model;
 mod net;
+mod outputs;
 mod prs;
 mod run;
 mod tar;
 mod terminal;
 mod threads;
 
-use arguments::{Cli, Command, Explore, Input};
-use clap::Parser;
+use arguments::{Cli, Command, Explore, Input, Task};
+use clap::{CommandFactory, Parser};
 use scoopc::ir::ProbeRequest;
 use scoopc::{
     Diagnostic, EvidenceFile, ExploreOptions, GraphFormat, LoadOptions, Program, Sources,
@@ -48,41 +49,63 @@ pub fn main() -> u8 {
         return bfc::main(words);
     }
     let mut sources = Sources::new();
-    let answer = match Cli::parse().command {
-        Command::Bfc => return bfc::main(vec!["bfc".into()]),
-        command if command.is_lmntal() => lmntal::main(command, &mut sources),
-        Command::Check(command) if command.input.is_net() => net::check(command, &mut sources),
-        Command::Explore(command) if command.input.is_net() => net::explore(command, &mut sources),
-        Command::Compile(command) if command.input.is_net() => net::compile(command, &mut sources),
-        Command::Validate(command) if command.input.is_net() => {
-            net::validate(command, &mut sources)
+    let answer = match Cli::parse().task {
+        Task::OnInput(command) => dispatch(*command, &mut sources),
+        Task::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "scoopc", &mut script);
+            terminal::print(|out| out.write_all(&script)).map(|()| 0)
         }
-        Command::Check(command) if command.input.is_prs() => prs::check(command, &mut sources),
-        Command::Explore(command) if command.input.is_prs() => prs::explore(command, &mut sources),
-        Command::Run(command) if command.input.is_prs() => prs::run(command, &mut sources),
-        Command::Compile(command) if command.input.is_prs() => prs::compile(command, &mut sources),
-        Command::Validate(command) if command.input.is_prs() => {
-            prs::validate(command, &mut sources)
-        }
-        Command::Check(command) if !command.input.is_c() && cover::is_wanted(&command) => {
-            cover::check(command, &mut sources)
-        }
-        Command::Compile(command) if cover::exports(&command) => {
-            cover::compile(command, &mut sources)
-        }
-        Command::Validate(command) if cover::is_certificate(&command.evidence) => {
-            cover::validate(command, &mut sources)
-        }
-        Command::Check(command) => check::check(command, &mut sources),
-        Command::Explore(command) => explore(command, &mut sources),
-        Command::Run(command) => run::run(command, &mut sources),
-        Command::Compile(command) => compile::compile(command, &mut sources),
-        Command::Validate(command) => run::validate(command, &mut sources),
     };
     answer.unwrap_or_else(|Failure(diagnostics)| {
         terminal::show_diagnostics(&diagnostics, &sources);
         BAD_INPUT
     })
+}
+
+fn dispatch(mut command: Command, sources: &mut Sources) -> Answer {
+    match &mut command {
+        Command::Check(command) => command.try_outputs()?,
+        Command::Explore(Explore {
+            html: Some(path),
+            graph,
+            ..
+        }) => {
+            if graph_format(path) != GraphFormat::Html {
+                return Err("the name after `--html` must end in .html"
+                    .to_owned()
+                    .into());
+            }
+            *graph = Some(path.clone());
+        }
+        _ => {}
+    }
+    match command {
+        Command::Bfc => Ok(bfc::main(vec!["bfc".into()])),
+        command if command.is_lmntal() => lmntal::main(command, sources),
+        Command::Check(command) if command.input.is_net() => net::check(command, sources),
+        Command::Explore(command) if command.input.is_net() => net::explore(command, sources),
+        Command::Run(command) if command.input.is_net() => net::run(command, sources),
+        Command::Compile(command) if command.input.is_net() => net::compile(command, sources),
+        Command::Validate(command) if command.input.is_net() => net::validate(command, sources),
+        Command::Check(command) if command.input.is_prs() => prs::check(command, sources),
+        Command::Explore(command) if command.input.is_prs() => prs::explore(command, sources),
+        Command::Run(command) if command.input.is_prs() => prs::run(command, sources),
+        Command::Compile(command) if command.input.is_prs() => prs::compile(command, sources),
+        Command::Validate(command) if command.input.is_prs() => prs::validate(command, sources),
+        Command::Check(command) if !command.input.is_c() && cover::is_wanted(&command) => {
+            cover::check(command, sources)
+        }
+        Command::Compile(command) if cover::exports(&command) => cover::compile(command, sources),
+        Command::Validate(command) if cover::is_certificate(&command.evidence) => {
+            cover::validate(command, sources)
+        }
+        Command::Check(command) => check::check(command, sources),
+        Command::Explore(command) => explore(command, sources),
+        Command::Run(command) => run::run(command, sources),
+        Command::Compile(command) => compile::compile(command, sources),
+        Command::Validate(command) => run::validate(command, sources),
+    }
 }
 
 /// A program, and the options that it was compiled with.
@@ -127,6 +150,7 @@ fn explore(command: Explore, sources: &mut Sources) -> Answer {
         runtime,
         graph,
         search,
+        ..
     } = &command;
     let (limits, progress) = terminal::watch_search(&search.budget);
     let program = input.load(Vec::new(), sources)?.program;
@@ -159,6 +183,13 @@ fn explore(command: Explore, sources: &mut Sources) -> Answer {
 fn graph_format(path: &Path) -> GraphFormat {
     match path.extension() {
         Some(ending) if ending.eq_ignore_ascii_case("aut") => GraphFormat::Aut,
+        Some(ending)
+            if ["html", "htm"]
+                .iter()
+                .any(|it| ending.eq_ignore_ascii_case(it)) =>
+        {
+            GraphFormat::Html
+        }
         _ => GraphFormat::Dot,
     }
 }

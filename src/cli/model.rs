@@ -24,21 +24,9 @@ pub fn conclude(
     report: &Report,
     evidence: Option<impl serde::Serialize>,
     draft: Option<Draft>,
-    flags: &[&str],
+    flags: &[String],
 ) -> Answer {
-    let status = terminal::show_report(report, command.search.json)?;
-    match (&evidence, draft) {
-        (Some(evidence), Some(mut draft)) => {
-            draft.write(|out| terminal::write_json(evidence, out))?;
-            draft.publish()?;
-        }
-        (None, Some(_)) => terminal::note("There is no trace, so no evidence was written.\n"),
-        (_, None) => {}
-    }
-    if evidence.is_some() && !command.search.json && report.verdict == Verdict::Violated {
-        super::check::show_replay_command(command, flags)?;
-    }
-    Ok(status)
+    command.conclude(report, evidence, draft, flags, &Sources::new())
 }
 
 /// Gives an exploration the file for its graph, and keeps that if the exploration is complete.

@@ -1,7 +1,7 @@
 //! The commands, when their input is a net.
 
-use super::arguments::{Check, Compile, Engine, Explore, Input, Search, Target, Validate};
-use super::{Answer, Failure, files, run, terminal};
+use super::arguments::{Check, Compile, Engine, Explore, Input, Run, Search, Target, Validate};
+use super::{Answer, Failure, run, terminal};
 use scoopc::ir::net::Net;
 use scoopc::net::{self, CheckOptions, EvidenceFile, Format, LoadOptions, Model};
 use scoopc::{Kind, Sources, Verdict};
@@ -66,52 +66,32 @@ pub fn check(command: Check, sources: &mut Sources) -> Answer {
         Engine::Tar => return Err("`--engine tar` is for programs".to_owned().into()),
         Engine::Prs => return Err("`--engine prs` is for services".to_owned().into()),
     };
-    let draft = command.evidence.as_ref();
-    let draft = (draft.map(|path| files::Draft::new(path, sources))).transpose()?;
+    let draft = command.evidence_draft(sources)?;
     let (report, claims) = net::check(&model, &options, &limits)?;
     drop(progress);
-    let status = terminal::show_report(&report, command.search.json)?;
-    match draft {
-        Some(_) if claims.is_empty() => {
-            terminal::note("There is no answer, so no evidence was written.\n");
-        }
-        Some(mut draft) => {
-            draft
-                .write(|out| terminal::write_json(&EvidenceFile::new(&model.net, &claims), out))?;
-            draft.publish()?;
-        }
-        None => {}
-    }
-    if !command.search.json && report.verdict == Verdict::Violated {
-        let line = |path| validate_command(&command.input, path);
-        terminal::print(|out| match &command.evidence {
-            Some(path) => writeln!(out, "\nReplay it with:\n  {}", line(path)),
-            None => writeln!(
-                out,
-                "\nTo replay it, check again with `--evidence trace.json`, then:\n  {}",
-                line(Path::new("trace.json"))
-            ),
-        })?;
-    }
-    Ok(status)
+    let evidence = (!claims.is_empty()).then(|| EvidenceFile::new(&model.net, &claims));
+    command.conclude(&report, evidence, draft, &[], sources)
 }
 
-fn validate_command(input: &Input, evidence: &Path) -> String {
-    let mut words = vec!["scoopc".to_owned(), "validate".to_owned()];
-    words.extend(input.paths.iter().map(|path| path.display().to_string()));
-    let format =
-        (input.from.iter()).map(|language| ("--from", format!("{language:?}").to_lowercase()));
-    let options = format
-        .chain(input.init.iter().map(|state| ("--init", state.clone())))
-        .chain(
-            input
-                .targets
-                .iter()
-                .map(|state| ("--target", state.clone())),
-        )
-        .chain([("--evidence", evidence.display().to_string())]);
-    words.extend(options.flat_map(|(flag, value)| [flag.to_owned(), value]));
-    shell_words::join(words)
+pub fn run(command: Run, sources: &mut Sources) -> Answer {
+    let path = command
+        .replay
+        .as_ref()
+        .ok_or("a net has no run of its own: give `--replay FILE`".to_owned())?;
+    let model = command.input.load_net(sources)?;
+    let claims = load_evidence(path)?
+        .claims(&model.net)
+        .map_err(Rejection::Wrong);
+    match claims.and_then(|claims| net::replay(&model, &claims)) {
+        Ok(report) => terminal::show_report(&report, command.json),
+        Err(Rejection::Wrong(cause)) => Err(run::does_not_stand(path, &cause).into()),
+        Err(Rejection::Unfinished(limit)) => Err(command.budget.limits().explain(&limit).into()),
+    }
+}
+
+fn load_evidence(path: &Path) -> Result<EvidenceFile, Failure> {
+    let refuse = |cause| format!("{} is not evidence about a net: {cause}", path.display());
+    Ok(EvidenceFile::parse(&scoopc::read_text(path)?).map_err(refuse)?)
 }
 
 pub fn explore(command: Explore, sources: &mut Sources) -> Answer {
@@ -167,9 +147,7 @@ pub fn write_as(
 pub fn validate(command: Validate, sources: &mut Sources) -> Answer {
     let (limits, path) = (command.budget.limits(), &command.evidence);
     let net = command.input.load_net(sources)?.net;
-    let file = EvidenceFile::parse(&scoopc::read_text(path)?)
-        .map_err(|cause| format!("{} is not evidence about a net: {cause}", path.display()))?;
-    let claims = file.claims(&net);
+    let claims = load_evidence(path)?.claims(&net);
     if net.targets.is_empty() && claims.iter().flatten().any(|c| c.kind() == Kind::Covered) {
         return Err("the net has no target: give the `--target` of the check"
             .to_owned()

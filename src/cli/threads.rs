@@ -4,7 +4,7 @@ use super::arguments::{Check, Engine, Explore, Input, Run, Validate};
 use super::check::chosen;
 use super::run::{Terminal, does_not_stand, show_run};
 use super::{Answer, Failure, files, model, terminal};
-use scoopc::threads::{self, DataModel, EvidenceFile, KINDS, MemoryModel, Options, Task};
+use scoopc::threads::{self, DataModel, EvidenceFile, KINDS, MemoryModel, Options, Property, Task};
 use scoopc::{Limits, Program, Report, Runtime, Sources, Verdict};
 use std::path::{Path, PathBuf};
 
@@ -17,6 +17,9 @@ pub struct InputFlags {
     /// The sizes of `long` and of pointers: ilp32 or lp64 [default: lp64]
     #[arg(long, value_name = "MODEL")]
     data_model: Option<DataModel>,
+    /// Check this property of SV-COMP's, under its rules, and end with its result word
+    #[arg(long, value_name = "FILE")]
+    property_file: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -25,6 +28,9 @@ pub struct CheckFlags {
     /// Accept a proof under this model, though the program asks for weaker orders
     #[arg(long, value_name = "MODEL")]
     memory_model: Option<MemoryModel>,
+    /// Write a violation as a witness in SV-COMP's YAML format
+    #[arg(long, value_name = "FILE", requires = "property_file")]
+    pub witness: Option<PathBuf>,
 }
 
 impl Input {
@@ -32,10 +38,24 @@ impl Input {
         threads::is_c(&self.paths, self.from)
     }
 
+    fn refuse_stray_c_options(&self) -> Result<(), Failure> {
+        let InputFlags {
+            includes,
+            data_model,
+            property_file,
+        } = &self.c;
+        let is_used = !includes.is_empty() || data_model.is_some() || property_file.is_some();
+        if is_used && !self.is_c() {
+            return Err("`-I`, `--data-model` and `--property-file` are for C"
+                .to_owned()
+                .into());
+        }
+        Ok(())
+    }
+
     pub(super) fn c_options(&self) -> Result<threads::LoadOptions, Failure> {
-        if !self.is_c() && (!self.c.includes.is_empty() || self.c.data_model.is_some()) {
-            return Err("`-I` and `--data-model` are for C".to_owned().into());
-        } else if self.is_c() && (self.root.is_some() || self.target_name.is_some()) {
+        self.refuse_stray_c_options()?;
+        if self.is_c() && (self.root.is_some() || self.target_name.is_some()) {
             return Err("a C program starts at `main`, and has no targets"
                 .to_owned()
                 .into());
@@ -46,7 +66,7 @@ impl Input {
             defines: self.defines.clone(),
             data_model: self.c.data_model,
             arguments: has_arguments.then(|| self.arguments.clone()),
-            is_task: false,
+            is_task: self.c.property_file.is_some(),
         })
     }
 
@@ -59,11 +79,21 @@ impl Input {
             .flat_map(|it| ["-I".to_owned(), it.display().to_string()]);
         includes
             .chain(self.c.data_model.map(|it| format!("--data-model={it}")))
+            .chain(
+                self.c
+                    .property_file
+                    .iter()
+                    .map(|it| format!("--property-file={}", it.display())),
+            )
             .collect()
     }
 }
 
-fn options(command: &Check, sources: &mut Sources) -> Result<Options, Failure> {
+fn options(
+    command: &Check,
+    property: Option<&Property>,
+    sources: &mut Sources,
+) -> Result<Options, Failure> {
     if command.ltl.is_some()
         || command.ctl.is_some()
         || command.nc.is_some()
@@ -75,7 +105,12 @@ fn options(command: &Check, sources: &mut Sources) -> Result<Options, Failure> {
     }
     let default = Task::among(&command.input.paths)?
         .map_or(KINDS.into(), |task| chosen(&task.kinds, Vec::new()));
-    if default.is_empty() && command.kinds.is_empty() {
+    let default = property.map_or(default, |it| vec![it.kind]);
+    if property.is_some() && !command.kinds.is_empty() {
+        return Err("give `--property` or `--property-file`, not both"
+            .to_owned()
+            .into());
+    } else if default.is_empty() && command.kinds.is_empty() {
         return Err(
             "scoopc knows none of the task's properties: choose a `--property`"
                 .to_owned()
@@ -113,29 +148,38 @@ pub fn check(
     (limits, progress): (Limits, terminal::Progress),
     sources: &mut Sources,
 ) -> Answer {
-    let options = options(command, sources)?;
-    let draft = command
-        .evidence
-        .as_ref()
-        .map(|path| files::Draft::new(path, sources))
-        .transpose()?;
-    let (mut report, proof) = threads::check(program, &options, &limits)?;
+    let property_file = command.input.c.property_file.as_deref();
+    let property = property_file.map(Property::read).transpose()?;
+    // No output may replace it.
+    property_file.map(|path| sources.add(path.display().to_string(), "".into()));
+    let options = options(command, property.as_ref(), sources)?;
+    let draft = command.evidence_draft(sources)?;
+    let (report, proof) = threads::check(program, &options, &limits)?;
     drop(progress);
-    let flags = command.input.c_flags();
-    let flags: Vec<&str> = flags.iter().map(String::as_str).collect();
-    match proof.filter(|_| report.verdict == Verdict::Safe) {
-        Some(proof) => model::conclude(
-            command,
-            &report,
-            Some(super::cover::ProofFile::from(proof)),
-            draft,
-            &flags,
-        ),
-        None => {
-            let file = report.run.take().map(|run| EvidenceFile::new(program, run));
-            model::conclude(command, &report, file, draft, &flags)
+    let proof = proof.filter(|_| report.verdict == Verdict::Safe);
+    let run = report
+        .run
+        .clone()
+        .map(|run| EvidenceFile::new(program, run));
+    let evidence = proof
+        .map(|it| serde_json::json!(super::cover::ProofFile::from(it)))
+        .or(run.map(|it| serde_json::json!(it)));
+    let status = command.conclude(&report, evidence, draft, &command.input.c_flags(), sources)?;
+    let Some(property) = property else {
+        return Ok(status);
+    };
+    if let Some((path, run)) = command.threads.witness.as_ref().zip(report.run.as_ref()) {
+        let inputs = Task::among(&command.input.paths)?
+            .map_or(command.input.paths.clone(), |task| task.inputs);
+        match threads::witness(program, run, &property.specification, &inputs, &limits) {
+            Ok(text) => files::Draft::save(path, sources, |out| out.write_all(text.as_bytes()))?,
+            Err(cause) => terminal::note(format_args!("No witness was written: {cause}.\n")),
         }
     }
+    if !command.search.json {
+        terminal::print(|out| writeln!(out, "\nresult: {}", property.result(program, &report)))?;
+    }
+    Ok(status)
 }
 
 pub fn explore(

@@ -5,6 +5,7 @@ use super::{Model, Summary, story};
 use crate::{Kind, Limits, Report, Verdict};
 use scoopc_cover::Outcome;
 use scoopc_cover::evidence::Hazard;
+use scoopc_cover::evidence::Rejection;
 use scoopc_cover::explicit::{Answer, NetSystem};
 use scoopc_ir::net::{Net, Places};
 use scoopc_search::{Limit, Options, Reduce};
@@ -125,6 +126,31 @@ pub fn check(
     };
     report.net = Some(summary);
     Ok((report, claims))
+}
+
+/// The report of a stored run, if it is one of this net.
+pub fn replay(model: &Model, claims: &[Claim]) -> Result<Report, Rejection> {
+    let [claim @ Claim::Run(hazard, run)] = claims else {
+        return Err(Rejection::Wrong(
+            "it is a certificate, which `validate` checks".to_owned(),
+        ));
+    };
+    run.check(&model.net, *hazard)?;
+    let mut summary = Summary::of(&model.net);
+    summary.start_from(&model.net, &run.initial);
+    let (verdict, kind, trace) = (
+        Verdict::Violated,
+        Some(claim.kind()),
+        story::tell(model, run),
+    );
+    Ok(Report {
+        verdict,
+        kind,
+        engine: "run",
+        trace,
+        net: Some(summary),
+        ..Report::of(Vec::new())
+    })
 }
 
 fn cover(

@@ -16,7 +16,7 @@ mod explore;
 mod input;
 mod story;
 
-pub use check::{CheckOptions, Engine, check};
+pub use check::{CheckOptions, Engine, check, replay};
 pub use evidence::{Claim, EvidenceFile};
 pub use explore::explore;
 pub use input::{Format, LoadOptions, Model, load};

@@ -1,5 +1,7 @@
 //! The answer to a question about a program.
 
+pub(crate) mod page;
+mod sarif;
 mod text;
 
 use crate::Evidence;
@@ -129,6 +131,14 @@ impl Report {
                 verdict: Verdict::Complete,
                 ..report
             },
+        }
+    }
+
+    /// The report of a question that does not fit the program.
+    pub(crate) fn refusing(faults: &[crate::Diagnostic]) -> Report {
+        Report {
+            reason: faults.first().map(|fault| fault.message.clone()),
+            ..Report::of(Vec::new())
         }
     }
 

@@ -12,37 +12,7 @@ const MAX_WAITS: usize = 200;
 
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let proved = self
-            .proved
-            .iter()
-            .map(|kind| kind.name())
-            .collect::<Vec<_>>()
-            .join(", ");
-        match (self.verdict, self.kind.zip(self.runtime)) {
-            (Verdict::Violated, Some((kind, runtime))) => {
-                writeln!(
-                    f,
-                    "violated: {kind} under {runtime} ({})",
-                    users_of(runtime)
-                )?;
-            }
-            (Verdict::Violated, None) => {
-                writeln!(f, "violated: {}", self.kind.map_or("", Kind::name))?;
-            }
-            (Verdict::Complete, _) => writeln!(f, "complete")?,
-            (Verdict::Safe, _) if self.proved == [Kind::Covered] => {
-                writeln!(f, "safe: no target can be covered")?;
-            }
-            (Verdict::Safe, _) if proved.is_empty() => writeln!(f, "safe: nothing was checked")?,
-            (Verdict::Safe, _) => writeln!(f, "safe: no violation of {proved}")?,
-            _ => writeln!(
-                f,
-                "unknown: {}",
-                self.reason
-                    .as_deref()
-                    .unwrap_or("the search did not finish")
-            )?,
-        }
+        writeln!(f, "{}", self.headline())?;
         if self.verdict == Verdict::Safe && !self.trace.is_empty() {
             writeln!(f, "\nA witness of the formula:")?;
         }
@@ -89,8 +59,8 @@ impl Display for Report {
         self.searches
             .iter()
             .try_for_each(|search| writeln!(f, "  {search}"))?;
-        if self.verdict == Verdict::Unknown && !proved.is_empty() {
-            writeln!(f, "\nProved: {proved}.")?;
+        if self.verdict == Verdict::Unknown && !self.proved.is_empty() {
+            writeln!(f, "\nProved: {}.", self.proved_kinds())?;
         }
         if let Some(advice) = self.advice {
             let ending = if self.constants.is_empty() {
@@ -117,11 +87,37 @@ impl Display for Report {
 }
 
 impl Report {
+    fn proved_kinds(&self) -> String {
+        Vec::from_iter(self.proved.iter().map(|kind| kind.name())).join(", ")
+    }
+
+    /// The first line of the text.
+    pub fn headline(&self) -> String {
+        match (self.verdict, self.kind.zip(self.runtime)) {
+            (Verdict::Violated, Some((kind, runtime))) => {
+                format!("violated: {kind} under {runtime} ({})", users_of(runtime))
+            }
+            (Verdict::Violated, None) => format!("violated: {}", self.kind.map_or("", Kind::name)),
+            (Verdict::Complete, _) => "complete".to_owned(),
+            (Verdict::Safe, _) if self.proved == [Kind::Covered] => {
+                "safe: no target can be covered".to_owned()
+            }
+            (Verdict::Safe, _) if self.proved.is_empty() => "safe: nothing was checked".to_owned(),
+            (Verdict::Safe, _) => format!("safe: no violation of {}", self.proved_kinds()),
+            _ => format!(
+                "unknown: {}",
+                self.reason
+                    .as_deref()
+                    .unwrap_or("the search did not finish")
+            ),
+        }
+    }
+
     fn write_trace(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if !self.trace.is_empty() {
             writeln!(f)?;
         }
-        let place = |step: &scoopc_ir::Step| short(&step.position);
+        let place = |step: &scoopc_ir::Step| step.position.short();
         let name_width = self
             .trace
             .iter()
@@ -185,7 +181,7 @@ impl Report {
                 "  {} waits in {} ({}) {}",
                 wait.processor,
                 wait.routine,
-                short(&wait.position),
+                wait.position.short(),
                 wait.waits
             )?;
             match &wait.held_by[..] {
@@ -198,15 +194,6 @@ impl Report {
             more => writeln!(f, "  ... and {more} more, which --json lists"),
         }
     }
-}
-
-/// Without the folders, which would push the text off the screen.
-fn short(position: &scoopc_ir::Position) -> String {
-    format!(
-        "{}:{}",
-        position.file.rsplit(['/', '\\']).next().unwrap_or_default(),
-        position.line
-    )
 }
 
 fn users_of(runtime: Runtime) -> &'static str {

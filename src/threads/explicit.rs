@@ -227,7 +227,11 @@ pub fn explore(
         jobs: options.jobs,
     };
     let describe = |label: &scoopc_machine::threads::Label| {
-        format!("{} at {}", label.actor, program.position(label.span))
+        format!(
+            "{} at {}",
+            program.procs[label.function].name,
+            program.position(label.span)
+        )
     };
     let report = explore_system(&System::new(&machine), describe, settings, limits, graph)?;
     Ok(Report {

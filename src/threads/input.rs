@@ -55,7 +55,21 @@ pub fn load(
         };
         let mut text = read_text(path)?;
         sources.add(name.clone(), text.clone().into());
-        if !ends_in(path, "i") && preprocess::is_needed(&text, options) {
+        if ends_in(path, "i") && options.is_task {
+            // A witness counts the lines of the file itself.
+            let is_marker = |line: &str| {
+                line.strip_prefix('#').is_some_and(|rest| {
+                    rest.trim_start()
+                        .starts_with(|it: char| it.is_ascii_digit())
+                        || rest.starts_with("line")
+                })
+            };
+            text = Vec::from_iter(
+                text.lines()
+                    .map(|line| if is_marker(line) { "" } else { line }),
+            )
+            .join("\n");
+        } else if !ends_in(path, "i") && preprocess::is_needed(&text, options) {
             let ready = preprocessor.take().map_or_else(Preprocessor::new, Ok);
             let ready = preprocessor.insert(
                 ready.map_err(|cause| error(format!("cannot write the headers: {cause}")))?,
@@ -78,7 +92,10 @@ pub fn load(
         .values()
         .filter(|file| !file.library && units.iter().all(|unit| unit.name != file.name))
     {
-        sources.add(file.name.clone(), "".into());
+        sources.add(
+            file.name.clone(),
+            quotable(&file.name).unwrap_or_default().into(),
+        );
     }
     scoopc_ir::verify(&program).map_err(|fault| {
         error(format!(
@@ -86,6 +103,14 @@ pub fn load(
         ))
     })?;
     Ok(program)
+}
+
+/// The text of a header, or of a file that a line marker names. A marker can name any file, and
+/// only those of C may end up in a report.
+fn quotable(name: &str) -> Option<String> {
+    let path = Path::new(name);
+    let is_c = path.is_file() && (ends_in(path, "c") || ends_in(path, "h"));
+    is_c.then(|| read_text(path).ok())?
 }
 
 /// Quotes the line, if its file can be read.
@@ -96,13 +121,8 @@ fn diagnostic(
     let known = (0..)
         .map_while(|id| sources.get(id).ok())
         .position(|file| *file.name() == position.file);
-    let path = Path::new(&position.file);
-    let file = known.or_else(|| {
-        Some(sources.add(
-            position.file.clone(),
-            read_text(path.is_file().then_some(path)?).ok()?.into(),
-        ))
-    });
+    let file = known
+        .or_else(|| Some(sources.add(position.file.clone(), quotable(&position.file)?.into())));
     let label = file.and_then(|file| {
         let line = sources
             .line_range(file, position.line.checked_sub(1)? as usize)

@@ -10,15 +10,18 @@
 //! ```
 
 mod check;
+mod competition;
 mod evidence;
 mod explicit;
 mod input;
 mod model;
 mod preprocess;
 mod task;
+mod witness;
 
 pub(crate) use check::qualify;
 pub use check::{Engine, KINDS, MemoryModel, Options, Proof, check};
+pub use competition::Property;
 pub(crate) use evidence::confirm;
 pub use evidence::{Evidence, EvidenceFile};
 pub use explicit::explore;
@@ -28,3 +31,4 @@ pub(crate) use model::flatten;
 pub use scoopc_c::DataModel;
 pub use scoopc_threads::Specialised;
 pub use task::Task;
+pub use witness::witness;

@@ -6,13 +6,6 @@ use scoopc_c::DataModel;
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
 
-const PROPERTIES: [(&str, Kind); 4] = [
-    ("unreach-call", Kind::Assertion),
-    ("no-data-race", Kind::DataRace),
-    ("valid-memsafety", Kind::Memory),
-    ("no-overflow", Kind::Overflow),
-];
-
 pub struct Task {
     pub inputs: Vec<PathBuf>,
     /// Those of its properties that scoopc knows.
@@ -64,14 +57,6 @@ impl Task {
         })
     }
 
-    /// The kind that a property file of this name asks for.
-    pub fn kind_of(property_file: &Path) -> Option<Kind> {
-        PROPERTIES
-            .iter()
-            .find(|it| property_file.file_stem() == Some(it.0.as_ref()))
-            .map(|it| it.1)
-    }
-
     fn read(path: &Path) -> Result<Task, Vec<Diagnostic>> {
         let fault = |cause: &dyn std::fmt::Display| {
             error(format!("{} is not a task: {cause}", path.display()))
@@ -87,7 +72,7 @@ impl Task {
             kinds: definition
                 .properties
                 .iter()
-                .filter_map(|it| Task::kind_of(&it.property_file))
+                .filter_map(|it| super::Property::kind_named_by(&it.property_file))
                 .collect(),
             data_model: definition
                 .options

@@ -34,7 +34,7 @@ impl Generator {
             0 | 1 => format!("{place} = {};", self.pick(&["1", "2", "local", "!local"])),
             2 => format!("{place}++;"),
             3 => format!("set(&{place}, 1);"),
-            4 => format!("if ({place} == {}) reach_error();", self.0.u8(2..4)),
+            4 => format!("if ({place} == {}) reach_error();", self.0.u8(1..3)),
             _ => format!("local = {place} & 1;"),
         }
     }
@@ -42,10 +42,30 @@ impl Generator {
     /// Most accesses follow a discipline, so that many programs are free of races.
     fn statement(&mut self, depth: u32) -> String {
         let index = self.pick(&["0", "1", "own", "own", "local"]);
-        let other = if self.0.u8(..8) == 0 { self.pick(&["0", "own"]) } else { index };
-        let inner = if depth > 0 && self.0.bool() { self.statement(depth - 1) } else { String::new() };
-        let mut locked = |lock: &str, place: &str| format!("{{ mutex *held = {lock}; pthread_mutex_lock(held); {} {inner} pthread_mutex_unlock(held); }}", self.access(place));
-        let guarded = [locked("locks", "x"), locked(&format!("&cells[{index}].lock"), &format!("cells[{other}].value")), locked(&format!("locks + {index}"), &format!("table[{other}]"))];
+        let other = if self.0.u8(..8) == 0 {
+            self.pick(&["0", "own"])
+        } else {
+            index
+        };
+        let inner = if depth > 0 && self.0.bool() {
+            self.statement(depth - 1)
+        } else {
+            String::new()
+        };
+        let mut locked = |lock: &str, place: &str| {
+            format!(
+                "{{ mutex *held = {lock}; pthread_mutex_lock(held); {} {inner} pthread_mutex_unlock(held); }}",
+                self.access(place)
+            )
+        };
+        let guarded = [
+            locked("locks", "x"),
+            locked(
+                &format!("&cells[{index}].lock"),
+                &format!("cells[{other}].value"),
+            ),
+            locked(&format!("locks + {index}"), &format!("table[{other}]")),
+        ];
         match self.0.usize(..24) {
             choice @ 0..9 => guarded[choice % 3].clone(),
             9 => format!("if (!pthread_mutex_trylock(locks)) {{ {} pthread_mutex_unlock(locks); }} else {{ {inner} }}", self.access("x")),
@@ -66,22 +86,51 @@ impl Generator {
     }
 
     fn statements(&mut self, most: usize) -> String {
-        (0..self.0.usize(..=most)).map(|_| self.statement(1) + "\n").collect()
+        (0..self.0.usize(..=most))
+            .map(|_| self.statement(1) + "\n")
+            .collect()
     }
 
     fn program(&mut self) -> String {
         let mut text = DECLARATIONS.to_owned();
-        text += &format!("void *first(void *given) {{ int own = (long)given, local = 0;\n{}{}return 0; }}\n", self.statement(1), self.statements(1));
-        let nested = self.pick(&["", "", "", "pthread_create(names + 3, 0, first, 0);", "pthread_create(names + 3, 0, first, 0); pthread_join(names[3], 0);"]);
-        text += &format!("void *second(void *given) {{ int own = (long)given, local = 0; {nested}\n{}return 0; }}\n", self.statements(2));
+        text += &format!(
+            "void *first(void *given) {{ int own = (long)given, local = 0;\n{}{}return 0; }}\n",
+            self.statement(1),
+            self.statements(1)
+        );
+        let nested = self.pick(&[
+            "",
+            "",
+            "",
+            "pthread_create(names + 3, 0, first, 0);",
+            "pthread_create(names + 3, 0, first, 0); pthread_join(names[3], 0);",
+        ]);
+        text += &format!(
+            "void *second(void *given) {{ int own = (long)given, local = 0; {nested}\n{}return 0; }}\n",
+            self.statements(2)
+        );
         let (starts, joins) = match self.0.u8(..3) {
-            0 => ("for (long i = 0; i < count; i++) pthread_create(names + i, 0, first, (void *)i);", self.pick(&["for (long i = 0; i < count; i++) pthread_join(names[i], 0);", "for (long i = 1; i < count; i++) pthread_join(names[i], 0);"])),
-            1 => ("unsigned long a; pthread_create(&a, 0, first, 0); pthread_create(&a, 0, second, (void *)1);", "pthread_join(a, 0);"),
-            _ => ("unsigned long a, b; pthread_create(&a, 0, first, 0); pthread_create(&b, 0, second, (void *)1);", "pthread_join(a, 0); pthread_join(b, 0);"),
+            0 => (
+                "for (long i = 0; i < count; i++) pthread_create(names + i, 0, first, (void *)i);",
+                self.pick(&[
+                    "for (long i = 0; i < count; i++) pthread_join(names[i], 0);",
+                    "for (long i = 1; i < count; i++) pthread_join(names[i], 0);",
+                ]),
+            ),
+            1 => (
+                "unsigned long a; pthread_create(&a, 0, first, 0); pthread_create(&a, 0, second, (void *)1);",
+                "pthread_join(a, 0);",
+            ),
+            _ => (
+                "unsigned long a, b; pthread_create(&a, 0, first, 0); pthread_create(&b, 0, second, (void *)1);",
+                "pthread_join(a, 0); pthread_join(b, 0);",
+            ),
         };
         let last = self.pick(&["x", "y", "table[0]", "cells[1].value"]);
         let (between, after) = (self.statements(1), self.access(last));
-        text + &format!("int main(void) {{ int own = 0, local = 0; long count = 1 + __VERIFIER_nondet_bool(); *(heap = malloc(4)) = 0;\n{starts}\n{between}{joins}\n{after} }}\n")
+        text + &format!(
+            "int main(void) {{ int own = 0, local = 0; long count = 1 + __VERIFIER_nondet_bool(); *(heap = malloc(4)) = 0;\n{starts}\n{between}{joins}\n{after} }}\n"
+        )
     }
 }
 
@@ -89,19 +138,32 @@ impl Generator {
 fn verdict(program: &Program, options: &Options) -> Option<Verdict> {
     let mut limits = Limits::default();
     let stop = limits.interrupted.clone();
-    limits.on_progress = Some(Arc::new(move |seen| _ = stop.fetch_or(seen.states > 30_000, Ordering::Relaxed)));
+    limits.on_progress = Some(Arc::new(move |seen| {
+        _ = stop.fetch_or(seen.states > 30_000, Ordering::Relaxed)
+    }));
     let report = threads::check(program, options, &limits).unwrap().0;
     (report.reason.as_deref() != Some("the run was interrupted")).then_some(report.verdict)
 }
 
 fn load(text: &str) -> Program {
     let scratch = Scratch::with(&[("random.c", text)]);
-    let loaded = scoopc::load(&[scratch.path("random.c")], &LoadOptions::default(), &mut Sources::new());
+    let loaded = scoopc::load(
+        &[scratch.path("random.c")],
+        &LoadOptions::default(),
+        &mut Sources::new(),
+    );
     loaded.unwrap_or_else(|errors| panic!("{text}\n{errors:?}"))
 }
 
 fn naive(kind: Kind) -> Options {
-    Options { kinds: vec![kind], engine: Engine::Explicit, fuses: false, hunts: false, jobs: 1, ..Options::default() }
+    Options {
+        kinds: vec![kind],
+        engine: Engine::Explicit,
+        fuses: false,
+        hunts: false,
+        jobs: 1,
+        ..Options::default()
+    }
 }
 
 #[test]
@@ -111,16 +173,31 @@ fn reductions_keep_each_verdict() {
         let text = Generator(Rng::with_seed(seed)).program();
         let program = load(&text);
         for kind in KINDS.into_iter().filter(|&kind| kind != Kind::Overflow) {
-            let Some(expected) = verdict(&program, &naive(kind)) else { continue };
-            let reduced = Options { fuses: true, reduce: Reduce::Always, hunts: seed % 3 == 0, ..naive(kind) };
+            let Some(expected) = verdict(&program, &naive(kind)) else {
+                continue;
+            };
+            let reduced = Options {
+                fuses: true,
+                reduce: Reduce::Always,
+                hunts: seed % 3 == 0,
+                ..naive(kind)
+            };
             assert_ne!(expected, Verdict::Unknown, "seed {seed}, {kind}\n{text}");
-            assert_eq!(verdict(&program, &reduced), Some(expected), "seed {seed}, {kind}\n{text}");
+            assert_eq!(
+                verdict(&program, &reduced),
+                Some(expected),
+                "seed {seed}, {kind}\n{text}"
+            );
             verdicts.push((kind, expected));
         }
     }
     for kind in [Kind::Deadlock, Kind::Assertion, Kind::DataRace] {
         let count = |verdict| verdicts.iter().filter(|it| **it == (kind, verdict)).count();
-        println!("{kind}: {} safe, {} violated", count(Verdict::Safe), count(Verdict::Violated));
+        println!(
+            "{kind}: {} safe, {} violated",
+            count(Verdict::Safe),
+            count(Verdict::Violated)
+        );
         assert!(count(Verdict::Safe) > 0 && count(Verdict::Violated) > 0);
     }
 }
@@ -131,14 +208,35 @@ fn a_check_can_fail_where_there_is_a_race() {
     for seed in seeds(150) {
         let text = Generator(Rng::with_seed(seed)).program();
         let program = load(&text);
-        let Some(expected) = verdict(&program, &naive(Kind::DataRace)) else { continue };
-        let mut watched = threads::Specialised::of(&program).sliced(&[Kind::DataRace]).program;
+        let Some(expected) = verdict(&program, &naive(Kind::DataRace)) else {
+            continue;
+        };
+        let mut watched = threads::Specialised::of(&program)
+            .sliced(&[Kind::DataRace])
+            .program;
         for check in watched.checks.values_mut() {
-            check.kind = if check.kind == Kind::DataRace { Kind::Assertion } else { Kind::Overflow };
+            check.kind = if check.kind == Kind::DataRace {
+                Kind::Assertion
+            } else {
+                Kind::Overflow
+            };
         }
-        watched.procs.values_mut().flat_map(|proc| proc.locations.values_mut()).for_each(|at| at.origin = None);
-        let found = verdict(&watched, &Options { fuses: true, ..naive(Kind::Assertion) });
-        assert!(expected == Verdict::Safe || found != Some(Verdict::Safe), "seed {seed}\n{text}");
+        watched
+            .procs
+            .values_mut()
+            .flat_map(|proc| proc.locations.values_mut())
+            .for_each(|at| at.origin = None);
+        let found = verdict(
+            &watched,
+            &Options {
+                fuses: true,
+                ..naive(Kind::Assertion)
+            },
+        );
+        assert!(
+            expected == Verdict::Safe || found != Some(Verdict::Safe),
+            "seed {seed}\n{text}"
+        );
     }
 }
 

@@ -21,6 +21,11 @@ pub struct Options {
     #[command(flatten)]
     services: crate::prs::Options,
     #[command(flatten)]
+    sv_comp: crate::sv_comp::Options,
+    /// Time only the readers, emitters and engines, on generated inputs of three sizes
+    #[arg(long)]
+    sweep: bool,
+    #[command(flatten)]
     lmntal: crate::lmntal::Options,
 }
 
@@ -60,7 +65,10 @@ pub fn example(name: &str) -> PathBuf {
 
 pub fn run(options: &Options) -> Result<()> {
     let scoopc = Scoopc::build()?;
-    if options.nets.compare_times(&scoopc)?
+    if options.sweep {
+        return crate::sweep::run(&scoopc);
+    } else if options.sv_comp.time(&scoopc)?
+        || options.nets.compare_times(&scoopc)?
         || options.services.time(&scoopc)?
         || options.lmntal.compare_times(&scoopc)?
     {
@@ -145,7 +153,7 @@ pub fn run(options: &Options) -> Result<()> {
             run.seconds
         );
     }
-    front_end(&scoopc)
+    crate::sweep::run(&scoopc)
 }
 
 fn spin(script: &Path, program: &str, sizes: &str) -> Result<[f64; 3]> {
@@ -164,40 +172,8 @@ fn spin(script: &Path, program: &str, sizes: &str) -> Result<[f64; 3]> {
     fields().with_context(|| format!("cannot read SPIN's figures in {line:?}"))
 }
 
-fn front_end(scoopc: &Scoopc) -> Result<()> {
-    table(
-        "Generated systems, all of whose code runs",
-        "Lines | `compile --to ir` s | `compile --to dot` s | Reading the IR s | `check` s",
-    );
-    for classes in [10, 100, 1000] {
-        let folder = tempfile::tempdir()?;
-        let mut lines = 0;
-        for index in 0..classes {
-            let text = generated_class(index, classes)?;
-            lines += text.lines().count();
-            std::fs::write(folder.path().join(format!("part_{index}.e")), text)?;
-        }
-        let stored = tempfile::Builder::new().suffix(".ir").tempfile()?;
-        let [ir, dot] = ["ir", "dot"]
-            .map(|format| scoopc.median("compile", folder.path(), &format!("--to {format}")));
-        let ir = ir?;
-        std::fs::write(&stored, &ir.stdout)?;
-        let read = scoopc.median("compile", stored.path(), "--to ir")?;
-        let check = scoopc.median("check", folder.path(), "--json")?;
-        anyhow::ensure!(
-            check.verdict() == "safe" && read.status == Some(0),
-            "the generated system is not accepted"
-        );
-        println!(
-            "| {lines} | {:.3} | {:.3} | {:.3} | {:.3} |",
-            ir.seconds, dot?.seconds, read.seconds, check.seconds
-        );
-    }
-    Ok(())
-}
-
 /// A class of about a hundred lines, which creates its children in a binary tree of classes.
-fn generated_class(index: usize, classes: usize) -> Result<String> {
+pub fn generated_class(index: usize, classes: usize) -> Result<String> {
     let mut text =
         format!("class PART_{index}\ncreate\n\tmake\nfeature\n\ttotal: INTEGER\n\tmake\n\t\tdo\n");
     for child in (2 * index + 1..classes).take(2) {

@@ -2,11 +2,14 @@
 
 mod bench;
 mod corpus;
+mod dist;
 mod groove;
 mod lmntal;
 mod measure;
 mod nets;
 mod prs;
+mod sv_comp;
+mod sweep;
 
 use clap::Parser;
 
@@ -19,12 +22,15 @@ enum Task {
     Bench(bench::Options),
     /// Run scoopc on checkouts of public inputs
     Corpus(corpus::Options),
+    /// Pack the release binary and Z3 into an archive, and print its path
+    Dist,
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Ci => measure::in_project(measure::project().join(".ci/run"), ""),
         Task::Bench(options) => bench::run(&options),
+        Task::Dist => dist::run(),
         Task::Corpus(options) => corpus::run(&options),
     }
 }

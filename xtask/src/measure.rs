@@ -14,8 +14,8 @@ pub fn project() -> &'static Path {
         .expect("xtask is inside the project")
 }
 
-/// Runs a tool in the project's folder. `arguments` are separated by spaces.
-pub fn in_project(tool: impl AsRef<OsStr>, arguments: &str) -> Result<()> {
+/// A tool's command in the project's folder. `arguments` are separated by spaces.
+pub fn in_folder(tool: impl AsRef<OsStr>, arguments: &str) -> Command {
     let mut command = Command::new(&tool);
     // Variables that describe xtask itself would make build scripts run again.
     for (name, _) in std::env::vars()
@@ -23,10 +23,14 @@ pub fn in_project(tool: impl AsRef<OsStr>, arguments: &str) -> Result<()> {
     {
         command.env_remove(name);
     }
-    let status = command
+    command
         .args(arguments.split_whitespace())
-        .current_dir(project())
-        .status()?;
+        .current_dir(project());
+    command
+}
+
+pub fn in_project(tool: impl AsRef<OsStr>, arguments: &str) -> Result<()> {
+    let status = in_folder(&tool, arguments).status()?;
     ensure!(
         status.success(),
         "`{} {arguments}` failed",
@@ -90,6 +94,10 @@ impl Scoopc {
                 .context("xtask is not in a target folder")?
                 .join("release/scoopc"),
         ))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
     }
 
     /// `flags` are separated by spaces.

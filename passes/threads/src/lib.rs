@@ -42,7 +42,11 @@ impl Specialised {
             return self.sliced_for_search(kinds);
         }
         let program = prepare::watch_races(&self.0.program, &self.0.analysis);
-        Specialised(Prepared { analysis: Analysis::of(&program), program }).sliced_for_search(kinds)
+        Specialised(Prepared {
+            analysis: Analysis::of(&program),
+            program,
+        })
+        .sliced_for_search(kinds)
     }
 
     /// Without what cannot matter to these kinds.

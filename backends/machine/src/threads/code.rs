@@ -148,7 +148,11 @@ impl<'c> Machine<'c> {
         for (id, proc) in &code.program.procs {
             let repeated = (id == code.program.entry).then(|| proc.on_cycles());
             for (loc, edge) in proc.edges() {
-                if let Action::Call { callee: Callee::Direct(callee), .. } = edge.action {
+                if let Action::Call {
+                    callee: Callee::Direct(callee),
+                    ..
+                } = edge.action
+                {
                     called.insert(callee);
                 }
                 if !matches!(edge.action, Action::Memory(_) | Action::Thread(_)) {

@@ -23,6 +23,7 @@ mod world;
 pub use code::{Code, Machine, Sharing, Site};
 pub use hunt::Hunter;
 pub use interpret::Fault;
-pub use replay::{Counterexample, replay};
+pub use narrator::{Landmark, Passage};
+pub use replay::{Counterexample, landmarks, replay};
 pub use run::run;
 pub use system::{Label, System};

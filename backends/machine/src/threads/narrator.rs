@@ -23,6 +23,25 @@ struct Note {
     change: Option<Change>,
     /// The object, if the note matters only where another thread touches that too.
     access: Option<(u32, bool)>,
+    passage: Passage,
+}
+
+/// A place that a thread passes, as a witness for another tool names it.
+pub struct Landmark {
+    pub thread: usize,
+    pub position: Position,
+    pub passage: Passage,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Passage {
+    /// It starts the next thread.
+    Start,
+    /// A call gives this value.
+    Input(String),
+    /// It moves after another thread has.
+    Switch,
+    Fault,
 }
 
 pub struct Narrator<'c> {
@@ -74,8 +93,10 @@ impl<'c> Narrator<'c> {
             Object::Thread(thread) => {
                 // The library's first procedure gets the user's function before its argument.
                 let function = thread.values.first().and_then(Value::object);
-                let block = function.and_then(|it| self.code.program.blocks.get(BlockId::from_u32(it)));
-                self.functions.extend(block.map(|it| (self.threads.len(), &it.name[..])));
+                let block =
+                    function.and_then(|it| self.code.program.blocks.get(BlockId::from_u32(it)));
+                self.functions
+                    .extend(block.map(|it| (self.threads.len(), &it.name[..])));
                 self.named.insert(thread.name, self.threads.len());
                 self.threads.insert(number, self.threads.len());
             }
@@ -124,7 +145,9 @@ impl<'c> Narrator<'c> {
     fn meet(&mut self, index: usize, thread: &Thread) {
         let mut procs = thread.frames.iter().map(|frame| frame.proc);
         if let Some(proc) = procs.find(|&proc| self.code.program.procs[proc].routine.is_some()) {
-            self.functions.entry(index).or_insert(&self.code.program.procs[proc].name);
+            self.functions
+                .entry(index)
+                .or_insert(&self.code.program.procs[proc].name);
         }
     }
 
@@ -133,6 +156,13 @@ impl<'c> Narrator<'c> {
         self.meet(index, thread);
         let span = users_frame(program, thread).1;
         let (mut change, mut access) = (None, None);
+        let passage = match deed {
+            Deed::OnThread("starts", _) => Passage::Start,
+            Deed::Input(input, value) if program.inputs[input].description.ends_with("()`") => {
+                Passage::Input(self.show(program.inputs[input].ty, value))
+            }
+            _ => Passage::Switch,
+        };
         let action = match deed {
             Deed::Output(text) => return self.printer.iter_mut().for_each(|it| it.print(text)),
             Deed::Sleep(_) => return,
@@ -207,6 +237,7 @@ impl<'c> Narrator<'c> {
                 action,
                 change,
                 access,
+                passage,
             });
         }
     }
@@ -249,7 +280,9 @@ impl<'c> Narrator<'c> {
                     // Threads show what they read of a long preparation.
                     shared.contains(&object) && (position >= start || start <= MAX_PREPARATION)
                 } else {
-                    shared.contains(&object) && position >= start && (written.contains(&object) || start > MAX_PREPARATION)
+                    shared.contains(&object)
+                        && position >= start
+                        && (written.contains(&object) || start > MAX_PREPARATION)
                 }
             })
         };
@@ -281,10 +314,10 @@ impl<'c> Narrator<'c> {
                     changes: Vec::new(),
                 }),
             }
-            steps
-                .last_mut()
-                .into_iter()
-                .for_each(|last| last.changes.extend(note.change.clone().filter(|it| !is_idle(it))));
+            steps.last_mut().into_iter().for_each(|last| {
+                last.changes
+                    .extend(note.change.clone().filter(|it| !is_idle(it)))
+            });
         }
         steps
     }
@@ -299,6 +332,41 @@ impl<'c> Narrator<'c> {
             self.threads = world.threads.iter().copied().zip(0..).collect();
         }
         (0..world.threads.len()).for_each(|index| self.meet(index, world.thread(index)));
+    }
+
+    /// The run up to a fault of the thread with this index.
+    pub fn landmarks(&self, world: &World, index: usize, fault: &Fault) -> Vec<Landmark> {
+        let program = self.code.program;
+        let mut ends = vec![(index, users_frame(program, world.thread(index)).1)];
+        let mut notes = Vec::from_iter(&self.notes);
+        if let &Fault::Race(object, _, mark) = fault {
+            // The other thread stops before its access.
+            let (rival, span) = self.source_of(world, index, object, mark);
+            let access = notes
+                .iter()
+                .rposition(|note| (note.thread, note.span) == (rival, span));
+            let mut positions = 0..;
+            notes.retain(|note| positions.next() < access || note.thread != rival);
+            ends.insert(0, (rival, span));
+        }
+        let mut last = 0;
+        notes.retain(|note| {
+            std::mem::replace(&mut last, note.thread) != note.thread
+                || note.passage != Passage::Switch
+        });
+        let passed = notes
+            .into_iter()
+            .map(|note| (note.thread, note.span, note.passage.clone()));
+        let all = passed.chain(
+            ends.into_iter()
+                .map(|(thread, span)| (thread, span, Passage::Fault)),
+        );
+        all.map(|(thread, span, passage)| Landmark {
+            thread,
+            position: program.position(span),
+            passage,
+        })
+        .collect()
     }
 
     pub fn conclude_with_fault(
@@ -325,7 +393,7 @@ impl<'c> Narrator<'c> {
                     "the {} by {} at {}",
                     other.touch.noun(),
                     self.thread_name(rival),
-                    program.position(at)
+                    program.position(at).short()
                 );
                 (
                     Kind::DataRace,

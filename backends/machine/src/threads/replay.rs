@@ -3,7 +3,7 @@
 use super::code::{Code, Machine};
 use super::hunt::Scheduler;
 use super::interpret::{Fault, Stop};
-use super::narrator::Narrator;
+use super::narrator::{Landmark, Narrator};
 use super::run::Printer;
 use super::world::{Answers, World};
 use crate::{Console, Ending};
@@ -33,7 +33,13 @@ struct Replay<'w> {
     world: World<'w>,
 }
 
-impl Replay<'_> {
+impl<'w> Replay<'w> {
+    fn new(machine: &'w Machine<'w>, console: &'w mut dyn Console) -> Replay<'w> {
+        let mut world = World::new(machine, fastrand::Rng::with_seed(0));
+        world.narrator = Some(Narrator::new(machine.code, Some(Printer::new(console))));
+        Replay { world }
+    }
+
     /// Runs the thread through the event. Without one: out of its atomic region if `is_brief`, and
     /// else as far as it gets. Gives the threads that it waits for, if it is blocked.
     fn advance(
@@ -165,10 +171,7 @@ pub fn replay(
 ) -> Result<(Kind, Trace), String> {
     let code = Code::new(program);
     let machine = Machine::plain(&code, kinds);
-    let mut replay = Replay {
-        world: World::new(&machine, fastrand::Rng::with_seed(0)),
-    };
-    replay.world.narrator = Some(Narrator::new(&code, Some(Printer::new(console))));
+    let mut replay = Replay::new(&machine, console);
     let stuck: Vec<usize> = counterexample.stuck.iter().map(|&it| it as usize).collect();
     let conclusion = replay
         .follow(&counterexample.events)
@@ -191,5 +194,27 @@ pub fn replay(
     match conclusion {
         (Ending::Violated(kind), trace) => Ok((kind, trace)),
         _ => Err("the run has no violation".to_owned()),
+    }
+}
+
+/// The places that a run passes on its way to a fault. A deadlock has none.
+pub fn landmarks(
+    program: &Program,
+    kinds: &[Kind],
+    counterexample: &Counterexample,
+    console: &mut dyn Console,
+) -> Result<Vec<Landmark>, String> {
+    let code = Code::new(program);
+    let machine = Machine::plain(&code, kinds);
+    let mut replay = Replay::new(&machine, console);
+    match (
+        replay.follow(&counterexample.events),
+        &replay.world.narrator,
+    ) {
+        (Err(Interruption::Fault(thread, fault)), Some(narrator)) => {
+            Ok(narrator.landmarks(&replay.world, thread, &fault))
+        }
+        (Err(Interruption::Mismatch(reason)), _) => Err(reason),
+        _ => Err("the format has no deadlocks".to_owned()),
     }
 }

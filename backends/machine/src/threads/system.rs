@@ -8,7 +8,7 @@ use super::world::World;
 use cranelift_entity::EntityRef;
 use foldhash::fast::FixedState;
 use indexmap::{IndexMap, IndexSet};
-use scoopc_ir::Span;
+use scoopc_ir::{ProcId, Span};
 use scoopc_search::*;
 use std::borrow::Cow;
 
@@ -22,6 +22,7 @@ const FRESH: u32 = 1 << 31;
 pub struct Label {
     pub actor: Slot,
     /// Where the step starts.
+    pub function: ProcId,
     pub span: Span,
     choices: Vec<u32>,
     children: Vec<Slot>,
@@ -299,10 +300,11 @@ impl<'m> TransitionSystem for System<'m> {
         let Some((Object::Thread(thread), [root, ..])) = view.read(actor) else {
             return moves;
         };
-        let span = users_frame(self.machine.code.program, thread).1;
+        let (function, span) = users_frame(self.machine.code.program, thread);
         let mut add = |choices: &[(u32, u32)], children, effect| {
             let label = Label {
                 actor,
+                function,
                 span,
                 choices: choices.iter().map(|it| it.0).collect(),
                 children,
@@ -361,7 +363,9 @@ impl<'m> System<'m> {
                 let is_ending = loc == self.machine.code.program.procs[proc].exit;
                 match self.machine.rules[proc][loc].1 {
                     // An access that may meet a mark does not commute with the step that wipes it.
-                    Boundary::Never if !is_ending && !self.machine.marking[proc].contains(loc) => Activity::Independent,
+                    Boundary::Never if !is_ending && !self.machine.marking[proc].contains(loc) => {
+                        Activity::Independent
+                    }
                     _ => Activity::Ready {
                         site: u64::from(proc.as_u32()) << 32 | u64::from(loc.as_u32()),
                     },

@@ -33,7 +33,12 @@ impl<'a> Compiler<'a> {
                     ty: INT,
                 }));
             }
-            "is_task" => return Ok(Some(Operand { expr: Expr::bool(self.options.is_task), ty: INT })),
+            "is_task" => {
+                return Ok(Some(Operand {
+                    expr: Expr::bool(self.options.is_task),
+                    ty: INT,
+                }));
+            }
             "format" => return self.formatted_character(arguments).map(Some),
             "start_thread" | "end_thread" => {
                 let callee = Callee::Direct(self.thread_hooks[usize::from(name == "end_thread")]);

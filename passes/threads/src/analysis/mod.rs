@@ -130,7 +130,7 @@ impl Analysis {
             threads,
             points_to,
             accesses,
-conflicts: Default::default(),
+            conflicts: Default::default(),
         };
         analysis.conflicts = races::find(program, &analysis);
         analysis

@@ -33,9 +33,20 @@ impl Target {
     }
 
     /// Do such accesses overlap only where they start at the same address?
-    pub fn is_aligned_with(&self, size: Option<i64>, other: &Target, other_size: Option<i64>) -> bool {
-        let (stride, distance) = (self.stride.gcd(&other.stride), self.start.abs_diff(other.start));
-        size == other_size && size.is_some_and(|size| (stride == 0 || size as u64 <= stride) && distance.is_multiple_of(stride))
+    pub fn is_aligned_with(
+        &self,
+        size: Option<i64>,
+        other: &Target,
+        other_size: Option<i64>,
+    ) -> bool {
+        let (stride, distance) = (
+            self.stride.gcd(&other.stride),
+            self.start.abs_diff(other.start),
+        );
+        size == other_size
+            && size.is_some_and(|size| {
+                (stride == 0 || size as u64 <= stride) && distance.is_multiple_of(stride)
+            })
     }
 
     /// Can so many bytes here, and so many there, have one in common?

@@ -128,13 +128,21 @@ pub struct Conflicts {
 }
 
 pub fn find(program: &Program, analysis: &Analysis) -> Conflicts {
-    let Conflicts { mut racy, mut contended, mut atomic } = Conflicts::default();
+    let Conflicts {
+        mut racy,
+        mut contended,
+        mut atomic,
+    } = Conflicts::default();
     let main = analysis.threads.main();
     if analysis.threads.roots().count() == 1 && analysis.threads.runs_once(main) {
         return Conflicts::default();
     } else if !analysis.threads.runs_once(main) {
         racy.extend(analysis.accesses().map(|it| it.site));
-        return Conflicts { contended: racy.clone(), racy, atomic };
+        return Conflicts {
+            contended: racy.clone(),
+            racy,
+            atomic,
+        };
     }
     let (contexts, escaped) = (
         solve(program, analysis),
@@ -200,5 +208,9 @@ pub fn find(program: &Program, analysis: &Analysis) -> Conflicts {
             atomic.extend(sites.iter().filter(|_| a.is_atomic));
         }
     }
-    Conflicts { racy, contended, atomic }
+    Conflicts {
+        racy,
+        contended,
+        atomic,
+    }
 }

@@ -74,7 +74,9 @@ fn open_spawns(proc: &mut Proc, is_private: impl Fn(Loc) -> bool) {
         let mut spawns = 0;
         let mut loc = proc.locations[begin].edges[0].target;
         loop {
-            let [edge] = &proc.locations[loc].edges[..] else { return None };
+            let [edge] = &proc.locations[loc].edges[..] else {
+                return None;
+            };
             match edge.action {
                 _ if predecessors[loc].len() != 1 => return None,
                 Action::Thread(ThreadAction::End) => return (spawns == 1).then_some([begin, loc]),
@@ -86,7 +88,9 @@ fn open_spawns(proc: &mut Proc, is_private: impl Fn(Loc) -> bool) {
             loc = edge.target;
         }
     };
-    let begins = proc.edges().filter(|it| it.1.action == Action::Thread(ThreadAction::Begin));
+    let begins = proc
+        .edges()
+        .filter(|it| it.1.action == Action::Thread(ThreadAction::Begin));
     for loc in Vec::from_iter(begins.filter_map(|it| end_of(it.0)).flatten()) {
         proc.locations[loc].edges[0].action = Action::Skip;
     }

@@ -1,0 +1,65 @@
+//! An archive of the release binary, with the Z3 library beside it.
+
+use crate::measure::{Scoopc, in_folder, measure, project};
+use anyhow::{Context, Result};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use std::env::consts::{ARCH, OS};
+use std::path::{Path, PathBuf};
+
+const NOTICE: &str = "The library libz3 is Z3, Copyright (c) Microsoft Corporation. It is under the MIT licence,\n\
+    with the same permission notice and terms as those in LICENSE.\n";
+
+/// The library that the solver's build script has told cargo of.
+fn installed_z3() -> Result<PathBuf> {
+    let built = measure(
+        &mut in_folder(
+            env!("CARGO"),
+            "build --release --quiet --package scoopc --message-format json",
+        ),
+        "",
+    )?;
+    let messages = built
+        .stdout
+        .lines()
+        .filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
+    let mut variables =
+        messages.flat_map(|message| message["env"].as_array().cloned().unwrap_or_default());
+    let path = variables
+        .find(|it| it[0] == "SCOOPC_BUILT_Z3")
+        .and_then(|it| Some(it[1].as_str()?.into()));
+    path.context("the build has installed no Z3")
+}
+
+pub fn run() -> Result<()> {
+    let scoopc = Scoopc::build()?;
+    let z3 = installed_z3()?;
+    let name = format!("scoopc-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
+    let folder = scoopc
+        .path()
+        .parent()
+        .context("the binary is in no folder")?;
+    let draft = tempfile::NamedTempFile::new_in(folder)?;
+    let mut archive = tar::Builder::new(GzEncoder::new(draft, Compression::default()));
+    archive.mode(tar::HeaderMode::Deterministic);
+    let own = ["README.md", "LICENSE"].map(|file| project().join(file));
+    for file in [scoopc.path(), &z3]
+        .into_iter()
+        .chain(own.iter().map(|it| it.as_path()))
+    {
+        let inside = Path::new(&name).join(file.file_name().unwrap_or_default());
+        archive
+            .append_path_with_name(file, inside)
+            .with_context(|| format!("cannot pack {}", file.display()))?;
+    }
+    let notice = tempfile::NamedTempFile::new()?;
+    std::fs::write(&notice, NOTICE)?;
+    archive.append_path_with_name(&notice, Path::new(&name).join("NOTICE"))?;
+    for part in ["docs", "examples"] {
+        archive.append_dir_all(Path::new(&name).join(part), project().join(part))?;
+    }
+    let path = folder.join(format!("{name}.tar.gz"));
+    archive.into_inner()?.finish()?.persist(&path)?;
+    println!("{}", path.display());
+    Ok(())
+}
