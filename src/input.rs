@@ -41,15 +41,7 @@ pub struct LoadOptions {
     pub c: crate::threads::LoadOptions,
 }
 
-struct Disk;
-
-impl scoopc_scoop::Files for Disk {
-    fn read(&self, path: &Path) -> io::Result<String> {
-        let source: Box<dyn Read> = if is_stdin(path) {
-            Box::new(io::stdin())
-        } else {
-            Box::new(std::fs::File::open(path)?)
-        };
+pub(crate) fn read_limited(source: impl Read) -> io::Result<String> {
         let mut bytes = Vec::new();
         if source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
             return Err(io::Error::other(format!(
@@ -62,6 +54,13 @@ impl scoopc_scoop::Files for Disk {
             .0
             .replace("\r\n", "\n")
             .replace('\r', "\n"))
+    }
+
+struct Disk;
+
+impl scoopc_scoop::Files for Disk {
+    fn read(&self, path: &Path) -> io::Result<String> {
+        if is_stdin(path) { read_limited(io::stdin()) } else { read_limited(std::fs::File::open(path)?) }
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
