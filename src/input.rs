@@ -42,25 +42,29 @@ pub struct LoadOptions {
 }
 
 pub(crate) fn read_limited(source: impl Read) -> io::Result<String> {
-        let mut bytes = Vec::new();
-        if source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
-            return Err(io::Error::other(format!(
-                "it is larger than the limit of {} MiB",
-                MAX_FILE_BYTES >> 20
-            )));
-        }
-        Ok(encoding_rs::UTF_8
-            .decode(&bytes)
-            .0
-            .replace("\r\n", "\n")
-            .replace('\r', "\n"))
+    let mut bytes = Vec::new();
+    if source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
+        return Err(io::Error::other(format!(
+            "it is larger than the limit of {} MiB",
+            MAX_FILE_BYTES >> 20
+        )));
     }
+    Ok(encoding_rs::UTF_8
+        .decode(&bytes)
+        .0
+        .replace("\r\n", "\n")
+        .replace('\r', "\n"))
+}
 
 struct Disk;
 
 impl scoopc_scoop::Files for Disk {
     fn read(&self, path: &Path) -> io::Result<String> {
-        if is_stdin(path) { read_limited(io::stdin()) } else { read_limited(std::fs::File::open(path)?) }
+        if is_stdin(path) {
+            read_limited(io::stdin())
+        } else {
+            read_limited(std::fs::File::open(path)?)
+        }
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {

@@ -2,6 +2,7 @@
 
 use super::arguments::{Budget, Search};
 use super::{Answer, Failure};
+use codespan_reporting::files::Files;
 use codespan_reporting::term::{self, termcolor};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use scoopc::search::Statistics;
@@ -13,6 +14,9 @@ use std::time::Instant;
 /// Milliseconds between updates of the progress line, and between lines off a terminal.
 const LIVE_INTERVAL: u64 = 200;
 const LOG_INTERVAL: u64 = 10_000;
+
+/// In bytes. A diagnostic about a longer line gives only its place.
+const MAX_QUOTED_LINE: usize = 2_000;
 
 impl Search {
     pub fn jobs(&self) -> usize {
@@ -122,7 +126,28 @@ pub fn show_diagnostics(diagnostics: &[Diagnostic], sources: &Sources) {
     };
     let mut out = termcolor::BufferedStandardStream::stderr(colours);
     for diagnostic in diagnostics {
-        term::emit_to_write_style(&mut out, &term::Config::default(), sources, diagnostic).ok();
+        let line_length = |label: &scoopc::ir::Label| {
+            let line =
+                |at| sources.line_range(label.file_id, sources.line_index(label.file_id, at)?);
+            [label.range.start, label.range.end]
+                .map(|at| line(at).map_or(0, |it| it.len()))
+                .into_iter()
+                .max()
+        };
+        let is_quotable = diagnostic
+            .labels
+            .iter()
+            .all(|label| line_length(label) <= Some(MAX_QUOTED_LINE));
+        let display_style = if is_quotable {
+            term::DisplayStyle::Rich
+        } else {
+            term::DisplayStyle::Medium
+        };
+        let config = term::Config {
+            display_style,
+            ..Default::default()
+        };
+        term::emit_to_write_style(&mut out, &config, sources, diagnostic).ok();
     }
     out.flush().ok();
 }

@@ -1,8 +1,8 @@
 //! Runs the system's C preprocessor against scoopc's own headers.
 
 use super::LoadOptions;
-use scoopc_c::{DataModel, HEADERS, predefined_macros};
 use crate::input::read_limited;
+use scoopc_c::{DataModel, HEADERS, predefined_macros};
 use std::fs::File;
 use std::io;
 use std::path::Path;
@@ -73,7 +73,14 @@ impl Preprocessor {
         let compiler = std::env::var_os("SCOOPC_CC").unwrap_or("cc".into());
         let mut command = Command::new(&compiler);
         command
-            .args(["-E", "-std=gnu11", "-undef", "-nostdinc", "-w", "-Wfatal-errors"])
+            .args([
+                "-E",
+                "-std=gnu11",
+                "-undef",
+                "-nostdinc",
+                "-w",
+                "-Wfatal-errors",
+            ])
             .stdin(Stdio::null());
         // A path that starts with a dot or a slash is never an option.
         let folder = |folder: &Path| Path::new(".").join(folder);
@@ -96,14 +103,31 @@ impl Preprocessor {
         );
         let messages = self.0.path().join("messages");
         let mut run = || -> io::Result<_> {
-            let mut child = command.arg(&copy).stdout(Stdio::piped()).stderr(File::create(&messages)?).spawn()?;
+            let mut child = command
+                .arg(&copy)
+                .stdout(Stdio::piped())
+                .stderr(File::create(&messages)?)
+                .spawn()?;
             // Once the pipe is closed, a preprocessor that has more to say ends.
             let text = child.stdout.take().map_or(Ok(String::new()), read_limited);
             Ok((child.wait()?, text))
         };
-        let (status, text) = run().map_err(|cause| format!("cannot run the C preprocessor `{}`: {cause}", compiler.display()))?;
-        let text = text.map_err(|cause| format!("cannot read {name} after preprocessing: {cause}"))?;
-        let messages = || File::open(&messages).and_then(read_limited).unwrap_or_default();
-        status.success().then_some(text).ok_or_else(|| format!("the preprocessor stopped:\n{}", messages().trim_end()))
+        let (status, text) = run().map_err(|cause| {
+            format!(
+                "cannot run the C preprocessor `{}`: {cause}",
+                compiler.display()
+            )
+        })?;
+        let text =
+            text.map_err(|cause| format!("cannot read {name} after preprocessing: {cause}"))?;
+        let messages = || {
+            File::open(&messages)
+                .and_then(read_limited)
+                .unwrap_or_default()
+        };
+        status
+            .success()
+            .then_some(text)
+            .ok_or_else(|| format!("the preprocessor stopped:\n{}", messages().trim_end()))
     }
 }

@@ -6,23 +6,57 @@ use scoopc::{Limits, Request, Sources};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-const ODDITIES: [&str; 16] = ["(", ")", "{", "}", "[", "]", "\"", "'", "0", "-1", "4294967296", "99999999999999999999", "é", "\0", "\n", "*"];
+const ODDITIES: [&str; 16] = [
+    "(",
+    ")",
+    "{",
+    "}",
+    "[",
+    "]",
+    "\"",
+    "'",
+    "0",
+    "-1",
+    "4294967296",
+    "99999999999999999999",
+    "é",
+    "\0",
+    "\n",
+    "*",
+];
 
 fn files_under(folder: &Path, found: &mut Vec<PathBuf>) {
-    for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
-        if path.is_dir() { files_under(&path, found) } else { found.push(path) }
+    for path in folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+    {
+        if path.is_dir() {
+            files_under(&path, found)
+        } else {
+            found.push(path)
+        }
     }
 }
 
 fn mutant(text: &str, random: &mut Rng) -> String {
     let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
     let letters: Vec<char> = text.chars().collect();
-    let mut words: Vec<String> = letters.chunk_by(|&a, &b| is_word(a) && is_word(b) || b == ' ').map(String::from_iter).collect();
+    let mut words: Vec<String> = letters
+        .chunk_by(|&a, &b| is_word(a) && is_word(b) || b == ' ')
+        .map(String::from_iter)
+        .collect();
     for _ in 0..random.usize(1..4) {
         let [at, other] = [(); 2].map(|()| random.usize(..words.len()));
         // A word in place of its like gets past the parser more often.
-        let class = |word: &str| word.chars().next().map(|it| (it.is_lowercase(), it.is_uppercase(), it.is_numeric()));
-        let like = (other..words.len()).find(|&it| class(&words[it]) == class(&words[at])).unwrap_or(other);
+        let class = |word: &str| {
+            word.chars()
+                .next()
+                .map(|it| (it.is_lowercase(), it.is_uppercase(), it.is_numeric()))
+        };
+        let like = (other..words.len())
+            .find(|&it| class(&words[it]) == class(&words[at]))
+            .unwrap_or(other);
         words[at] = match random.u8(..8) {
             0 => String::new(),
             1 => ODDITIES[random.usize(..ODDITIES.len())].to_owned(),
@@ -46,10 +80,23 @@ fn fuzz(samples: &[(String, String)], count: u64) {
             limits.time = Some(Duration::from_millis(30));
             let is_net = scoopc::net::Format::of(&inputs[0], None).is_some();
             let kinds = Vec::from_iter((is_net && seed % 2 == 0).then_some(scoopc::Kind::Deadlock));
-            scoopc::verify(&inputs, &Request { kinds, jobs: Some(1), ..Request::default() }, &limits, &mut Sources::new())
+            scoopc::verify(
+                &inputs,
+                &Request {
+                    kinds,
+                    jobs: Some(1),
+                    ..Request::default()
+                },
+                &limits,
+                &mut Sources::new(),
+            )
         });
         let answer = answer.unwrap_or_else(|_| panic!("seed {seed}, {name}:\n{text}"));
-        let is_internal = answer.as_ref().is_err_and(|faults| faults.iter().any(|it| it.message.contains("internal error")));
+        let is_internal = answer.as_ref().is_err_and(|faults| {
+            faults
+                .iter()
+                .any(|it| it.message.contains("internal error"))
+        });
         assert!(!is_internal, "seed {seed}, {name}: {answer:?}\n{text}");
         answers[usize::from(answer.is_ok())] += 1;
     }
@@ -58,10 +105,24 @@ fn fuzz(samples: &[(String, String)], count: u64) {
 
 fn samples(endings: &[&str]) -> Vec<(String, String)> {
     let mut paths = Vec::new();
-    ["examples", "testsuite"].iter().for_each(|folder| files_under(Path::new(folder), &mut paths));
+    ["examples", "testsuite"]
+        .iter()
+        .for_each(|folder| files_under(Path::new(folder), &mut paths));
     paths.sort();
-    paths.retain(|path| endings.iter().any(|it| path.extension() == Some(it.as_ref())));
-    paths.iter().map(|path| (path.file_name().unwrap().display().to_string(), std::fs::read_to_string(path).unwrap())).collect()
+    paths.retain(|path| {
+        endings
+            .iter()
+            .any(|it| path.extension() == Some(it.as_ref()))
+    });
+    paths
+        .iter()
+        .map(|path| {
+            (
+                path.file_name().unwrap().display().to_string(),
+                std::fs::read_to_string(path).unwrap(),
+            )
+        })
+        .collect()
 }
 
 #[test]
@@ -75,8 +136,17 @@ fn c() {
     // Each has the macros of its first check.
     for (_, text) in &mut samples {
         let words = shell_words::split(text.lines().next().unwrap()).unwrap_or_default();
-        let defines = words.windows(2).filter(|it| it[0] == "-D").map(|it| format!("#define {}\n", it[1].replacen('=', " ", 1)));
-        *text = defines.chain(text.lines().filter(|line| !line.starts_with("//")).map(|line| format!("{line}\n"))).collect();
+        let defines = words
+            .windows(2)
+            .filter(|it| it[0] == "-D")
+            .map(|it| format!("#define {}\n", it[1].replacen('=', " ", 1)));
+        *text = defines
+            .chain(
+                text.lines()
+                    .filter(|line| !line.starts_with("//"))
+                    .map(|line| format!("{line}\n")),
+            )
+            .collect();
     }
     fuzz(&samples, 150);
 }
@@ -84,8 +154,14 @@ fn c() {
 #[test]
 fn models() {
     let mut samples = samples(&["tts", "spec", "net", "svc", "prs", "lmn", "ir"]);
-    for (name, line) in [("a.pnml", "examples/nets/crossed_locks.net --to pnml"), ("a.ir", "examples/c/transfer.c --to ir")] {
-        samples.push((name.to_owned(), Scratch::with(&[]).run(&format!("compile {line}")).stdout));
+    for (name, line) in [
+        ("a.pnml", "examples/nets/crossed_locks.net --to pnml"),
+        ("a.ir", "examples/c/transfer.c --to ir"),
+    ] {
+        samples.push((
+            name.to_owned(),
+            Scratch::with(&[]).run(&format!("compile {line}")).stdout,
+        ));
     }
     fuzz(&samples, 600);
 }

@@ -8,9 +8,12 @@ mod support;
 
 /// An input of each language with a violation, and the flags that show it.
 const FAULTY: [(&str, &str); 5] = [
-    ("examples/philosophers", "-D seats=2 -D one_fork_at_a_time=True"),
+    (
+        "examples/philosophers",
+        "-D seats=2 -D one_fork_at_a_time=True",
+    ),
     ("examples/c/transfer.c", ""),
     ("examples/nets/crossed_locks.net", "--property deadlock"),
     ("examples/services/hidden_deadlock.svc", ""),
-    ("examples/lmntal/count.lmn", "--property deadlock"),
+    ("examples/lmntal/forks.lmn", "--property deadlock"),
 ];

@@ -17,26 +17,65 @@ fn data_of(page: &str) -> Value {
 fn every_language_has_a_page_sarif_and_a_replay() {
     for (input, flags) in FAULTY {
         let scratch = Scratch::with(&[]);
-        let report = scratch.json(&format!("check {input} {flags} --html %/a.html --sarif %/a.sarif --evidence %/a.json"));
-        let (page, trace) = (data_of(&scratch.read("a.html")), report["trace"].as_array().unwrap());
-        assert_eq!((&page["verdict"], page["steps"].as_array().unwrap().len()), (&"violated".into(), trace.len()), "{input}");
+        let report = scratch.json(&format!(
+            "check {input} {flags} --html %/a.html --sarif %/a.sarif --evidence %/a.json"
+        ));
+        let (page, trace) = (
+            data_of(&scratch.read("a.html")),
+            report["trace"].as_array().unwrap(),
+        );
+        assert_eq!(
+            (&page["verdict"], page["steps"].as_array().unwrap().len()),
+            (&"violated".into(), trace.len()),
+            "{input}"
+        );
         let sarif: Value = serde_json::from_str(&scratch.read("a.sarif")).unwrap();
         let result = &sarif["runs"][0]["results"][0];
         assert_eq!(result["ruleId"], report["kind"], "{input}");
-        let flows = result["codeFlows"][0]["threadFlows"].as_array().into_iter().flatten();
-        assert_eq!(flows.map(|it| it["locations"].as_array().unwrap().len()).sum::<usize>(), trace.len(), "{input}");
-        let replayed = scratch.json(&format!("run {input} {} --replay %/a.json", flags.replace("--property deadlock", "")));
-        assert_eq!((&replayed["kind"], &replayed["trace"]), (&report["kind"], &report["trace"]), "{input}");
+        let flows = result["codeFlows"][0]["threadFlows"]
+            .as_array()
+            .into_iter()
+            .flatten();
+        assert_eq!(
+            flows
+                .map(|it| it["locations"].as_array().unwrap().len())
+                .sum::<usize>(),
+            trace.len(),
+            "{input}"
+        );
+        let replayed = scratch.json(&format!(
+            "run {input} {} --replay %/a.json",
+            flags.replace("--property deadlock", "")
+        ));
+        assert_eq!(
+            (&replayed["kind"], &replayed["trace"]),
+            (&report["kind"], &report["trace"]),
+            "{input}"
+        );
     }
 }
 
 #[test]
 fn the_library_call_gives_the_report_of_the_command() {
     for (input, flags) in FAULTY {
-        let defines = flags.split_whitespace().filter_map(|word| word.split_once('=')).map(|(name, value)| (name.to_owned(), value.to_owned()));
+        let defines = flags
+            .split_whitespace()
+            .filter_map(|word| word.split_once('='))
+            .map(|(name, value)| (name.to_owned(), value.to_owned()));
         let kinds = Vec::from_iter(flags.contains("deadlock").then_some(Kind::Deadlock));
-        let request = Request { kinds, defines: defines.collect(), jobs: Some(1), ..Request::default() };
-        let report = scoopc::verify(&[input.into()], &request, &Limits::default(), &mut Sources::new()).unwrap();
+        let request = Request {
+            kinds,
+            defines: defines.collect(),
+            jobs: Some(1),
+            ..Request::default()
+        };
+        let report = scoopc::verify(
+            &[input.into()],
+            &request,
+            &Limits::default(),
+            &mut Sources::new(),
+        )
+        .unwrap();
         let printed = Scratch::with(&[]).json(&format!("check {input} {flags} --jobs 1"));
         for field in ["verdict", "kind", "engine", "trace", "waits"] {
             assert_eq!(serde_json::json!(report)[field], printed[field], "{input}");
@@ -47,17 +86,36 @@ fn the_library_call_gives_the_report_of_the_command() {
 #[test]
 fn markup_in_a_source_stays_text() {
     let scratch = Scratch::with(&[("<i>.c", MARKUP)]);
-    assert_eq!(scratch.run("check '%/<i>.c' --html %/a.html --sarif %/a.sarif").status, 1);
+    assert_eq!(
+        scratch
+            .run("check '%/<i>.c' --html %/a.html --sarif %/a.sarif")
+            .status,
+        1
+    );
     let page = scratch.read("a.html");
-    assert!(!["<img", "<b>", "<i>", "<!--"].iter().any(|tag| page.contains(tag)));
-    assert!(data_of(&page)["files"].to_string().contains("</script><img"));
+    assert!(
+        !["<img", "<b>", "<i>", "<!--"]
+            .iter()
+            .any(|tag| page.contains(tag))
+    );
+    assert!(
+        data_of(&page)["files"]
+            .to_string()
+            .contains("</script><img")
+    );
     assert!(scratch.read("a.sarif").contains("%3Ci%3E.c"));
 }
 
 #[test]
 fn a_line_marker_brings_no_other_file_into_a_page() {
     let scratch = Scratch::with(&[("secret.txt", "password\n")]);
-    scratch.write("a.i", &format!("# 1 {:?}\nint main(void) {{ reach_error(); }}\n", scratch.path("secret.txt")));
+    scratch.write(
+        "a.i",
+        &format!(
+            "# 1 {:?}\nint main(void) {{ reach_error(); }}\n",
+            scratch.path("secret.txt")
+        ),
+    );
     assert_eq!(scratch.run("check %/a.i --html %/a.html").status, 1);
     assert!(!scratch.read("a.html").contains("password"));
 }
@@ -65,8 +123,17 @@ fn a_line_marker_brings_no_other_file_into_a_page() {
 #[test]
 fn no_page_replaces_an_input_or_another_output() {
     let scratch = Scratch::with(&[("a.c", MARKUP)]);
-    for flags in ["--html %/a.c", "--sarif %/a.c", "--html %/b --sarif %/b", "--html %/absent/b"] {
-        assert_eq!(scratch.run(&format!("check %/a.c {flags}")).status, 2, "{flags}");
+    for flags in [
+        "--html %/a.c",
+        "--sarif %/a.c",
+        "--html %/b --sarif %/b",
+        "--html %/absent/b",
+    ] {
+        assert_eq!(
+            scratch.run(&format!("check %/a.c {flags}")).status,
+            2,
+            "{flags}"
+        );
     }
     assert_eq!(scratch.read("a.c"), MARKUP);
 }
@@ -77,7 +144,10 @@ fn explore_draws_small_graphs_only() {
     let report = scratch.json("explore examples/nets/crossed_locks.net --html %/a.html");
     let page = data_of(&scratch.read("a.html"));
     assert_eq!(report["states"], page["states"].as_array().unwrap().len());
-    assert_eq!(report["transitions"], page["edges"].as_array().unwrap().len());
+    assert_eq!(
+        report["transitions"],
+        page["edges"].as_array().unwrap().len()
+    );
     let large = scratch.run("explore examples/philosophers -D seats=6 --html %/a.html");
     assert!(large.status == 2 && large.stderr.contains("at most 500"));
     assert_eq!(data_of(&scratch.read("a.html")), page);
@@ -86,29 +156,63 @@ fn explore_draws_small_graphs_only() {
 #[test]
 fn completions_know_the_flags() {
     for shell in ["bash", "zsh", "fish"] {
-        assert!(Scratch::with(&[]).run(&format!("completions {shell}")).stdout.contains("max-memory"));
+        assert!(
+            Scratch::with(&[])
+                .run(&format!("completions {shell}"))
+                .stdout
+                .contains("max-memory")
+        );
     }
 }
 
 #[test]
 fn a_closed_pipe_ends_quietly() {
-    for line in ["compile examples/ledger --to ir", "check examples/c/transfer.c", "completions bash", "run testsuite/c/ambiguous_syntax.c"] {
+    for line in [
+        "compile examples/ledger --to ir",
+        "check examples/c/transfer.c",
+        "completions bash",
+        "run testsuite/c/ambiguous_syntax.c",
+    ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let ran = Command::new(env!("CARGO_BIN_EXE_scoopc")).args(line.split(' ')).stdout(writer).stderr(Stdio::piped()).output().unwrap();
-        assert!(ran.stderr.is_empty() && ran.status.code().is_some_and(|status| status != 2 && status < 4), "{line}: {ran:?}");
+        let ran = Command::new(env!("CARGO_BIN_EXE_scoopc"))
+            .args(line.split(' '))
+            .stdout(writer)
+            .stderr(Stdio::piped())
+            .output()
+            .unwrap();
+        assert!(
+            ran.stderr.is_empty()
+                && ran
+                    .status
+                    .code()
+                    .is_some_and(|status| status != 2 && status < 4),
+            "{line}: {ran:?}"
+        );
     }
 }
 
 /// The page's elements after these keys.
 fn in_browser(scratch: &Scratch, keys: &[&str]) -> String {
-    let presses = format!("<script>{keys:?}.forEach(key => document.dispatchEvent(new KeyboardEvent('keydown', {{key}})))</script>");
+    let presses = format!(
+        "<script>{keys:?}.forEach(key => document.dispatchEvent(new KeyboardEvent('keydown', {{key}})))</script>"
+    );
     scratch.write("keys.html", &(scratch.read("a.html") + &presses));
     let is_root = Command::new("id").arg("-u").output().unwrap().stdout == b"0\n";
     let mut browser = Command::new("chromium");
     browser.args("--headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update --dump-dom".split(' '));
-    browser.args(is_root.then_some("--no-sandbox")).arg(format!("--user-data-dir={}", scratch.path("profile").display()));
-    let page = String::from_utf8(browser.arg(scratch.path("keys.html")).output().unwrap().stdout).unwrap();
+    browser.args(is_root.then_some("--no-sandbox")).arg(format!(
+        "--user-data-dir={}",
+        scratch.path("profile").display()
+    ));
+    let page = String::from_utf8(
+        browser
+            .arg(scratch.path("keys.html"))
+            .output()
+            .unwrap()
+            .stdout,
+    )
+    .unwrap();
     page[page.find("<title>").unwrap()..page.find("<noscript>").unwrap()].to_owned()
 }
 
@@ -118,12 +222,24 @@ fn the_page_steps_by_keyboard() {
     let scratch = Scratch::with(&[("a.c", MARKUP)]);
     scratch.run("check %/a.c --html %/a.html");
     let first = in_browser(&scratch, &["Home"]);
-    assert!(first.starts_with("<title>violated: assertion") && !first.contains("<img") && !first.contains("<b>bold"));
-    assert!(first.contains("Step 1: main") && first.contains("<td>x</td><td>0</td><td>→</td><td>7</td>"));
+    assert!(
+        first.starts_with("<title>violated: assertion")
+            && !first.contains("<img")
+            && !first.contains("<b>bold")
+    );
+    assert!(
+        first.contains("Step 1: main")
+            && first.contains("<td>x</td><td>0</td><td>→</td><td>7</td>")
+    );
     assert!(first.contains("<div class=\"current\"><small>4</small>  x = 7; // &lt;/script&gt;"));
     assert!(in_browser(&scratch, &["Home", "ArrowDown"]).contains("Step 2: main"));
     scratch.run("check examples/c/transfer.c --html %/a.html");
-    assert_eq!(in_browser(&scratch, &[]).matches("class=\"edge cycle\"").count(), 2);
+    assert_eq!(
+        in_browser(&scratch, &[])
+            .matches("class=\"edge cycle\"")
+            .count(),
+        2
+    );
     scratch.run("explore examples/c/transfer.c --html %/a.html");
     assert!(in_browser(&scratch, &["ArrowRight"]).contains("<h2>State 1"));
 }

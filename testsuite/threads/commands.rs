@@ -90,25 +90,58 @@ const TASK: &str = "# 70 \"elsewhere.c\"\nint x;\nvoid *work(void *unused) {\n  
     int main(void) {\n  unsigned long t;\n  pthread_create(&t, 0, work, 0);\n  if (x == 41) reach_error();\n  free(malloc(1));\n}\n";
 
 fn under(formulas: &[&str]) -> (String, Scratch) {
-    let checks: String = formulas.iter().map(|it| format!("CHECK( init(main()), LTL({it}) )\r\n")).collect();
+    let checks: String = formulas
+        .iter()
+        .map(|it| format!("CHECK( init(main()), LTL({it}) )\r\n"))
+        .collect();
     let scratch = Scratch::with(&[("a.i", TASK), ("a.prp", &checks)]);
     let ran = scratch.run("check %/a.i --property-file %/a.prp --witness %/witness.yml");
-    (ran.stdout.lines().last().unwrap_or(&ran.stderr).to_owned(), scratch)
+    (
+        ran.stdout.lines().last().unwrap_or(&ran.stderr).to_owned(),
+        scratch,
+    )
 }
 
 /// Each segment's waypoints, as type, thread and line.
 fn segments(scratch: &Scratch) -> Vec<String> {
     let witness: serde_json::Value = serde_json::from_str(&scratch.read("witness.yml")).unwrap();
-    let outline = |it: &serde_json::Value| format!("{} {} {};", it["type"].as_str().unwrap(), it["thread_id"], it["location"]["line"]);
-    let segment = |it: &serde_json::Value| it["segment"].as_array().unwrap().iter().map(|it| outline(&it["waypoint"])).collect();
-    witness[0]["content"].as_array().unwrap().iter().map(segment).collect()
+    let outline = |it: &serde_json::Value| {
+        format!(
+            "{} {} {};",
+            it["type"].as_str().unwrap(),
+            it["thread_id"],
+            it["location"]["line"]
+        )
+    };
+    let segment = |it: &serde_json::Value| {
+        it["segment"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| outline(&it["waypoint"]))
+            .collect()
+    };
+    witness[0]["content"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(segment)
+        .collect()
 }
 
 #[test]
 fn a_property_file_gives_a_result_word_and_a_witness() {
     let (result, scratch) = under(&["G ! call(reach_error())"]);
     assert_eq!(result, "result: false(unreach-call)");
-    assert_eq!(segments(&scratch), ["function_enter 0 9;", "function_return 1 4;", "assumption 0 10;", "target 0 10;"]);
+    assert_eq!(
+        segments(&scratch),
+        [
+            "function_enter 0 9;",
+            "function_return 1 4;",
+            "assumption 0 10;",
+            "target 0 10;"
+        ]
+    );
     assert!(scratch.read("witness.yml").contains("result == 41"));
     let (result, scratch) = under(&["G ! data-race"]);
     assert_eq!(result, "result: false(no-data-race)");
@@ -120,13 +153,25 @@ fn a_property_file_gives_a_result_word_and_a_witness() {
 
 #[test]
 fn memory_safety_is_not_claimed_where_blocks_may_leak() {
-    assert_eq!(under(&["G valid-free", "G valid-deref", "G valid-memtrack"]).0, "result: unknown");
+    assert_eq!(
+        under(&["G valid-free", "G valid-deref", "G valid-memtrack"]).0,
+        "result: unknown"
+    );
 }
 
 #[test]
 fn a_task_chooses_the_data_model_and_the_properties() {
     let task = "format_version: '2.0'\ninput_files: a.c\nproperties:\n  - property_file: ../unreach-call.prp\n    expected_verdict: true\noptions:\n  data_model: ILP32\n";
-    let scratch = Scratch::with(&[("a.yml", task), ("a.c", "int main(int count) { if (sizeof(long) == 4 && count == 2) reach_error(); }")]);
+    let scratch = Scratch::with(&[
+        ("a.yml", task),
+        (
+            "a.c",
+            "int main(int count) { if (sizeof(long) == 4 && count == 2) reach_error(); }",
+        ),
+    ]);
     assert_eq!(scratch.json("check %/a.yml")["kind"], "assertion");
-    assert_eq!(scratch.json("check %/a.yml --data-model lp64")["proved"], serde_json::json!(["assertion"]));
+    assert_eq!(
+        scratch.json("check %/a.yml --data-model lp64")["proved"],
+        serde_json::json!(["assertion"])
+    );
 }
