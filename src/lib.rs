@@ -3,6 +3,7 @@
 //! [`verify`] does what `scoopc check` does. The other items are its parts.
 
 mod check;
+pub mod cluster;
 pub mod cover;
 mod evidence;
 mod explore;

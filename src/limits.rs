@@ -2,7 +2,7 @@
 
 use crate::seats::Seats;
 use scoopc_machine::Console;
-use scoopc_search::{Limit, Monitor, Statistics};
+use scoopc_search::{Limit, Monitor, Peers, Statistics};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -24,6 +24,8 @@ pub struct Limits {
     /// Set this to stop.
     pub interrupted: Arc<AtomicBool>,
     pub on_progress: Option<Progress>,
+    /// The processes that searches of states are [spread](crate::cluster) over.
+    pub peers: Option<Arc<dyn Peers>>,
     /// When to look at the memory next, in microseconds from the start.
     next_look: AtomicU64,
     seat: Option<Seat>,
@@ -52,6 +54,7 @@ impl Default for Limits {
             memory: free_memory().map_or(u64::MAX, |free| free / 4 * 3),
             interrupted: Arc::default(),
             on_progress: None,
+            peers: None,
             next_look: AtomicU64::new(0),
             seat: None,
         }
@@ -72,6 +75,11 @@ impl Limits {
         self.start.elapsed()
     }
 
+    /// Counts time that went by before these limits were made.
+    pub fn backdate(&mut self, spent: Duration) {
+        self.start -= spent;
+    }
+
     /// The same limits for the calling thread, once it has one of the seats.
     pub(crate) fn seated(&self, seats: Arc<Seats>) -> Limits {
         seats.take();
@@ -79,6 +87,7 @@ impl Limits {
         Limits {
             interrupted: self.interrupted.clone(),
             on_progress: self.on_progress.clone(),
+            peers: self.peers.clone(),
             next_look: AtomicU64::new(0),
             seat: Some(Seat {
                 seats,
@@ -149,7 +158,11 @@ impl Monitor for Limits {
             );
             self.may_allocate(0)?;
         }
-        Ok(())
+        self.peers.iter().try_for_each(|peers| peers.check())
+    }
+
+    fn peers(&self) -> Option<&dyn Peers> {
+        self.peers.as_deref()
     }
 
     fn progress(&self, statistics: &Statistics) {

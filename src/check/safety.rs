@@ -33,7 +33,10 @@ pub(super) fn search(systems: &[System], options: &CheckOptions, limits: &Limits
     let (mut turn, mut has_violation) = (0, false);
     while !running.is_empty() {
         // Hunting and learning use one thread, so models gain more from running side by side.
-        let is_side_by_side = turn > 0 && running.len() > 1 && options.jobs >= running.len();
+        let is_side_by_side = turn > 0
+            && running.len() > 1
+            && options.jobs >= running.len()
+            && limits.peers.is_none();
         let jobs = options.jobs / if is_side_by_side { running.len() } else { 1 };
         let take_turn = |(checker, search): &mut (Checker<System>, &mut Searched)| {
             checker.set_jobs(jobs);

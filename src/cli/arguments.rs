@@ -120,6 +120,8 @@ pub struct Search {
     pub no_reduce: bool,
     #[command(flatten)]
     pub budget: Budget,
+    #[command(flatten)]
+    pub cluster: super::cluster::Flags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

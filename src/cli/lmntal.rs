@@ -48,11 +48,11 @@ impl Command {
 }
 
 impl Input {
-    fn is_lmntal(&self) -> bool {
+    pub(super) fn is_lmntal(&self) -> bool {
         (self.paths.iter()).all(|path| lmntal::is_lmntal(path, self.from))
     }
 
-    fn lmntal_options(&self) -> Result<LoadOptions, Failure> {
+    pub(super) fn lmntal_options(&self) -> Result<LoadOptions, Failure> {
         let propositions = self.lmntal.psym.as_deref().map(Propositions::read);
         Ok(LoadOptions {
             arithmetic: self.lmntal.use_builtin_rule,
@@ -60,7 +60,11 @@ impl Input {
         })
     }
 
-    fn load_lmntal(&self, options: &LoadOptions, sources: &mut Sources) -> Result<Model, Failure> {
+    pub(super) fn load_lmntal(
+        &self,
+        options: &LoadOptions,
+        sources: &mut Sources,
+    ) -> Result<Model, Failure> {
         self.refuse_program_options("an LMNtal program")?;
         if !self.targets.is_empty() || !self.lmntal.model.is_empty() {
             return Err("`--target` is for nets, and `--model` for a plain `run`"

@@ -3,6 +3,7 @@
 mod arguments;
 mod bfc;
 mod check;
+mod cluster;
 mod compile;
 mod cover;
 mod files;
@@ -50,7 +51,7 @@ pub fn main() -> u8 {
     }
     let mut sources = Sources::new();
     let answer = match Cli::parse().task {
-        Task::OnInput(command) => dispatch(*command, &mut sources),
+        Task::OnInput(command) => cluster::around(*command, &mut sources, dispatch),
         Task::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "scoopc", &mut script);

@@ -39,6 +39,11 @@ impl Check {
         Ok(())
     }
 
+    pub fn drop_outputs(&mut self) {
+        let Flags { html, sarif } = &mut self.outputs;
+        (*html, *sarif, self.evidence, self.threads.witness) = Default::default();
+    }
+
     /// Prints the report, and writes it in the other forms that are asked for.
     pub fn show(&self, report: &Report, sources: &Sources) -> Answer {
         let status = terminal::show_report(report, self.search.json)?;

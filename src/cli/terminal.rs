@@ -1,7 +1,7 @@
 //! Reports, diagnostics and progress on the terminal.
 
 use super::arguments::{Budget, Search};
-use super::{Answer, Failure};
+use super::{Answer, Failure, cluster};
 use codespan_reporting::files::Files;
 use codespan_reporting::term::{self, termcolor};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
@@ -30,6 +30,7 @@ impl Budget {
         let mut limits = Limits::default();
         limits.time = self.timeout;
         limits.memory = self.max_memory.map_or(limits.memory, |size| size.0);
+        cluster::share(&mut limits);
         limits
     }
 }
@@ -67,7 +68,7 @@ pub fn watch_search(budget: &Budget) -> (Limits, Progress) {
     let (line, start, next) = (bar.clone(), Instant::now(), AtomicU64::new(interval));
     limits.on_progress = Some(std::sync::Arc::new(move |statistics: &Statistics| {
         let now = start.elapsed().as_millis() as u64;
-        if now >= next.load(Ordering::Relaxed) {
+        if now >= next.load(Ordering::Relaxed) && !cluster::is_silent() {
             next.store(now + interval, Ordering::Relaxed);
             let (states, transitions) = (
                 HumanCount(statistics.states),
@@ -93,6 +94,9 @@ pub fn note(text: impl std::fmt::Display) {
 
 /// Writes to standard output. A reader that has gone is no error.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+    if cluster::is_silent() {
+        return Ok(());
+    }
     let mut out = BufWriter::new(io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
@@ -108,6 +112,8 @@ pub fn write_json(value: &impl serde::Serialize, out: &mut dyn Write) -> io::Res
 }
 
 pub fn show_report(report: &Report, as_json: bool) -> Answer {
+    let annotated = cluster::joined().map(|it| scoopc::cluster::annotate(report.clone(), it));
+    let report = annotated.as_ref().unwrap_or(report);
     print(|out| {
         if as_json {
             write_json(report, out)

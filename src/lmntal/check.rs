@@ -171,7 +171,12 @@ fn find_final_state(
         ..Options::default()
     };
     let mut checker = Checker::new(&system, options);
-    let outcome = (0..CHECKER_TURNS).find_map(|_| checker.take_turn(limits));
+    let turns = if limits.peers.is_some() {
+        0
+    } else {
+        CHECKER_TURNS
+    };
+    let outcome = (0..turns).find_map(|_| checker.take_turn(limits));
     *statistics = checker.statistics();
     match outcome {
         Some(Outcome::Exhausted) => return Ok(None),

@@ -94,7 +94,7 @@ pub fn check(
     let mut summary = Summary::of(net);
     for (kind, hazard, engine) in plan {
         let mut answer = match engine {
-            Engine::Cover => cover(net, options, limits, &mut report, &mut summary),
+            Engine::Cover => cover(net, options, limits, &mut report, &mut summary).map(Some),
             Engine::Explicit => search(system_of(net)?, hazard, options, limits, &mut report),
         };
         if (engine, options.engine) == (Engine::Cover, None)
@@ -105,7 +105,7 @@ pub fn check(
             answer = search(system, hazard, options, limits, &mut report);
         }
         match answer {
-            Ok(Claim::Run(hazard, run)) => {
+            Ok(Some(Claim::Run(hazard, run))) => {
                 (report.kind, report.reason) = (Some(kind), None);
                 report.trace = story::tell(model, &run);
                 summary.start_from(net, &run.initial);
@@ -114,7 +114,7 @@ pub fn check(
             }
             Ok(proof) => {
                 report.proved.push(kind);
-                claims.push(proof);
+                claims.extend(proof);
             }
             Err(limit) => report.reason = Some(limits.explain(&limit)),
         }
@@ -176,14 +176,15 @@ fn search(
     options: &CheckOptions,
     limits: &Limits,
     report: &mut Report,
-) -> Result<Claim, Limit> {
+) -> Result<Option<Claim>, Limit> {
     let (answer, statistics) = system.search(hazard, options.search(true), limits);
     report.engine = "explicit";
     report.states += statistics.states;
     report.transitions += statistics.transitions;
     match answer {
-        Answer::Safe(states) => Ok(Claim::States(hazard, states)),
-        Answer::Reached(run) => Ok(Claim::Run(hazard, run)),
+        Answer::Safe(states) => Ok(Some(Claim::States(hazard, states))),
+        Answer::Exhausted => Ok(None),
+        Answer::Reached(run) => Ok(Some(Claim::Run(hazard, run))),
         Answer::Unknown(limit) => Err(limit),
     }
 }

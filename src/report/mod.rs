@@ -97,6 +97,8 @@ pub struct Report {
     pub run: Option<crate::threads::Evidence>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lmntal: Option<crate::lmntal::Summary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<crate::cluster::Summary>,
     #[serde(skip)]
     pub evidence: Option<Evidence>,
 }
@@ -182,6 +184,7 @@ impl Report {
             net: None,
             prs: None,
             lmntal: None,
+            cluster: None,
             abstraction: None,
             traces: None,
             assumptions: Vec::new(),

@@ -59,6 +59,7 @@ impl Display for Report {
         self.searches
             .iter()
             .try_for_each(|search| writeln!(f, "  {search}"))?;
+        (self.cluster.iter()).try_for_each(|it| crate::cluster::write_summary(it, f))?;
         if self.verdict == Verdict::Unknown && !self.proved.is_empty() {
             writeln!(f, "\nProved: {}.", self.proved_kinds())?;
         }

@@ -27,6 +27,8 @@ pub struct Options {
     sweep: bool,
     #[command(flatten)]
     lmntal: crate::lmntal::Options,
+    #[command(flatten)]
+    cluster: crate::cluster::Options,
 }
 
 /// The configurations of Table 1 in "Towards Practical Graph-Based Verification for an
@@ -71,6 +73,7 @@ pub fn run(options: &Options) -> Result<()> {
         || options.nets.compare_times(&scoopc)?
         || options.services.time(&scoopc)?
         || options.lmntal.compare_times(&scoopc)?
+        || options.cluster.time(&scoopc)?
     {
         return Ok(());
     }

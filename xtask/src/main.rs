@@ -1,6 +1,7 @@
 //! `cargo xtask`: the project's gate, its benchmarks and its runs on public inputs.
 
 mod bench;
+mod cluster;
 mod corpus;
 mod dist;
 mod groove;

@@ -4,8 +4,8 @@ use crate::evidence::{Hazard, Rejection, Run, States, Step};
 use crate::index::Consumers;
 use scoopc_ir::net::{MAX_COUNT, Marking, Net, Tokens};
 use scoopc_search::{
-    Activity, Checker, Component, Effect, Limit, Monitor, Move, Moves, Options, Outcome, Role,
-    Slot, Statistics, TransitionSystem, View,
+    Activity, Checker, Codec, Component, Effect, Limit, Monitor, Move, Moves, Options, Outcome,
+    Role, Slot, Statistics, TransitionSystem, View,
 };
 use std::ops::ControlFlow;
 use std::sync::Mutex;
@@ -19,12 +19,14 @@ pub struct NetSystem<'n> {
     consumers: Consumers,
     hazard: Option<Hazard>,
     /// While it looks for a hazard: the markings that were free of it.
-    visited: Mutex<Vec<Marking>>,
+    visited: Option<Mutex<Vec<Marking>>>,
 }
 
 pub enum Answer {
     /// With markings that have been checked.
     Safe(States),
+    /// Safe, by a search whose markings no one process holds.
+    Exhausted,
     /// With a run that has been replayed.
     Reached(Run),
     Unknown(Limit),
@@ -37,7 +39,7 @@ impl<'n> NetSystem<'n> {
             net,
             consumers: Consumers::new(&net.transitions),
             hazard: None,
-            visited: Mutex::default(),
+            visited: None,
         })
     }
 
@@ -48,6 +50,7 @@ impl<'n> NetSystem<'n> {
         monitor: &dyn Monitor,
     ) -> (Answer, Statistics) {
         self.hazard = Some(hazard);
+        self.visited = monitor.peers().is_none().then(Mutex::default);
         let mut checker = Checker::new(&self, options);
         let (outcome, statistics) = (checker.run(monitor), checker.statistics());
         drop(checker);
@@ -60,13 +63,14 @@ impl<'n> NetSystem<'n> {
                 };
                 run.check(self.net, hazard).map(|()| Answer::Reached(run))
             }
-            Outcome::Exhausted => {
-                let mut markings = self.visited.into_inner().unwrap_or_default();
+            Outcome::Exhausted if let Some(visited) = self.visited => {
+                let mut markings = visited.into_inner().unwrap_or_default();
                 markings.sort_unstable();
                 markings.dedup();
                 let states = States(markings);
                 (states.check(self.net, hazard, monitor)).map(|()| Answer::Safe(states))
             }
+            Outcome::Exhausted => Ok(Answer::Exhausted),
         };
         let answer = checked.unwrap_or_else(|fault: Rejection| Answer::Unknown(fault.into_limit()));
         (answer, statistics)
@@ -92,6 +96,10 @@ impl TransitionSystem for NetSystem<'_> {
         Role::of(Activity::Ready { site: 0 })
     }
 
+    fn codec(&self) -> Option<Codec<Marking>> {
+        Some(Codec::serde())
+    }
+
     fn moves(&self, actor: Slot, view: &mut View<'_, Self>) -> Moves<Self> {
         let Some((marking, _)) = view.read(actor) else {
             return Vec::new().into();
@@ -110,7 +118,7 @@ impl TransitionSystem for NetSystem<'_> {
             if hazard.is_met(self.net, &tokens) {
                 return vec![step(None, Effect::Fault(()))].into();
             }
-            if let Ok(mut visited) = self.visited.lock() {
+            if let Some(Ok(mut visited)) = self.visited.as_ref().map(Mutex::lock) {
                 visited.push(marking.clone());
             }
         }

@@ -3,8 +3,8 @@
 use crate::{Derivation, Goal, Outcome};
 use scoopc_ir::prs::{Cactus, Prs, RuleId, RuleIndex, Term};
 use scoopc_search::{
-    Activity, Checker, Component, Effect, Monitor, Move, Moves, Options, Role, Slot, Statistics,
-    TransitionSystem, View,
+    Activity, Checker, Codec, Component, Effect, Monitor, Move, Moves, Options, Role, Slot,
+    Statistics, TransitionSystem, View,
 };
 
 const MAX_ATOMS: usize = 1_000;
@@ -100,6 +100,10 @@ impl TransitionSystem for TermSystem<'_> {
             busy: !self.rules.prs.is_final(term),
             ..Role::of(Activity::Ready { site: 0 })
         }
+    }
+
+    fn codec(&self) -> Option<Codec<Term>> {
+        Some(Codec::serde())
     }
 
     fn moves(&self, actor: Slot, view: &mut View<'_, Self>) -> Moves<Self> {

@@ -29,6 +29,9 @@ enum History {
 /// Each rule with the position of its set in the multiset.
 pub type RuleList = Arc<[(Arc<Rule>, usize)]>;
 
+/// Rule sets with the keys of their histories, in an order that all processes agree on.
+pub type PortableRules = Vec<(u32, Vec<Vec<i64>>)>;
+
 pub struct Book {
     sets: PrimaryMap<RuleSetId, Vec<Arc<Rule>>>,
     multisets: IndexMap<Vec<(RuleSetId, History)>, Option<RuleList>, FixedState>,
@@ -120,6 +123,37 @@ impl Book {
         let (key, mut entries) = (self.keys.insert_full(key).0, self.entries(rules).to_vec());
         entries[position].1 = self.insert(entries[position].1, key as u32, 0)?;
         Some(self.intern(entries))
+    }
+
+    pub fn export(&self, rules: RulesId) -> PortableRules {
+        let portable = |&(set, history): &(RuleSetId, History)| {
+            let (mut keys, mut pending) = (Vec::new(), vec![history]);
+            while let Some(part) = pending.pop() {
+                match part {
+                    History::Empty => {}
+                    History::Key(key) => keys.push(self.keys[key as usize].clone()),
+                    History::Fork(fork) => pending.extend(self.forks[fork as usize]),
+                }
+            }
+            keys.sort_unstable();
+            (set.as_u32(), keys)
+        };
+        let mut all: PortableRules = self.entries(rules).iter().map(portable).collect();
+        all.sort_unstable();
+        all
+    }
+
+    pub fn import(&mut self, portable: PortableRules) -> RulesId {
+        let mut entries = Vec::new();
+        for (set, keys) in portable {
+            let mut history = History::Empty;
+            for key in keys {
+                let key = self.keys.insert_full(key).0 as u32;
+                history = self.insert(history, key, 0).unwrap_or(history);
+            }
+            entries.push((RuleSetId::from_u32(set), history));
+        }
+        self.intern(entries)
     }
 
     fn insert(&mut self, history: History, key: u32, bit: u32) -> Option<History> {

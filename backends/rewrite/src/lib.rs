@@ -15,6 +15,7 @@ mod natives;
 mod print;
 mod rule;
 mod space;
+mod spread;
 mod symbols;
 mod system;
 mod workshop;

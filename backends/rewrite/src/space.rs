@@ -3,6 +3,7 @@
 use crate::canon::Table;
 use crate::matcher::Flow;
 use crate::rule::{Rule, RuleLabel};
+use crate::spread::GraphShare;
 use crate::workshop::Workshop;
 use crate::{Execution, Rewriter};
 use scoopc_search::{Limit, Monitor, Statistics};
@@ -12,10 +13,10 @@ use std::sync::Arc;
 const POLL_INTERVAL: u32 = 64;
 
 pub struct StateSpace {
-    rewriter: Rewriter,
+    pub(crate) rewriter: Rewriter,
     workshop: Workshop,
     /// The bags of their roots.
-    states: Table,
+    pub(crate) states: Table,
     loaded: Option<u32>,
     until_poll: u32,
 }
@@ -53,12 +54,12 @@ impl StateSpace {
         }
     }
 
-    /// Visits the target of each match.
-    fn expand(
+    /// Visits the bag that each match leads to, with the table of states.
+    pub(crate) fn for_each_step(
         &mut self,
         state: u32,
         monitor: &dyn Monitor,
-        mut visit: impl FnMut(u32, &Arc<Rule>),
+        mut visit: impl FnMut(&mut Table, &[u8], &Arc<Rule>),
     ) -> Result<(), Limit> {
         self.load(state);
         let (mut matcher, layout) = self.workshop.parts(&mut self.rewriter.world);
@@ -67,7 +68,7 @@ impl StateSpace {
             if !matcher.outcome(rule, layout) {
                 return Flow::Missed;
             }
-            visit(self.states.intern(&matcher.world.freezer.bytes), rule);
+            visit(&mut self.states, &matcher.world.freezer.bytes, rule);
             let bytes = matcher.world.freezer.bytes.len() + matcher.graph.capacity();
             self.until_poll = self.until_poll.saturating_sub(1 + (bytes / 256) as u32);
             if self.until_poll == 0 {
@@ -90,7 +91,9 @@ impl StateSpace {
         monitor: &dyn Monitor,
     ) -> Result<(), Limit> {
         out.clear();
-        self.expand(state, monitor, |target, _| out.push(target))?;
+        self.for_each_step(state, monitor, |states, bag, _| {
+            out.push(states.intern(bag))
+        })?;
         out.sort_unstable();
         out.dedup();
         Ok(())
@@ -103,8 +106,8 @@ impl StateSpace {
         monitor: &dyn Monitor,
     ) -> Result<Vec<(u32, RuleLabel)>, Limit> {
         let mut edges = Vec::new();
-        self.expand(state, monitor, |target, rule| {
-            edges.push((target, rule.label.clone()))
+        self.for_each_step(state, monitor, |states, bag, rule| {
+            edges.push((states.intern(bag), rule.label.clone()))
         })?;
         edges.sort_by_key(|edge| edge.0);
         edges.dedup_by_key(|edge| edge.0);
@@ -126,6 +129,7 @@ impl StateSpace {
 
     /// Visits all states breadth first, and numbers them anew. Their numbers are the queue, so it
     /// stores no more than the states. Gives the path to a final state, if it stops at one.
+    /// With [peers](Monitor::peers), it keeps only its share, and that is its last search.
     pub fn sweep(
         &mut self,
         Sweep {
@@ -135,10 +139,13 @@ impl StateSpace {
         statistics: &mut Statistics,
         monitor: &dyn Monitor,
     ) -> Result<Option<Vec<u32>>, Limit> {
-        let old = std::mem::take(&mut self.states);
-        self.states.intern(old.get(0).0);
+        let initial = std::mem::take(&mut self.states).get(0).0.to_vec();
         (self.loaded, *statistics) = (None, Statistics::default());
-        drop(old);
+        if monitor.peers().is_some() {
+            let share = &mut GraphShare::new(self, initial);
+            return scoopc_search::sweep(share, (stops_at_final, max_depth), statistics, monitor);
+        }
+        self.states.intern(&initial);
         let (mut targets, mut parents, mut depth_end) = (Vec::new(), vec![0], 1);
         let mut state = 0;
         while (state as usize) < self.state_count() {

@@ -120,6 +120,11 @@ impl Symbols {
         known.unwrap_or_else(|| self.names.insert_full(text.to_owned()).0) as u32
     }
 
+    /// Of names and functors together.
+    pub fn count(&self) -> usize {
+        self.names.len() + self.functors.len()
+    }
+
     pub fn text(&self, name: u32) -> &str {
         &self.names[name as usize]
     }

@@ -7,6 +7,7 @@ use crate::path::Path;
 use crate::reduce::{Learner, Reduce, Reductions};
 use crate::shorten::shorten;
 use crate::space::Space;
+use crate::spread::{Team, search_encoded};
 use crate::workers::Workers;
 use crate::{Limit, Monitor, Outcome, Statistics, TransitionSystem};
 
@@ -91,12 +92,27 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
 
     /// Takes one turn, so that several checkers can share the machine.
     pub fn take_turn(&mut self, monitor: &dyn Monitor) -> Option<Outcome<S>> {
+        let (team, system) = (Team::of(monitor), self.space.system);
+        if let Some(codec) = system
+            .codec()
+            .filter(|_| team.is_spread() && !self.options.finds_deadlocks)
+        {
+            return Some(search_encoded(
+                (system, codec),
+                &self.options,
+                &mut self.statistics,
+                monitor,
+            ));
+        }
         let limit = match self.try_turn(monitor) {
             Ok(None) => return None,
             Ok(Some(Ending::Exhausted)) => return Some(Outcome::Exhausted),
             Ok(Some(Ending::Found(path))) => return Some(self.violated(path)),
             Ok(Some(Ending::Gap(reason))) => Limit::Gap(reason),
-            Err(limit) => limit,
+            Err(limit) => {
+                team.withdraw(&limit);
+                limit
+            }
         };
         self.breadth = None;
         if limit == Limit::Memory && self.hunts() {
@@ -148,7 +164,8 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
             .as_ref()
             .filter(|_| self.options.reduce != Reduce::Never)
         {
-            let samples = breadth.samples(&self.space, SAMPLES);
+            let samples = Team::of(monitor).gather(breadth.samples(&self.space, SAMPLES))?;
+            let samples = samples.into_iter().flatten().take(SAMPLES).collect();
             let better = self.learner.improve(
                 &breadth.reductions,
                 &mut self.space,
@@ -174,6 +191,7 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
             space: &mut self.space,
             workers: &self.workers,
             monitor,
+            team: Team::of(monitor),
         };
         self.breadth = Some(Breadth::new(
             &context,
@@ -194,6 +212,7 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
             space: &mut self.space,
             workers: &self.workers,
             monitor,
+            team: Team::of(monitor),
         };
         let mut ending = Ok(None);
         while context.space.work < until && matches!(ending, Ok(None)) {
@@ -220,6 +239,8 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
             space: &mut self.space,
             workers: &workers,
             monitor,
+            // Every process makes the same runs, which keeps their caches equal.
+            team: Team::ALONE,
         };
         let found = self
             .hunter

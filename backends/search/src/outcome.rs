@@ -1,9 +1,10 @@
 //! How a search ends, and how it is watched.
 
-use crate::{Slot, TransitionSystem};
+use crate::{Peers, Slot, TransitionSystem};
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Statistics {
     pub states: u64,
     pub transitions: u64,
@@ -16,7 +17,7 @@ pub struct Statistics {
 }
 
 /// Why a search proved nothing.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Limit {
     Time,
     Memory,
@@ -38,6 +39,12 @@ pub trait Monitor: Sync {
     /// Called before a large allocation.
     fn may_allocate(&self, _bytes: usize) -> Result<(), Limit> {
         Ok(())
+    }
+
+    /// The processes that a [`Checker`](crate::Checker) shares its search with. All must make the
+    /// same calls, one at a time.
+    fn peers(&self) -> Option<&dyn Peers> {
+        None
     }
 }
 

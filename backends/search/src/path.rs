@@ -4,8 +4,10 @@ use crate::breadth::Finding;
 use crate::space::{Fact, Marks, MoveId, Space};
 use crate::{Slot, Trace, TransitionSystem, Violation};
 use cranelift_entity::EntityRef;
+use serde::{Deserialize, Serialize};
 
 /// An edge between representatives: a move, and where each slot went after it.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Hop {
     pub id: MoveId,
     /// Empty for the identity.

@@ -1,18 +1,19 @@
 //! The one interface between a model and the search.
 
-use crate::View;
+use crate::{Codec, View};
 use cranelift_entity::entity_impl;
+use serde::{Deserialize, Serialize};
 use std::hash::Hash;
 use std::sync::Arc;
 
 /// A position in a state. A system may compare slots but not interpret them: the search
 /// chooses and permutes them.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Slot(u32);
 entity_impl!(Slot, "slot");
 
 /// A reference from one component to another, or to one of its [ports](Role::ports).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Link {
     pub slot: Slot,
     pub port: Option<u32>,
@@ -153,6 +154,12 @@ pub trait TransitionSystem: Sync + Sized {
         _links: &[Link],
         _live_ports: &[u32],
     ) -> Option<Component<Self::Body>> {
+        None
+    }
+
+    /// A system whose state is always one body without links should give this. A search for faults
+    /// then spreads its memory over [peers](crate::Monitor::peers), which would else each hold all.
+    fn codec(&self) -> Option<Codec<Self::Body>> {
         None
     }
 }

@@ -1,5 +1,7 @@
 //! The checker, with all its caches and reductions, against a plain search of random systems.
 
+mod peers;
+
 use fastrand::Rng;
 use scoopc_search::*;
 use std::collections::{HashMap, HashSet};
@@ -267,11 +269,14 @@ fn verdicts_counts_and_traces_match_a_plain_search() {
                 jobs: 1 + seed as usize % 2,
                 ..Options::default()
             };
-            let mut checker = Checker::new(&system, options);
-            match checker.run(&()) {
+            // Without random runs, it is the spread search that has to find a violation.
+            let members = [1, 1, 2, 3][seed as usize / 2 % 4];
+            let hunts = members == 1 || seed % 5 == 0;
+            let mut answers = peers::check(&vec![&system; members], Options { hunts, ..options });
+            let (outcome, statistics) = answers.swap_remove(seed as usize % members);
+            match outcome {
                 Outcome::Exhausted => {
                     assert!(!is_bad, "seed {seed}: wrongly safe under {options:?}");
-                    let statistics = checker.statistics();
                     assert!(
                         reduce != Reduce::Never || statistics.states == states.len() as u64,
                         "seed {seed}"
@@ -322,7 +327,13 @@ fn a_large_space_has_the_count_that_arithmetic_gives() {
             place: place + 1,
         }]],
     };
-    for (actors, length, idle, jobs) in [(5, 9, 0, 1), (5, 9, 0, 2), (3, 40, 70, 2)] {
+    for (actors, length, idle, jobs, members) in [
+        (5, 9, 0, 1, 1),
+        (5, 9, 0, 2, 1),
+        (3, 40, 70, 2, 1),
+        (5, 9, 0, 1, 3),
+        (3, 40, 70, 2, 2),
+    ] {
         let mut parts = vec![
             Component {
                 body: Part::Cell(0),
@@ -342,21 +353,19 @@ fn a_large_space_has_the_count_that_arithmetic_gives() {
             programs: vec![(0..length).map(counter).collect()],
             parts,
         };
-        let mut checker = Checker::new(
-            &system,
-            Options {
-                reduce: Reduce::Never,
-                jobs,
-                ..Options::default()
-            },
-        );
-        assert!(matches!(checker.run(&()), Outcome::Exhausted));
+        let options = Options {
+            reduce: Reduce::Never,
+            jobs,
+            ..Options::default()
+        };
+        let (outcome, statistics) = peers::check(&vec![&system; members], options).remove(0);
+        assert!(matches!(outcome, Outcome::Exhausted));
         let Statistics {
             states,
             transitions,
             final_states,
             ..
-        } = checker.statistics();
+        } = statistics;
         let (places, actors) = (length as u64 + 1, actors as u32);
         assert_eq!(states, places.pow(actors));
         assert_eq!(
@@ -364,5 +373,19 @@ fn a_large_space_has_the_count_that_arithmetic_gives() {
             u64::from(actors) * (places - 1) * places.pow(actors - 1)
         );
         assert_eq!(final_states, 1);
+    }
+}
+
+#[test]
+fn members_with_different_systems_prove_nothing() {
+    let counter = |first: u8| Automata {
+        programs: Vec::new(),
+        parts: vec![Component {
+            body: Part::Cell(first),
+            links: vec![],
+        }],
+    };
+    for (outcome, _) in peers::check(&[&counter(0), &counter(1)], Options::default()) {
+        assert!(matches!(outcome, Outcome::Incomplete(_)));
     }
 }

@@ -1,19 +1,20 @@
 //! Terms, in a normal form for the associativity of both operators and the commutativity of `∥`.
 
 use super::Atom;
+use serde::{Deserialize, Serialize};
 
 /// A parallel composition. The empty one is ε.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Term(Vec<Item>);
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Item {
     Frame(Box<Frame>),
     Atom(Atom),
 }
 
 /// `top.rest`. Neither is empty, and `rest` is not itself a sequence: `a.b.c` is `(a.b).c`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Frame {
     pub top: Term,
     pub rest: Term,

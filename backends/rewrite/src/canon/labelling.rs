@@ -70,7 +70,7 @@ pub(super) struct Progress {
 pub(super) type Candidates = SmallVec<[NodeId; 8]>;
 
 #[inline]
-pub(super) fn mix(a: u64, b: u64) -> u64 {
+pub fn mix(a: u64, b: u64) -> u64 {
     let product = u128::from(a ^ 0x243f_6a88_85a3_08d3) * u128::from(b ^ 0x9e37_79b9_7f4a_7c15);
     (product >> 64) as u64 ^ product as u64
 }

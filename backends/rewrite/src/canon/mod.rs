@@ -12,8 +12,9 @@ mod table;
 mod thaw;
 
 pub use freeze::Freezer;
+pub use labelling::mix;
 pub use table::{Reader, Table, put};
-pub use thaw::{Layout, header_of, thaw};
+pub use thaw::{Layout, header_of, molecules_of, thaw};
 
 /// In the code of a molecule: a link to an atom that has been met, with its number and port.
 const KNOWN: u64 = 0;

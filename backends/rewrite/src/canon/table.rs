@@ -1,57 +1,24 @@
 //! Numbers strings of bytes, and packs numbers into them.
 
-use foldhash::fast::FixedState;
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
-use std::hash::{BuildHasher, Hasher};
+use scoopc_search::Strings;
 
-/// Strings are numbered from 0 in the order they are first seen.
-pub struct Table {
-    bytes: Vec<u8>,
-    /// Where each starts, and where the last one ends.
-    offsets: Vec<usize>,
-    numbers: HashTable<u32>,
-}
-
-impl Default for Table {
-    fn default() -> Table {
-        Table {
-            bytes: Vec::new(),
-            offsets: vec![0],
-            numbers: HashTable::new(),
-        }
-    }
-}
-
-#[inline]
-fn hash(bytes: &[u8]) -> u64 {
-    let mut hasher = FixedState::default().build_hasher();
-    hasher.write(bytes);
-    hasher.finish()
-}
+/// Strings of numbers, themselves numbered from 0 in the order they are first seen.
+#[derive(Default)]
+pub struct Table(Strings);
 
 impl Table {
     pub fn count(&self) -> usize {
-        self.offsets.len() - 1
+        self.0.count()
     }
 
     #[inline]
     pub fn get(&self, number: u32) -> Reader<'_> {
-        Reader(&self.bytes[self.offsets[number as usize]..self.offsets[number as usize + 1]])
+        Reader(self.0.get(number))
     }
 
     #[inline]
     pub fn intern(&mut self, string: &[u8]) -> u32 {
-        let stored = |&n: &u32| &self.bytes[self.offsets[n as usize]..self.offsets[n as usize + 1]];
-        match (self.numbers).entry(hash(string), |n| stored(n) == string, |n| hash(stored(n))) {
-            Entry::Occupied(known) => *known.get(),
-            Entry::Vacant(vacant) => {
-                let number = *vacant.insert(self.offsets.len() as u32 - 1).get();
-                self.bytes.extend_from_slice(string);
-                self.offsets.push(self.bytes.len());
-                number
-            }
-        }
+        self.0.intern(string)
     }
 }
 

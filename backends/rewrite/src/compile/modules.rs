@@ -57,6 +57,9 @@ pub fn link(world: &mut World, program: &Program) -> Compiled<Rule> {
         world.book.define(set, [rule]);
         world.modules.offered.insert((name.to_owned(), arity));
     }
+    for (name, arity) in natives::RESULTS {
+        world.symbols.functor(name, arity, false);
+    }
     let mut follows_module = false;
     walk(&program.start.body, &mut |item| {
         if let Item::Atom(atom) = item {

@@ -5,16 +5,34 @@ use super::{Call, Native};
 use crate::symbols::{Datum, Functor};
 use foldhash::fast::FixedState;
 use hashbrown::{HashMap, HashSet};
-use indexmap::IndexSet;
 
 type Set = HashSet<Value, FixedState>;
 
 enum Object {
     Set(Set),
     Hash(HashMap<Value, Value, FixedState>),
-    /// Bags, by their numbers.
-    States(IndexSet<u32, FixedState>),
+    States(StateMap),
     Freed,
+}
+
+#[derive(Default)]
+struct StateMap {
+    bags: Vec<u32>,
+    /// By bag. Most bags of a search are states, so this is dense.
+    numbers: Vec<u32>,
+}
+
+impl StateMap {
+    fn number(&mut self, bag: u32) -> u32 {
+        self.numbers
+            .resize(self.numbers.len().max(bag as usize + 1), u32::MAX);
+        let number = &mut self.numbers[bag as usize];
+        if *number == u32::MAX {
+            *number = self.bags.len() as u32;
+            self.bags.push(bag);
+        }
+        *number
+    }
 }
 
 #[derive(Default)]
@@ -97,7 +115,7 @@ pub const ALL: &[(&str, usize, Native)] = &[
     }),
     ("hash.free", 1, |call| call.free(0)),
     ("state_space.state_map_init", 1, |call| {
-        call.create(0, Object::States(IndexSet::default()))
+        call.create(0, Object::States(StateMap::default()))
     }),
     ("state_space.state_map_find", 4, find_state),
     ("state_space.state_map_free", 1, |call| call.free(0)),
@@ -121,13 +139,13 @@ fn put(call: &mut Call) -> Option<()> {
 fn find_state(call: &mut Call) -> Option<()> {
     call.states()?;
     if let Some(number) = call.int(1) {
-        let bag = *call.states()?.get_index(number.try_into().ok()?)?;
+        let bag = *call.states()?.bags.get(usize::try_from(number).ok()?)?;
         call.consume(1);
         let membrane = call.restore(Value::Membrane(bag));
         call.give(2, membrane);
     } else {
         let (membrane, bag) = (call.membrane(1)?, call.bag(1)?);
-        let number = call.states()?.insert_full(bag).0 as i64;
+        let number = call.states()?.number(bag);
         call.matcher.graph.discard(membrane);
         call.give_datum(2, Datum::int(number));
     }
@@ -170,7 +188,7 @@ impl Call<'_, '_> {
         }
     }
 
-    fn states(&mut self) -> Option<&mut IndexSet<u32, FixedState>> {
+    fn states(&mut self) -> Option<&mut StateMap> {
         match self.object(0)? {
             Object::States(states) => Some(states),
             _ => None,

@@ -22,7 +22,7 @@ enum Scope {
     One,
     /// All of those.
     Top,
-    /// Those by the graph's own rules too, at any depth.
+    /// Those by the graph's own rules too, at any depth. Each result comes once.
     Whole,
 }
 
@@ -102,6 +102,10 @@ fn results(call: &mut Call, scope: Scope) -> Option<Vec<u32>> {
         collect(matcher, rule)
     });
     world.spare.push(workshop);
+    if scope == Scope::Whole {
+        bags.sort_unstable();
+        bags.dedup();
+    }
     Some(bags)
 }
 

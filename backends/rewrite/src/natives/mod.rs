@@ -18,6 +18,17 @@ use scoopc_ir::graph::Place;
 /// Gives None, and changes nothing, if the call has to wait. Its caller removes the atom.
 pub type Native = fn(&mut Call) -> Option<()>;
 
+/// The atoms that native calls make in a search. They are named beforehand, so that the processes
+/// of a cluster number them alike.
+pub const RESULTS: [(&str, usize); 6] = [
+    ("true", 1),
+    ("false", 1),
+    ("success", 2),
+    ("fail", 2),
+    ("copied", 3),
+    ("killed", 1),
+];
+
 /// Each with its module, its name and its number of links.
 pub fn all() -> impl Iterator<Item = (&'static str, &'static str, usize, Native)> {
     let all = [meta::ALL, collections::ALL, membranes::ALL]

@@ -86,6 +86,14 @@ impl Layout {
                 .all(|(facts, field)| facts.len() as u64 - 1 <= field.mask)
     }
 
+    /// The bits of each slot's field, counted through all words.
+    pub fn bit_ranges(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
+        self.fields.iter().map(|field| {
+            let start = (64 * field.word + field.shift) as usize;
+            start..start + field.mask.count_ones() as usize
+        })
+    }
+
     pub fn depth(&self, packed: &[u64]) -> u64 {
         ((packed[0] & self.header_mask) >> 1) - 1
     }

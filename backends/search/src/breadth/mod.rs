@@ -1,8 +1,9 @@
-//! Breadth-first search, in rounds: threads expand a batch of states, then each fills its own
-//! shards of the visited set, then the caches learn what was missing.
+//! Breadth-first search, depth by depth, in [rounds](round).
 
 mod layout;
+mod owners;
 mod retrace;
+mod round;
 mod shortcuts;
 mod starvation;
 mod table;
@@ -13,27 +14,42 @@ pub(crate) use worker::Finding;
 
 use crate::path::Path;
 use crate::reduce::Reductions;
-use crate::space::{Fact, Miss, Space};
+use crate::space::{Fact, Space};
+use crate::spread::{Team, out_of_step};
 use crate::workers::Workers;
 use crate::{Limit, Monitor, Statistics, TransitionSystem};
 use layout::Layout;
+use owners::Owners;
+use serde::{Deserialize, Serialize};
 use shortcuts::Shortcuts;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 use visited::Visited;
-use worker::{Round, Worker};
+use worker::Worker;
 
 /// The work of a round: long enough to hide the threads' meeting, short enough to keep limits.
 const ROUND_WORK: u64 = 1_500_000;
 const MAX_ROUND_STATES: usize = 1 << 16;
-/// Less than this many states or misses are not worth waking a thread for.
-const PARALLEL_STATES: usize = 2048;
-const PARALLEL_MISSES: usize = 32;
 
 /// What a search uses and does not own.
 pub(crate) struct Context<'a, 's, S: TransitionSystem> {
     pub space: &'a mut Space<'s, S>,
     pub workers: &'a Workers,
     pub monitor: &'a dyn Monitor,
+    pub team: Team<'a>,
+}
+
+/// Where a process stands before a round.
+#[derive(Serialize, Deserialize)]
+struct Census {
+    /// Of all that the processes must have in common.
+    digest: u64,
+    stored: u64,
+    /// The states that it is about to expand.
+    batch: u64,
+    has_frontier: bool,
+    has_fresh: bool,
+    has_revisited: bool,
 }
 
 pub(crate) enum Ending {
@@ -50,6 +66,7 @@ pub(crate) struct Breadth {
     max_depth: Option<u64>,
     visited: Visited,
     shortcuts: Shortcuts,
+    owners: Owners,
     threads: Vec<Worker>,
     /// The states of the current depth that have yet to be expanded.
     frontier: Vec<u64>,
@@ -71,8 +88,13 @@ impl Breadth {
         let mut frontier = vec![0; layout.words];
         layout.pack(&context.space.components, &start, 0, &mut frontier);
         let shard = visited::shard_of(&frontier, layout.header_mask, shards);
+        let owners = Owners::new(&layout, context.team);
         let mut visited = Visited::new(layout, shards, 0, context.monitor)?;
-        visited.shards[shard].table.insert_absent(&frontier);
+        if owners.of(&frontier) == owners.own {
+            visited.shards[shard].table.insert_absent(&frontier);
+        } else {
+            frontier.clear();
+        }
         let symmetry = !reductions.symmetry.is_trivial();
         Ok(Breadth {
             statistics: Statistics {
@@ -85,6 +107,7 @@ impl Breadth {
             shortcuts: Shortcuts::default(),
             has_cycles: false,
             gap: None,
+            owners,
             reductions,
             start,
             finds_deadlocks,
@@ -105,41 +128,75 @@ impl Breadth {
         });
         while context.space.work < work {
             context.monitor.poll()?;
-            let is_second_visit = self.frontier.is_empty();
-            let words = self.visited.layout.words;
-            let states = if is_second_visit {
-                self.take_from_shards(|shard| &mut shard.revisited, context.monitor)?
-            } else {
-                self.frontier.split_off(
-                    self.frontier
-                        .len()
-                        .saturating_sub(self.round_states * words),
-                )
-            };
-            if states.is_empty() {
-                self.frontier = self.take_from_shards(|shard| &mut shard.fresh, context.monitor)?;
-                if self.frontier.is_empty() {
+            let census = self.census(context)?;
+            let any = |has: fn(&Census) -> bool| census.iter().any(has);
+            let is_second_visit = !any(|it| it.has_frontier);
+            if is_second_visit && !any(|it| it.has_revisited) {
+                if !any(|it| it.has_fresh) {
                     return self.finish(context).map(Some);
-                }
-                if self.max_depth == Some(self.statistics.depth) {
+                } else if self.max_depth == Some(self.statistics.depth) {
                     return Err(Limit::Depth);
                 }
+                self.frontier = self.take_from_shards(|shard| &mut shard.fresh, context.monitor)?;
                 self.statistics.depth += 1;
                 continue;
             }
+            let states = if is_second_visit {
+                self.take_from_shards(|shard| &mut shard.revisited, context.monitor)?
+            } else {
+                let words = self.round_states * self.visited.layout.words;
+                (self.frontier).split_off(self.frontier.len().saturating_sub(words))
+            };
             self.has_cycles |= is_second_visit;
             if is_second_visit && !self.statistics.partial_order {
                 continue;
             }
-            let (count, before) = (states.len() / words, context.space.work);
+            let (count, before) = (
+                census.iter().map(|it| it.batch).sum::<u64>(),
+                context.space.work,
+            );
             if let Some(path) = self.round(context, states, is_second_visit)? {
                 return Ok(Some(Ending::Found(path)));
             }
-            let fitting = count as u64 * ROUND_WORK / (context.space.work - before);
+            let fitting = count * ROUND_WORK / (context.space.work - before);
             self.round_states =
                 (fitting as usize).clamp(1, MAX_ROUND_STATES.min(4 * self.round_states));
         }
         Ok(None)
+    }
+
+    fn census<S: TransitionSystem>(
+        &mut self,
+        context: &mut Context<S>,
+    ) -> Result<Vec<Census>, Limit> {
+        let (shards, words) = (&self.visited.shards, self.visited.layout.words);
+        let mut digest = 0;
+        if context.team.is_spread() {
+            let common = (
+                context.space.digest(),
+                &self.reductions,
+                self.statistics.depth,
+            );
+            digest = foldhash::quality::FixedState::default().hash_one(common);
+        }
+        let revisited: usize = shards.iter().map(|shard| shard.revisited.len()).sum();
+        let census = context.team.gather(Census {
+            digest,
+            stored: self.visited.len() as u64,
+            batch: match self.frontier.len() / words {
+                0 => revisited / words,
+                waiting => waiting.min(self.round_states),
+            } as u64,
+            has_frontier: !self.frontier.is_empty(),
+            has_fresh: shards.iter().any(|shard| !shard.fresh.is_empty()),
+            has_revisited: revisited > 0,
+        })?;
+        if census.iter().any(|it| it.digest != digest) {
+            return Err(out_of_step());
+        }
+        self.statistics.states = census.iter().map(|it| it.stored).sum();
+        context.team.note_shares(census.iter().map(|it| it.stored));
+        Ok(census)
     }
 
     /// Up to `count` of the states that are to be expanded next.
@@ -186,160 +243,14 @@ impl Breadth {
         Ok(all)
     }
 
-    /// Widens the layout if the facts or the depth have outgrown it.
-    fn fit<S: TransitionSystem>(
-        &mut self,
-        context: &Context<S>,
-        states: &mut Vec<u64>,
-    ) -> Result<(), Limit> {
-        let (slots, depth) = (context.space.components.slots(), self.statistics.depth + 1);
-        if self.visited.layout.fits(slots, depth) {
-            return Ok(());
-        }
-        self.shortcuts = Shortcuts::default();
-        self.visited.widen(
-            Layout::new(slots, depth),
-            [&mut self.frontier, states],
-            context.monitor,
-        )
-    }
-
-    fn round<S: TransitionSystem>(
-        &mut self,
-        context: &mut Context<S>,
-        mut states: Vec<u64>,
-        is_second_visit: bool,
-    ) -> Result<Option<Path>, Limit> {
-        let mut pending: Vec<u32> =
-            (0..(states.len() / self.visited.layout.words) as u32).collect();
-        while !pending.is_empty() {
-            self.fit(context, &mut states)?;
-            let is_big = pending.len() * self.visited.layout.words >= PARALLEL_STATES;
-            // Small searches, such as those after random runs, would spend more on shortcuts than they save.
-            if self.statistics.transitions > context.space.steps.leaf_count() as u64 {
-                self.shortcuts
-                    .update(context.space, &self.reductions, &self.visited.layout);
-            }
-            let round = Round {
-                shortcuts: &self.shortcuts,
-                space: context.space,
-                reductions: &self.reductions,
-                layout: &self.visited.layout,
-                states: &states,
-                depth: self.statistics.depth + 1,
-                is_second_visit,
-                finds_deadlocks: self.finds_deadlocks,
-            };
-            let shares: Vec<&[u32]> = pending
-                .chunks(pending.len().div_ceil(self.threads.len()))
-                .collect();
-            context.workers.map(
-                &mut self.threads[..shares.len()],
-                is_big,
-                |index, thread| {
-                    thread.expand_all(&round, shares[index]);
-                },
-            );
-            let slots = context.space.components.slot_count() as u64;
-            context.space.work += 20 + pending.len() as u64 * (1 + slots / 4);
-            pending.clear();
-            let (mut misses, mut finding) = (Vec::new(), None);
-            for tally in self
-                .threads
-                .iter_mut()
-                .map(|thread| std::mem::take(&mut thread.tally))
-            {
-                let sorting = if self.statistics.symmetry { slots } else { 0 };
-                context.space.work += tally.transitions * (2 + sorting);
-                self.statistics.transitions += tally.transitions;
-                self.statistics.final_states += tally.final_states;
-                self.statistics.partial_order |= tally.is_reduced;
-                let gap = tally
-                    .gap
-                    .and_then(|id| context.space.steps.about(id).gap.clone());
-                self.gap = self.gap.take().or(gap);
-                finding = finding.or(tally.finding);
-                pending.extend(tally.deferred);
-                misses.extend(tally.misses);
-            }
-            let words = self.visited.layout.words;
-            let state_at = |index: u32| &states[index as usize * words..][..words];
-            if let Some((index, finding)) = finding {
-                return self.retrace(context, state_at(index), finding).map(Some);
-            }
-            self.store_successors(context, is_big)?;
-            self.resolve(context, misses, state_at)?;
-        }
-        Ok(None)
-    }
-
-    fn store_successors<S: TransitionSystem>(
-        &mut self,
-        context: &Context<S>,
-        is_big: bool,
-    ) -> Result<(), Limit> {
-        let Visited { layout, shards } = &mut self.visited;
-        let (threads, monitor) = (&self.threads, context.monitor);
-        let results = context.workers.map(shards, is_big, |index, shard| {
-            let visited::Shard {
-                table,
-                fresh,
-                revisited,
-            } = shard;
-            let mut batches = threads.iter().map(|thread| &thread.outboxes[index]);
-            batches.try_for_each(|batch| table.insert(layout, batch, fresh, revisited, monitor))
-        });
-        self.threads
-            .iter_mut()
-            .flat_map(|thread| &mut thread.outboxes)
-            .for_each(Vec::clear);
-        self.statistics.states = self.visited.len() as u64;
-        results.into_iter().collect()
-    }
-
-    /// Interprets the missing steps side by side, and caches them one by one.
-    fn resolve<'a, S: TransitionSystem>(
-        &self,
-        context: &mut Context<S>,
-        mut misses: Vec<(Miss, u32)>,
-        state_at: impl Fn(u32) -> &'a [u64] + Sync + Send,
-    ) -> Result<(), Limit> {
-        if self.threads.len() > 1 {
-            let mut seen = hashbrown::HashSet::new();
-            misses.retain(|(miss, _)| seen.insert(miss.clone()));
-        }
-        for batch in misses.chunks_mut(256 * self.threads.len()) {
-            let (space, monitor, layout) = (&*context.space, context.monitor, &self.visited.layout);
-            let slots = space.components.slot_count();
-            let is_big = batch.len() >= PARALLEL_MISSES;
-            let computed = context.workers.map(batch, is_big, |_, (miss, index)| {
-                monitor.poll()?;
-                let Miss::Step { actor, .. } = *miss else {
-                    return Ok(None);
-                };
-                let mut state = Vec::new();
-                layout.unpack(space.components.slots(), state_at(*index), &mut state);
-                Ok(Some(space.compute_in(&state, actor)))
-            });
-            for (computed, (miss, _)) in computed.into_iter().zip(batch) {
-                match computed? {
-                    Some(computed) => context.space.install(computed, slots),
-                    None => context.space.resolve(miss.clone(), &[]),
-                }
-            }
-        }
-        Ok(())
-    }
-
     fn finish<S: TransitionSystem>(&mut self, context: &mut Context<S>) -> Result<Ending, Limit> {
         self.fit(context, &mut Vec::new())?;
         if self.finds_deadlocks
             && self.has_cycles
-            && let Some((address, stuck)) = self.starving(context)?
+            && let Some((packed, stuck)) = self.starving(context)?
         {
-            let packed = self.visited.get(address);
             return self
-                .retrace(context, packed, Finding::Deadlock(stuck))
+                .retrace(context, &packed, Finding::Deadlock(stuck))
                 .map(Ending::Found);
         }
         Ok(self.gap.clone().map_or(Ending::Exhausted, Ending::Gap))

@@ -26,7 +26,7 @@ impl Breadth {
                 self.parent_among(space, group, &state)
             });
             // A state that was expanded a second time has children several depths down.
-            if let Some((parent, hop)) = found {
+            if let Some((parent, hop)) = context.team.gather(found)?.into_iter().flatten().next() {
                 state = parent;
                 hops.push(hop);
             }

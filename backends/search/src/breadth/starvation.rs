@@ -4,13 +4,22 @@
 //! any path from it. That is a greatest fixpoint, and sweeping from deep to shallow finds it fast.
 
 use super::layout::REVISITED;
+use super::owners::{read_states, write_state};
 use super::visited::Address;
 use super::{Breadth, Context};
 use crate::reduce::Expansion;
-use crate::space::{Fact, MoveResult, Space};
+use crate::space::{Fact, MoveResult};
+use crate::spread::out_of_step;
 use crate::{Limit, Slot, TransitionSystem};
 use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
+use smallvec::SmallVec;
+
+/// The states between two looks at the limits, and two rounds of questions to other processes.
+const BATCH: usize = 4096;
+
+/// A packed state, and the components that are stuck there.
+type Stuck = (Vec<u64>, Vec<Slot>);
 
 /// A bit per stored state and slot, set once the slot is known not to be stuck there.
 struct Cleared {
@@ -23,14 +32,39 @@ impl Cleared {
         self.shards[shard].contains(position * self.slots + slot.index())
     }
 
+    /// Returns whether that is news.
+    fn add(&mut self, (shard, position): Address, slot: Slot) -> bool {
+        !self.shards[shard].put(position * self.slots + slot.index())
+    }
+
     /// Clears all slots but the `stuck` ones.
     fn set(&mut self, (shard, position): Address, stuck: &[Slot]) {
         let first = position * self.slots;
         self.shards[shard].insert_range(first..first + self.slots);
-        stuck
-            .iter()
-            .for_each(|slot| self.shards[shard].remove(first + slot.index()));
+        (stuck.iter()).for_each(|slot| self.shards[shard].remove(first + slot.index()));
     }
+}
+
+/// What depends on a successor that another process stores.
+struct Doubt {
+    source: Address,
+    /// Each slot that may be stuck, with its name in the successor.
+    slots: SmallVec<[[Slot; 2]; 4]>,
+}
+
+struct Fixpoint<'a, 'c, 's, S: TransitionSystem> {
+    breadth: &'a Breadth,
+    context: &'a Context<'c, 's, S>,
+    cleared: Cleared,
+    /// The states of this sweep in which something may be stuck.
+    open: Vec<(u32, u32)>,
+    has_changed: bool,
+    /// For each process: successors to ask it about, and what depends on each.
+    questions: Vec<Vec<u8>>,
+    doubts: Vec<Vec<Doubt>>,
+    state: Vec<Fact>,
+    expansion: Expansion,
+    stuck: Vec<Slot>,
 }
 
 impl Breadth {
@@ -38,93 +72,93 @@ impl Breadth {
     pub(super) fn starving<S: TransitionSystem>(
         &self,
         context: &Context<S>,
-    ) -> Result<Option<(Address, Vec<Slot>)>, Limit> {
-        let (space, monitor) = (&*context.space, context.monitor);
-        let slots = space.components.slot_count();
-        let sizes = self
-            .visited
-            .shards
-            .iter()
-            .map(|shard| shard.table.capacity() * slots);
-        monitor.may_allocate(sizes.clone().sum::<usize>() / 8)?;
-        let mut cleared = Cleared {
-            shards: sizes.map(FixedBitSet::with_capacity).collect(),
-            slots,
+    ) -> Result<Option<Stuck>, Limit> {
+        let (slots, team) = (context.space.components.slot_count(), context.team);
+        let sizes = (self.visited.shards.iter()).map(|shard| shard.table.capacity() * slots);
+        context
+            .monitor
+            .may_allocate(sizes.clone().sum::<usize>() / 8)?;
+        let shards = sizes.map(FixedBitSet::with_capacity).collect();
+        let (open, has_changed, state, expansion, stuck) = Default::default();
+        let mut fixpoint = Fixpoint {
+            breadth: self,
+            context,
+            cleared: Cleared { shards, slots },
+            questions: vec![Vec::new(); team.count()],
+            doubts: (0..team.count()).map(|_| Vec::new()).collect(),
+            open,
+            has_changed,
+            state,
+            expansion,
+            stuck,
         };
-        let levels = self.visited.by_depth(monitor)?;
-        let (mut state, mut out, mut stuck) = (Vec::new(), Expansion::default(), Vec::new());
-        let mut sweep = |addresses: &mut dyn Iterator<Item = Address>| {
-            let (mut open, mut has_changed, mut last) = (Vec::new(), false, None);
-            for (count, address) in addresses.enumerate() {
-                if count % 1024 == 0 {
-                    monitor.poll()?;
-                }
-                let packed = self.visited.get(address);
-                self.visited
-                    .layout
-                    .unpack(space.components.slots(), packed, &mut state);
-                stuck.clear();
-                stuck.extend(
-                    space
-                        .components
-                        .busy(&state)
-                        .filter(|&slot| !cleared.has(address, slot)),
-                );
-                let before = stuck.len();
-                self.narrow(
-                    space,
-                    &state,
-                    packed[0] & REVISITED != 0,
-                    &cleared,
-                    &mut out,
-                    &mut stuck,
-                );
-                has_changed |= stuck.len() != before;
-                cleared.set(address, &stuck);
-                if !stuck.is_empty() {
-                    open.push((address.0 as u32, address.1 as u32));
-                    last = Some((address, stuck.clone()));
+        let levels = self.visited.by_depth(context.monitor)?;
+        for depth in (0..=self.statistics.depth as usize).rev() {
+            fixpoint.sweep(levels.groups(depth).flatten())?;
+        }
+        let address = |(shard, position): (u32, u32)| (shard as usize, position as usize);
+        loop {
+            let open = std::mem::take(&mut fixpoint.open);
+            fixpoint.has_changed = false;
+            fixpoint.sweep(open.into_iter().map(address))?;
+            if !team.gather(fixpoint.has_changed)?.contains(&true) {
+                break;
+            }
+        }
+        let own = fixpoint.open.last().copied().map(address).map(|address| {
+            fixpoint.load(address);
+            (self.visited.get(address).to_vec(), fixpoint.stuck)
+        });
+        let all = team.gather(own)?.into_iter().flatten();
+        Ok(all.min_by_key(|(packed, _)| self.visited.layout.depth(packed)))
+    }
+}
+
+impl<S: TransitionSystem> Fixpoint<'_, '_, '_, S> {
+    fn sweep(&mut self, addresses: impl Iterator<Item = Address>) -> Result<(), Limit> {
+        let mut addresses = addresses.peekable();
+        loop {
+            self.context.monitor.poll()?;
+            for address in addresses.by_ref().take(BATCH) {
+                self.load(address);
+                let before = self.stuck.len();
+                self.narrow(address);
+                self.has_changed |= self.stuck.len() != before;
+                self.cleared.set(address, &self.stuck);
+                if !self.stuck.is_empty() {
+                    self.open.push((address.0 as u32, address.1 as u32));
                 }
             }
-            Ok((open, has_changed, last))
-        };
-        let mut deepest_first = (0..levels.count())
-            .rev()
-            .flat_map(|depth| levels.groups(depth))
-            .flatten();
-        let (mut open, ..) = sweep(&mut deepest_first)?;
-        loop {
-            let (has_changed, last);
-            let mut addresses = open
-                .into_iter()
-                .map(|(shard, position)| (shard as usize, position as usize));
-            (open, has_changed, last) = sweep(&mut addresses)?;
-            if !has_changed {
-                return Ok(last);
+            if !self.settle_doubts(addresses.peek().is_some())? {
+                return Ok(());
             }
         }
     }
 
+    /// Unpacks a state, and lists what may be stuck there.
+    fn load(&mut self, address: Address) {
+        let (components, visited) = (&self.context.space.components, &self.breadth.visited);
+        (visited.layout).unpack(components.slots(), visited.get(address), &mut self.state);
+        self.stuck.clear();
+        let busy = components.busy(&self.state);
+        self.stuck
+            .extend(busy.filter(|&slot| !self.cleared.has(address, slot)));
+    }
+
     /// Drops from `stuck` what progresses in one move, or is cleared in a successor.
-    fn narrow<S: TransitionSystem>(
-        &self,
-        space: &Space<S>,
-        state: &[Fact],
-        whole: bool,
-        cleared: &Cleared,
-        out: &mut Expansion,
-        stuck: &mut Vec<Slot>,
-    ) {
-        let mut misses = Vec::new();
+    fn narrow(&mut self, source: Address) {
+        let Breadth {
+            reductions,
+            visited,
+            owners,
+            ..
+        } = self.breadth;
+        let (space, out, stuck) = (&*self.context.space, &mut self.expansion, &mut self.stuck);
+        let (whole, mut misses) = (visited.get(source)[0] & REVISITED != 0, Vec::new());
         let expanded = "the search has taken these moves";
-        self.reductions
-            .select(space, state, whole, out, &mut misses)
-            .expect(expanded);
-        let moves: smallvec::SmallVec<[_; 16]> = out
-            .leaves
-            .iter()
-            .flat_map(|&leaf| space.steps.moves(leaf))
-            .collect();
+        (reductions.select(space, &self.state, whole, out, &mut misses)).expect(expanded);
+        let moves = out.leaves.iter().flat_map(|&leaf| space.steps.moves(leaf));
+        let moves: SmallVec<[_; 16]> = moves.collect();
         for &id in &moves {
             let goes_on = space.steps[id].result == MoveResult::Write;
             stuck.retain(|slot| goes_on && !space.steps.about(id).progress.contains(slot));
@@ -133,14 +167,52 @@ impl Breadth {
             if stuck.is_empty() {
                 return;
             }
-            self.reductions
-                .successor(space, state, id, out, &mut misses)
-                .expect(expanded);
-            let next = self
-                .visited
-                .find(&space.components, &out.next)
-                .expect(expanded);
-            stuck.retain(|&slot| !cleared.has(next, out.renamed(slot)));
+            (reductions.successor(space, &self.state, id, out, &mut misses)).expect(expanded);
+            let mut packed: SmallVec<[u64; 8]> = smallvec::smallvec![0; visited.layout.words];
+            (visited.layout).pack(&space.components, &out.next, 0, &mut packed);
+            let owner = owners.of(&packed);
+            if owner == owners.own {
+                let next = visited.find(&packed).expect(expanded);
+                stuck.retain(|&slot| !self.cleared.has(next, out.renamed(slot)));
+            } else {
+                let slots = stuck
+                    .iter()
+                    .map(|&slot| [slot, out.renamed(slot)])
+                    .collect();
+                write_state(&packed, &mut self.questions[owner]);
+                self.doubts[owner].push(Doubt { source, slots });
+            }
         }
+    }
+
+    /// Asks the other processes, and answers them with a bit for each slot. Returns whether any
+    /// has more states to sweep.
+    fn settle_doubts(&mut self, has_more: bool) -> Result<bool, Limit> {
+        let (team, visited) = (self.context.team, &self.breadth.visited);
+        let questions = self.questions.iter_mut().map(std::mem::take).collect();
+        let (have_more, questions) = team.deliver(has_more, questions)?;
+        let (slots, width) = (self.cleared.slots, self.cleared.slots.div_ceil(8).max(1));
+        let answer = |load: &Vec<u8>| {
+            let mut bits = Vec::new();
+            for packed in read_states(load).chunks_exact(visited.layout.words) {
+                let (address, start) = (visited.find(packed).ok_or_else(out_of_step)?, bits.len());
+                bits.resize(start + width, 0);
+                for slot in (0..slots).filter(|&slot| self.cleared.has(address, Slot::new(slot))) {
+                    bits[start + slot / 8] |= 1 << (slot % 8);
+                }
+            }
+            Ok(bits)
+        };
+        let answers = questions.iter().map(answer).collect::<Result<_, Limit>>()?;
+        for (doubts, answers) in self.doubts.iter_mut().zip(team.deliver((), answers)?.1) {
+            for (doubt, bits) in doubts.drain(..).zip(answers.chunks_exact(width)) {
+                for [here, there] in doubt.slots {
+                    if bits[there.index() / 8] >> (there.index() % 8) & 1 == 1 {
+                        self.has_changed |= self.cleared.add(doubt.source, here);
+                    }
+                }
+            }
+        }
+        Ok(have_more.contains(&true))
     }
 }

@@ -2,9 +2,7 @@
 
 use super::layout::Layout;
 use super::table::{Table, hash};
-use crate::space::{Components, Fact};
 use crate::{Limit, Monitor};
-use std::hash::Hash;
 
 /// A state's shard, and its position there. It holds only while nothing is added.
 pub(super) type Address = (usize, usize);
@@ -57,15 +55,9 @@ impl Visited {
         self.shards[shard].table.get(position)
     }
 
-    pub fn find<Body: Eq + Hash>(
-        &self,
-        components: &Components<Body>,
-        state: &[Fact],
-    ) -> Option<Address> {
-        let mut packed: smallvec::SmallVec<[u64; 8]> = smallvec::smallvec![0; self.layout.words];
-        self.layout.pack(components, state, 0, &mut packed);
-        let shard = shard_of(&packed, self.layout.header_mask, self.shards.len());
-        Some((shard, self.shards[shard].table.position(&packed)?))
+    pub fn find(&self, packed: &[u64]) -> Option<Address> {
+        let shard = shard_of(packed, self.layout.header_mask, self.shards.len());
+        Some((shard, self.shards[shard].table.position(packed)?))
     }
 
     /// Packs everything again in a wider layout, `others` too.
@@ -128,17 +120,12 @@ impl Visited {
 pub(super) struct Levels(Vec<Vec<(usize, Vec<u32>)>>);
 
 impl Levels {
-    pub fn count(&self) -> usize {
-        self.0.len()
-    }
-
     /// The states of one depth, shard by shard.
     pub fn groups(
         &self,
         depth: usize,
     ) -> impl Iterator<Item = impl Iterator<Item = Address> + Send> {
-        self.0[depth]
-            .iter()
+        (self.0.get(depth).into_iter().flatten())
             .map(|(shard, positions)| positions.iter().map(|&at| (*shard, at as usize)))
     }
 }

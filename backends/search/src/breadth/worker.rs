@@ -7,9 +7,10 @@ use super::visited::shard_of;
 use crate::reduce::{Expansion, Reductions};
 use crate::space::{Fact, Miss, MoveId, MoveResult, Space};
 use crate::{Slot, TransitionSystem, waits};
+use serde::{Deserialize, Serialize};
 
 /// What is wrong with a state.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Finding {
     Fault(MoveId),
     Deadlock(Vec<Slot>),
@@ -60,6 +61,21 @@ impl Worker {
         Worker {
             outboxes: vec![Vec::new(); shards],
             ..Worker::default()
+        }
+    }
+
+    /// Takes successors that another process has found.
+    pub fn receive(&mut self, states: &[u64], layout: &Layout) {
+        match layout.words {
+            1 => self.receive_each(One, states, layout.header_mask),
+            words => self.receive_each(words, states, layout.header_mask),
+        }
+    }
+
+    fn receive_each(&mut self, width: impl Width, states: &[u64], header_mask: u64) {
+        for packed in states.chunks_exact(width.get()) {
+            let shard = shard_of(packed, header_mask, self.outboxes.len());
+            self.outboxes[shard].extend(packed.iter().copied());
         }
     }
 

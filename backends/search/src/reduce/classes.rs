@@ -6,7 +6,7 @@ use cranelift_entity::EntityRef;
 use hashbrown::HashMap;
 
 /// Each class has its slots in ascending order.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Hash)]
 pub(super) struct Classes {
     /// Slots that have held actors alike: of one body, and with the same links, except to helpers
     /// that only they refer to. Also such helpers, if they act too.

@@ -17,7 +17,7 @@ use std::collections::BTreeSet;
 use symmetry::Symmetry;
 
 /// Fixed for the length of a search, so that its graph can be generated again.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Hash)]
 pub(crate) struct Reductions {
     /// The [bits](Activity::bit) of the activities that may go first.
     first_bits: u64,

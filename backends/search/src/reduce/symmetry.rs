@@ -9,7 +9,7 @@ use cranelift_entity::EntityRef;
 use foldhash::fast::FixedState;
 use std::hash::{BuildHasher, Hash};
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Hash)]
 pub(crate) struct Symmetry {
     classes: Classes,
     /// Per slot: its class, counting the actors' first.

@@ -5,17 +5,18 @@ use crate::{Activity, Component, Link, Role, Slot, TransitionSystem};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use foldhash::fast::FixedState;
 use indexmap::{IndexMap, IndexSet};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use std::hash::Hash;
 use std::ops::Index;
 
 /// That a slot holds a certain component, or is empty. A state is one fact per slot.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Fact(u32);
 entity_impl!(Fact, "fact");
 
 /// A component whose body is interned.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Shape {
     pub body: u32,
     pub links: SmallVec<[Link; 2]>,

@@ -5,6 +5,7 @@
 
 mod branches;
 mod components;
+mod digest;
 mod garbage;
 mod pools;
 mod steps;
@@ -15,15 +16,16 @@ pub(crate) use pools::{Pool, Pools};
 pub(crate) use steps::{LeafId, MoveId, Node, Question, Result as MoveResult, Steps};
 
 use crate::view::{Record, Source};
-use crate::{Moves, Slot, TransitionSystem, View};
+use crate::{Component, Moves, Slot, TransitionSystem, View};
 use cranelift_entity::EntityRef;
 use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
 
 /// What interpreting a step costs besides what the system charges.
 const STEP_WORK: u64 = 200;
 
 /// Something that the caches lack.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Miss {
     /// The moves of an actor. `at` names the missing branch, so that equal misses can be merged.
     Step { actor: Fact, at: (u32, u32) },
@@ -42,23 +44,27 @@ pub(crate) struct Space<'s, S: TransitionSystem> {
     pub initial: Vec<Fact>,
     /// The effort spent so far, as [`View::charge`] counts it.
     pub work: u64,
+    digest: digest::Digest,
 }
 
 /// A step that has been interpreted and is not cached yet.
 pub(crate) struct Computed<S: TransitionSystem> {
     actor: Fact,
     record: Record,
-    moves: Moves<S>,
+    pub moves: Moves<S>,
 }
 
 impl<'s, S: TransitionSystem> Space<'s, S> {
     pub fn new(system: &'s S) -> Self {
+        Self::starting_at(system, system.initial())
+    }
+
+    pub fn starting_at(system: &'s S, starts: Vec<Component<S::Body>>) -> Self {
         let mut components = Components::default();
-        let starts = system.initial();
         let slots: Vec<Slot> = starts.iter().map(|_| components.add_slot()).collect();
         let place = |(slot, start)| components.intern(system, slot, start);
         let initial = slots.into_iter().zip(starts).map(place).collect();
-        let (steps, pools, collected) = Default::default();
+        let (steps, pools, collected, digest) = Default::default();
         Space {
             system,
             components,
@@ -67,6 +73,7 @@ impl<'s, S: TransitionSystem> Space<'s, S> {
             collected,
             initial,
             work: 0,
+            digest,
         }
     }
 

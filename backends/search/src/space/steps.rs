@@ -5,6 +5,7 @@ use super::{Components, Fact, Pool};
 use crate::view::Record;
 use crate::{Effect, Move, Moves, Slot, TransitionSystem};
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use serde::{Deserialize, Serialize};
 use std::ops::{Index, Range};
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use std::sync::Arc;
 pub(crate) struct LeafId(u32);
 entity_impl!(LeafId, "leaf");
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct MoveId(u32);
 entity_impl!(MoveId, "move");
 
@@ -159,6 +160,10 @@ impl<S: TransitionSystem> Steps<S> {
 
     pub fn leaf_count(&self) -> usize {
         self.leaves.len()
+    }
+
+    pub fn move_count(&self) -> usize {
+        self.steps.len()
     }
 
     pub fn pool(&self, pool: u32) -> Pool {

@@ -1,0 +1,7 @@
+//! Searches over several processes, all on loopback.
+
+#[path = "../support.rs"]
+mod support;
+
+mod agreement;
+mod failures;
