@@ -138,7 +138,7 @@ pub(super) fn decide(
     statistics: &mut Statistics,
     limits: &Limits,
 ) -> Result<(bool, Option<EvidenceFile>), Limit> {
-    let mut space = StateSpace::new(model.rewriter(), limits)?;
+    let mut space = StateSpace::new(model.rewriter(limits), limits)?;
     let (holds, run) = match formula {
         Some(formula) => kripke::decide(&mut space, formula, statistics, limits)?,
         None => {

@@ -115,7 +115,7 @@ impl EvidenceFile {
         limits: &Limits,
     ) -> Result<(), Limit> {
         let atoms = formula.map_or(&[][..], Formula::atoms);
-        let mut execution = Execution::start_stepwise(model.rewriter(), limits)?;
+        let mut execution = Execution::start_stepwise(model.rewriter(limits), limits)?;
         let (mut graphs, mut trace) = (vec![execution.show()], Vec::new());
         let (mut word, mut looped) = (Vec::new(), None);
         for (index, &choice) in self.choices.iter().enumerate() {

@@ -1,7 +1,7 @@
 //! From paths to an LMNtal program, and from a `.psym` file to propositions.
 
 use crate::input::error;
-use crate::{Diagnostic, Language, Sources, read_text};
+use crate::{Diagnostic, Language, Limits, Sources, read_text};
 use codespan_reporting::files::Files;
 use scoopc_ir::Position;
 use scoopc_ir::graph::{Place, Program, Rule};
@@ -119,8 +119,15 @@ impl Model {
         Ok(rewriter)
     }
 
-    pub fn rewriter(&self) -> Rewriter {
-        self.compile().expect("it has compiled before")
+    pub fn rewriter(&self, limits: &Limits) -> Rewriter {
+        // The rewriter outlives the borrow, so it gets a copy.
+        let mut copy = Limits::default();
+        copy.backdate(limits.elapsed());
+        (copy.time, copy.memory) = (limits.time, limits.memory);
+        (copy.interrupted, copy.peers) = (limits.interrupted.clone(), limits.peers.clone());
+        let mut rewriter = self.compile().expect("it has compiled before");
+        rewriter.watch(std::sync::Arc::new(copy));
+        rewriter
     }
 
     pub(super) fn position(&self, place: Place) -> Position {

@@ -64,7 +64,7 @@ pub fn explore(
     limits: &Limits,
     graph: Option<(GraphFormat, &mut dyn Write)>,
 ) -> Result<Report, String> {
-    let mut space = match StateSpace::new(model.rewriter(), limits) {
+    let mut space = match StateSpace::new(model.rewriter(limits), limits) {
         Ok(space) => space,
         Err(limit) => return Ok(report(Some(limit), Summary::default(), limits)),
     };
@@ -115,10 +115,10 @@ pub fn run(
 ) -> Result<Report, Vec<Diagnostic>> {
     let rewriter = match subject {
         Some(Subject::Lmntal(guest)) => guest
-            .rewriter()
+            .rewriter(limits)
             .host(&model.program, limits)
             .map_err(|e| vec![*e])?,
-        _ => Ok(model.rewriter()),
+        _ => Ok(model.rewriter(limits)),
     };
     let start = if seed == 0 {
         Execution::start

@@ -51,13 +51,15 @@ impl Subject {
         client: impl FnOnce(&mut dyn Source) -> Ending,
     ) -> Result<Ending, Vec<Diagnostic>> {
         Ok(match self {
-            Subject::Lmntal(model) => StateSpace::new(model.rewriter(), limits).and_then(|space| {
-                client(&mut Graphs {
-                    space,
-                    model,
-                    limits,
+            Subject::Lmntal(model) => {
+                StateSpace::new(model.rewriter(limits), limits).and_then(|space| {
+                    client(&mut Graphs {
+                        space,
+                        model,
+                        limits,
+                    })
                 })
-            }),
+            }
             Subject::Program(program, runtime, atoms) => {
                 let (sliced, probes) = (for_search(program, true), Subject::probes(atoms));
                 let machine = Machine::new(&sliced, *runtime, &[]);

@@ -94,6 +94,38 @@ fn endless_programs_are_unknown() {
 }
 
 #[test]
+fn limits_hold_within_one_step() {
+    let ring = (0..3_000).map(|at| format!("{{+L{at}, +L{}}}. ", (at + 1) % 3_000));
+    let join =
+        "n(integer.set(1, 300)). n(A), n(B), n(C), n(D), n(E) :- A + B + C + D + E < 0 | bad.";
+    let scratch = Scratch::with(&[
+        (
+            "ring.lmn",
+            &format!(
+                "{}a. a :- b. {{$p}} :- {{marked, $p}}.",
+                String::from_iter(ring)
+            ),
+        ),
+        ("join.lmn", join),
+        ("double.lmn", "t(a). t(X) :- ground(X) | t(f(X, X))."),
+    ]);
+    for (line, reason) in [
+        ("explore %/ring.lmn --timeout 0.3", "time limit"),
+        ("explore %/join.lmn --timeout 0.3", "time limit"),
+        ("run %/join.lmn --timeout 0.3", "time limit"),
+        ("run %/double.lmn --max-memory 100M", "memory limit"),
+    ] {
+        assert!(
+            scratch.json(line)["reason"]
+                .as_str()
+                .unwrap()
+                .contains(reason),
+            "{line}"
+        );
+    }
+}
+
+#[test]
 fn errors_name_their_place() {
     let scratch = Scratch::with(&[("bad.lmn", "a.\nb(X) :- c."), ("bad.psym", "p = a\nq = (")]);
     for (line, expected) in [

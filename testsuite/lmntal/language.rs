@@ -72,6 +72,7 @@ fn membranes_and_contexts() {
     assert_results(&[
         ("m{a}. k{b}. m{$p} :- $p, opened. k{b} :- .", "a. opened."),
         ("{a. a :- b}. {$p, @r}/ :- $p.", "b."),
+        ("{p(X), q(X)}, r(X), s(X). {p(q)}, r(s) :- apart.", "apart."),
         ("a. {a :- b}. {@r} :- @r.", "b."),
         ("{a. {b}}. {a, {$p}} :- $p.", "b."),
         (
@@ -108,6 +109,10 @@ fn hyperlinks() {
 fn rules_as_data() {
     assert_results(&[
         (
+            "r = rule.react_nd_set({a :- b}, {a, a}). r = [{a, b}, {a, b}] :- twice.",
+            "twice.",
+        ),
+        (
             "a(1). ':-'({a(X)}, {}, {b(X)}). b(1), ':-'({$h[X]}, {}, {$b[X]}) :- done.",
             "done.",
         ),
@@ -141,6 +146,10 @@ fn states_are_counted_as_in_slim() {
     for (text, expected) in [
         ("a, a, a. a :- b.", [4, 3, 1]),
         ("a. a :- a.", [1, 1, 0]),
+        (
+            &format!("{} a, a, a, a, a :- b.", "a. ".repeat(300)),
+            [61, 60, 1],
+        ),
         ("a. a :- b. a :- b.", [2, 1, 1]),
         ("a. a :- {b :- c}. a :- {b :- c}.", [3, 2, 2]),
         ("n(1), n(2). n(X) :- uniq(X) | n(X).", [4, 4, 1]),
@@ -166,6 +175,7 @@ fn faults_are_named() {
         ("r = io.print(a).", "module `io`"),
         ("r = set.pick(a).", "no `set.pick`"),
         (&deep, "nesting"),
+        (&"a. ".repeat(300_000), "tokens"),
     ] {
         let message = compile(text).err().unwrap_or_default();
         assert!(message.contains(expected), "{text:.60}: {message}");

@@ -18,6 +18,7 @@ mod space;
 mod spread;
 mod symbols;
 mod system;
+mod watch;
 mod workshop;
 
 pub use compile::Compiled;
@@ -57,6 +58,7 @@ struct World {
     is_searching: bool,
     /// Why a step could not be made. No answer stands after that.
     gap: Option<Arc<str>>,
+    watch: watch::Watch,
 }
 
 impl World {
@@ -65,6 +67,7 @@ impl World {
     }
 
     fn check(&self) -> Result<(), Limit> {
+        self.watch.check()?;
         self.gap
             .clone()
             .map_or(Ok(()), |reason| Err(Limit::Gap(reason)))
@@ -85,6 +88,12 @@ impl Rewriter {
             world,
             propositions: Vec::new(),
         })
+    }
+
+    /// Keeps these limits within each step too. The monitors of other calls see only whole steps.
+    pub fn watch(&mut self, monitor: Arc<dyn Monitor + Send>) {
+        self.world.watch = watch::Watch::new(monitor);
+        self.world.freezer.labeller.watch = self.world.watch.clone();
     }
 
     /// Propositions are numbered from 0. One holds where its head and guard match at the top level.

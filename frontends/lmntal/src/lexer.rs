@@ -4,6 +4,9 @@ use crate::Parsed;
 use logos::{FilterResult, Lexer, Logos};
 use scoopc_ir::graph::Place;
 
+/// Bounds the time and the memory of compiling.
+const MAX_TOKENS: usize = 500_000;
+
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[\s\u{feff}]+|(//|%|#)[^\n]*")]
 pub enum Token {
@@ -64,7 +67,12 @@ pub fn tokens(text: &str, part: Place) -> Parsed<Vec<Word<'_>>> {
         })?;
         Ok(Word { token, text, place })
     };
-    (Token::lexer(text).spanned().chain([end]).map(locate)).collect()
+    let all = Token::lexer(text).spanned().chain([end]).map(locate);
+    let words: Vec<Word> = all.take(MAX_TOKENS + 1).collect::<Parsed<_>>()?;
+    match words.get(MAX_TOKENS) {
+        Some(word) => Err((word.place).error(format!("a file is limited to {MAX_TOKENS} tokens"))),
+        None => Ok(words),
+    }
 }
 
 /// What is between the quotes of a name or a text.

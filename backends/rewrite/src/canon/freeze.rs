@@ -11,7 +11,7 @@ use std::cmp::Reverse;
 
 #[derive(Default)]
 pub struct Freezer {
-    labeller: Labeller,
+    pub labeller: Labeller,
     /// Rises with each use, so that old marks need no clearing.
     clock: u64,
     /// The nodes to be named anew.

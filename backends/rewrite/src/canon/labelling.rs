@@ -8,6 +8,7 @@
 use super::{ELSEWHERE, KNOWN, put};
 use crate::graph::{Graph, NodeId, Port};
 use crate::symbols::Functor;
+use crate::watch::Watch;
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
@@ -46,6 +47,8 @@ impl Mark {
 #[derive(Default)]
 pub struct Labeller {
     pub marks: Vec<Mark>,
+    /// Once it is over, codes still describe their molecules, and are no longer the least.
+    pub watch: Watch,
     pub(super) code: Vec<u8>,
     pub(super) atoms: Vec<NodeId>,
     /// Membranes, and first members of hyperlinks.
@@ -206,7 +209,11 @@ impl Labeller {
                 candidates.swap(kept, index);
                 kept += 1;
             }
+            let work = self.code.len() - before.code;
             self.retreat(graph, before);
+            if self.watch.is_over(work) {
+                return candidates.truncate(1);
+            }
         }
         candidates.truncate(if meets_hub { kept } else { 1 });
         if candidates.len() > 1 {

@@ -29,13 +29,19 @@ impl Labeller {
         if scratch.reached.len() < graph.capacity() {
             scratch.reached.resize(graph.capacity(), (0, 0));
         }
-        let hashes: smallvec::SmallVec<[u64; 8]> = (candidates.iter())
-            .map(|&start| self.surroundings(graph, start, &mut scratch))
-            .collect();
+        let mut hashes = smallvec::SmallVec::<[u64; 8]>::new();
+        for &start in candidates.iter() {
+            hashes.push(self.surroundings(graph, start, &mut scratch));
+            if self.watch.is_over(scratch.queue.len()) {
+                break;
+            }
+        }
         // The rarest leaves the fewest to try.
-        let rank = |hash: &u64| (hashes.iter().filter(|&other| other == hash).count(), *hash);
-        let (chosen, mut each) = (hashes.iter().map(rank).min(), hashes.iter());
-        candidates.retain(|_| each.next() == chosen.as_ref().map(|chosen| &chosen.1));
+        let mut sorted = hashes.clone();
+        sorted.sort_unstable();
+        let rarest = sorted.chunk_by(|a, b| a == b).min_by_key(|run| run.len());
+        let mut each = hashes.iter();
+        candidates.retain(|_| each.next() == rarest.map(|run| &run[0]));
         self.symmetry = scratch;
     }
 
@@ -102,6 +108,12 @@ impl Labeller {
         self.retreat(graph, before);
         let mut covered = vec![candidates[0]];
         for &candidate in &candidates[1..] {
+            if self
+                .watch
+                .is_over(covered.len() * (self.symmetry.alike.len() - first_alike))
+            {
+                break;
+            }
             self.close_under_automorphisms(&mut covered, first_alike);
             if covered.contains(&candidate) {
                 continue;

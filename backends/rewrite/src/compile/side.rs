@@ -43,6 +43,8 @@ pub struct Piece<'r> {
     pub place: Place,
 }
 
+type Links<'r> = HashMap<&'r str, (usize, u32, bool)>;
+
 pub struct Side<'r> {
     pub cells: Vec<Cell<'r>>,
     pub pieces: Vec<Piece<'r>>,
@@ -51,7 +53,9 @@ pub struct Side<'r> {
     /// The first register that is not in use.
     pub registers: Register,
     /// Where each link first occurs, and whether it occurs again.
-    pub links: HashMap<&'r str, (usize, u32, bool)>,
+    pub links: Links<'r>,
+    /// Those with both ends in one membrane. Their names are free again outside it.
+    local_links: Links<'r>,
 }
 
 impl<'r> Side<'r> {
@@ -66,6 +70,7 @@ impl<'r> Side<'r> {
             wires: Vec::new(),
             registers,
             links: HashMap::default(),
+            local_links: HashMap::default(),
         }
     }
 
@@ -83,6 +88,9 @@ impl<'r> Side<'r> {
     ) -> Compiled<Range<usize>> {
         let first = self.pieces.len();
         self.flatten(process, cell, typed)?;
+        for (name, first) in self.local_links.drain() {
+            self.links.entry(name).or_insert(first);
+        }
         for index in first..self.pieces.len() {
             if let Kind::Joint = self.pieces[index].kind {
                 self.splice(index);
@@ -111,7 +119,9 @@ impl<'r> Side<'r> {
                         is_stable: membrane.is_stable,
                         ..Cell::default()
                     });
+                    let outer = std::mem::take(&mut self.links);
                     self.flatten(&membrane.process, self.cells.len() - 1, typed)?;
+                    self.leave_membrane(outer)?;
                     continue;
                 }
                 Item::RuleContext(name, place) => {
@@ -139,6 +149,17 @@ impl<'r> Side<'r> {
                 } else {
                     self.occur(link, piece, port)?;
                 }
+            }
+        }
+        Ok(())
+    }
+
+    fn leave_membrane(&mut self, outer: Links<'r>) -> Compiled<()> {
+        for (name, first @ (piece, port, is_local)) in std::mem::replace(&mut self.links, outer) {
+            if is_local {
+                self.local_links.insert(name, first);
+            } else {
+                self.occur(name, piece, port)?;
             }
         }
         Ok(())

@@ -7,6 +7,11 @@ use crate::rule::{Action, Body, End, Extent, HOME, Near, NewMembrane, Origin, Ru
 use crate::symbols::Functor;
 use smallvec::SmallVec;
 
+/// No copy of a smaller graph matters to the limit of memory.
+const LARGE_GRAPH: usize = 4_096;
+/// A node with its links, and the room to name it.
+const NODE_BYTES: usize = 128;
+
 /// Where a link leads that the body takes over from the match.
 #[derive(Clone, Copy)]
 pub enum Socket {
@@ -16,14 +21,32 @@ pub enum Socket {
 }
 
 impl Matcher<'_> {
-    /// Returns false, and changes nothing, if a native atom is not ready.
+    /// Returns false, and changes nothing, if a native atom is not ready or memory is short.
     #[inline]
     pub fn fire(&mut self, rule: &Rule) -> bool {
         match &rule.action {
+            Action::Body(body) if self.lacks_room(body) => return false,
             Action::Body(body) => self.build(body),
             Action::Native(native) => return self.call(*native, self.node(HOME + 1)),
         }
         true
+    }
+
+    /// One step that copies can multiply the graph.
+    #[inline]
+    fn lacks_room(&mut self, body: &Body) -> bool {
+        if self.graph.capacity() < LARGE_GRAPH {
+            return false;
+        }
+        let copied = |transfer: &Transfer| {
+            let mut nodes = Vec::new();
+            self.list(transfer, &mut nodes);
+            self.graph.add_descendants(&mut nodes, 0);
+            nodes.len() * transfer.uses.len()
+        };
+        let copying = body.transfers.iter().filter(|it| it.uses.len() > 1);
+        let nodes: usize = copying.map(copied).sum();
+        self.world.watch.lacks(nodes * NODE_BYTES)
     }
 
     fn build(&mut self, body: &Body) {

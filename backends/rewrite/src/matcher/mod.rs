@@ -44,6 +44,8 @@ pub struct Registers {
     pub nodes: Vec<NodeId>,
     /// The membranes in which a step may have enabled rules.
     pub woken: Vec<NodeId>,
+    /// Also those that differ only in equal atoms.
+    pub wants_every_match: bool,
 }
 
 pub struct Matcher<'a> {
@@ -120,7 +122,7 @@ impl Matcher<'_> {
                 Some(&Op::Leaving { to, within }) => {
                     break self.leaving(self.node(within)).into_iter().any(|port| {
                         self.registers.slots[to].port = port;
-                        self.search(ops.as_slice(), found)
+                        self.search(ops.as_slice(), found) || self.world.watch.is_over(1)
                     });
                 }
                 Some(op) if self.holds(op) => {}
@@ -148,10 +150,15 @@ impl Matcher<'_> {
         while let Some(node) = next {
             if !self.graph[node].is_taken {
                 self.take(to, node);
-                if self.search(rest, found) {
+                if self.search(rest, found) || self.world.watch.is_over(1) {
                     return true;
                 }
                 self.release(mark);
+                // Atoms without links are all alike.
+                let is_plain = self.graph[node].arity == 0 && functor != Functor::MEMBRANE;
+                if is_plain && !self.registers.wants_every_match {
+                    break;
+                }
             }
             next = self.graph.after(node, first);
         }

@@ -75,6 +75,7 @@ fn results(call: &mut Call, scope: Scope) -> Option<Vec<u32>> {
     let mut workshop: Workshop = world.spare.pop().unwrap_or_default();
     workshop.load((&world.store, &world.symbols), world.store.bags.get(graph));
     let (mut inner, layout) = workshop.parts(world);
+    inner.registers.wants_every_match = scope == Scope::Top;
     let mut collect = |matcher: &mut Matcher, rule: &_| match matcher.outcome(rule, layout) {
         false => Flow::Missed,
         true => {
