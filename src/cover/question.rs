@@ -74,14 +74,16 @@ impl Question {
     pub fn model(&self, program: &Program, limits: &Limits) -> Result<Model, Limit> {
         let mut model = self.flatten(program, false, limits)?;
         if self.reduces {
-            model.accelerate();
+            model.accelerate(|_| true);
         }
         Ok(model)
     }
 
     /// For trace abstraction.
     pub fn merged_model(&self, program: &Program, limits: &Limits) -> Result<Model, Limit> {
-        self.flatten(program, self.reduces, limits)
+        let mut model = self.flatten(program, self.reduces, limits)?;
+        model.accelerate(|edge| self.reduces && edge.spawn.is_some());
+        Ok(model)
     }
 
     /// Enters a proof in a report about the `wanted` kinds.

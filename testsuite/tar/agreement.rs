@@ -105,6 +105,7 @@ fn the_engines_agree_on_locks_pointers_and_the_heap() {
         );
         let options = tar::Options::new(match seed % 3 {
             0 => vec![Kind::Assertion, Kind::Memory, Kind::Overflow],
+            1 if seed % 2 == 0 => vec![Kind::DataRace],
             _ => vec![Kind::Assertion],
         });
         let program = load("main.c", &source);

@@ -58,6 +58,31 @@ fn writes_of_values_that_the_proof_cannot_tell_apart_commute_abstractly() {
     assert!(layers_of_the_writes("SIGN", "conditional").is_empty());
 }
 
+/// Without its test the decrement would commute with the increment, by way of a negative count.
+#[test]
+fn an_abstracted_step_keeps_a_variable_within_its_type() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "count.c",
+        "#include <assert.h>\n#include <pthread.h>\n#include <stdlib.h>
+        unsigned count, taken;
+        void __VERIFIER_atomic_take(void) { if (count == 0) abort(); count--; taken++; }
+        void __VERIFIER_atomic_give(void) { if (count >= 9) abort(); count++; }
+        void *take(void *_) { __VERIFIER_atomic_take(); return 0; }
+        void *give(void *_) { __VERIFIER_atomic_give(); return 0; }
+        int main(void) {
+            pthread_t a, b;
+            pthread_create(&a, 0, take, 0); pthread_create(&b, 0, give, 0);
+            pthread_join(a, 0); pthread_join(b, 0);
+            assert(count != 0);
+        }",
+    );
+    for order in ["sequential", "reverse"] {
+        let report = scratch.json(&format!("check {{}}/count.c {PROVE} --order {order}"));
+        assert_eq!(report["verdict"], "violated");
+    }
+}
+
 #[test]
 fn lockstep_proves_sums_of_any_length_and_a_planted_fault_is_found() {
     let scratch = Scratch::new();

@@ -11,7 +11,8 @@ void __VERIFIER_atomic_begin(void);
 void __VERIFIER_atomic_end(void);
 _Bool __VERIFIER_nondet_bool(void);
 #define ATOMIC(code) { __VERIFIER_atomic_begin(); code __VERIFIER_atomic_end(); }
-int x, y, z, flag, limit, row[4];
+unsigned y;
+int x, z, flag, limit, row[4];
 ";
 
 fn statement(rng: &mut Rng, may_loop: bool) -> String {

@@ -5,8 +5,9 @@
 //! constants, it writes one value for all those that the comparisons cannot tell apart.
 
 use crate::program::{LetterId, Program};
+use crate::reduction::is_refuted;
 use cranelift_entity::PrimaryMap;
-use scoopc_smt::{Command, Map, Node, Operator, Set, Symbol, Term, Terms};
+use scoopc_smt::{Command, Map, Node, Operator, Set, Solver, Symbol, Term, Terms, Undecided};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -69,12 +70,29 @@ impl Abstraction {
         Abstraction { dropped, observed }
     }
 
-    /// Without an abstraction, those of the program.
-    pub fn commands_of(this: Option<&Abstraction>, program: &Program) -> Commands {
-        match this {
+    /// Without an abstraction, those of the program. The solver takes the bounds of variables for
+    /// granted, so a command that could leave them gets a test, which every real run passes.
+    pub fn commands_of(
+        this: Option<&Abstraction>,
+        program: &Program,
+        solver: &mut Solver,
+    ) -> Result<Commands, Undecided> {
+        let mut commands = match this {
             Some(abstraction) => abstraction.commands(program),
             None => (program.letters.values().map(|it| it.command.clone())).collect(),
+        };
+        let terms = solver.terms;
+        for Command { guard, updates, .. } in commands.values_mut() {
+            for &(symbol, value) in updates.iter() {
+                let fits = terms.is_within(value, terms.bounds(terms.var(symbol)));
+                let related = terms.connected(guard, [fits]).into_iter().zip(guard.iter());
+                let tests = related.filter_map(|(is_related, &test)| is_related.then_some(test));
+                if !is_refuted(solver, terms.and(tests.chain([terms.not(fits)])))? {
+                    guard.extend(terms.conjuncts(fits));
+                }
+            }
         }
+        Ok(commands)
     }
 
     fn commands(&self, program: &Program) -> Commands {

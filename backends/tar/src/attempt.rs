@@ -77,7 +77,7 @@ impl<'p> Attempt<'p> {
     pub fn advance(&mut self, solver: &mut Solver<'p>) -> Result<Progress, Undecided> {
         let mut graph = match self.graph.take() {
             Some(unfinished) => unfinished,
-            None => self.start_round(),
+            None => self.start_round(solver)?,
         };
         let earlier = solver.queries() + graph.effort();
         let mut search = Search {
@@ -108,7 +108,7 @@ impl<'p> Attempt<'p> {
 
     /// Abstracts the letters as far as the proof allows. A pair that commutes in the program but did
     /// not as abstracted gets back what it lost, so that one relation has the gains of both.
-    fn start_round(&mut self) -> Graph {
+    fn start_round(&mut self, solver: &mut Solver) -> Result<Graph, Undecided> {
         let (program, knowledge) = (self.program, &mut self.knowledge);
         if let Some(reduction) = &mut self.reduction {
             for letter in reduction.spoiled.drain(..).flatten() {
@@ -127,7 +127,7 @@ impl<'p> Attempt<'p> {
                 .chain(&knowledge.exposed);
             Abstraction::bounded_by(program, observed.copied().collect(), &knowledge.needs)
         });
-        let commands = Abstraction::commands_of(self.abstraction.as_ref(), program);
+        let commands = Abstraction::commands_of(self.abstraction.as_ref(), program, solver)?;
         if (self.reduction.as_ref()).is_none_or(|old| old.commands != commands) {
             self.reduction = Some(Reduction::new(
                 commands,
@@ -135,7 +135,7 @@ impl<'p> Attempt<'p> {
                 &mut knowledge.automaton,
             ));
         }
-        Graph::default()
+        Ok(Graph::default())
     }
 
     fn examine(&mut self, solver: &mut Solver, word: &[Step]) -> Result<Progress, Undecided> {
@@ -191,8 +191,8 @@ impl<'p> Attempt<'p> {
                 .expect("a round has started")
                 .commands;
             let [first, second] = pair.map(|letter| &abstracted[letter]);
-            let mut test = Command::assume(terms, clash(terms, first, second));
-            test.inputs = [&first.inputs[..], &second.inputs].concat();
+            let mut test = Command::assume(terms, clash(program, first, second));
+            test.inputs = [&first.inputs[..], &second.inputs, &[program.cell]].concat();
             let trace = [&commands[..at], &[test]].concat();
             match check_trace(solver, &trace, &[]) {
                 Ok(Feasibility::Infeasible(why)) if !why.commands[at].guard.is_empty() => {

@@ -1,6 +1,7 @@
 //! When one command can overtake another.
 
-use scoopc_smt::{Command, Term, Terms};
+use crate::program::Program;
+use scoopc_smt::{Command, Sort, Term, Terms};
 
 /// Whether neither writes what the other uses.
 pub fn are_disjoint(terms: &Terms, a: &Command, b: &Command) -> bool {
@@ -13,14 +14,19 @@ pub fn are_disjoint(terms: &Terms, a: &Command, b: &Command) -> bool {
 }
 
 /// The states and inputs with which `first` and then `second` do something that `second` and then
-/// `first` do not. The two have no input in common.
-pub fn clash(terms: &Terms, first: &Command, second: &Command) -> Term {
+/// `first` do not. The two have no input in common. Arrays differ at [`Program::cell`].
+pub fn clash(program: &Program, first: &Command, second: &Command) -> Term {
+    let terms = &program.model.terms;
     if are_disjoint(terms, first, second) {
         return Term::FALSE;
     }
     let (given, swapped) = (first.then(terms, second), second.then(terms, first));
+    let seen = |value| match terms.sort(value) {
+        Sort::Array => terms.select(value, terms.var(program.cell)),
+        _ => value,
+    };
     let outcomes = given.updates.iter().map(|&(symbol, value)| {
-        terms.eq(value, swapped.assigned(symbol).unwrap_or(terms.var(symbol)))
+        terms.eq(seen(value), seen(swapped.after(terms, terms.var(symbol))))
     });
     let tests = swapped.guard.iter().filter(|it| !given.guard.contains(it));
     let is_alike = terms.and(tests.copied().chain(outcomes));

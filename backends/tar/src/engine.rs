@@ -11,8 +11,10 @@ use scoopc_smt::{Interrupt, Set, Solver, Undecided};
 
 /// For one query, in Z3's resource units.
 const EFFORT: u32 = 2_000_000;
-/// Each order starts when those before it have spent so many queries.
+/// Each order starts as if it had spent so many queries more than the one before.
 const HEAD_START: u64 = 300;
+/// The first order gets so many times the effort of another.
+const LEAD: u64 = 4;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -152,7 +154,7 @@ impl<'e> Engine<'e> {
             // An order whose traces defy invariants is not likely to be the one.
             let cost = |&at: &usize| {
                 let Knowledge { effort, narrow, .. } = attempts[at].knowledge;
-                (effort + HEAD_START * at as u64) * (2 + narrow)
+                (effort + HEAD_START * at as u64) * (2 + narrow) * if at == 0 { 1 } else { LEAD }
             };
             let Some(next) = (0..attempts.len()).min_by_key(cost) else {
                 let why = "no assertions were found that rule out a spurious trace";
@@ -256,7 +258,7 @@ fn layers_of(
         } else if is_conditional {
             Layer::Conditional
         } else if proof.abstraction.is_none()
-            || is_refuted(solver, clash(terms, &first.command, &second.command))?
+            || is_refuted(solver, clash(program, &first.command, &second.command))?
         {
             Layer::Concrete
         } else {

@@ -74,11 +74,12 @@ impl Proof {
     pub fn check(&self, model: &Model, interrupt: &Interrupt) -> Result<Overtakings, Fault> {
         let program = &Program::new(model, self.crowd.clone()).map_err(Fault::Wrong)?;
         self.check_names(program)?;
+        let mut solver = Solver::new(&model.terms, interrupt);
         let mut checker = Checker {
             proof: self,
             program,
-            commands: Abstraction::commands_of(self.abstraction.as_ref(), program),
-            solver: Solver::new(&model.terms, interrupt),
+            commands: Abstraction::commands_of(self.abstraction.as_ref(), program, &mut solver)?,
+            solver,
             used: Overtakings::new(),
         };
         let is_start = |node: &Node| node.assertion.is_empty() && node.asleep.is_empty();
@@ -209,11 +210,7 @@ impl Checker<'_> {
     fn clash(&self, [first, second]: [LetterId; 2]) -> Term {
         match self.program.letters[first].thread == self.program.letters[second].thread {
             true => Term::TRUE,
-            false => clash(
-                self.solver.terms,
-                &self.commands[first],
-                &self.commands[second],
-            ),
+            false => clash(self.program, &self.commands[first], &self.commands[second]),
         }
     }
 

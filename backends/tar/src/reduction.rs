@@ -87,11 +87,11 @@ impl Reduction {
             return Ok(known);
         }
         let terms = solver.terms;
-        let abstractly = clash(terms, &self.commands[pair[0]], &self.commands[pair[1]]);
+        let abstractly = clash(program, &self.commands[pair[0]], &self.commands[pair[1]]);
         let found = if is_refuted(solver, abstractly)? {
             Overtaking::Always
         } else {
-            if is_refuted(solver, clash(terms, &first.command, &second.command))? {
+            if is_refuted(solver, clash(program, &first.command, &second.command))? {
                 self.spoiled.push(pair);
             }
             match self.layers.contains(&Layer::Conditional) {

@@ -72,7 +72,8 @@ enum Urgency {
     Alone(Reverse<usize>),
     /// An estimate of the whole run's length, and then the steps so far.
     Length(u32, Reverse<u32>),
-    Overflow,
+    /// How many such threads there is room for.
+    Overflow(usize),
 }
 
 pub struct Search<'s, 'p> {
@@ -321,7 +322,9 @@ impl Search<'_, '_> {
         let letter = &self.program.letters[id];
         match letter.effect {
             Effect::Fails => Urgency::Failure,
-            Effect::Overflows(_) => Urgency::Overflow,
+            Effect::Overflows(slot) => {
+                Urgency::Overflow(self.program.slots.iter().filter(|&&it| it == slot).count())
+            }
             Effect::None if control.places().count() == 1 => {
                 Urgency::Alone(Reverse(self.flow.components[letter.target]))
             }

@@ -7,12 +7,12 @@ use scoopc_smt::{Bounds, Operator, Sort, Symbol, Term, Terms};
 pub const MAX_REPEATS: i128 = 200_000;
 
 impl Model {
-    /// Lets each edge that loops on a counter stand for any number of its turns. So a path gets
+    /// Lets each wanted edge that loops on a counter stand for any number of its turns. So a path gets
     /// past a loop that starts ten thousand threads in one step: it tracks the first of them, and
     /// the others stay idle. One turn is still among the choices, so proofs remain sound.
-    pub fn accelerate(&mut self) {
+    pub fn accelerate(&mut self, is_wanted: impl Fn(&Edge) -> bool) {
         for edge in self.take_edges() {
-            let is_loop = edge.source == edge.target;
+            let is_loop = edge.source == edge.target && is_wanted(&edge);
             let parts = is_loop.then(|| accelerated(&self.terms, &edge)).flatten();
             (parts.unwrap_or(vec![edge]).into_iter()).for_each(|part| self.add_edge(part));
         }

@@ -2,12 +2,12 @@
 
 use crate::{Edge, Model};
 use cranelift_entity::EntitySet;
-use scoopc_smt::{Map, Symbol, Term};
+use scoopc_smt::{Interrupt, Map, Symbol, Term};
 
 impl Model {
     /// It starts from the assumption that every variable is constant. So a lock that each edge
     /// leaves free goes, together with the code that would wait for it.
-    pub(crate) fn propagate_constants(&mut self) {
+    pub(crate) fn propagate_constants(&mut self, interrupt: &Interrupt) {
         // None once a variable has had two values.
         let mut values = Map::<Symbol, Option<Term>>::default();
         let mut reached = EntitySet::new();
@@ -16,12 +16,14 @@ impl Model {
         while std::mem::take(&mut has_changed) {
             possible.clear();
             for edge in self.edges.values() {
-                if !reached.contains(edge.source) {
+                if interrupt.is_raised() {
+                    return;
+                } else if !reached.contains(edge.source) {
                     continue;
                 }
                 let mut edge: Edge = edge.clone();
                 let value = |symbol| values.get(&symbol).copied().flatten();
-                edge.map_terms(&self.terms, |term| self.terms.substitute(term, value));
+                edge.map_terms(&self.terms, self.terms.substitution(value));
                 if edge.command.guard.contains(&Term::FALSE) {
                     continue;
                 }

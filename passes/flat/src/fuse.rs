@@ -7,12 +7,14 @@ use crate::graph::Loops;
 use crate::{Edge, EdgeId, LocationId, Model, Mover, Owner};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use indexmap::IndexMap;
-use scoopc_smt::{Bounds, Map, Set, Sort, Symbol, Term};
+use scoopc_smt::{Bounds, Map, Operator, Set, Sort, Symbol, Term};
 
 /// With more ways from one location, they end sooner where branches meet.
 const MAX_WAYS: usize = 32;
 /// A loop with a known course is unrolled if it ends within this many edges.
 const MAX_UNROLLED: usize = 10_000;
+/// Nor may it have more stores that each later read has to be compared with.
+const MAX_SCATTERED: usize = 16;
 /// A way ends once a value has grown to this size.
 const MAX_VALUE_SIZE: u32 = 200;
 /// Values that choose among branches repeat their parts, so their size says less.
@@ -26,7 +28,10 @@ struct Way {
     /// No right mover may follow.
     is_committed: bool,
     is_visible: bool,
-    is_large: bool,
+    /// The size of its largest value that is no array.
+    largest: u32,
+    /// How many of its stores are at an index that is not constant.
+    scattered: usize,
     joins: usize,
 }
 
@@ -160,9 +165,7 @@ impl Fuser<'_> {
             edge.command.updates = changes.filter(|_| end.error.is_none()).collect();
             let is_dead_end = end.edges.is_empty() && end.error.is_none();
             let is_idle = edge.command.updates.is_empty() && edge.spawn.is_none();
-            let is_unseen =
-                !way.is_visible && !edge.command.writes().any(|s| self.model.is_shared(s));
-            if is_dead_end && (end.is_atomic || is_unseen)
+            if is_dead_end && (end.is_atomic || !way.is_visible)
                 || is_idle && edge.target == source
                 || edge.is_impossible()
             {
@@ -189,7 +192,8 @@ impl Fuser<'_> {
             values: IndexMap::new(),
             is_committed: is_inside,
             is_visible: is_inside,
-            is_large: false,
+            largest: 0,
+            scattered: 0,
             joins: 0,
         };
         let (mut finished, mut pending) = (Vec::new(), self.extensions(start));
@@ -225,7 +229,10 @@ impl Fuser<'_> {
             if self.loops.components[way.edge.target] != component {
                 return Some(way);
             }
-            (!self.must_end(&way)).then_some(())?;
+            (!self.must_end(&way)
+                && way.largest <= MAX_VALUE_SIZE
+                && way.scattered <= MAX_SCATTERED)
+                .then_some(())?;
             [way] = self.extensions(way).try_into().ok()?;
             (way.edge.command.guard.len() == guards).then_some(())?;
         }
@@ -245,7 +252,9 @@ impl Fuser<'_> {
             next.spawn.is_some() && way.edge.spawn.is_some()
                 || !location.is_atomic && (is_late || way.is_visible && next.may_block)
         };
-        location.edges.is_empty() || way.is_large || location.edges.iter().any(cannot_follow)
+        location.edges.is_empty()
+            || way.largest > self.max_value_size
+            || location.edges.iter().any(cannot_follow)
     }
 
     /// The way, continued by each edge whose guard is not plainly false.
@@ -279,7 +288,7 @@ impl Fuser<'_> {
             }
         }
         let value = |symbol| way.values.get(&symbol).or(renamed.get(&symbol)).copied();
-        next.map_terms(terms, |term| terms.substitute(term, value));
+        next.map_terms(terms, terms.substitution(value));
         let known = &way.edge.command.guard;
         next.command.guard.retain(|part| !known.contains(part));
         let whole = || terms.and(known.iter().chain(&next.command.guard).copied());
@@ -314,8 +323,11 @@ impl Fuser<'_> {
         edge.spawn = edge.spawn.take().or(next.spawn);
         edge.mover = edge.mover.and(mover);
         for (symbol, value) in next.command.updates {
-            way.is_large |=
-                terms.sort(value) != Sort::Array && terms.size(value) > self.max_value_size;
+            if terms.sort(value) != Sort::Array {
+                way.largest = way.largest.max(terms.size(value));
+            }
+            let stored = terms.operands(value, Operator::Store);
+            way.scattered += usize::from(stored.is_some_and(|it| terms.as_int(it[1]).is_none()));
             way.values.insert(symbol, value);
         }
         way

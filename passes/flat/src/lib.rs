@@ -30,6 +30,7 @@ use scoopc_smt::Interrupt;
 /// The kinds that a model can have errors for.
 pub const KINDS: &[Kind] = &[
     Kind::Assertion,
+    Kind::DataRace,
     Kind::Overflow,
     Kind::Memory,
     Kind::Contract,
@@ -75,7 +76,7 @@ fn reduce(mut model: Model, options: &Options) -> Result<Model, String> {
         model.slice();
         model.fuse(options, 0);
         model.trim_prologue();
-        model.propagate_constants();
+        model.propagate_constants(&options.interrupt);
         if !(model.merge() | model.summarise_fillings()) || options.interrupt.is_raised() {
             break;
         }
@@ -88,7 +89,7 @@ fn reduce(mut model: Model, options: &Options) -> Result<Model, String> {
             return Err("the model was not finished".to_owned());
         }
         model.slice();
-        model.propagate_constants();
+        model.propagate_constants(&options.interrupt);
         if options.merges {
             model.merge();
         }

@@ -29,23 +29,29 @@ fn use_tests(terms: &Terms, edge: &mut Edge) {
     let literals = edge.command.guard.iter().map(|&it| terms.split_sign(it));
     let known = Map::from_iter(literals.filter(is_literal));
     let guard = edge.command.guard.clone();
-    let simplify = |whole: Term, own: Option<Term>| {
-        let truth = |part| {
-            known
-                .get(&part)
-                .filter(|_| Some(part) != own)
-                .map(|&it| Term::bool(it))
-        };
-        terms.rewrite(whole, &truth)
-    };
-    edge.map_terms(terms, |term| simplify(term, None));
-    // A literal is simplified only by its own parts, so no two of them justify each other.
-    edge.command.guard = Vec::from_iter(
-        guard
-            .iter()
-            .map(|&it| simplify(it, Some(terms.split_sign(it).0))),
+    let (truth, mut done) = (
+        |part| known.get(&part).map(|&it| Term::bool(it)),
+        Map::default(),
     );
-    edge.map_terms(terms, |term| term);
+    edge.map_terms(terms, |term| terms.rewrite_with(term, &truth, &mut done));
+    // A literal is simplified only by its own parts, so no two of them justify each other.
+    let simplified = guard.iter().map(|&test| {
+        let atom = terms.split_sign(test).0;
+        terms.rewrite(test, &|part| truth(part).filter(|_| part != atom))
+    });
+    edge.command.guard = terms.conjuncts(terms.and(simplified));
+    // A counter that is below a limit does not wrap.
+    for (counter, value) in &mut edge.command.updates {
+        if let Some(arms) = terms.operands(*value, Operator::If)
+            && let Some(sides) = terms.operands(arms[0], Operator::Equals)
+            && sides[0] == terms.var(*counter)
+            && edge.command.guard.iter().any(|&test| {
+                terms.substitute(test, |it| (it == *counter).then_some(sides[1])) == Term::FALSE
+            })
+        {
+            *value = arms[2];
+        }
+    }
 }
 
 /// Whether the edge can be taken only if the test is false.

@@ -186,7 +186,7 @@ impl Edge {
     }
 
     /// Changes each of its terms, and keeps its conditions as lists of distinct conjuncts.
-    pub(crate) fn map_terms(&mut self, terms: &Terms, change: impl Fn(Term) -> Term) {
+    pub(crate) fn map_terms(&mut self, terms: &Terms, mut change: impl FnMut(Term) -> Term) {
         for list in [
             &mut self.command.guard,
             &mut self.defined,

@@ -98,7 +98,6 @@ impl Model {
             && parts[0] == terms.var(array)
             && terms.sort(next) == Sort::Int
             && next == terms.offset(terms.var(counter), 1)
-            && terms.bounds(terms.var(counter)) == Bounds::NONE
             && command
                 .guard
                 .iter()
@@ -161,10 +160,7 @@ impl Model {
                 })
             };
             let happens = terms.lt(done, turns);
-            let fits = range
-                .low
-                .zip(range.high)
-                .map(|(low, high)| terms.within(cell, low, high));
+            let fits = [terms.is_within(cell, range)];
             let conditions = terms.and(turn.conditions().map(in_turn).chain(fits));
             edge.replayable.push(terms.implies(happens, conditions));
             edge.marks.extend(turn.marks.iter().map(|mark| Mark {

@@ -20,11 +20,7 @@ impl Terms {
             self.and(with.iter().map(|&part| self.substitute(part, is_it)))
         };
         let derived = match with.iter().find_map(|&part| self.definition(part, symbol)) {
-            Some(value) => {
-                let low = bounds.low.map(|low| self.le(self.int(low), value));
-                let high = bounds.high.map(|high| self.le(value, self.int(high)));
-                self.and([replace(value)].into_iter().chain(low).chain(high))
-            }
+            Some(value) => self.and([replace(value), self.is_within(value, bounds)]),
             None if self.sort(self.var(symbol)) == crate::Sort::Bool => {
                 self.or([Term::TRUE, Term::FALSE].map(replace))
             }

@@ -7,7 +7,7 @@ use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap, entity_im
 pub use flow::Flow;
 use joins::Joins;
 use scoopc_flat::{EdgeId, LocationId, Model, Path, Step, TemplateId};
-use scoopc_smt::{Command, Map};
+use scoopc_smt::{Bounds, Command, Map, Sort, Symbol};
 use serde::{Deserialize, Serialize};
 
 pub const MAX_THREADS: usize = 64;
@@ -90,6 +90,8 @@ pub struct Program<'m> {
     pub entries: PrimaryMap<ThreadId, PlaceId>,
     pub places: PrimaryMap<PlaceId, Place>,
     pub letters: PrimaryMap<LetterId, Letter>,
+    /// An index of which no letter and no predicate speaks.
+    pub cell: Symbol,
 }
 
 fn template_of(slots: &[Slot], thread: ThreadId) -> TemplateId {
@@ -137,6 +139,7 @@ impl<'m> Program<'m> {
             entries: PrimaryMap::new(),
             places: PrimaryMap::new(),
             letters: PrimaryMap::new(),
+            cell: model.terms.declare("$cell", Sort::Int, Bounds::NONE),
         };
         let joins = Joins::of(model, &program.slots);
         (0..=program.slots.len()).for_each(|_| program.add_thread(&joins));
@@ -209,7 +212,8 @@ impl<'m> Program<'m> {
         effects
     }
 
-    /// No two threads share an input.
+    /// No two threads share an input. A goal is taken only once, so its inputs might as well be chosen
+    /// at the start: they become variables, of which assertions can speak.
     fn command(&self, thread: ThreadId, edge: EdgeId, effect: Effect) -> Command {
         let (terms, thread) = (&self.model.terms, thread.as_u32());
         let child = match effect {
@@ -217,11 +221,13 @@ impl<'m> Program<'m> {
             _ => thread,
         };
         let mut command = self.model.command(Step { thread, edge }, child);
+        let (inputs, mut copy) = (command.inputs.clone(), thread);
         if matches!(effect, Effect::Fails | Effect::Overflows(_)) {
-            command.updates.clear();
+            (command.inputs, command.updates) = Default::default();
+            copy += MAX_THREADS as u32;
         }
-        command.renamed(terms, |symbol| match command.inputs.contains(&symbol) {
-            true => terms.copy(symbol, thread),
+        command.renamed(terms, |symbol| match inputs.contains(&symbol) {
+            true => terms.copy(symbol, copy),
             false => symbol,
         })
     }

@@ -72,6 +72,20 @@ pub fn at_heads(
                 .flat_map(|&it| neighbours(terms, it))
                 .chain(past.clone()),
         );
+        let equations = known
+            .iter()
+            .filter(|&&it| terms.operands(it, Operator::Equals).is_some());
+        rest.extend(equations.flat_map(|&it| neighbours(terms, it)));
+        let counters = head
+            .live
+            .intersection(&head.changing)
+            .map(|&it| terms.var(it));
+        let counters = counters.filter(|&it| terms.sort(it) == Sort::Int);
+        rest.extend(
+            counters
+                .clone()
+                .flat_map(|a| counters.clone().map(move |b| terms.le(a, b))),
+        );
         let own = |all: Vec<Term>, limit| {
             let distinct = IndexSet::<Term>::from_iter(all.into_iter().filter(fits(limit)));
             distinct.into_iter().take(MAX_GUESSES)

@@ -9,6 +9,7 @@ mod hull;
 mod invariants;
 mod loops;
 
+use crate::reduction::is_refuted;
 use loops::Loops;
 use scoopc_smt::{
     Command, Feasibility, Operator, Refutation, Solver, Term, Terms, Undecided, check_trace,
@@ -45,7 +46,7 @@ pub fn learn<S: Eq + Hash>(
             Err(stop) => return Err(stop),
         }
     }
-    lesson.interpolate(solver, refutation, Some)?;
+    lesson.interpolate(solver, commands, refutation, Some)?;
     Ok(lesson)
 }
 
@@ -81,7 +82,7 @@ impl Lesson {
                     .checked_sub(1)
                     .filter(|it| (first..last).contains(it))
             };
-            self.interpolate(solver, &part, position)?;
+            self.interpolate(solver, &commands, &part, position)?;
             let established = after
                 .filter(|&it| it != Term::FALSE)
                 .into_iter()
@@ -95,18 +96,18 @@ impl Lesson {
     fn interpolate(
         &mut self,
         solver: &mut Solver,
+        commands: &[Command],
         refutation: &Refutation,
         position: impl Fn(usize) -> Option<usize>,
     ) -> Result<(), Undecided> {
         let terms = solver.terms;
         let tests = refutation.commands.iter().flat_map(|it| &it.guard);
         self.tests.extend(tests);
-        for assertions in assertions(solver, refutation)? {
-            for (step, &after) in assertions[1..].iter().enumerate() {
-                if let Some(step) = position(step).filter(|_| after != Term::FALSE) {
-                    let parts = terms.conjuncts(after).into_iter();
-                    self.predicates.extend(parts.map(|part| (step, part)));
-                }
+        let assertions = assertions(solver, commands, refutation)?;
+        for (step, &after) in assertions[1..].iter().enumerate() {
+            if let Some(step) = position(step).filter(|_| after != Term::FALSE) {
+                let parts = terms.conjuncts(after).into_iter();
+                self.predicates.extend(parts.map(|part| (step, part)));
             }
         }
         Ok(())
@@ -122,31 +123,52 @@ fn is_range_of_a_type(terms: &Terms, literal: Term) -> bool {
 }
 
 /// Postconditions fall into small parts that other traces can use. Preconditions say less, and are
-/// better as long as they are simple. If neither alone refutes the trace, both may.
-fn assertions(solver: &mut Solver, refutation: &Refutation) -> Result<Vec<Vec<Term>>, Undecided> {
+/// better as long as they are simple. So the assertions are first of one kind and then of the other.
+/// Either kind can lose too much where it forgets a variable: then the junction moves.
+fn assertions(
+    solver: &mut Solver,
+    commands: &[Command],
+    refutation: &Refutation,
+) -> Result<Vec<Term>, Undecided> {
     let terms = solver.terms;
-    let mut forward = refutation.postconditions_with(terms, |it| !is_range_of_a_type(terms, it));
-    let backward = refutation.preconditions(terms);
     let is_simple = |&it: &Term| terms.size(it) <= MAX_SIMPLE && terms.atoms(it).len() <= 1;
-    let mut junction = backward
+    let backward = refutation.preconditions(terms);
+    let best = backward
         .iter()
         .rposition(|it| !is_simple(it))
         .map_or(0, |last| last + 1);
-    let mut follows = |premise, conclusion| {
-        crate::reduction::is_refuted(solver, terms.and([premise, terms.not(conclusion)]))
-    };
-    if !follows(forward[junction], backward[junction])? {
-        forward = refutation.postconditions(terms);
-        // Forward, something was lost on the way.
-        let mut earlier = 0..=junction;
-        junction = loop {
-            match earlier.next_back() {
-                Some(at) if follows(forward[at], backward[at])? => break at,
-                Some(_) => {}
-                None => return Ok(vec![forward, backward]),
+    let mut join =
+        |forward: &[Term], backward: &[Term], junctions: &mut dyn Iterator<Item = usize>| {
+            for at in junctions {
+                if is_refuted(solver, terms.and([forward[at], terms.not(backward[at])]))? {
+                    return Ok(Some([&forward[..at], &backward[at..]].concat()));
+                }
             }
+            Ok(None)
         };
+    let brief = refutation.postconditions_with(terms, |it| !is_range_of_a_type(terms, it));
+    if let Some(found) = join(&brief, &backward, &mut [best].into_iter())? {
+        return Ok(found);
     }
-    forward[junction..].copy_from_slice(&backward[junction..]);
-    Ok(vec![forward])
+    let (forward, junctions) = (refutation.postconditions(terms), || (0..=best).rev());
+    if let Some(found) = join(&forward, &backward, &mut junctions())? {
+        return Ok(found);
+    }
+    // With all the updates, only the program's own inputs are forgotten.
+    let with_updates = |(whole, weak): (&Command, &Command)| Command {
+        guard: weak.guard.clone(),
+        ..whole.clone()
+    };
+    let commands = commands
+        .iter()
+        .zip(&refutation.commands)
+        .map(with_updates)
+        .collect();
+    let exact = Refutation { commands }.preconditions(terms);
+    let found = join(&forward, &exact, &mut junctions())?;
+    let both = forward
+        .iter()
+        .zip(&backward)
+        .map(|(&a, &b)| terms.and([a, b]));
+    Ok(found.unwrap_or_else(|| both.collect()))
 }

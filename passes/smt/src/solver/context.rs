@@ -8,6 +8,7 @@
 use super::z3::{Api, Handle, api};
 use crate::{BitOp, Node, Operator, Sort, Term, Terms};
 use cranelift_entity::{EntityRef, SecondaryMap};
+use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_uint};
 use std::sync::{Arc, Mutex};
 
@@ -37,6 +38,8 @@ pub struct Context {
     /// In the order of [`Sort`].
     sorts: [Handle; 3],
     asts: SecondaryMap<Term, Option<Handle>>,
+    /// The references that it holds. Z3 would take quadratic time to reclaim them by itself.
+    kept: RefCell<Vec<Handle>>,
     model: Option<Handle>,
     has_failed: bool,
     pub remote: Remote,
@@ -60,6 +63,7 @@ impl Context {
             solver: handle,
             sorts: [handle; 3],
             asts: SecondaryMap::new(),
+            kept: RefCell::default(),
             model: None,
             has_failed: false,
             remote: Remote(api, Arc::new(Mutex::new(Some(handle)))),
@@ -198,6 +202,7 @@ impl Context {
     /// Holds on to a new object for the life of the context.
     fn keep(&self, ast: Handle) -> Option<Handle> {
         (!ast.is_null()).then(|| call!(self, Z3_inc_ref, ast))?;
+        self.kept.borrow_mut().push(ast);
         Some(ast)
     }
 
@@ -275,6 +280,9 @@ impl Drop for Context {
         *(self.remote.1.lock()).unwrap_or_else(|poison| poison.into_inner()) = None;
         self.drop_model();
         call!(self, Z3_solver_dec_ref, self.solver);
+        for ast in self.kept.take() {
+            call!(self, Z3_dec_ref, ast);
+        }
         call!(self, Z3_del_context);
     }
 }

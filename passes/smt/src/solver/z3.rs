@@ -56,6 +56,7 @@ interface! {
     Z3_get_error_code(H) -> c_int;
     Z3_interrupt(H);
     Z3_inc_ref(H, H);
+    Z3_dec_ref(H, H);
     Z3_mk_string_symbol(H, *const c_char) -> H;
     Z3_mk_int_symbol(H, c_int) -> H;
     Z3_mk_params(H) -> H;

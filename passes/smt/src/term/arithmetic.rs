@@ -1,6 +1,6 @@
 //! Integer terms and their comparisons, in a linear normal form.
 
-use super::{BitOp, Node, Operator, Sort, Symbol, Term, Terms};
+use super::{BitOp, Bounds, Node, Operator, Sort, Symbol, Term, Terms};
 use num_integer::Integer;
 
 /// Sums hold no larger numbers, so that they can be negated and stepped without overflow.
@@ -172,6 +172,12 @@ impl Terms {
 
     pub fn within(&self, term: Term, low: i128, high: i128) -> Term {
         self.and([self.le(self.int(low), term), self.le(term, self.int(high))])
+    }
+
+    pub fn is_within(&self, term: Term, bounds: Bounds) -> Term {
+        let low = bounds.low.map(|low| self.le(self.int(low), term));
+        let high = bounds.high.map(|high| self.le(term, self.int(high)));
+        self.and(low.into_iter().chain(high))
     }
 
     /// Compares with zero. The first coefficient of an atom is positive, and all are coprime.

@@ -31,11 +31,20 @@ impl Terms {
 
     /// Replaces, all at once, the variables for which `value` has a term.
     pub fn substitute(&self, term: Term, value: impl Fn(Symbol) -> Option<Term>) -> Term {
-        let is_touched = |term| self.symbols(term).iter().any(|&s| value(s).is_some());
-        self.rewrite(term, &|term| match self.as_symbol(term) {
-            Some(symbol) => Some(value(symbol).unwrap_or(term)),
-            None => (!is_touched(term)).then_some(term),
-        })
+        self.substitution(value)(term)
+    }
+
+    /// [`Terms::substitute`] for many terms. A part that they share is rewritten once.
+    pub fn substitution(&self, value: impl Fn(Symbol) -> Option<Term>) -> impl FnMut(Term) -> Term {
+        let mut done = Map::default();
+        move |term| {
+            let is_touched = |term| self.symbols(term).iter().any(|&s| value(s).is_some());
+            let replacement = |term| match self.as_symbol(term) {
+                Some(symbol) => Some(value(symbol).unwrap_or(term)),
+                None => (!is_touched(term)).then_some(term),
+            };
+            self.rewrite_with(term, &replacement, &mut done)
+        }
     }
 
     pub fn rename(&self, term: Term, name: impl Fn(Symbol) -> Symbol) -> Term {
@@ -46,11 +55,21 @@ impl Terms {
 
     /// Replaces each outermost part for which `replacement` has a term.
     pub fn rewrite(&self, term: Term, replacement: &dyn Fn(Term) -> Option<Term>) -> Term {
+        self.rewrite_with(term, replacement, &mut Map::default())
+    }
+
+    /// `done` has the results for parts, from earlier calls with the same replacement.
+    pub fn rewrite_with(
+        &self,
+        term: Term,
+        replacement: &dyn Fn(Term) -> Option<Term>,
+        done: &mut Map<Term, Term>,
+    ) -> Term {
         if let Some(replaced) = replacement(term) {
             return replaced;
         }
         // A chain of stores can be too deep for recursion.
-        let (mut done, mut pending) = (Map::<Term, Term>::default(), vec![(term, false)]);
+        let mut pending = vec![(term, false)];
         while let Some((next, has_children_done)) = pending.pop() {
             if has_children_done {
                 let rebuilt = match self.node(next) {

@@ -108,6 +108,23 @@ fn simplifying_printing_and_projecting_keep_the_meaning() {
             "seed {seed}: {printed}"
         );
 
+        let large = (0..9).fold(formula, |all, n| {
+            terms.eq(
+                all,
+                terms.le(
+                    terms.indicator(all),
+                    terms.offset(terms.var(symbols[1]), n % 3),
+                ),
+            )
+        });
+        let listing = terms.list(&[large]);
+        assert!(!listing.parts.is_empty() || terms.size(large) <= 100);
+        assert_eq!(
+            table(&terms, symbols, terms.read(&listing).unwrap()[0]),
+            table(&terms, symbols, large),
+            "seed {seed}"
+        );
+
         let projected = terms.and(terms.project(&terms.conjuncts(formula), symbols[0]));
         assert!(!terms.mentions(projected, symbols[0]), "seed {seed}");
         let weaker = table(&terms, symbols, projected);
@@ -119,7 +136,7 @@ fn simplifying_printing_and_projecting_keep_the_meaning() {
 }
 
 #[test]
-fn valuations_consequences_and_cores_match_the_truth_tables() {
+fn valuations_consequences_samples_and_cores_match_the_truth_tables() {
     let (terms, _) = arena();
     let mut solver = Solver::new(&terms, &Interrupt::default());
     for (seed, mut rng) in crate::seeds(150) {
@@ -139,6 +156,20 @@ fn valuations_consequences_and_cores_match_the_truth_tables() {
             .consequences(&formulas)
             .unwrap();
         assert_eq!(found, (!models.is_empty()).then_some(holds), "seed {seed}");
+
+        let mut scope = solver.scope(&formulas[..1]).unwrap();
+        let leaves = scope.leaves(&formulas);
+        if scope.check().unwrap() {
+            let sample = scope.sample(&leaves).unwrap();
+            for formula in formulas {
+                assert_eq!(
+                    sample.holds(&terms, formula),
+                    scope.holds(formula).ok(),
+                    "seed {seed}"
+                );
+            }
+        }
+        drop(scope);
 
         // Of all contradictory sets, the preferred one is the least as a binary number.
         let is_contradictory = |&set: &u128| rows.iter().all(|row| row & set != set);
