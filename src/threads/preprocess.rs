@@ -1,4 +1,4 @@
-//! Runs the system's C preprocessor against scoopc's own headers.
+//! Runs the system's C preprocessor against scoopc's own headers, and the system's for the rest.
 
 use super::LoadOptions;
 use crate::input::read_limited;
@@ -73,14 +73,7 @@ impl Preprocessor {
         let compiler = std::env::var_os("SCOOPC_CC").unwrap_or("cc".into());
         let mut command = Command::new(&compiler);
         command
-            .args([
-                "-E",
-                "-std=gnu11",
-                "-undef",
-                "-nostdinc",
-                "-w",
-                "-Wfatal-errors",
-            ])
+            .args(["-E", "-std=gnu11", "-undef", "-w", "-Wfatal-errors"])
             .stdin(Stdio::null());
         // A path that starts with a dot or a slash is never an option.
         let folder = |folder: &Path| Path::new(".").join(folder);

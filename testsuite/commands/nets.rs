@@ -105,9 +105,10 @@ fn a_report_ends_with_a_command_that_replays_it() {
         .unwrap()
         .strip_prefix("  scoopc ")
         .unwrap();
-    assert_eq!(
-        scoopc(replay).stdout,
-        "the evidence stands: a run reaches a target\n"
+    let replayed = scoopc(replay).stdout;
+    assert!(
+        replayed.starts_with("violated: covered") && replayed.contains("   1. "),
+        "{replayed}"
     );
 }
 
@@ -130,7 +131,7 @@ fn bad_targets_and_misplaced_options_are_errors() {
         ),
         (format!("explore {LOCK}"), "single initial marking"),
         (format!("compile {CACHE} --to pnml"), "has a transfer"),
-        (format!("run {LOCK}"), "no program"),
+        (format!("run {LOCK}"), "give `--replay FILE`"),
         (
             "check examples/buffer --target 'a>=1'".to_owned(),
             "for nets",

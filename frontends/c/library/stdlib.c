@@ -1,6 +1,21 @@
 /* stdlib.h, time, some of math.h, and SV-COMP's helpers. */
 
-void exit(int status) { __scoopc_halt(status); }
+enum { MAX_EXIT_HANDLERS = 32 };
+static void (*exit_handlers[MAX_EXIT_HANDLERS])(void);
+static _Atomic int exit_handler_count;
+
+int atexit(void (*handler)(void)) {
+  int index = exit_handler_count++;
+  if (index >= MAX_EXIT_HANDLERS) __scoopc_unsupported("more than 32 calls of `atexit`");
+  exit_handlers[index] = handler;
+  return 0;
+}
+static void run_exit_handlers(void) { while (exit_handler_count > 0) exit_handlers[--exit_handler_count](); }
+void __scoopc_end_program(int status) {
+  __builtin_choose_expr(__scoopc_mentions("atexit"), run_exit_handlers(), 0);
+  __scoopc_halt(status);
+}
+void exit(int status) { __scoopc_end_program(status); }
 void _exit(int status) { __scoopc_halt(status); }
 void _Exit(int status) { __scoopc_halt(status); }
 void abort(void) { __scoopc_halt(134); }

@@ -96,6 +96,9 @@ int pthread_join(thread name, void **result) {
   return 0;
 }
 void pthread_exit(void *result) {
+  /* The last thread to end would run the handlers. */
+  if (__builtin_choose_expr(__scoopc_mentions("atexit"), __scoopc_current() == 1, 0))
+    __scoopc_unsupported("`pthread_exit` in `main`, with `atexit`");
   __builtin_choose_expr(HAS_CLEANUPS, run_cleanups(), 0);
   wind_up();
   __scoopc_exit(result);

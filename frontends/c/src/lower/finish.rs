@@ -34,6 +34,15 @@ impl<'a> Compiler<'a> {
                     .code
                     .and_then(|code| code.tokens().last())
                     .map_or(main.span, |brace| brace.span);
+                if this.mentions("atexit") {
+                    this.call_library(
+                        "__scoopc_end_program",
+                        vec![Operand {
+                            expr: status.clone(),
+                            ty: INT,
+                        }],
+                    )?;
+                }
                 this.body.emit(Action::Halt(status));
                 Ok(())
             },

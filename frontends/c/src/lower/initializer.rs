@@ -171,7 +171,9 @@ impl<'a> Compiler<'a> {
             )? {
                 continue;
             }
-            if let (1.., Ty::Array(element, _)) = (repeats, path[level].0.ty) {
+            if repeats > 0
+                && let Ty::Array(element, _) = path[level].0.ty
+            {
                 let (stride, once) = (self.measure(*element)?.0, entries[first..].to_vec());
                 let moved = |by: u64| {
                     once.iter().map(move |(part, value)| {
