@@ -71,6 +71,11 @@ fn free_memory() -> Option<u64> {
 }
 
 impl Limits {
+    /// In bytes, by the whole process.
+    pub fn memory_in_use() -> u64 {
+        memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem as u64)
+    }
+
     pub fn elapsed(&self) -> Duration {
         self.start.elapsed()
     }
@@ -172,8 +177,7 @@ impl Monitor for Limits {
     }
 
     fn may_allocate(&self, bytes: usize) -> Result<(), Limit> {
-        let used = memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem);
-        if (used + bytes) as u64 > self.memory {
+        if Limits::memory_in_use() + bytes as u64 > self.memory {
             Err(Limit::Memory)
         } else {
             Ok(())

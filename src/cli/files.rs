@@ -7,17 +7,12 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use tempfile::{NamedTempFile, TempDir};
 
-enum Destination {
-    /// Beside the file that it will replace.
-    Temporary(NamedTempFile),
-    /// A pipe or a device, which cannot be replaced.
-    Direct(File),
-}
-
 /// A file that keeps its old contents until the new ones are published.
 pub struct Draft {
     path: PathBuf,
-    destination: Destination,
+    /// Beside the file that it will replace. There is none before writing starts, so a process that
+    /// is killed until then leaves nothing behind. A pipe or a device is written directly.
+    temporary: Option<NamedTempFile>,
 }
 
 fn failure(path: &Path, cause: impl std::fmt::Display) -> Failure {
@@ -44,18 +39,26 @@ impl Draft {
         if is_input(&real, sources) {
             return Err(failure(path, "it is an input"));
         }
-        let destination = if real.exists() && !real.is_file() {
-            File::create(&real).map(Destination::Direct)
-        } else {
-            // A file made the ordinary way gets the ordinary permissions.
-            tempfile::Builder::new()
-                .make_in(parent(&real), |path| File::create_new(path))
-                .map(Destination::Temporary)
-        };
-        Ok(Draft {
-            destination: destination.map_err(|cause| failure(path, cause))?,
+        let draft = Draft {
             path: real,
-        })
+            temporary: None,
+        };
+        if draft.path.is_dir() {
+            return Err(failure(path, "it is a folder"));
+        }
+        draft
+            .make_temporary()
+            .map_err(|cause| failure(path, cause))?;
+        Ok(draft)
+    }
+
+    fn make_temporary(&self) -> io::Result<Option<NamedTempFile>> {
+        // A file made the ordinary way gets the ordinary permissions.
+        let make =
+            || tempfile::Builder::new().make_in(parent(&self.path), |path| File::create_new(path));
+        (self.path.is_file() || !self.path.exists())
+            .then(make)
+            .transpose()
     }
 
     pub fn save(
@@ -72,23 +75,26 @@ impl Draft {
         &mut self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<T>,
     ) -> Result<T, Failure> {
-        let mut out = BufWriter::new(match &self.destination {
-            Destination::Temporary(file) => file.as_file(),
-            Destination::Direct(file) => file,
-        });
-        write(&mut out)
-            .and_then(|result| out.flush().map(|()| result))
-            .map_err(|cause| failure(&self.path, cause))
+        let run = || {
+            self.temporary = self.make_temporary()?;
+            let file = self
+                .temporary
+                .as_ref()
+                .map_or_else(|| File::create(&self.path), |it| it.as_file().try_clone());
+            let mut out = BufWriter::new(file?);
+            write(&mut out).and_then(|result| out.flush().map(|()| result))
+        };
+        run().map_err(|cause| failure(&self.path, cause))
     }
 
     pub fn publish(self) -> Result<(), Failure> {
-        match self.destination {
-            Destination::Temporary(file) => file
-                .persist(&self.path)
-                .map(drop)
-                .map_err(|cause| failure(&self.path, cause)),
-            Destination::Direct(_) => Ok(()),
-        }
+        let persisted = self
+            .temporary
+            .map(|file| file.persist(&self.path))
+            .transpose();
+        persisted
+            .map(drop)
+            .map_err(|cause| failure(&self.path, cause))
     }
 }
 

@@ -16,6 +16,7 @@ mod run;
 mod tar;
 mod terminal;
 mod threads;
+mod watchdog;
 
 use arguments::{Cli, Command, Explore, Input, Task};
 use clap::{CommandFactory, Parser};
@@ -65,6 +66,13 @@ pub fn main() -> u8 {
 }
 
 fn dispatch(mut command: Command, sources: &mut Sources) -> Answer {
+    match &command {
+        // A cluster's processes must end together.
+        _ if cluster::joined().is_some() => {}
+        Command::Check(it) => watchdog::arm(&it.search, it.input.unknown_result()),
+        Command::Explore(it) => watchdog::arm(&it.search, ""),
+        _ => {}
+    }
     match &mut command {
         Command::Check(command) => command.try_outputs()?,
         Command::Explore(Explore {

@@ -26,12 +26,8 @@ impl Check {
             .flatten()
             .map(PathBuf::as_path)
             .collect();
-        for (index, path) in paths
-            .iter()
-            .enumerate()
-            .filter(|it| !it.1.exists() || it.1.is_file())
-        {
-            if paths[..index].contains(path) {
+        for (index, path) in paths.iter().enumerate() {
+            if paths[..index].contains(path) && (path.is_file() || !path.exists()) {
                 return Err(format!("{} is named for two outputs", path.display()).into());
             }
             Draft::new(path, &Sources::new())?;

@@ -94,6 +94,7 @@ pub fn note(text: impl std::fmt::Display) {
 
 /// Writes to standard output. A reader that has gone is no error.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+    super::watchdog::disarm();
     if cluster::is_silent() {
         return Ok(());
     }
@@ -125,6 +126,7 @@ pub fn show_report(report: &Report, as_json: bool) -> Answer {
 }
 
 pub fn show_diagnostics(diagnostics: &[Diagnostic], sources: &Sources) {
+    super::watchdog::disarm();
     let colours = if io::stderr().is_terminal() {
         termcolor::ColorChoice::Auto
     } else {

@@ -70,6 +70,14 @@ impl Input {
         })
     }
 
+    /// What follows a report of `unknown`.
+    pub(super) fn unknown_result(&self) -> &'static str {
+        self.c
+            .property_file
+            .as_ref()
+            .map_or("", |_| "\nresult: unknown\n")
+    }
+
     /// The flags that a replay needs.
     fn c_flags(&self) -> Vec<String> {
         let includes = self

@@ -136,12 +136,17 @@ impl Report {
         }
     }
 
-    /// The report of a question that does not fit the program.
-    pub(crate) fn refusing(faults: &[crate::Diagnostic]) -> Report {
+    /// An `unknown` to which no engine has anything to add.
+    pub fn unknown(reason: String) -> Report {
         Report {
-            reason: faults.first().map(|fault| fault.message.clone()),
+            reason: Some(reason),
             ..Report::of(Vec::new())
         }
+    }
+
+    /// The report of a question that does not fit the program.
+    pub(crate) fn refusing(faults: &[crate::Diagnostic]) -> Report {
+        Report::unknown(faults.iter().map(|fault| &fault.message[..]).collect())
     }
 
     /// The report of these searches, as far as their verdicts alone tell it.

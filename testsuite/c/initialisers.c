@@ -12,6 +12,7 @@ static void last(void) { puts("last"); }
 int main(void) {
   struct timespec unused = {0};
   atexit(last);
+  printf("%.0x", (unsigned)&unused);
   printf("%d %d %d | ", shape.size, shape.at.x, shape.at.y);
   printf("%d %d %d %d\n", rows[0].ends[1], rows[0].middle, rows[1].ends[0], rows[1].middle);
 }

@@ -9,3 +9,6 @@ int usleep(useconds_t);
 pid_t getpid(void);
 void _exit(int);
 long sysconf(int);
+#define _SC_NPROCESSORS_CONF 83
+#define _SC_NPROCESSORS_ONLN 84
+long sysconf(int);

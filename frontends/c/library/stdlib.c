@@ -98,6 +98,10 @@ int rand_r(unsigned *seed) { *seed += 0; return __scoopc_any(0, 2147483647, "`ra
 long random(void) { return __scoopc_any(0, 2147483647, "`random()`"); }
 void srand(unsigned seed) {}
 void srandom(unsigned seed) {}
+long sysconf(int name) {
+  if (name != 83 && name != 84) __scoopc_unsupported("a `sysconf` other than the number of processors");
+  return __scoopc_any(1, 8192, "the number of processors");
+}
 int getpid(void) { return __scoopc_any(1, 4194304, "the number of the process"); }
 
 static long long milliseconds(void) { return __scoopc_clock(0, 2147483647000, "the clock"); }

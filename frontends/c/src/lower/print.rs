@@ -5,6 +5,7 @@ use super::convert::VOID;
 use super::intrinsic::Arguments;
 use super::{Compiler, Operand};
 use crate::error::Result;
+use crate::syntax::Node;
 use crate::types::*;
 use scoopc_ir::*;
 
@@ -96,7 +97,7 @@ impl<'a> Compiler<'a> {
             .try_for_each(|stream| self.effect(stream))?;
         let values = rest
             .iter()
-            .map(|it| self.value(it))
+            .map(|it| self.printed(it))
             .collect::<Result<Vec<_>>>()?;
         self.body.span = span;
         let mut values = rest.iter().zip(values);
@@ -131,6 +132,24 @@ impl<'a> Compiler<'a> {
         }
         self.body.emit(Action::Output(line));
         Ok(Some(VOID))
+    }
+
+    /// An address that is cast only to be printed needs no number.
+    fn printed(&mut self, node: &'a Node<'a>) -> Result<Operand<'a>> {
+        if node.kind != "cast_expression" {
+            return self.value(node);
+        }
+        let (ty, value) = (
+            self.type_name(node.child("type")?)?,
+            self.value(node.child("value")?)?,
+        );
+        match (value.ty, ty) {
+            (Ty::Pointer(_), Ty::Integer(integer)) => Ok(Operand {
+                expr: self.body.to(Type::Int(integer.int), value.expr),
+                ty,
+            }),
+            _ => self.convert(value, ty),
+        }
     }
 
     fn formatted(&mut self, value: Operand<'a>, numbers: [i64; 3], size: &[u8]) -> Result<Expr> {

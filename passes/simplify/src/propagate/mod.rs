@@ -105,7 +105,12 @@ impl Analysis<'_> {
         let mut facts_at = SecondaryMap::<Loc, Option<Facts>>::new();
         facts_at[proc.entry] = Some(start);
         let mut pending = BTreeSet::from([(0, proc.entry)]);
-        while let Some((_, loc)) = pending.pop_first() {
+        // Whole sweeps, since going back at once would redo all that follows each loop.
+        let mut next = (0, proc.entry);
+        while let Some(&found) = pending.range(next..).next().or(pending.first()) {
+            pending.remove(&found);
+            next = found;
+            let loc = found.1;
             let before = facts_at[loc].clone().expect("it has been reached");
             self.step(loc, before, |next, mut after| {
                 after.retain(|var| liveness.is_live(next, var));
