@@ -21,6 +21,8 @@ use scoopc_simplify::local::clean;
 
 /// Each round inlines the calls that propagation has shown to be possible.
 const MAX_ROUNDS: usize = 8;
+/// Once the rounds have gone over this many locations in all, they only inline.
+const MAX_WORK: usize = 400_000;
 /// Beyond this many threads' procedures, further places that start a thread share one.
 const MAX_COPIES: usize = 72;
 
@@ -36,6 +38,7 @@ struct Specialiser<'p> {
     callees: HashMap<ProcId, ProcId>,
     /// Each copy, what it is made from, and whether it starts a thread.
     pending: Vec<(ProcId, Key, bool)>,
+    work: usize,
 }
 
 pub fn specialise(original: &Program) -> Program {
@@ -52,6 +55,7 @@ pub fn specialise(original: &Program) -> Program {
         threads,
         callees,
         pending: Vec::new(),
+        work: 0,
     };
     specialiser.reserve((original.entry, Vec::new()), true);
     while let Some((id, key, is_thread)) = specialiser.pending.pop() {
@@ -91,7 +95,8 @@ impl Specialiser<'_> {
             clean(&mut proc, &self.program);
             let mut has_changed =
                 round < MAX_ROUNDS && self.inliner.inline_calls(&mut proc, &mut self.program);
-            if !has_changed && round < 2 * MAX_ROUNDS {
+            self.work += proc.locations.len();
+            if !has_changed && round < 2 * MAX_ROUNDS && self.work < MAX_WORK {
                 has_changed = is_thread && promote::thread_locals(&mut proc, &self.program)
                     || unroll::unroll(&mut proc, &mut self.program)
                     || promote::stack_blocks(&mut proc, &self.program)
