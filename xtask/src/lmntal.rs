@@ -83,9 +83,11 @@ impl Model {
             "",
         )?;
         let file = tempfile::Builder::new().suffix(".il").tempfile()?;
-        std::fs::write(&file, code.stdout)?;
+        std::fs::write(&file, &code.stdout)?;
         let mut search = Command::new(slim);
         search.arg("--nd").args(self.flags.split_whitespace());
+        // Without this flag SLIM misses isomorphisms through hyperlinks.
+        search.args(code.stdout.contains("hlink").then_some("--hl"));
         let run = measure(search.arg(file.path()), "")?;
         let has_counted = run.stdout.contains(&format!("= {}.", self.counts[0]));
         ensure!(has_counted, "SLIM on {}: {}", self.name, run.stdout);
@@ -206,8 +208,10 @@ fn system_check(scoopc: &Scoopc, folder: &Path, surprises: &mut Surprises) -> Re
         if run.status == Some(0) && has_matched == expected.contains("ok") {
             passed += 1;
         } else {
+            let is_unsupported = run.status == Some(2) && program.starts_with("typedef");
+            let result = if is_unsupported { "refused" } else { "fails" };
             let name = test.strip_prefix(folder)?.display();
-            println!("| {name} | {} |", surprises.unless(false, "fails"));
+            println!("| {name} | {} |", surprises.unless(is_unsupported, result));
         }
     }
     println!("\n{passed} of {} pass.", tests.len());
