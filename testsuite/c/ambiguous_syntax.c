@@ -16,6 +16,7 @@ int main(void) {
   _Atomic(int) shared = 4;
   printf("%d %d %d ", (int)__builtin_offsetof(struct node, next), shared, (int)sizeof(T));
   printf("%d %d\n", container_of(&n.next, struct node, next)->key, n.flag);
-  int price$ = 6;
+  int price$ = 5;
+  ((char *)&price$)[0]++;
   switch (price$) { case 1 ... 9: printf("%d one\n", price$); break; default: puts("more"); }
 }

@@ -73,7 +73,7 @@ impl Generator {
             11 => format!("sem_wait(&tokens); {} {inner} sem_post(&tokens);", self.access("y")),
             12 => format!("__VERIFIER_atomic_begin(); {} __VERIFIER_atomic_end();", self.access("y")),
             13 => format!("if ({}) {{ {inner} }}", self.pick(&["local", "own", "flag", "__VERIFIER_nondet_bool()"])),
-            14 => self.pick(&["flag = 1;", "flag = !flag;", "local = flag & 1;", "while (!flag) {}"]).to_owned(),
+            14 => self.pick(&["flag = 1;", "flag = !flag;", "local = flag & 1;", "while (!flag) {}", "for (unsigned char i = 0; i <= 255; i++) {}"]).to_owned(),
             15 => format!("for (int i = 0; i < 2; i++) {{ {inner} }}"),
             16 => "pthread_mutex_lock(locks); while (!x) pthread_cond_wait(&signal, locks); pthread_mutex_unlock(locks);".to_owned(),
             17 => "pthread_mutex_lock(locks); x = 1; pthread_cond_signal(&signal); pthread_mutex_unlock(locks);".to_owned(),

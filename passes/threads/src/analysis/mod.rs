@@ -7,6 +7,7 @@ mod locks;
 mod points_to;
 mod races;
 mod threads;
+mod waits;
 
 pub use points_to::{PointsTo, Target};
 pub use threads::Threads;
@@ -181,15 +182,12 @@ impl Analysis {
             proc.edges()
                 .map(move |(loc, edge)| ((id, loc), &edge.action))
         });
+        let all_waits_end = std::cell::LazyCell::new(|| waits::all_end(program, self));
         (kind != Kind::DataRace || self.conflicts.racy.is_empty())
             && edges.all(|(site, action)| match action {
                 Action::Unsupported(_) | Action::Thread(JoinAny(_)) => false,
                 Action::Check(_, check) => program.checks[*check].kind != kind,
-                Action::Thread(Join { .. } | Lock(..) | Await(_) | Park(_))
-                    if kind == Kind::Deadlock =>
-                {
-                    false
-                }
+                Action::Thread(Join { .. } | Lock(..) | Await(_) | Park(_)) if kind == Kind::Deadlock => *all_waits_end,
                 Action::Thread(Join { .. } | Unlock(_)) => kind != Kind::Memory,
                 _ => kind != Kind::Memory || self.is_always_valid(program, site),
             })

@@ -40,7 +40,7 @@ impl CountedLoop {
             .collect()
     }
 
-    fn of(proc: &Proc, locs: Vec<Loc>, predecessors: &Predecessors) -> Option<CountedLoop> {
+    pub fn of(proc: &Proc, locs: Vec<Loc>, predecessors: &Predecessors) -> Option<CountedLoop> {
         let inside: HashSet<Loc> = locs.iter().copied().collect();
         let action = |loc: Loc| &proc.locations[loc].edges[0].action;
         let ways_in = locs
