@@ -2,6 +2,7 @@
 
 mod fuzz;
 mod hard_inputs;
+mod manual;
 mod outputs;
 #[path = "../support.rs"]
 mod support;

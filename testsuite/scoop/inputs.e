@@ -1,5 +1,7 @@
 -- check: => safe
--- check: -D mode=1 => unknown
+-- check: -D mode=1 => contract
+-- says: reads 123456
+-- check: -D mode=1 --engine explicit => unknown
 -- says: only some were tried
 -- check: -D mode=2 => contract
 -- says: reads 3 from

@@ -20,11 +20,18 @@ fn addressed_names<'a>(tokens: Tokens<'a>) -> HashSet<&'a str> {
         tokens[index].text == "&" && !matches!(tokens[index - 1].class, Class::Name | Class::Number)
     });
     let operands = ampersands.filter_map(|index| {
-        let opened = tokens[index + 1..].iter().take_while(|it| it.text == "(").count();
+        let opened = tokens[index + 1..]
+            .iter()
+            .take_while(|it| it.text == "(")
+            .count();
         let mut rest = tokens[index + 1 + opened..].iter();
         let name = rest.next().filter(|it| it.class == Class::Name)?;
         // In `&(p)[1]` the index comes first, and in `(&x)[0]` the address.
-        let closed = rest.clone().take(opened).take_while(|it| it.text == ")").count();
+        let closed = rest
+            .clone()
+            .take(opened)
+            .take_while(|it| it.text == ")")
+            .count();
         rest.nth(closed)
             .is_none_or(|next| !matches!(next.text, "->" | "["))
             .then_some(name.text)

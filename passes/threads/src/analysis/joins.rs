@@ -35,12 +35,19 @@ fn per_turn(
 /// Whether the loop cannot turn for ever: its counter grows in each turn, and does not wrap.
 pub fn ends(proc: &Proc, counted: &CountedLoop) -> bool {
     let test = &proc.locations[counted.head].edges[0].action;
-    let (Action::Assume(Expr::Apply(op, Type::Int(compared), _)), Type::Int(own)) = (test, proc.vars[counted.counter].ty) else {
+    let (Action::Assume(Expr::Apply(op, Type::Int(compared), _)), Type::Int(own)) =
+        (test, proc.vars[counted.counter].ty)
+    else {
         return false;
     };
-    let bound = counted.bound.constant().map_or(compared.max(), |it| compared.widen(it.bits()));
+    let bound = counted
+        .bound
+        .constant()
+        .map_or(compared.max(), |it| compared.widen(it.bits()));
     let last = bound + i128::from(*op == Op::Le);
-    last <= own.max().min(compared.max()) && counted.first >= -1 && per_turn(proc, counted, &|loc| loc == counted.step) == Some((1, 1))
+    last <= own.max().min(compared.max())
+        && counted.first >= -1
+        && per_turn(proc, counted, &|loc| loc == counted.step) == Some((1, 1))
 }
 
 /// By the test of a loop that joins: the spawn whose threads have all been joined when that fails.

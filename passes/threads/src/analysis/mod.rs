@@ -187,7 +187,11 @@ impl Analysis {
             && edges.all(|(site, action)| match action {
                 Action::Unsupported(_) | Action::Thread(JoinAny(_)) => false,
                 Action::Check(_, check) => program.checks[*check].kind != kind,
-                Action::Thread(Join { .. } | Lock(..) | Await(_) | Park(_)) if kind == Kind::Deadlock => *all_waits_end,
+                Action::Thread(Join { .. } | Lock(..) | Await(_) | Park(_))
+                    if kind == Kind::Deadlock =>
+                {
+                    *all_waits_end
+                }
                 Action::Thread(Join { .. } | Unlock(_)) => kind != Kind::Memory,
                 _ => kind != Kind::Memory || self.is_always_valid(program, site),
             })

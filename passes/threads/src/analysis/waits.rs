@@ -22,14 +22,22 @@ struct Holdings {
 }
 
 fn may_coincide(a: &[Target], b: &[Target]) -> bool {
-    a.iter().any(|own| b.iter().any(|other| own.overlaps(Some(1), other, Some(1))))
+    a.iter()
+        .any(|own| b.iter().any(|other| own.overlaps(Some(1), other, Some(1))))
 }
 
 /// None unless each location has the same holdings on all paths, and none where the thread joins
 /// or ends. `order` gains each lock that is held while another is taken, with that other.
-fn holdings(analysis: &Analysis, (id, proc): (ProcId, &Proc), order: &mut HashSet<[Targets; 2]>) -> Option<SecondaryMap<Loc, Option<Holdings>>> {
+fn holdings(
+    analysis: &Analysis,
+    (id, proc): (ProcId, &Proc),
+    order: &mut HashSet<[Targets; 2]>,
+) -> Option<SecondaryMap<Loc, Option<Holdings>>> {
     use ThreadAction::*;
-    let (mut all, mut pending) = (SecondaryMap::<Loc, Option<Holdings>>::new(), vec![(proc.entry, Holdings::default())]);
+    let (mut all, mut pending) = (
+        SecondaryMap::<Loc, Option<Holdings>>::new(),
+        vec![(proc.entry, Holdings::default())],
+    );
     while let Some((loc, mut held)) = pending.pop() {
         if let Some(known) = all[loc].replace(held.clone()) {
             (known == held).then_some(())?;
@@ -38,7 +46,9 @@ fn holdings(analysis: &Analysis, (id, proc): (ProcId, &Proc), order: &mut HashSe
         let is_free = held == Holdings::default();
         match proc.locations[loc].edges.first().map(|edge| &edge.action) {
             None | Some(Action::Thread(Exit(_))) => is_free.then_some(())?,
-            Some(Action::Thread(Join { .. })) => (is_free && id == analysis.threads.main()).then_some(())?,
+            Some(Action::Thread(Join { .. })) => {
+                (is_free && id == analysis.threads.main()).then_some(())?
+            }
             Some(Action::Thread(Lock(address, _))) if held.regions == 0 => {
                 let lock = analysis.points_to.targets(id, address);
                 order.extend(held.locks.iter().map(|outer| [outer.clone(), lock.clone()]));
@@ -47,11 +57,19 @@ fn holdings(analysis: &Analysis, (id, proc): (ProcId, &Proc), order: &mut HashSe
             // To unlock what is not held ends the run, so it is the one lock that it can be.
             Some(Action::Thread(Unlock(address))) => {
                 let lock = analysis.points_to.targets(id, address);
-                (held.locks.extract_if(.., |it| may_coincide(it, &lock)).count() <= 1).then_some(())?;
+                (held
+                    .locks
+                    .extract_if(.., |it| may_coincide(it, &lock))
+                    .count()
+                    <= 1)
+                    .then_some(())?;
             }
             Some(Action::Thread(Begin)) => held.regions += 1,
             Some(Action::Thread(End)) => held.regions = held.regions.saturating_sub(1),
-            Some(Action::Thread(Lock(..) | TryLock(..) | Await(_) | Park(_) | Current(_)) | Action::Call { .. }) => return None,
+            Some(
+                Action::Thread(Lock(..) | TryLock(..) | Await(_) | Park(_) | Current(_))
+                | Action::Call { .. },
+            ) => return None,
             _ => {}
         }
         pending.extend(proc.successors(loc).map(|next| (next, held.clone())));
@@ -61,26 +79,44 @@ fn holdings(analysis: &Analysis, (id, proc): (ProcId, &Proc), order: &mut HashSe
 
 /// Whether every run leaves these locations.
 fn is_left(proc: &Proc, locs: &HashSet<Loc>, predecessors: &Predecessors) -> bool {
-    let edges = locs.iter().flat_map(|&loc| proc.successors(loc).map(move |next| (loc, next)));
+    let edges = locs
+        .iter()
+        .flat_map(|&loc| proc.successors(loc).map(move |next| (loc, next)));
     let graph = DiGraphMap::<Loc, ()>::from_edges(edges.filter(|edge| locs.contains(&edge.1)));
     let cycles = petgraph::algo::kosaraju_scc(&graph).into_iter();
-    cycles.filter(|it| it.len() > 1 || graph.contains_edge(it[0], it[0])).all(|cycle| {
-        CountedLoop::of(proc, cycle, predecessors).filter(|it| super::joins::ends(proc, it)).is_some_and(|counted| {
-            let body = counted.locs.iter().copied().filter(|&loc| loc != counted.head);
-            is_left(proc, &body.collect(), predecessors)
+    cycles
+        .filter(|it| it.len() > 1 || graph.contains_edge(it[0], it[0]))
+        .all(|cycle| {
+            CountedLoop::of(proc, cycle, predecessors)
+                .filter(|it| super::joins::ends(proc, it))
+                .is_some_and(|counted| {
+                    let body = counted
+                        .locs
+                        .iter()
+                        .copied()
+                        .filter(|&loc| loc != counted.head);
+                    is_left(proc, &body.collect(), predecessors)
+                })
         })
-    })
 }
 
 pub fn all_end(program: &Program, analysis: &Analysis) -> bool {
     let main = analysis.threads.main();
-    let joins = program.procs[main].edges().any(|it| matches!(it.1.action, Action::Thread(ThreadAction::Join { .. })));
+    let joins = program.procs[main]
+        .edges()
+        .any(|it| matches!(it.1.action, Action::Thread(ThreadAction::Join { .. })));
     let mut order = HashSet::default();
     let all_get_on = analysis.threads.procs(program).all(|(id, proc)| {
         holdings(analysis, (id, proc), &mut order).is_some_and(|all| {
             let is_awaited = |held: &Holdings| joins && id != main || *held != Holdings::default();
-            let awaited = all.iter().filter(|it| it.1.as_ref().is_some_and(is_awaited));
-            is_left(proc, &awaited.map(|it| it.0).collect(), &proc.predecessors())
+            let awaited = all
+                .iter()
+                .filter(|it| it.1.as_ref().is_some_and(is_awaited));
+            is_left(
+                proc,
+                &awaited.map(|it| it.0).collect(),
+                &proc.predecessors(),
+            )
         })
     });
     let order = Vec::from_iter(order);
