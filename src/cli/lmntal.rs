@@ -1,7 +1,7 @@
 //! The commands, when their input is an LMNtal program.
 
 use super::arguments::{Check, Command, Engine, Explore, Input, Run, Validate};
-use super::{Answer, Failure, files, model, terminal};
+use super::{Answer, Failure, model, terminal};
 use clap::Args;
 use scoopc::lmntal::{self, EvidenceFile, LoadOptions, Model, Propositions, Question, Subject};
 use scoopc::search::Limit;
@@ -146,12 +146,11 @@ fn check(command: Check, sources: &mut Sources) -> Answer {
         .input
         .load_lmntal(&command.input.lmntal_options()?, sources)?;
     let questions = questions(&command)?;
-    let draft = command.evidence.as_ref();
-    let draft = (draft.map(|path| files::Draft::new(path, sources))).transpose()?;
+    let draft = command.evidence_draft(sources)?;
     let (report, evidence) =
         lmntal::check(&program, &questions, command.search.depth, &limits, sources)?;
     drop(progress);
-    model::conclude(&command, &report, evidence, draft, &[])
+    command.conclude(&report, evidence, draft, &[], sources)
 }
 
 fn explore(command: Explore, sources: &mut Sources) -> Answer {

@@ -1,6 +1,6 @@
 //! What the commands share when their input is a set of rewrite rules.
 
-use super::arguments::{Check, Input};
+use super::arguments::Input;
 use super::files::Draft;
 use super::{Answer, Failure, graph_format, terminal};
 use scoopc::{GraphFormat, Kind, Report, Sources, Verdict};
@@ -16,17 +16,6 @@ impl Input {
         }
         Ok(())
     }
-}
-
-/// Shows the report of a check, saves its evidence, and says how to replay that with `flags`.
-pub fn conclude(
-    command: &Check,
-    report: &Report,
-    evidence: Option<impl serde::Serialize>,
-    draft: Option<Draft>,
-    flags: &[String],
-) -> Answer {
-    command.conclude(report, evidence, draft, flags, &Sources::new())
 }
 
 /// Gives an exploration the file for its graph, and keeps that if the exploration is complete.

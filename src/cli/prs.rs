@@ -1,7 +1,7 @@
 //! The commands, when their input is a system of services or a process rewrite system.
 
 use super::arguments::{Check, Compile, Engine, Explore, Input, Run, Search, Target, Validate};
-use super::{Answer, Failure, compile, files, model, terminal};
+use super::{Answer, Failure, compile, model, terminal};
 use clap::Args;
 use scoopc::Sources;
 use scoopc::ir::prs::Prs;
@@ -59,11 +59,10 @@ pub fn check(command: Check, sources: &mut Sources) -> Answer {
     };
     let (limits, progress) = terminal::watch_search(&command.search.budget);
     let system = command.input.load_prs(sources)?.prs;
-    let draft = command.evidence.as_ref();
-    let draft = (draft.map(|path| files::Draft::new(path, sources))).transpose()?;
+    let draft = command.evidence_draft(sources)?;
     let (report, evidence) = prs::check(&system, &options, &limits)?;
     drop(progress);
-    model::conclude(&command, &report, evidence, draft, &[])
+    command.conclude(&report, evidence, draft, &[], sources)
 }
 
 pub fn explore(command: Explore, sources: &mut Sources) -> Answer {

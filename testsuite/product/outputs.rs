@@ -29,6 +29,14 @@ fn every_language_has_a_page_sarif_and_a_replay() {
             (&"violated".into(), trace.len()),
             "{input}"
         );
+        assert!(
+            page["files"]
+                .as_object()
+                .unwrap()
+                .values()
+                .any(|lines| *lines != serde_json::json!({})),
+            "{input}"
+        );
         let sarif: Value = serde_json::from_str(&scratch.read("a.sarif")).unwrap();
         let result = &sarif["runs"][0]["results"][0];
         assert_eq!(result["ruleId"], report["kind"], "{input}");
@@ -136,6 +144,9 @@ fn no_page_replaces_an_input_or_another_output() {
         );
     }
     assert_eq!(scratch.read("a.c"), MARKUP);
+    scratch.write("a.lmn", "a.");
+    assert_eq!(scratch.run("check %/a.lmn --sarif %/a.lmn").status, 2);
+    assert_eq!(scratch.read("a.lmn"), "a.");
 }
 
 #[test]

@@ -14,7 +14,7 @@ pub struct Options {
 
 /// A ring of procedures, every other one asynchronous. Each forks in a loop, calls, and syncs. If
 /// it deadlocks, it does so in the last procedure.
-fn ring(size: usize, deadlocks: bool) -> Result<String> {
+pub fn ring(size: usize, deadlocks: bool) -> Result<String> {
     let mut text = "service Ring {\n  proc main() { p0(); }\n".to_owned();
     for index in 0..size {
         let prefix = if index % 2 == 1 { "async " } else { "" };

@@ -97,15 +97,7 @@ fn write_inputs(scoopc: &Scoopc, folder: &Path, size: usize) -> Result<()> {
     };
     let texts = [
         ("main.c", c_program(size)),
-        (
-            "ring.svc",
-            format!(
-                "service Ring {{\nproc main() {{ p0(); }}\n{}}}\n",
-                ring(|at, next| format!(
-                    "async proc p{at}() {{ if (*) {{ p{next}(); sync p{next}; }} }}\n"
-                ))
-            ),
-        ),
+        ("ring.svc", crate::prs::ring(10 * size, false)?),
         (
             "ring.net",
             "net ring\npl p0 (1)\n".to_owned()
