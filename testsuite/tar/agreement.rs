@@ -20,6 +20,8 @@ const LAYERS: [&[Layer]; 5] = [
 struct Tally {
     verdicts: BTreeMap<Verdict, usize>,
     layers: BTreeMap<Layer, usize>,
+    /// The counts must not depend on the speed of the machine.
+    is_patient: bool,
 }
 
 impl Tally {
@@ -49,7 +51,11 @@ impl Tally {
                 },
                 ..base.clone()
             };
-            let (report, certificate) = tar::check(program, &options, &brief()).unwrap();
+            let mut limits = brief();
+            limits.time = limits
+                .time
+                .map(|it| it * if self.is_patient { 40 } else { 1 });
+            let (report, certificate) = tar::check(program, &options, &limits).unwrap();
             let context = format!("seed {seed}: {options:?}\n{source}\n{report}");
             assert!(!report.to_string().contains("internal error"), "{context}");
             if let Some(certificate) = certificate {
@@ -80,6 +86,7 @@ impl Tally {
 #[test]
 fn no_reduction_loses_an_outcome() {
     let (options, mut tally) = (tar::Options::new(vec![Kind::Assertion]), Tally::default());
+    tally.is_patient = true;
     for seed in seeds(25) {
         let source = outcomes::source(&mut Rng::with_seed(seed));
         let program = load("main.c", &source);

@@ -195,6 +195,28 @@ fn a_certificate_stands_until_it_or_the_program_changes() {
 }
 
 #[test]
+fn a_reduction_that_is_not_justified_is_refused() {
+    let scratch = Scratch::new();
+    scratch.run(&format!(
+        "check {CELLS} -D SIGN {PROVE} --evidence {{}}/proof.json"
+    ));
+    let proof: Value = serde_json::from_str(&scratch.read("proof.json")).unwrap();
+    let idle = json!([{"assertion": [], "asleep": [], "threads": [], "moves": []}]);
+    for (part, value) in [("nodes", idle), ("weakening", Value::Null)] {
+        let mut forged = proof.clone();
+        forged["traces"][part] = value;
+        scratch.write("forged.json", forged.to_string());
+        let ran = scratch.run(&format!(
+            "validate {CELLS} -D SIGN --evidence {{}}/forged.json"
+        ));
+        let is_for_that = ["not persistent", "does not commute"]
+            .iter()
+            .any(|it| ran.stdout.contains(it));
+        assert!(ran.status == 1 && is_for_that, "{part}: {}", ran.stdout);
+    }
+}
+
+#[test]
 fn flags_that_contradict_each_other_are_refused() {
     for (flags, message) in [
         ("--engine cover --order pairs", "are for `--engine tar`"),
