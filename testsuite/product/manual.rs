@@ -55,7 +55,6 @@ fn every_command_gives_an_answer() {
 }
 
 #[test]
-#[ignore]
 fn every_link_has_a_target() {
     let mut broken = Vec::new();
     for (path, text) in pages() {
