@@ -3,8 +3,8 @@
 //! Besides saving calls, this gives each use of a library routine allocation sites of its own,
 //! by which the slicer tells a printed string from one that matters.
 
-use crate::flow::{rename, skip};
-use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use crate::splice::splice;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use scoopc_ir::*;
 
 /// In locations, like the sizes below.
@@ -74,7 +74,7 @@ impl Inliner {
             if let Some(depth) = depths[loc]
                 && caller.locations.len() < self.size_limit[id]
             {
-                splice(caller, loc, depth, &program.procs[callee], program);
+                inline(caller, loc, depth, &program.procs[callee], program);
             }
         }
         caller.locations.len() > size_before
@@ -82,65 +82,18 @@ impl Inliner {
 }
 
 /// Replaces the call at `site`, where the caller holds `depth` reservations, by the callee.
-fn splice(caller: &mut Proc, site: Loc, depth: u32, callee: &Proc, program: &Program) {
-    let Location {
-        mut edges, handler, ..
-    } = std::mem::take(&mut caller.locations[site]);
-    let Some(Edge {
-        action: Action::Call { result, args, .. },
-        target,
-        span,
-    }) = edges.pop()
-    else {
-        unreachable!("a site is a call");
-    };
-    let (first_var, first_loc) = (caller.vars.len(), caller.locations.len());
-    let new_var = |var: Var| Var::new(first_var + var.index());
-    let new_loc = |loc: Loc| Loc::new(first_loc + loc.index());
-    for &Variable { ty, .. } in callee.vars.values() {
-        caller.vars.push(Variable { name: None, ty });
-    }
-    for location in callee.locations.values() {
-        let mut edges = location.edges.clone();
-        for edge in &mut edges {
-            rename(&mut edge.action, new_var);
-            edge.target = new_loc(edge.target);
-            if !program.is_users(edge.span) {
-                edge.span = span;
-            }
+fn inline(caller: &mut Proc, site: Loc, depth: u32, callee: &Proc, program: &Program) {
+    let (outer, first_var) = (caller.locations[site].handler, caller.vars.len());
+    let liveness = Liveness::of(callee);
+    let inputs = liveness.live_at(callee.entry);
+    splice(caller, site, callee, inputs, program, |copy| {
+        copy.origin = None;
+        if let Some(own) = &mut copy.handler {
+            own.reservations += depth;
         }
-        let own_handler = location.handler.map(|own| Handler {
-            target: new_loc(own.target),
-            reservations: depth + own.reservations,
-        });
-        let handler = own_handler.or(handler);
-        caller.locations.push(Location {
-            edges,
-            handler,
-            origin: None,
-        });
+        copy.handler = copy.handler.or(outer);
+    });
+    for variable in caller.vars.values_mut().skip(first_var) {
+        variable.name = None;
     }
-
-    let mut leave = skip(target, span);
-    if let Some((result, returned)) = result.zip(callee.result) {
-        leave.action = Action::Assign(result, Expr::Var(new_var(returned)));
-    }
-    caller.locations[new_loc(callee.exit)].edges = vec![leave];
-
-    // The site may be in a loop, so locals that are read before they are assigned need zeroing.
-    let mut start = new_loc(callee.entry);
-    for &var in Liveness::of(callee).live_at(callee.entry) {
-        let value = args.get(var.index()).cloned();
-        let value = value.unwrap_or_else(|| Expr::zero(callee.vars[var].ty));
-        let edge = Edge {
-            action: Action::Assign(new_var(var), value),
-            target: start,
-            span,
-        };
-        start = caller.locations.push(Location {
-            edges: vec![edge],
-            ..Location::default()
-        });
-    }
-    caller.locations[site].edges = vec![skip(start, span)];
 }

@@ -15,6 +15,7 @@ mod observed;
 mod points_to;
 mod propagate;
 mod slice;
+pub mod splice;
 mod temporaries;
 
 use call_graph::{CallGraph, Follow};

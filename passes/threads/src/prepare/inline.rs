@@ -4,7 +4,7 @@ use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 use foldhash::HashMap;
 use petgraph::graph::DiGraph;
 use scoopc_ir::*;
-use scoopc_simplify::local::{clean, rename, skip};
+use scoopc_simplify::{local::clean, splice::splice};
 
 /// In locations: of one procedure, and of all that inlining has made.
 const MAX_PROC_SIZE: usize = 30_000;
@@ -157,7 +157,7 @@ impl<'p> Inliner<'p> {
             );
             let template = self.template(callee);
             if template.proc.locations.len() <= room.min(MAX_PROC_SIZE.saturating_sub(before)) {
-                splice(proc, loc, template, program);
+                inline(proc, loc, template, program);
                 self.total_size += proc.locations.len() - before;
                 (before..proc.locations.len())
                     .for_each(|new| waits[Loc::new(new)] = self.dispatchers.contains(callee));
@@ -167,63 +167,15 @@ impl<'p> Inliner<'p> {
     }
 }
 
-fn splice(
+fn inline(
     caller: &mut Proc,
     site: Loc,
-    Template {
-        proc: callee,
-        inputs,
-    }: &Template,
+    Template { proc, inputs }: &Template,
     program: &mut Program,
 ) {
-    let Location {
-        mut edges, origin, ..
-    } = std::mem::take(&mut caller.locations[site]);
-    let Some(Edge {
-        action: Action::Call { result, args, .. },
-        target,
-        span,
-    }) = edges.pop()
-    else {
-        unreachable!("a site is a call");
-    };
-    let (first_var, first_loc) = (caller.vars.len(), caller.locations.len());
-    let new_var = |var: Var| Var::new(first_var + var.index());
-    let new_loc = |loc: Loc| Loc::new(first_loc + loc.index());
-    caller.vars.extend(callee.vars.values().cloned());
-    for location in callee.locations.values() {
-        let mut copy = location.clone();
+    let (origin, first_loc) = (caller.locations[site].origin, caller.locations.len());
+    splice(caller, site, proc, inputs, program, |copy| {
         copy.origin = origin.zip(copy.origin).map(|(outer, inner)| outer + inner);
-        for edge in &mut copy.edges {
-            rename(&mut edge.action, new_var);
-            edge.target = new_loc(edge.target);
-            if !program.is_users(edge.span) {
-                edge.span = span;
-            }
-        }
-        caller.locations.push(copy);
-    }
+    });
     renew_blocks(caller.locations.values_mut().skip(first_loc), program);
-    let mut leave = skip(target, span);
-    if let Some((result, returned)) = result.zip(callee.result) {
-        leave.action = Action::Assign(result, Expr::Var(new_var(returned)));
-    }
-    caller.locations[new_loc(callee.exit)].edges = vec![leave];
-    let mut start = new_loc(callee.entry);
-    for &var in inputs {
-        let value = args
-            .get(var.index())
-            .cloned()
-            .unwrap_or_else(|| Expr::zero(callee.vars[var].ty));
-        let edges = vec![Edge {
-            action: Action::Assign(new_var(var), value),
-            target: start,
-            span,
-        }];
-        start = caller.locations.push(Location {
-            edges,
-            ..Location::default()
-        });
-    }
-    caller.locations[site].edges = vec![skip(start, span)];
 }

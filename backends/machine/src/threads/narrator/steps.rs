@@ -1,0 +1,81 @@
+//! Picks from the notes of a run those that a reader needs.
+
+use super::{Narrator, Note, THREAD};
+use foldhash::{HashMap, HashSet};
+use scoopc_ir::*;
+
+/// With more notes before the first thread starts, their writes are left out.
+pub(super) const MAX_PREPARATION: usize = 12;
+
+impl Narrator<'_> {
+    /// The notes that matter, with those of one thread at one line joined.
+    pub(super) fn steps(&self) -> Vec<Step> {
+        let (mut first_user, mut shared, mut written) =
+            (HashMap::default(), HashSet::default(), HashSet::default());
+        let start = self
+            .notes
+            .iter()
+            .position(|note| note.action.contains(THREAD))
+            .unwrap_or(0);
+        for (position, note) in self.notes.iter().enumerate() {
+            let Some((object, is_write)) = note.access else {
+                continue;
+            };
+            shared.extend(
+                Some(object)
+                    .filter(|_| *first_user.entry(object).or_insert(note.thread) != note.thread),
+            );
+            written.extend(Some(object).filter(|_| is_write && position >= start));
+        }
+        let is_alone = self.threads.len() == 1;
+        let is_idle = |change: &Change| change.old == change.new;
+        let matters = |&(position, note): &(usize, &Note)| {
+            note.access.is_none_or(|(object, is_write)| {
+                if is_alone {
+                    is_write && !note.change.as_ref().is_some_and(is_idle)
+                } else if is_write {
+                    // Threads show what they read of a long preparation.
+                    shared.contains(&object) && (position >= start || start <= MAX_PREPARATION)
+                } else {
+                    shared.contains(&object)
+                        && position >= start
+                        && (written.contains(&object) || start > MAX_PREPARATION)
+                }
+            })
+        };
+        let mut steps = Vec::<Step>::new();
+        for (_, note) in self.notes.iter().enumerate().filter(matters) {
+            let action = match note.action.split_once(THREAD) {
+                Some((verb, number)) => {
+                    format!("{verb}{}", self.thread_name(number.parse().unwrap_or(0)))
+                }
+                None => note.action.clone(),
+            };
+            let (processor, position) = (
+                self.thread_name(note.thread),
+                self.code.program.position(note.span),
+            );
+            let is_same_line = |last: &&mut Step| {
+                last.processor == processor
+                    && last.position.line == position.line
+                    && last.position.file == position.file
+                    && last.action.len() < 60
+            };
+            match steps.last_mut().filter(is_same_line) {
+                Some(last) if last.action.ends_with(&action) && note.change.is_none() => {}
+                Some(last) => last.action = format!("{}, {action}", last.action),
+                None => steps.push(Step {
+                    processor,
+                    position,
+                    action,
+                    changes: Vec::new(),
+                }),
+            }
+            steps.last_mut().into_iter().for_each(|last| {
+                last.changes
+                    .extend(note.change.clone().filter(|it| !is_idle(it)))
+            });
+        }
+        steps
+    }
+}
