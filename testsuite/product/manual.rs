@@ -58,7 +58,8 @@ fn every_command_gives_an_answer() {
 fn every_link_has_a_target() {
     let mut broken = Vec::new();
     for (path, text) in pages() {
-        for link in text
+        let prose = String::from_iter(text.split('`').step_by(2));
+        for link in prose
             .split("](")
             .skip(1)
             .filter_map(|rest| Some(rest.split_once(')')?.0))

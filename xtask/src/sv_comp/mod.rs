@@ -22,14 +22,14 @@ pub struct Options {
     /// The properties to check there
     #[arg(long, value_name = "KIND", default_values = ["assertion", "data-race"], requires = "sv_comp")]
     task_property: Vec<Kind>,
-    /// The engine for them
+    /// Further flags of `check` for them, such as `--engine tar`
     #[arg(
         long,
-        value_name = "ENGINE",
-        default_value = "auto",
+        value_name = "FLAGS",
+        allow_hyphen_values = true,
         requires = "sv_comp"
     )]
-    task_engine: String,
+    task_flags: Option<String>,
     /// The seconds of CPU for each
     #[arg(
         long,
@@ -128,8 +128,9 @@ impl Options {
     /// With one job, the limit on the clock is one on CPU time too.
     fn run(&self, scoopc: &Scoopc, task: &Task, kind: Kind) -> Result<Measured> {
         let flags = format!(
-            "--json --jobs 1 --property {kind} --engine {} --timeout {}",
-            self.task_engine, self.task_seconds
+            "--json --jobs 1 --property {kind} --timeout {} {}",
+            self.task_seconds,
+            self.task_flags.as_deref().unwrap_or_default()
         );
         measure(&mut scoopc.command("check", &task.path, &flags), "")
     }
