@@ -25,26 +25,20 @@ pub fn check(command: Check, sources: &mut Sources) -> Answer {
         _ => (scoopc::check(&loaded.program, &options, &limits), None),
     };
     drop(progress);
-    match proof {
-        Some(proof) => command.conclude(
-            &report,
-            Some(super::cover::ProofFile::from(proof)),
-            draft,
-            &[],
-            sources,
-        ),
-        None => conclude(&command, &loaded, report, draft, sources),
-    }
+    conclude(&command, &loaded, (report, proof), draft, sources)
 }
 
-/// Shows the report, and saves its trace.
+/// Shows the report, and saves its proof or its trace.
 pub fn conclude(
     command: &Check,
     loaded: &super::Loaded,
-    report: scoopc::Report,
+    (report, proof): (scoopc::Report, Option<scoopc::threads::Proof>),
     draft: Option<files::Draft>,
     sources: &Sources,
 ) -> Answer {
+    if let Some(proof) = proof.map(super::cover::ProofFile::from) {
+        return command.conclude(&report, Some(proof), draft, &[], sources);
+    }
     let file = report.evidence.clone().map(|evidence| {
         let is_observed = matches!(evidence.claim, scoopc::Claim::Observed { .. });
         let probes = if is_observed {
@@ -57,7 +51,7 @@ pub fn conclude(
     command.conclude(&report, file, draft, &[], sources)
 }
 
-fn options(command: &Check, sources: &mut Sources) -> Result<CheckOptions, Failure> {
+pub fn options(command: &Check, sources: &mut Sources) -> Result<CheckOptions, Failure> {
     if command.kinds.contains(&Kind::Covered) {
         return Err("`--property covered` is for nets".to_owned().into());
     }

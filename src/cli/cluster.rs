@@ -224,6 +224,15 @@ fn shared_options() -> Vec<String> {
 }
 
 impl Flags {
+    /// The files, by name alone, that no output may replace.
+    pub fn inputs(&self) -> Sources {
+        let mut sources = Sources::new();
+        for path in self.hosts.iter() {
+            sources.add(path.display().to_string(), Default::default());
+        }
+        sources
+    }
+
     fn listen(&self) -> Result<Meeting, Failure> {
         let open = |earlier, own, count| {
             Meeting::open(earlier, own, count)

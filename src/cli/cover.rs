@@ -2,10 +2,11 @@
 
 use super::arguments::{Budget, Check, Compile, Engine, Target, Validate};
 use super::check::{chosen, conclude};
-use super::{Answer, Failure, files, net, terminal};
+use super::{Answer, Failure, net, terminal};
 use scoopc::cover::{self, CertificateFile, ExportOptions, Options, Predicates};
+use scoopc::search::Monitor;
 use scoopc::threads::Proof;
-use scoopc::{CheckOptions, Kind, Program, Sources, tar};
+use scoopc::{CheckOptions, Kind, Program, Sources, Verdict, tar};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -137,8 +138,7 @@ pub fn check(command: Check, sources: &mut Sources) -> Answer {
     options.runtimes = chosen(&command.runtimes, options.runtimes);
     options.predicates = predicates(command.predicates.as_deref(), sources)?;
     options.reduces = !command.search.no_reduce;
-    let draft = command.evidence.as_ref();
-    let draft = (draft.map(|path| files::Draft::new(path, sources))).transpose()?;
+    let draft = command.evidence_draft(sources)?;
     let (report, certificate) = if super::tar::is_wanted(&command) {
         let options = tar::Options {
             kinds: options.kinds,
@@ -150,18 +150,16 @@ pub fn check(command: Check, sources: &mut Sources) -> Answer {
         (report, certificate.map(Proof::Traces))
     } else {
         let (report, certificate) = cover::check(program, &options, &limits)?;
-        (report, certificate.map(Proof::Abstraction))
+        let has_given_up =
+            report.verdict == Verdict::Unknown && report.proved.is_empty() && limits.poll().is_ok();
+        if has_given_up && matches!(command.engine, Engine::Auto) && options.predicates.is_none() {
+            scoopc::check_with_solvers(program, &super::check::options(&command, sources)?, &limits)
+        } else {
+            (report, certificate.map(Proof::Abstraction))
+        }
     };
     drop(progress);
-    match (certificate, draft) {
-        (Some(certificate), Some(mut draft)) => {
-            let file = ProofFile::from(certificate);
-            draft.write(|out| Ok(serde_json::to_writer(out, &file)?))?;
-            draft.publish()?;
-            terminal::show_report(&report, command.search.json)
-        }
-        (_, draft) => conclude(&command, &loaded, report, draft, sources),
-    }
+    conclude(&command, &loaded, (report, certificate), draft, sources)
 }
 
 pub fn compile(command: Compile, sources: &mut Sources) -> Answer {

@@ -89,6 +89,14 @@ fn dispatch(mut command: Command, sources: &mut Sources) -> Answer {
         }
         _ => {}
     }
+    if let Command::Explore(Explore {
+        graph: Some(path),
+        search,
+        ..
+    }) = &command
+    {
+        files::Draft::new(path, &search.cluster.inputs())?;
+    }
     match command {
         Command::Bfc => Ok(bfc::main(vec!["bfc".into()])),
         command if command.is_lmntal() => lmntal::main(command, sources),
@@ -108,6 +116,13 @@ fn dispatch(mut command: Command, sources: &mut Sources) -> Answer {
         Command::Compile(command) if cover::exports(&command) => cover::compile(command, sources),
         Command::Validate(command) if cover::is_certificate(&command.evidence) => {
             cover::validate(command, sources)
+        }
+        Command::Run(command) if command.replay.as_deref().is_some_and(cover::is_certificate) => {
+            Err(
+                "the file after `--replay` is a certificate, which `validate` checks"
+                    .to_owned()
+                    .into(),
+            )
         }
         Command::Check(command) => check::check(command, sources),
         Command::Explore(command) => explore(command, sources),

@@ -30,7 +30,7 @@ impl Check {
             if paths[..index].contains(path) && (path.is_file() || !path.exists()) {
                 return Err(format!("{} is named for two outputs", path.display()).into());
             }
-            Draft::new(path, &Sources::new())?;
+            Draft::new(path, &self.search.cluster.inputs())?;
         }
         Ok(())
     }

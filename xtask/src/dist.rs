@@ -39,7 +39,7 @@ pub fn run() -> Result<()> {
         .path()
         .parent()
         .context("the binary is in no folder")?;
-    let draft = tempfile::NamedTempFile::new_in(folder)?;
+    let draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
     let mut archive = tar::Builder::new(GzEncoder::new(draft, Compression::default()));
     archive.mode(tar::HeaderMode::Deterministic);
     let own = ["README.md", "LICENSE"].map(|file| project().join(file));

@@ -5,10 +5,12 @@ typedef unsigned long pthread_t;
 typedef unsigned pthread_key_t;
 typedef int pthread_once_t, pthread_spinlock_t;
 typedef struct { int __type; } pthread_mutexattr_t;
-typedef struct { int __unused; } pthread_attr_t, pthread_condattr_t, pthread_rwlockattr_t, pthread_barrierattr_t, pthread_rwlock_t;
-typedef struct { int __unused[2 + sizeof(long) / 4], __type; } pthread_mutex_t;
-typedef struct { unsigned __timed_waiters; } pthread_cond_t;
-typedef struct { unsigned __counts[3]; } pthread_barrier_t;
+typedef struct { int __unused; } pthread_attr_t, pthread_condattr_t, pthread_rwlockattr_t, pthread_barrierattr_t;
+/* The sizes are those of glibc. */
+typedef struct { int __unused[2 + 6 * sizeof(long) / 4]; } pthread_rwlock_t;
+typedef struct { int __unused[2 + sizeof(long) / 4], __type; long __rest[2]; } pthread_mutex_t;
+typedef struct { unsigned __timed_waiters, __rest[11]; } pthread_cond_t;
+typedef struct { unsigned __counts[2 + 3 * sizeof(long) / 4]; } pthread_barrier_t;
 
 enum { PTHREAD_MUTEX_NORMAL, PTHREAD_MUTEX_RECURSIVE, PTHREAD_MUTEX_ERRORCHECK, PTHREAD_MUTEX_DEFAULT = 0 };
 enum { PTHREAD_MUTEX_RECURSIVE_NP = 1, PTHREAD_MUTEX_ERRORCHECK_NP };

@@ -39,8 +39,8 @@ typedef struct { _Bool __is_set; } atomic_flag;
 #define atomic_load_explicit __atomic_load_n
 #define atomic_store_explicit __atomic_store_n
 #define atomic_exchange_explicit __atomic_exchange_n
-#define atomic_fetch_add_explicit __atomic_fetch_add
-#define atomic_fetch_sub_explicit __atomic_fetch_sub
+#define atomic_fetch_add_explicit __atomic_fetch_add_elements
+#define atomic_fetch_sub_explicit __atomic_fetch_sub_elements
 #define atomic_fetch_and_explicit __atomic_fetch_and
 #define atomic_fetch_or_explicit __atomic_fetch_or
 #define atomic_fetch_xor_explicit __atomic_fetch_xor
@@ -54,8 +54,8 @@ typedef struct { _Bool __is_set; } atomic_flag;
 #define atomic_load(object) __atomic_load_n(object, __ATOMIC_SEQ_CST)
 #define atomic_store(object, value) __atomic_store_n(object, value, __ATOMIC_SEQ_CST)
 #define atomic_exchange(object, value) __atomic_exchange_n(object, value, __ATOMIC_SEQ_CST)
-#define atomic_fetch_add(object, value) __atomic_fetch_add(object, value, __ATOMIC_SEQ_CST)
-#define atomic_fetch_sub(object, value) __atomic_fetch_sub(object, value, __ATOMIC_SEQ_CST)
+#define atomic_fetch_add(object, value) __atomic_fetch_add_elements(object, value, __ATOMIC_SEQ_CST)
+#define atomic_fetch_sub(object, value) __atomic_fetch_sub_elements(object, value, __ATOMIC_SEQ_CST)
 #define atomic_fetch_and(object, value) __atomic_fetch_and(object, value, __ATOMIC_SEQ_CST)
 #define atomic_fetch_or(object, value) __atomic_fetch_or(object, value, __ATOMIC_SEQ_CST)
 #define atomic_fetch_xor(object, value) __atomic_fetch_xor(object, value, __ATOMIC_SEQ_CST)

@@ -126,28 +126,37 @@ int pthread_mutexattr_settype(int *type, int chosen) { *type = chosen; return 0;
 int pthread_mutexattr_gettype(int *type, int *chosen) { *chosen = *type; return 0; }
 int pthread_mutexattr_setpshared(int *type, int is_shared) { return 0; }
 
+/* To make or destroy a lock writes its first word, and to use it reads that. So it is a race if the
+   two can meet. SV-COMP does not count these. */
+static int renew(int *lock) {
+  if (!__scoopc_is_task()) *lock = 0;
+  return 0;
+}
+static void *used(void *lock) {
+  if (!__scoopc_is_task()) (void)+*(int *)lock;
+  return lock;
+}
+
 int pthread_mutex_init(struct mutex *mutex, int *type) {
   if (HAS_MUTEX_TYPES) {
     mutex->further_holds = 0;
     mutex->type = type ? *type : 0;
-  } else {
-    __scoopc_holds(mutex);
   }
-  return 0;
+  return renew((int *)mutex);
 }
-int pthread_mutex_destroy(struct mutex *mutex) { __scoopc_holds(mutex); return 0; }
+int pthread_mutex_destroy(void *mutex) { return renew(mutex); }
 
 int pthread_mutex_lock(struct mutex *mutex) {
   if (HAS_MUTEX_TYPES && __scoopc_holds(mutex)) {
     if (mutex->type == ERRORCHECK) return EDEADLK;
     if (mutex->type == RECURSIVE) return mutex->further_holds++, 0;
   }
-  __scoopc_lock(mutex);
+  __scoopc_lock(used(mutex));
   return 0;
 }
 int pthread_mutex_trylock(struct mutex *mutex) {
   if (HAS_MUTEX_TYPES && __scoopc_holds(mutex) && mutex->type == RECURSIVE) return mutex->further_holds++, 0;
-  if (__scoopc_try_lock(mutex)) return 0;
+  if (__scoopc_try_lock(used(mutex))) return 0;
   return EBUSY;
 }
 int pthread_mutex_timedlock(struct mutex *mutex, void *deadline) {
@@ -161,23 +170,23 @@ int pthread_mutex_unlock(struct mutex *mutex) {
   } else if (HAS_MUTEX_TYPES && mutex->further_holds) {
     return mutex->further_holds--, 0;
   }
-  __scoopc_unlock(mutex);
+  __scoopc_unlock(used(mutex));
   return 0;
 }
 
-int pthread_spin_init(void *lock, int is_shared) { __scoopc_holds(lock); return 0; }
-int pthread_spin_destroy(void *lock) { __scoopc_holds(lock); return 0; }
-int pthread_spin_lock(void *lock) { __scoopc_lock(lock); return 0; }
-int pthread_spin_trylock(void *lock) { if (__scoopc_try_lock(lock)) return 0; return EBUSY; }
-int pthread_spin_unlock(void *lock) { __scoopc_unlock(lock); return 0; }
+int pthread_spin_init(void *lock, int is_shared) { return renew(lock); }
+int pthread_spin_destroy(void *lock) { return renew(lock); }
+int pthread_spin_lock(void *lock) { __scoopc_lock(used(lock)); return 0; }
+int pthread_spin_trylock(void *lock) { if (__scoopc_try_lock(used(lock))) return 0; return EBUSY; }
+int pthread_spin_unlock(void *lock) { __scoopc_unlock(used(lock)); return 0; }
 
-int pthread_rwlock_init(void *lock, void *attributes) { __scoopc_holds(lock); return 0; }
-int pthread_rwlock_destroy(void *lock) { __scoopc_holds(lock); return 0; }
-int pthread_rwlock_rdlock(void *lock) { __scoopc_lock_shared(lock); return 0; }
-int pthread_rwlock_wrlock(void *lock) { __scoopc_lock(lock); return 0; }
-int pthread_rwlock_tryrdlock(void *lock) { if (__scoopc_try_lock_shared(lock)) return 0; return EBUSY; }
-int pthread_rwlock_trywrlock(void *lock) { if (__scoopc_try_lock(lock)) return 0; return EBUSY; }
-int pthread_rwlock_unlock(void *lock) { __scoopc_unlock(lock); return 0; }
+int pthread_rwlock_init(void *lock, void *attributes) { return renew(lock); }
+int pthread_rwlock_destroy(void *lock) { return renew(lock); }
+int pthread_rwlock_rdlock(void *lock) { __scoopc_lock_shared(used(lock)); return 0; }
+int pthread_rwlock_wrlock(void *lock) { __scoopc_lock(used(lock)); return 0; }
+int pthread_rwlock_tryrdlock(void *lock) { if (__scoopc_try_lock_shared(used(lock))) return 0; return EBUSY; }
+int pthread_rwlock_trywrlock(void *lock) { if (__scoopc_try_lock(used(lock))) return 0; return EBUSY; }
+int pthread_rwlock_unlock(void *lock) { __scoopc_unlock(used(lock)); return 0; }
 
 /* Condition variables. Their first word counts the waiters that have a deadline. */
 
@@ -200,9 +209,9 @@ int pthread_cond_signal(_Atomic unsigned *condition) {
 static void wait_without(struct mutex *mutex, void *condition, _Bool has_deadline) {
   if (HAS_MUTEX_TYPES && mutex->further_holds) __scoopc_unsupported("a wait with a mutex that is held twice");
   if (!has_deadline) __scoopc_enlist(condition);
-  __scoopc_unlock(mutex);
+  __scoopc_unlock(used(mutex));
   if (!has_deadline) __scoopc_park(condition);
-  __scoopc_lock(mutex);
+  __scoopc_lock(used(mutex));
 }
 int pthread_cond_wait(void *condition, struct mutex *mutex) { wait_without(mutex, condition, 0); return 0; }
 int pthread_cond_timedwait(_Atomic unsigned *condition, struct mutex *mutex, void *deadline) {

@@ -6,6 +6,10 @@ use super::interpret::{Deed, Flow, Host, Interpreter, Question, Stop, stop};
 use super::object::{Named, Object, Phase, Thread};
 use scoopc_ir::{Expr, Kind, LockMode, ThreadAction, Value};
 
+/// Names must come again for endless starts and joins to have finitely many states. They wait until
+/// so many have been given, since that hides a second join.
+const FRESH_NAMES: usize = 32;
+
 impl<H: Host> Interpreter<'_, H> {
     pub(super) fn on_threads(&mut self, action: &ThreadAction, site: Site) -> Flow {
         use ThreadAction::*;
@@ -15,9 +19,9 @@ impl<H: Host> Interpreter<'_, H> {
                 let mut name = 0;
                 if result.is_some() || self.code.asks_names {
                     let names = self.host.names(self.code)?;
-                    name = 1 + names
-                        .iter()
-                        .position(|it| *it == Named::Nobody)
+                    let free = names.iter().position(|it| *it == Named::Nobody);
+                    name = 1 + free
+                        .filter(|_| names.len() >= FRESH_NAMES)
                         .unwrap_or(names.len());
                     names.resize(names.len().max(name), Named::Nobody);
                 }
@@ -158,9 +162,7 @@ impl<H: Host> Interpreter<'_, H> {
         match names.get(name.wrapping_sub(1)).cloned() {
             Some(Named::Running(thread)) => self.wait_for(vec![thread]),
             Some(Named::Ended(result)) => {
-                let names = self.host.names(self.code)?;
-                names[name - 1] = Named::Nobody;
-                while names.pop_if(|last| *last == Named::Nobody).is_some() {}
+                self.host.names(self.code)?[name - 1] = Named::Nobody;
                 self.host
                     .tell(self.thread, Deed::OnThread("joins", name as u32));
                 Ok(result)

@@ -208,6 +208,8 @@ impl<'a> Compiler<'a> {
         object: &Term<'a>,
         value: Operand<'a>,
     ) -> Result<Option<Operand<'a>>> {
+        let by_elements = name.strip_suffix("_elements");
+        let name = by_elements.unwrap_or(name);
         let gives_old = name.starts_with("fetch_");
         let prefixed = name
             .strip_prefix("fetch_and_")
@@ -221,8 +223,8 @@ impl<'a> Compiler<'a> {
         };
         self.atomically(|this| {
             let old = this.load(object.clone())?;
-            // The builtins move a pointer by bytes.
-            let ty = if matches!(old.ty, Ty::Pointer(_)) {
+            // GCC's builtins move a pointer by bytes, and the standard's functions by elements.
+            let ty = if matches!(old.ty, Ty::Pointer(_)) && by_elements.is_none() {
                 POINTER
             } else {
                 old.ty

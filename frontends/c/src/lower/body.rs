@@ -41,6 +41,8 @@ pub struct Body<'a> {
     /// The variable and the block of the last `malloc`, which its first use gives a shape, and its
     /// size if that is constant.
     pub fresh_block: Option<(Var, BlockId, Option<i64>)>,
+    /// The variables that hold what each call of `alloca` has given.
+    pub allocas: Vec<Var>,
     /// A statement was replaced by [`Action::Unsupported`], so labels and edges may be missing.
     pub has_holes: bool,
 }
@@ -77,6 +79,7 @@ impl<'a> Body<'a> {
             result: Ty::Void,
             further_arguments: None,
             fresh_block: None,
+            allocas: Vec::new(),
             has_holes: false,
         }
     }

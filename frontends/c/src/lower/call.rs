@@ -17,6 +17,17 @@ const IMPLICIT: Signature = Signature {
     is_variadic: false,
 };
 
+/// What the library has `_init` and `_destroy` for.
+const OBJECTS: [&str; 7] = [
+    "pthread_mutex",
+    "pthread_cond",
+    "pthread_rwlock",
+    "pthread_barrier",
+    "sem",
+    "mtx",
+    "cnd",
+];
+
 pub fn undefined(name: &str) -> Action {
     Action::Unsupported(format!("a call of `{name}`, which has no definition"))
 }
@@ -65,7 +76,24 @@ impl<'a> Compiler<'a> {
                 ty: signature.result,
             });
         }
+        if let (Some(name), Some(first)) = (function.name(), values.first()) {
+            self.require_whole_object(name, first);
+        }
         self.invoke(callee.at, signature, values)
+    }
+
+    /// The library does not know the sizes that the user's headers give its objects, so the call
+    /// that makes or destroys one touches its last byte.
+    fn require_whole_object(&mut self, function: &str, pointer: &Operand<'a>) {
+        let is_about_object = function.rsplit_once('_').is_some_and(|(object, verb)| {
+            matches!(verb, "init" | "destroy") && OBJECTS.contains(&object)
+        });
+        if let (true, Ty::Pointer(&target)) = (is_about_object, pointer.ty) {
+            let size = self.measure(target).map_or(1, |it| it.0.max(1));
+            let last = self.body.offset(pointer.expr.clone(), size - 1);
+            let unused = self.body.temporary(Type::Bool);
+            self.body.thread(ThreadAction::Holds(unused, last));
+        }
     }
 
     /// The function, or a value if nothing defines it.
@@ -116,7 +144,7 @@ impl<'a> Compiler<'a> {
             ));
         }
         let place = (ty.passed() != ty.scalar())
-            .then(|| self.stack_object("a result", ty))
+            .then(|| self.place_for_result(ty))
             .transpose()?;
         let (mut args, mut further) = (Vec::from_iter(place.clone()), Vec::new());
         for (index, value) in values.into_iter().enumerate() {

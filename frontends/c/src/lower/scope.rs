@@ -35,6 +35,9 @@ pub enum Life {
     Block(Var, BlockId, Expr),
     /// A function that is called with this address at the end.
     Cleanup(ProcId, Expr),
+    /// A variable that holds the address of a call's result, which ends with its statement.
+    Temporary(Var),
+    Ended,
 }
 
 #[derive(Clone, Copy)]
@@ -89,7 +92,7 @@ impl<'a> Body<'a> {
                 size,
                 zeroed: false,
             }),
-            Life::Cleanup(..) => {}
+            Life::Cleanup(..) | Life::Temporary(_) | Life::Ended => {}
         }
     }
 
@@ -104,13 +107,27 @@ impl<'a> Body<'a> {
                 continue;
             }
             match life {
-                Life::Scalar(..) => {}
-                Life::Block(var, ..) => self.memory(MemoryAction::Leave(Expr::Var(var))),
+                Life::Scalar(..) | Life::Ended => {}
+                Life::Block(var, ..) | Life::Temporary(var) => {
+                    self.memory(MemoryAction::Leave(Expr::Var(var)))
+                }
                 Life::Cleanup(proc, address) => self.call(proc, vec![address], None),
             }
             from = before;
         }
         entered.into_iter().rev().for_each(|life| self.begin(life));
+    }
+
+    /// Ends the temporaries that were made after `before`.
+    pub fn end_temporaries(&mut self, before: Alive) {
+        let mut next = self.alive;
+        while let Some(index) = next.filter(|_| next > before) {
+            if let Life::Temporary(var) = self.lives[index].0 {
+                self.memory(MemoryAction::Leave(Expr::Var(var)));
+                self.lives[index].0 = Life::Ended;
+            }
+            next = self.lives[index].1;
+        }
     }
 
     /// Jumps. What follows is not reached from here.
@@ -130,6 +147,14 @@ impl<'a> Compiler<'a> {
         self.body.pass_to(alive);
         self.body.alive = alive;
         result
+    }
+
+    pub(super) fn place_for_result(&mut self, ty: Ty<'a>) -> Result<Expr> {
+        let address = self.stack_object("a result", ty)?;
+        if let (Some((life, _)), Expr::Var(var)) = (self.body.lives.last_mut(), &address) {
+            *life = Life::Temporary(*var);
+        }
+        Ok(address)
     }
 
     /// Makes an object that lives to the end of the scope, and gives its address.

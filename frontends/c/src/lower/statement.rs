@@ -14,7 +14,7 @@ use std::mem::replace;
 impl<'a> Compiler<'a> {
     /// A statement that uses something unsupported stops the runs that reach it.
     pub(super) fn statement(&mut self, node: &'a Node<'a>) -> Result<()> {
-        let start = self.body.here;
+        let (start, alive) = (self.body.here, self.body.alive);
         self.body.span = node.span();
         let hides_cases = || {
             node.kind != "switch_statement"
@@ -30,7 +30,7 @@ impl<'a> Compiler<'a> {
                 self.body.emit(Action::Unsupported(fault.message));
                 Ok(())
             }
-            result => result,
+            result => result.map(|()| self.body.end_temporaries(alive)),
         }
     }
 

@@ -143,7 +143,9 @@ impl Builder<'_> {
         let mut queued = draft.assuming(terms.or([is_busy, is_awaited]));
         draft.edge.command.guard.push(terms.not(is_awaited));
         self.take(&mut draft, Cell::Busy(region));
-        if self.options.runtime == Runtime::Rq || self.heap.region(region).is_passive {
+        // The root procedure keeps its region busy without a lock on it.
+        let is_locked_while_busy = self.options.runtime == Runtime::Rq && region != Heap::ROOT;
+        if is_locked_while_busy || self.heap.region(region).is_passive {
             return vec![holding(draft, Access::Owned)];
         }
         self.count(&mut queued, Cell::Waiting(region), 1);

@@ -13,7 +13,7 @@ pub use names::with_aliases;
 
 use crate::{Edge, Error, Happening, LocationId, Mark, Model, Options, Owner, TemplateId};
 use cells::Cells;
-use scoopc_ir::{BlockId, Expr, GlobalId, Input, Kind, Loc, ProcId, Program, Type, Var};
+use scoopc_ir::{BlockId, Expr, GlobalId, Input, Kind, Loc, Op, ProcId, Program, Type, Var};
 use scoopc_smt::{Bounds, Encoder, Map, Set, Signed, Sort, Symbol, Term, Terms};
 use scoopc_threads::{Analysis, Prepared, Target};
 use spawns::Spawns;
@@ -187,6 +187,9 @@ impl Builder<'_> {
     }
 
     fn value(&mut self, edge: &mut Edge, expr: &Expr) -> Term {
+        if self.restores_address(expr) {
+            return self.arbitrary(edge, expr.ty(&self.program.procs[self.proc()]));
+        }
         let mut vars = Map::default();
         expr.for_each_var(&mut |var| {
             _ = vars.insert(var, self.read(Meaning::Var(self.at.template, var)))
@@ -195,6 +198,16 @@ impl Builder<'_> {
         let term = encoder.encode_over(expr, |var| vars[&var]);
         edge.command.inputs.append(&mut encoder.inputs);
         term
+    }
+
+    /// Whether it makes an address of a number that was read from where one is stored. The model
+    /// does not know that number, and would take the address to be in no block.
+    fn restores_address(&self, expr: &Expr) -> bool {
+        let Expr::Apply(op, _, operands) = expr else {
+            return false;
+        };
+        *op == Op::To(Type::Addr) && !self.analysis.targets(self.proc(), expr).is_empty()
+            || operands.iter().any(|it| self.restores_address(it))
     }
 
     fn arbitrary(&self, edge: &mut Edge, ty: Type) -> Term {

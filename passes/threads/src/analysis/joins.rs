@@ -99,6 +99,7 @@ pub fn matching_loops(proc: &Proc) -> HashMap<Loc, Loc> {
         let fits = |it: &&CountedLoop| {
             it.head != starts.head
                 && later.contains(&it.head)
+                && !it.locs.iter().any(|&loc| is_spawn(action(loc)))
                 && test(it) == test(starts)
                 && steps_once(it)
                 && per_turn(proc, it, &|loc| is_join(action(loc))) == Some((1, 1))

@@ -1,0 +1,14 @@
+// check: --engine cover --property assertion => unknown
+// check: --engine tar --property assertion => unknown
+#include <assert.h>
+#include <pthread.h>
+int cell;
+void *find(void *unused) { return &cell; }
+int main(void) {
+  pthread_t thread;
+  long number;
+  pthread_create(&thread, 0, find, 0);
+  pthread_join(thread, (void **)&number);
+  *(int *)number = 1;
+  assert(cell == 0);
+}
