@@ -150,13 +150,13 @@ pub fn check(command: Check, sources: &mut Sources) -> Answer {
         (report, certificate.map(Proof::Traces))
     } else {
         let (report, certificate) = cover::check(program, &options, &limits)?;
-        let has_given_up =
-            report.verdict == Verdict::Unknown && report.proved.is_empty() && limits.poll().is_ok();
-        if has_given_up && matches!(command.engine, Engine::Auto) && options.predicates.is_none() {
-            scoopc::check_with_solvers(program, &super::check::options(&command, sources)?, &limits)
+        let is_open = report.verdict == Verdict::Unknown && certificate.is_none();
+        let found = if is_open && matches!(command.engine, Engine::Auto) && limits.poll().is_ok() {
+            cover::search_briefly(program, &super::check::options(&command, sources)?, &limits)
         } else {
-            (report, certificate.map(Proof::Abstraction))
-        }
+            None
+        };
+        (found.unwrap_or(report), certificate.map(Proof::Abstraction))
     };
     drop(progress);
     conclude(&command, &loaded, (report, certificate), draft, sources)

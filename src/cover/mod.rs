@@ -21,6 +21,7 @@ pub(crate) use certificate::has_member;
 pub use certificate::{Certificate, CertificateFile};
 pub use export::{ExportOptions, export};
 pub(crate) use question::Question;
+pub use replay::search_briefly;
 pub use summary::Summary;
 pub(crate) use summary::counted;
 

@@ -60,11 +60,16 @@ fn search(program: &Program, question: &Question, outer: &Limits) -> Option<Repo
         jobs: 1,
         ..CheckOptions::default()
     };
+    search_briefly(program, &options, outer)
+}
+
+/// The report of a violation, if a search of a SCOOP program's states finds one within a second.
+pub fn search_briefly(program: &Program, options: &CheckOptions, outer: &Limits) -> Option<Report> {
     let mut limits = Limits::default();
     let left = outer.time.map(|time| time.saturating_sub(outer.elapsed()));
     limits.time = Some(left.unwrap_or(SEARCH_TIME).min(SEARCH_TIME));
     (limits.memory, limits.interrupted) = (outer.memory, outer.interrupted.clone());
-    Some(crate::check(program, &options, &limits))
+    Some(crate::check(program, options, &limits))
         .filter(|report| report.verdict == Verdict::Violated)
 }
 

@@ -127,7 +127,13 @@ impl Subject<'_> {
             return ending;
         };
         turn = turn.min(LAST_TURN - 1);
-        while turn < LAST_TURN {
+        // After a gap the search has seen nearly all that random runs can.
+        let last = if matches!(limit, Limit::Gap(_)) {
+            LAST_TURN.min(turn + 4)
+        } else {
+            LAST_TURN
+        };
+        while turn < last {
             match hunt(&mut turn, statistics) {
                 Some(found @ Ending::Found(_)) => return found,
                 Some(_) => break,

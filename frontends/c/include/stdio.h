@@ -16,5 +16,7 @@ int puts(const char *), fputs(const char *, FILE *), putchar(int), putc(int, FIL
 int fflush(FILE *), setvbuf(FILE *, char *, int, size_t);
 void perror(const char *), setbuf(FILE *, char *);
 int getchar(void), scanf(const char *, ...), sscanf(const char *, const char *, ...);
+int getc(FILE *), fgetc(FILE *);
+size_t fwrite(const void *, size_t, size_t, FILE *);
 FILE *fopen(const char *, const char *);
 char *fgets(char *, int, FILE *);

@@ -10,5 +10,4 @@ pid_t getpid(void);
 void _exit(int);
 long sysconf(int);
 #define _SC_NPROCESSORS_CONF 83
-#define _SC_NPROCESSORS_ONLN 84
-long sysconf(int);
+ssize_t write(int, const void *, size_t);

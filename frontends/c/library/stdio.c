@@ -121,6 +121,23 @@ void setbuf(void *stream, char *buffer) {}
 int setvbuf(void *stream, char *buffer, int mode, size_t size) { return 0; }
 
 int getchar(void) { return __scoopc_character(-1, 255, "a character of the input"); }
+int getc(void *stream) { return getchar(); }
+int fgetc(void *stream) { return getchar(); }
+char *fgets(char *line, int size, void *stream) {
+  int length = 0, letter = 0;
+  while (length + 1 < size && letter != '\n' && (letter = getchar()) >= 0) line[length++] = letter;
+  if (size <= 0 || (letter < 0 && length == 0)) return 0;
+  line[length] = 0;
+  return line;
+}
+size_t fwrite(const char *bytes, size_t size, size_t count, void *stream) {
+  for (size_t at = 0; at < size * count; at++) __scoopc_output(bytes[at]);
+  return size ? count : 0;
+}
+long write(int file, const char *bytes, size_t size) {
+  if (file != 1 && file != 2) __scoopc_unsupported("a `write` to anything but the console");
+  return fwrite(bytes, 1, size, 0);
+}
 
 static void store_integer(void *to, int size, long long number) {
   if (size == 1) *(char *)to = number;
@@ -151,7 +168,9 @@ static int scan(const char *text, const char *format, va_list rest) {
       } else {
         int outcome = __scoopc_line(-1, 1, "whether the input holds a number");
         if (outcome < 1) return count ? count : outcome;
-        number = __scoopc_line(-9223372036854775807 - 1, 9223372036854775807, "a number of the input");
+        /* The narrower range puts its ends among the samples. */
+        if (size == 4 && *format == 'd') number = __scoopc_line(-2147483648, 2147483647, "a number of the input");
+        else number = __scoopc_line(-9223372036854775807 - 1, 9223372036854775807, "a number of the input");
       }
       store_integer(__builtin_va_arg(rest, void *), size, number);
       count++;

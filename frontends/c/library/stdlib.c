@@ -57,6 +57,10 @@ void *realloc(void *old, size_t size) {
 int abs(int number) { return number < 0 ? -number : number; }
 long labs(long number) { return number < 0 ? -number : number; }
 long long llabs(long long number) { return number < 0 ? -number : number; }
+struct division { int quotient, rest; };
+struct division div(int dividend, int divisor) { return (struct division){dividend / divisor, dividend % divisor}; }
+double fmax(double a, double b) { return a > b || b != b ? a : b; }
+double fmin(double a, double b) { return a < b || b != b ? a : b; }
 double fabs(double number) { return number < 0 ? -number : number + 0.0; }
 double ceil(double number) { return -__builtin_floor(-number); }
 double trunc(double number) { return number < 0 ? -__builtin_floor(-number) : __builtin_floor(number); }
@@ -96,6 +100,8 @@ unsigned long long __builtin_bswap64(unsigned long long bits) {
 int rand(void) { return __scoopc_any(0, 2147483647, "`rand()`"); }
 int rand_r(unsigned *seed) { *seed += 0; return __scoopc_any(0, 2147483647, "`rand_r()`"); }
 long random(void) { return __scoopc_any(0, 2147483647, "`random()`"); }
+double drand48(void) { return __scoopc_any(0, (1ll << 48) - 1, "`drand48()`") / (double)(1ll << 48); }
+void srand48(long seed) {}
 void srand(unsigned seed) {}
 void srandom(unsigned seed) {}
 long sysconf(int name) {
@@ -104,17 +110,20 @@ long sysconf(int name) {
 }
 int getpid(void) { return __scoopc_any(1, 4194304, "the number of the process"); }
 
-static long long milliseconds(void) { return __scoopc_clock(0, 2147483647000, "the clock"); }
+static long long milliseconds(void) {
+  return __scoopc_clock(0, sizeof(long) == 4 ? 2147483647999 : 9000000000000, "the clock");
+}
+static int further_nanoseconds(void) { return __scoopc_any(0, 999999, "the clock"); }
 long time(long *copy) {
   long now = milliseconds() / 1000;
   if (copy) *copy = now;
   return now;
 }
-long clock(void) { return milliseconds() % 2000000 * 1000; }
+long clock(void) { return (milliseconds() * 1000 + further_nanoseconds() / 1000) & -1ul / 2; }
 static int read_clock(long *parts, long per_millisecond) {
   long long now = milliseconds();
   parts[0] = now / 1000;
-  parts[1] = now % 1000 * per_millisecond;
+  parts[1] = now % 1000 * per_millisecond + further_nanoseconds() / (1000000 / per_millisecond);
   return 0;
 }
 int clock_gettime(int clock, long *parts) { return read_clock(parts, 1000000); }

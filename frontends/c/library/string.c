@@ -8,6 +8,8 @@ void *memset(void *to, int value, size_t size) { __scoopc_fill(to, value, size);
 void bzero(void *to, size_t size) { __scoopc_fill(to, 0, size); }
 
 int memcmp(const byte *a, const byte *b, size_t size) {
+  /* It may read all the bytes, wherever they differ. */
+  if (size) (void)(a[size - 1] + b[size - 1]);
   for (size_t at = 0; at < size; at++)
     if (a[at] != b[at]) return a[at] - b[at];
   return 0;

@@ -106,6 +106,7 @@ void pthread_exit(void *result) {
 thread pthread_self(void) { return __scoopc_current(); }
 int pthread_equal(thread a, thread b) { return a == b; }
 int pthread_detach(thread name) { return 0; }
+int pthread_setname_np(thread name, const char *label) { return 0; }
 int pthread_yield(void) { return 0; }
 int sched_yield(void) { return 0; }
 
@@ -180,12 +181,16 @@ int pthread_spin_lock(void *lock) { __scoopc_lock(used(lock)); return 0; }
 int pthread_spin_trylock(void *lock) { if (__scoopc_try_lock(used(lock))) return 0; return EBUSY; }
 int pthread_spin_unlock(void *lock) { __scoopc_unlock(used(lock)); return 0; }
 
+int pthread_rwlockattr_init(void *attributes) { return 0; }
+int pthread_rwlockattr_destroy(void *attributes) { return 0; }
 int pthread_rwlock_init(void *lock, void *attributes) { return renew(lock); }
 int pthread_rwlock_destroy(void *lock) { return renew(lock); }
 int pthread_rwlock_rdlock(void *lock) { __scoopc_lock_shared(used(lock)); return 0; }
 int pthread_rwlock_wrlock(void *lock) { __scoopc_lock(used(lock)); return 0; }
 int pthread_rwlock_tryrdlock(void *lock) { if (__scoopc_try_lock_shared(used(lock))) return 0; return EBUSY; }
 int pthread_rwlock_trywrlock(void *lock) { if (__scoopc_try_lock(used(lock))) return 0; return EBUSY; }
+int pthread_rwlock_timedrdlock(void *lock, void *deadline) { if (pthread_rwlock_tryrdlock(lock)) return ETIMEDOUT; return 0; }
+int pthread_rwlock_timedwrlock(void *lock, void *deadline) { if (pthread_rwlock_trywrlock(lock)) return ETIMEDOUT; return 0; }
 int pthread_rwlock_unlock(void *lock) { __scoopc_unlock(used(lock)); return 0; }
 
 /* Condition variables. Their first word counts the waiters that have a deadline. */
@@ -214,7 +219,8 @@ static void wait_without(struct mutex *mutex, void *condition, _Bool has_deadlin
   __scoopc_lock(used(mutex));
 }
 int pthread_cond_wait(void *condition, struct mutex *mutex) { wait_without(mutex, condition, 0); return 0; }
-int pthread_cond_timedwait(_Atomic unsigned *condition, struct mutex *mutex, void *deadline) {
+int pthread_cond_timedwait(_Atomic unsigned *condition, struct mutex *mutex, long *deadline) {
+  (void)+*deadline;
   ++*condition;
   wait_without(mutex, condition, 1);
   --*condition;

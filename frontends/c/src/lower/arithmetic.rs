@@ -86,12 +86,14 @@ impl<'a> Compiler<'a> {
         let ty @ Type::Int(integer) = self.body.type_of(&a) else {
             return self.body.apply(op, [a, b]);
         };
-        if matches!(op, Op::Div | Op::Rem) {
+        if excess == Excess::Wraps && matches!(op, Op::Add | Op::Sub | Op::Mul) {
+            return self.wrapping(op, integer, [a, b]);
+        } else if matches!(op, Op::Div | Op::Rem) {
             let is_divisor = self.body.apply(Op::Ne, [b.clone(), int(ty, 0)]);
             self.check(is_divisor, Kind::Overflow, "a division by zero");
         }
         let overflows = match op {
-            _ if !integer.signed || excess == Excess::Wraps => Expr::bool(false),
+            _ if !integer.signed => Expr::bool(false),
             Op::Add => self.body.apply(Op::AddOverflows, [a.clone(), b.clone()]),
             Op::Sub => self.body.apply(Op::SubOverflows, [a.clone(), b.clone()]),
             Op::Mul => self.body.apply(Op::MulOverflows, [a.clone(), b.clone()]),
@@ -112,6 +114,13 @@ impl<'a> Compiler<'a> {
             format!("a signed overflow in `{operator}`"),
         );
         self.body.apply(op, [a, b])
+    }
+
+    /// Without a sign, since the solvers count on a check before any signed result that does not fit.
+    pub(super) fn wrapping(&mut self, op: Op, int: IntType, operands: [Expr; 2]) -> Expr {
+        let operands = operands.map(|it| self.coerce(it, Type::int(int.bits, false)));
+        let result = self.body.apply(op, operands);
+        self.coerce(result, Type::Int(int))
     }
 
     fn shift(
@@ -192,10 +201,15 @@ impl<'a> Compiler<'a> {
             ">" => (Op::Lt, [b, a]),
             _ => (Op::Le, [b, a]),
         };
-        Ok(Operand {
-            expr: self.body.apply(op, operands),
-            ty: INT,
-        })
+        let mut expr = self.body.apply(op, operands.clone());
+        if ty == POINTER && !is_equality {
+            // Offsets in an object have a sign, and numbers in a pointer have none.
+            let are_numbers = self.body.apply(Op::SameBlock, [operands[0].clone(), NULL]);
+            let numbers = operands.map(|it| self.body.to(Type::int(64, false), it));
+            let as_numbers = self.body.apply(op, numbers);
+            expr = self.body.apply(Op::If, [are_numbers, as_numbers, expr]);
+        }
+        Ok(Operand { expr, ty: INT })
     }
 
     /// A pointer, moved by a number of elements.

@@ -2,7 +2,7 @@
 
 use super::body::{Body, int};
 use super::declarator::Lengths;
-use super::scope::{Scope, Target};
+use super::scope::{Life, Scope, Target};
 use super::{Compiler, Operand};
 use crate::error::{Fault, Result};
 use crate::syntax::Node;
@@ -180,8 +180,12 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn leave_function(&mut self) {
-        // The program ends with `main`, so other threads may use its objects to the last.
-        let alive = self.body.alive.filter(|_| self.body.proc.name == "main");
+        // The program ends with `main`, so other threads may use its objects to the last, unless
+        // there is code to run in between.
+        let mut lives = std::iter::successors(self.body.alive, |&it| self.body.lives[it].1);
+        let has_cleanup = lives.any(|it| matches!(self.body.lives[it].0, Life::Cleanup(..)));
+        let is_last = self.body.proc.name == "main" && !has_cleanup && !self.mentions("atexit");
+        let alive = self.body.alive.filter(|_| is_last);
         self.body.go_to(Target {
             loc: self.body.epilogue,
             alive,

@@ -235,7 +235,10 @@ impl<'a> Compiler<'a> {
         arguments: Arguments<'a>,
     ) -> Result<Option<Operand<'a>>> {
         Ok(Some(match (name, arguments) {
-            ("expect", [value, _]) => self.value(value)?,
+            ("expect", [value, expected]) => {
+                self.effect(expected)?;
+                self.value(value)?
+            }
             ("constant_p", [value]) => Operand {
                 expr: Expr::bool(self.constant(value).is_ok()),
                 ty: INT,
@@ -281,7 +284,7 @@ impl<'a> Compiler<'a> {
                 let (op, test) = ops["asm".find(&name[..1]).unwrap_or(0)];
                 let operands = [a, b].map(|it| self.coerce(it.expr, Type::Int(own.int)));
                 let (expr, overflows) = (
-                    self.body.apply(op, operands.clone()),
+                    self.wrapping(op, own.int, operands.clone()),
                     self.body.apply(test, operands),
                 );
                 self.store(

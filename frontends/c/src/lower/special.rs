@@ -126,7 +126,10 @@ fn is_harmless(assembly: Tokens) -> bool {
     let parts = split(assembly, ":");
     let is_idle = |code: &str| {
         matches!(
-            code.trim_matches('"').trim(),
+            code.trim_matches('"')
+                .replace("\\n", "")
+                .replace("\\t", "")
+                .trim(),
             "" | "nop" | "pause" | "rep; nop" | "mfence" | "lfence" | "sfence"
         )
     };

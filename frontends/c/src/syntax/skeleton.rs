@@ -141,6 +141,10 @@ impl<'a> Writer<'a, '_> {
                     self.write("{", one)
                 }
                 "}" => {
+                    // A label may end a block.
+                    if self.previous == ":" {
+                        self.write(";", index..index);
+                    }
                     self.blocks.pop();
                     self.redeclared.retain(|it| it.2 > index + 1);
                     self.write("}", one)
