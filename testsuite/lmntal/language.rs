@@ -204,3 +204,18 @@ fn damaged_programs_never_panic() {
     }
     assert!(refused > 0);
 }
+
+#[test]
+fn rules_that_never_match_change_no_count() {
+    let idle = String::from_iter((0..300).map(|at| format!("a, idle{at} :- b. ")));
+    for text in [
+        "a, a, c(1). a :- b. b, c(N) :- N < 3, M = N + 1 | a, c(M).",
+        "a, {x, y}. {x, $p} :- {$p}, a. a, a :- b. {y} :- .",
+        "n(1), n(2), n(3). n(X), n(Y) :- uniq(X, Y), X < Y | n(X), n(Y), pair(X, Y).",
+        "a(f(g)), b. X = f(Y) :- X = h(Y). a(h(g)), b :- a(f(g)), c.",
+    ] {
+        let expected = counts(text);
+        assert!(expected[0] > 2, "{text}");
+        assert_eq!(counts(&format!("{idle}{text}")), expected, "{text}");
+    }
+}

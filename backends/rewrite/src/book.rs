@@ -1,12 +1,17 @@
 //! The rules that membranes hold. Rule sets are told apart by identity, and by what their `uniq`
 //! rules have been applied to.
 
+use crate::index::RuleIndex;
 use crate::rule::Rule;
+use crate::symbols::Functor;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use indexmap::{IndexMap, IndexSet};
 use std::sync::Arc;
+
+/// A shorter list is gone through faster than it is looked up.
+const LONG_LIST: usize = 256;
 
 /// The rules that one membrane of the text holds.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -34,6 +39,7 @@ pub type PortableRules = Vec<(u32, Vec<Vec<i64>>)>;
 
 pub struct Book {
     sets: PrimaryMap<RuleSetId, Vec<Arc<Rule>>>,
+    indexes: HashMap<RuleSetId, RuleIndex>,
     multisets: IndexMap<Vec<(RuleSetId, History)>, Option<RuleList>, FixedState>,
     unions: HashMap<(RulesId, RulesId), RulesId>,
     keys: IndexSet<Vec<i64>, FixedState>,
@@ -42,9 +48,10 @@ pub struct Book {
 
 impl Default for Book {
     fn default() -> Book {
-        let (sets, unions, keys, forks) = Default::default();
+        let (sets, indexes, unions, keys, forks) = Default::default();
         Book {
             sets,
+            indexes,
             multisets: IndexMap::from_iter([(Vec::new(), None)]),
             unions,
             keys,
@@ -77,6 +84,7 @@ impl Book {
     pub fn define(&mut self, declared: RulesId, rules: impl IntoIterator<Item = Rule>) {
         let set = self.entries(declared)[0].0;
         self.sets[set].extend(rules.into_iter().map(Arc::new));
+        self.indexes.remove(&set);
     }
 
     pub fn sets_of(&self, rules: RulesId) -> impl Iterator<Item = RuleSetId> + '_ {
@@ -116,6 +124,30 @@ impl Book {
         let list = sets.flat_map(|(at, set)| self.sets[set].iter().map(move |r| (r.clone(), at)));
         let list: RuleList = list.collect();
         self.multisets[rules.index()].insert(list).clone()
+    }
+
+    /// The [list](Book::list), perhaps without rules that need a functor which is not present.
+    #[inline]
+    pub fn candidates(
+        &mut self,
+        rules: RulesId,
+        present: impl Iterator<Item = Functor> + Clone,
+    ) -> RuleList {
+        let all = self.list(rules);
+        if all.len() < LONG_LIST {
+            return all;
+        }
+        let mut found = Vec::new();
+        for (at, set) in Vec::from_iter(self.sets_of(rules)).into_iter().enumerate() {
+            let rules = &self.sets[set];
+            let index = self
+                .indexes
+                .entry(set)
+                .or_insert_with(|| RuleIndex::of(rules));
+            let positions = index.candidates(present.clone()).into_iter();
+            found.extend(positions.map(|position| (rules[position].clone(), at)));
+        }
+        found.into()
     }
 
     /// Adds a key to the history of the set at a position. None if it is there already.

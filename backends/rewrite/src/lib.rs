@@ -10,6 +10,7 @@ mod canon;
 mod compile;
 mod execution;
 mod graph;
+mod index;
 mod matcher;
 mod natives;
 mod print;

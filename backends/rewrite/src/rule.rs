@@ -22,6 +22,23 @@ pub struct Rule {
     pub has_uniq: bool,
 }
 
+/// The functors without which the plan cannot match in its membrane.
+pub fn needed(plan: &[Op]) -> impl Iterator<Item = Functor> {
+    plan.iter().filter_map(|op| match *op {
+        Op::Find {
+            within: HOME,
+            functor,
+            ..
+        } => Some(functor),
+        Op::Follow {
+            within: Some(HOME),
+            functor,
+            ..
+        } => functor,
+        _ => None,
+    })
+}
+
 /// What reports say of a rule.
 #[derive(Clone, Debug, Default)]
 pub struct RuleLabel {

@@ -10,7 +10,7 @@ mod side;
 
 use crate::World;
 use crate::book::RulesId;
-use crate::rule::{Action, Body, HOME, NewMembrane, Op, Register, Rule, RuleLabel};
+use crate::rule::{Action, Body, NewMembrane, Op, Register, Rule, RuleLabel, needed};
 use foldhash::{HashMap, HashSet};
 use guard::Types;
 use plan::Planner;
@@ -61,25 +61,12 @@ fn compile(world: &mut World, written: &graph::Rule, is_start: bool) -> Compiled
 }
 
 fn assemble(written: &graph::Rule, plan: Vec<Op>, registers: usize, body: Body) -> Rule {
-    let need = |op: &Op| match *op {
-        Op::Find {
-            within: HOME,
-            functor,
-            ..
-        }
-        | Op::Follow {
-            within: Some(HOME),
-            functor: Some(functor),
-            ..
-        } => functor.bit(),
-        _ => 0,
-    };
     Rule {
         label: RuleLabel {
             name: written.name.clone(),
             place: written.place,
         },
-        needs: plan.iter().map(need).fold(0, |all, bit| all | bit),
+        needs: needed(&plan).fold(0, |all, functor| all | functor.bit()),
         has_uniq: matches!(plan.last(), Some(Op::Uniq { .. })),
         registers,
         plan,

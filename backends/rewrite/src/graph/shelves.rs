@@ -72,8 +72,12 @@ impl Graph {
     /// The [bits](Functor::bit) of its children.
     #[inline]
     pub fn functor_bits(&self, membrane: NodeId) -> u128 {
-        let shelves = self.membrane(membrane).shelves.iter();
-        shelves.fold(0, |bits, shelf| bits | shelf.0.bit())
+        self.functors(membrane)
+            .fold(0, |bits, functor| bits | functor.bit())
+    }
+
+    pub fn functors(&self, membrane: NodeId) -> impl Iterator<Item = Functor> + Clone {
+        self.membrane(membrane).shelves.iter().map(|shelf| shelf.0)
     }
 
     /// The membrane and those inside it, each before its children.

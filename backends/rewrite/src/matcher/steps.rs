@@ -66,10 +66,10 @@ impl Matcher<'_> {
         if self.graph.membrane(membrane).header.rules != RulesId::default() {
             self.open(membrane);
         }
-        let own = self
-            .world
-            .book
-            .list(self.graph.membrane(membrane).header.rules);
+        let own = self.world.book.candidates(
+            self.graph.membrane(membrane).header.rules,
+            self.graph.functors(membrane),
+        );
         let flow = self.try_rules(own.iter().map(|(r, at)| (r, Some(*at))), membrane, visit);
         let has_others = self.world.system != RulesId::default()
             || self.graph.first(membrane, Functor::RULE).is_some();
