@@ -30,6 +30,8 @@ int main(void) {
   pthread_t first, second;
   sem_t *semaphore = malloc(sizeof *semaphore);
   int *gone = scratch(), *inside = pair().cells, cells[2], *_Atomic next = cells;
+  int count = 0, counts[] = {count, ++count, ++count};
+  assert(counts[0] == 0 && counts[1] == 1 && counts[2] == 2);
   atomic_fetch_add(&next, 1);
   assert(next == &cells[1] && pair().cells[1] == 2);
   pthread_mutex_init(&lock, 0);

@@ -1,13 +1,15 @@
 /* stdlib.h, time, some of math.h, and SV-COMP's helpers. */
 
 enum { MAX_EXIT_HANDLERS = 32 };
-static void (*exit_handlers[MAX_EXIT_HANDLERS])(void);
+static void (*_Atomic exit_handlers[MAX_EXIT_HANDLERS])(void);
 static _Atomic int exit_handler_count;
 
 int atexit(void (*handler)(void)) {
+  __VERIFIER_atomic_begin();
   int index = exit_handler_count++;
   if (index >= MAX_EXIT_HANDLERS) __scoopc_unsupported("more than 32 calls of `atexit`");
   exit_handlers[index] = handler;
+  __VERIFIER_atomic_end();
   return 0;
 }
 static void run_exit_handlers(void) { while (exit_handler_count > 0) exit_handlers[--exit_handler_count](); }
@@ -52,6 +54,32 @@ void *realloc(void *old, size_t size) {
   }
   __scoopc_free(old);
   return block;
+}
+
+/* The objects whose addresses have been compared, in an order that is chosen as they come. */
+enum { MAX_ORDERED = 8 };
+static void *__scoopc_ordered[MAX_ORDERED];
+static int __scoopc_ordered_count;
+
+static int rank_of(void *address) {
+  if (__scoopc_same_object(address, 0)) __scoopc_unsupported("the order of an address and a number");
+  int rank = 0;
+  while (rank < __scoopc_ordered_count && !__scoopc_same_object(__scoopc_ordered[rank], address)) rank++;
+  if (rank < __scoopc_ordered_count) return rank;
+  if (rank == MAX_ORDERED) __scoopc_unsupported("the order of more than 8 objects' addresses");
+  for (; rank > 0 && __scoopc_any(0, 1, "whether an object lies before another"); rank--)
+    __scoopc_ordered[rank] = __scoopc_ordered[rank - 1];
+  __scoopc_ordered[rank] = address;
+  __scoopc_ordered_count++;
+  return rank;
+}
+_Bool __scoopc_precedes(void *first, void *second) {
+  __VERIFIER_atomic_begin();
+  rank_of(second);
+  int rank = rank_of(first);
+  _Bool precedes = rank < rank_of(second);
+  __VERIFIER_atomic_end();
+  return precedes;
 }
 
 int abs(int number) { return number < 0 ? -number : number; }

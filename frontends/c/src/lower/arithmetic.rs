@@ -165,53 +165,6 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn require_one_block(&mut self, a: &Expr, b: &Expr) {
-        let is_one = self.body.apply(Op::SameBlock, [a.clone(), b.clone()]);
-        self.body.unless(
-            is_one,
-            Action::Unsupported("the order or distance of two objects' addresses".to_owned()),
-        );
-    }
-
-    fn compare(
-        &mut self,
-        operator: &str,
-        left: Operand<'a>,
-        right: Operand<'a>,
-    ) -> Result<Operand<'a>> {
-        let is_equality = matches!(operator, "==" | "!=");
-        let is_address = |it: &Operand| {
-            matches!(it.ty, Ty::Pointer(_))
-                || is_equality && self.body.type_of(&it.expr) == Type::Addr
-        };
-        let ty = if is_address(&left) || is_address(&right) {
-            POINTER
-        } else {
-            left.ty.common(right.ty)
-        };
-        let (a, b) = (self.exact_as(left, ty)?, self.exact_as(right, ty)?);
-        if ty == POINTER && !is_equality {
-            self.require_one_block(&a, &b);
-        }
-        let (op, operands) = match operator {
-            "==" => (Op::Eq, [a, b]),
-            "!=" => (Op::Ne, [a, b]),
-            "<" => (Op::Lt, [a, b]),
-            "<=" => (Op::Le, [a, b]),
-            ">" => (Op::Lt, [b, a]),
-            _ => (Op::Le, [b, a]),
-        };
-        let mut expr = self.body.apply(op, operands.clone());
-        if ty == POINTER && !is_equality {
-            // Offsets in an object have a sign, and numbers in a pointer have none.
-            let are_numbers = self.body.apply(Op::SameBlock, [operands[0].clone(), NULL]);
-            let numbers = operands.map(|it| self.body.to(Type::int(64, false), it));
-            let as_numbers = self.body.apply(op, numbers);
-            expr = self.body.apply(Op::If, [are_numbers, as_numbers, expr]);
-        }
-        Ok(Operand { expr, ty: INT })
-    }
-
     /// A pointer, moved by a number of elements.
     pub(super) fn step(
         &mut self,

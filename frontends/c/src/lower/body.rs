@@ -43,6 +43,7 @@ pub struct Body<'a> {
     pub fresh_block: Option<(Var, BlockId, Option<i64>)>,
     /// The variables that hold what each call of `alloca` has given.
     pub allocas: Vec<Var>,
+    pub is_in_loop_test: bool,
     /// A statement was replaced by [`Action::Unsupported`], so labels and edges may be missing.
     pub has_holes: bool,
 }
@@ -80,6 +81,7 @@ impl<'a> Body<'a> {
             further_arguments: None,
             fresh_block: None,
             allocas: Vec::new(),
+            is_in_loop_test: false,
             has_holes: false,
         }
     }

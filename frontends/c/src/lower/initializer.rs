@@ -8,7 +8,7 @@ use crate::layout::Member;
 use crate::syntax::Node;
 use crate::syntax::token::Class;
 use crate::types::*;
-use scoopc_ir::{MemoryAction, Type};
+use scoopc_ir::{Action, MemoryAction, Type};
 
 /// A part of the object and its value. A later entry overrides an earlier one; one without a
 /// value stands for zeroes.
@@ -78,6 +78,16 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
+    /// Keeps the value as it is now, since later entries may change the variables in it.
+    fn entry(&mut self, part: Member<'a>, value: Operand<'a>) -> Result<Entry<'a>> {
+        let mut value = self.convert(value, part.ty)?;
+        if value.expr.constant().is_none() {
+            let ty = self.body.type_of(&value.expr);
+            value.expr = self.body.compute(ty, |var| Action::Assign(var, value.expr));
+        }
+        Ok((part, Some(value)))
+    }
+
     /// The part of an aggregate at an index, unless that is past its end.
     fn part(&mut self, outer: &Member<'a>, index: u64) -> Result<Option<Member<'a>>> {
         self.complete(outer.ty)?;
@@ -142,7 +152,7 @@ impl<'a> Compiler<'a> {
         }
         if !is_list {
             let value = self.value(node)?;
-            entries.push((object, Some(self.convert(value, object.ty)?)));
+            entries.push(self.entry(object, value)?);
             return Ok(0);
         }
         if let Some(first) = node
@@ -245,7 +255,7 @@ impl<'a> Compiler<'a> {
                 path.push((part, 0));
                 value = Some(found);
             } else {
-                entries.push((part, Some(self.convert(found, part.ty)?)));
+                entries.push(self.entry(part, found)?);
                 return Ok(true);
             }
         }

@@ -104,7 +104,12 @@ impl<'a> Compiler<'a> {
             ("calloc", [_, _]) => {
                 let factors = self
                     .arguments(arguments, [size_t; 2])?
-                    .map(|it| self.body.to(Type::I64, it));
+                    .map(|it| self.body.to(Type::int(64, false), it));
+                let is_too_large = self.body.apply(Op::MulOverflows, factors.clone());
+                self.body.unless(
+                    is_too_large.negated(),
+                    Action::Unsupported("a `calloc` whose size overflows".to_owned()),
+                );
                 let size = self.body.apply(Op::Mul, factors);
                 return Ok(Some(self.allocate(size, true, plain)));
             }
@@ -235,9 +240,9 @@ impl<'a> Compiler<'a> {
         arguments: Arguments<'a>,
     ) -> Result<Option<Operand<'a>>> {
         Ok(Some(match (name, arguments) {
-            ("expect", [value, expected]) => {
-                self.effect(expected)?;
-                self.value(value)?
+            ("expect", [value, _]) => {
+                let value = self.value(value)?;
+                self.convert(value, self.layouts.model.word(true))?
             }
             ("constant_p", [value]) => Operand {
                 expr: Expr::bool(self.constant(value).is_ok()),

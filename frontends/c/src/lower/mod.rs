@@ -5,6 +5,7 @@ mod atomics;
 mod body;
 mod call;
 mod choice;
+mod compare;
 mod convert;
 mod declaration;
 mod declarator;

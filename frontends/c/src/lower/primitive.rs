@@ -39,6 +39,11 @@ impl<'a> Compiler<'a> {
                     ty: INT,
                 }));
             }
+            "same_object" => {
+                let addresses = self.arguments(arguments, [POINTER; 2])?;
+                let expr = self.body.apply(Op::SameBlock, addresses);
+                return Ok(Some(Operand { expr, ty: INT }));
+            }
             "format" => return self.formatted_character(arguments).map(Some),
             "start_thread" | "end_thread" => {
                 let callee = Callee::Direct(self.thread_hooks[usize::from(name == "end_thread")]);

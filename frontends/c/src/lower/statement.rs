@@ -114,7 +114,12 @@ impl<'a> Compiler<'a> {
             test.loc,
         );
         match node.get("condition") {
-            Some(condition) => self.branch(condition, body.loc, end.loc)?,
+            Some(condition) => {
+                let outer = replace(&mut self.body.is_in_loop_test, true);
+                let result = self.branch(condition, body.loc, end.loc);
+                self.body.is_in_loop_test = outer;
+                result?
+            }
             None => self.body.flow_into(body.loc),
         }
         let outer = (

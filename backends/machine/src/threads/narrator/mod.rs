@@ -79,6 +79,12 @@ impl<'c> Narrator<'c> {
         let action = match deed {
             Deed::Output(text) => return self.printer.iter_mut().for_each(|it| it.print(text)),
             Deed::Sleep(_) => return,
+            // The library's own bookkeeping.
+            Deed::Read(address, ..) | Deed::Write(address, ..)
+                if self.place(address, true).starts_with("__scoopc_") =>
+            {
+                return;
+            }
             Deed::Input(input, value)
                 if value.bits() == 0
                     && !program.inputs[input]

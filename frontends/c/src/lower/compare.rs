@@ -1,0 +1,95 @@
+//! Comparisons of numbers and of addresses.
+
+use super::body::NULL;
+use super::{Compiler, Operand};
+use crate::error::Result;
+use crate::types::*;
+use scoopc_ir::*;
+
+impl<'a> Compiler<'a> {
+    pub(super) fn require_one_block(&mut self, a: &Expr, b: &Expr) {
+        let is_one = self.body.apply(Op::SameBlock, [a.clone(), b.clone()]);
+        self.body.unless(
+            is_one,
+            Action::Unsupported("the order or distance of two objects' addresses".to_owned()),
+        );
+    }
+
+    pub(super) fn compare(
+        &mut self,
+        operator: &str,
+        left: Operand<'a>,
+        right: Operand<'a>,
+    ) -> Result<Operand<'a>> {
+        let is_equality = matches!(operator, "==" | "!=");
+        let holds_address = |it: &Operand| self.body.type_of(&it.expr) == Type::Addr;
+        let is_address =
+            |it: &Operand| matches!(it.ty, Ty::Pointer(_)) || is_equality && holds_address(it);
+        let are_addresses = holds_address(&left) && holds_address(&right);
+        // Programs order records to lock them in turn. Other pointers walk through one array.
+        let is_cursor =
+            |ty: Ty| matches!(ty, Ty::Pointer(to) if !matches!(to, Ty::Record(_) | Ty::Void));
+        let may_be_apart = are_addresses
+            && !self.body.is_in_loop_test
+            && !is_cursor(left.ty)
+            && self.program.is_users(self.body.span);
+        let is_signed = |ty: Ty| matches!(ty, Ty::Integer(it) if it.int.signed);
+        let ty = if is_address(&left)
+            || is_address(&right)
+            || may_be_apart && !is_signed(left.ty.common(right.ty))
+        {
+            POINTER
+        } else {
+            left.ty.common(right.ty)
+        };
+        let (a, b) = (self.exact_as(left, ty)?, self.exact_as(right, ty)?);
+        let (op, operands) = match operator {
+            "==" => (Op::Eq, [a, b]),
+            "!=" => (Op::Ne, [a, b]),
+            "<" => (Op::Lt, [a, b]),
+            "<=" => (Op::Le, [a, b]),
+            ">" => (Op::Lt, [b, a]),
+            _ => (Op::Le, [b, a]),
+        };
+        let expr = if ty != POINTER || is_equality {
+            self.body.apply(op, operands)
+        } else if may_be_apart {
+            self.order_anywhere(op, operands)?
+        } else {
+            self.require_one_block(&operands[0], &operands[1]);
+            self.order_in_block(op, operands)
+        };
+        Ok(Operand { expr, ty: INT })
+    }
+
+    /// Offsets in an object have a sign, and numbers in a pointer have none.
+    fn order_in_block(&mut self, op: Op, operands: [Expr; 2]) -> Expr {
+        let are_numbers = self.body.apply(Op::SameBlock, [operands[0].clone(), NULL]);
+        let as_offsets = self.body.apply(op, operands.clone());
+        let numbers = operands.map(|it| self.body.to(Type::int(64, false), it));
+        let as_numbers = self.body.apply(op, numbers);
+        self.body
+            .apply(Op::If, [are_numbers, as_numbers, as_offsets])
+    }
+
+    /// The library chooses an order for different objects.
+    fn order_anywhere(&mut self, op: Op, operands: [Expr; 2]) -> Result<Expr> {
+        let is_one = self.body.apply(Op::SameBlock, operands.clone());
+        let near = self.order_in_block(op, operands.clone());
+        if is_one.truth() == Some(true) {
+            return Ok(near);
+        }
+        let result = self.body.temporary(Type::Bool);
+        let [inside, apart, end] = [(); 3].map(|()| self.body.location());
+        self.body.branch(is_one, inside, apart);
+        self.body.here = inside;
+        self.body.emit(Action::Assign(result, near));
+        self.body.jump(end, apart);
+        let pointers = operands.map(|expr| Operand { expr, ty: POINTER });
+        let far = self.call_library("__scoopc_precedes", pointers.into())?;
+        let far = self.exact_as(far, Ty::Bool)?;
+        self.body.emit(Action::Assign(result, far));
+        self.body.flow_into(end);
+        Ok(Expr::Var(result))
+    }
+}
