@@ -88,7 +88,7 @@ pub enum MemoryAction {
     Free(Expr),
     /// Ends the life of a stack block, unless the address is null.
     Leave(Expr),
-    /// The size of the heap block that starts at the address.
+    /// The size of the heap block that the address is in: -1 once that is freed, and 0 without one.
     Size(Var, Expr),
     /// Copies bytes, with the addresses among them. The ranges may overlap.
     Copy { to: Expr, from: Expr, size: Expr },

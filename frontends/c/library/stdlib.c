@@ -56,6 +56,12 @@ void *realloc(void *old, size_t size) {
   return block;
 }
 
+/* No address is given twice here, so a compare-and-swap would fail where a real one can succeed. */
+void __scoopc_rule_out_reuse(void *found, void *expected) {
+  if (found != expected && __scoopc_size(found) > 0 && __scoopc_size(expected) < 0)
+    __scoopc_unsupported("a compare-and-swap that expects a freed block, whose address may have been given again (ABA)");
+}
+
 /* The objects whose addresses have been compared, in an order that is chosen as they come. */
 enum { MAX_ORDERED = 8 };
 static void *__scoopc_ordered[MAX_ORDERED];

@@ -212,7 +212,7 @@ impl<H: Host> Interpreter<'_, H> {
             MemoryAction::Free(address) => match self.eval(address) {
                 Value::Bits(0) => {}
                 address => {
-                    let object = self.heap_block(&address, Touch::Free, site)?;
+                    let object = self.block_to_free(&address, site)?;
                     self.host
                         .tell(self.thread, Deed::OnAddress("frees", &address));
                     self.host.block_mut(object)?.kill();
@@ -223,9 +223,14 @@ impl<H: Host> Interpreter<'_, H> {
                 .object()
                 .map_or(Ok(()), |object| self.drop_stack_block(object, site))?,
             MemoryAction::Size(var, address) => {
-                let object = self.heap_block(&self.eval(address), Touch::Read, site)?;
-                let size = self.host.block(object)?.size();
-                self.set(*var, Value::Bits(size.into()));
+                let object = self.eval(address).object();
+                let size = match object.map(|it| self.host.block(it)).transpose()? {
+                    Some(block) if program.blocks[block.declaration].storage != Storage::Heap => 0,
+                    Some(block) if block.is_alive => block.size().into(),
+                    Some(_) => -1,
+                    None => 0,
+                };
+                self.set(*var, Value::Bits(size));
             }
             MemoryAction::Copy { size, .. } | MemoryAction::Fill { size, .. }
                 if self.eval(size).bits() == 0 => {}
@@ -298,7 +303,7 @@ impl<H: Host> Interpreter<'_, H> {
             .is_none_or(|var| !self.code.liveness(proc).is_live(edge.target, var))
     }
 
-    fn heap_block(&mut self, address: &Value, touch: Touch, site: Site) -> Flow<u32> {
+    fn block_to_free(&mut self, address: &Value, site: Site) -> Flow<u32> {
         if let Some(object) = address.object() {
             let declaration = self.host.block(object)?.declaration;
             if self.code.program.blocks[declaration].storage != Storage::Heap || address.bits() != 0
@@ -312,7 +317,7 @@ impl<H: Host> Interpreter<'_, H> {
                 );
             }
         }
-        Ok(self.reach(address, 0, touch, site, true)?.0)
+        Ok(self.reach(address, 0, Touch::Free, site, true)?.0)
     }
 
     pub(super) fn drop_stack_block(&mut self, object: u32, site: Site) -> Flow {

@@ -188,6 +188,15 @@ impl<'a> Compiler<'a> {
         let expected = self.exact_as(expected, object.ty)?;
         self.atomically(|this| {
             let old = this.load(object.clone())?;
+            if matches!(object.ty, Ty::Pointer(_))
+                && (this.mentions("free") || this.mentions("realloc"))
+            {
+                let expected = Operand {
+                    expr: expected.clone(),
+                    ty: POINTER,
+                };
+                this.call_library("__scoopc_rule_out_reuse", vec![old.clone(), expected])?;
+            }
             let is_expected = this.body.apply(Op::Eq, [old.expr.clone(), expected]);
             let success = this.body.apply(Op::And, [is_allowed, is_expected]);
             let success = this.body.snapshot(success);

@@ -8,7 +8,7 @@ use crate::layout::Member;
 use crate::syntax::Node;
 use crate::syntax::token::Class;
 use crate::types::*;
-use scoopc_ir::{Action, MemoryAction, Type};
+use scoopc_ir::{MemoryAction, Type};
 
 /// A part of the object and its value. A later entry overrides an earlier one; one without a
 /// value stands for zeroes.
@@ -81,10 +81,7 @@ impl<'a> Compiler<'a> {
     /// Keeps the value as it is now, since later entries may change the variables in it.
     fn entry(&mut self, part: Member<'a>, value: Operand<'a>) -> Result<Entry<'a>> {
         let mut value = self.convert(value, part.ty)?;
-        if value.expr.constant().is_none() {
-            let ty = self.body.type_of(&value.expr);
-            value.expr = self.body.compute(ty, |var| Action::Assign(var, value.expr));
-        }
+        value.expr = self.body.snapshot(value.expr);
         Ok((part, Some(value)))
     }
 

@@ -121,12 +121,23 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn measure(&mut self, edge: Edge, result: Var, address: &Expr) {
-        for (mut edge, block, address) in self.starts(edge, address, &Storage::Heap) {
-            let size = self.size_at(address, block);
-            self.set(&mut edge, result, size);
-            self.proceed(edge);
+    pub(super) fn measure(&mut self, mut edge: Edge, result: Var, address: &Expr) {
+        let targets = self.analysis.targets(self.proc(), address);
+        let (address, mut size) = (self.value(&mut edge, address), Term::ZERO);
+        for Target { block, .. } in targets {
+            if self.program.blocks[block].storage == Storage::Heap {
+                let own = self.size_at(address, block);
+                size = self.model.terms.ite(self.is_in(address, block), own, size);
+            }
         }
+        // Unless memory is checked, the model does not know what has been freed.
+        if !self.checks(Kind::Memory) {
+            let mut freed = edge.assuming(self.model.terms.ne(address, Term::ZERO));
+            self.set(&mut freed, result, self.model.terms.int(DEAD));
+            self.proceed(freed);
+        }
+        self.set(&mut edge, result, size);
+        self.proceed(edge);
     }
 
     /// Makes the first edge give memory its contents. No address is used twice, so an object

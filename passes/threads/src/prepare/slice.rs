@@ -238,6 +238,16 @@ impl<'p> Slicer<'p> {
         };
         match self.action(site) {
             Action::Memory(MemoryAction::Read(..)) => self.need_sources(site),
+            Action::Memory(MemoryAction::Size(..)) => {
+                let blocks = self
+                    .analysis
+                    .accesses_at(site)
+                    .iter()
+                    .map(|it| it.target.block);
+                let writes = blocks.filter_map(|block| self.writes.get(&block)).flatten();
+                let frees = writes.filter(|it| it.touch == Touch::Free);
+                self.pending.extend(frees.map(|it| Need::Edge(it.site)));
+            }
             Action::Call { callee, .. } => self
                 .pending
                 .extend(results(self.program.callees(*callee).collect())),
