@@ -89,14 +89,6 @@ fn dispatch(mut command: Command, sources: &mut Sources) -> Answer {
         }
         _ => {}
     }
-    if let Command::Explore(Explore {
-        graph: Some(path),
-        search,
-        ..
-    }) = &command
-    {
-        files::Draft::new(path, &search.cluster.inputs())?;
-    }
     match command {
         Command::Bfc => Ok(bfc::main(vec!["bfc".into()])),
         command if command.is_lmntal() => lmntal::main(command, sources),

@@ -12,6 +12,7 @@
 // check: -D CASE=7 => data-race
 // check: -D CASE=8 --engine explicit => unknown
 // says: `alloca` in a loop
+// check: -D CASE=9 => memory
 #include <alloca.h>
 #include <assert.h>
 #include <pthread.h>
@@ -43,6 +44,7 @@ int main(void) {
     case 4: free(semaphore); return sem_destroy(semaphore);
     case 6: pthread_mutex_init(&lock, 0); break;
     case 7: return pthread_mutex_destroy(&lock);
+    case 9: if ((inside = pair().cells)) return *inside; break;
     case 8: for (int turn = 0; turn < 2; turn++) gone = alloca(1);
   }
   pthread_join(first, 0);

@@ -254,3 +254,31 @@ fn the_page_steps_by_keyboard() {
     scratch.run("explore examples/c/transfer.c --html %/a.html");
     assert!(in_browser(&scratch, &["ArrowRight"]).contains("<h2>State 1"));
 }
+
+#[test]
+fn a_certificate_comes_with_the_other_outputs_and_is_no_replay() {
+    let (scratch, input) = (Scratch::with(&[]), "examples/savages -D diners=any");
+    scratch.run(&format!(
+        "check {input} --property contract --evidence %/a.json --html %/a.html --sarif %/a.sarif"
+    ));
+    assert_eq!(data_of(&scratch.read("a.html"))["verdict"], "safe");
+    assert!(scratch.read("a.sarif").contains("\"results\""));
+    let ran = scratch.run(&format!("run {input} --replay %/a.json"));
+    assert!(
+        ran.status == 2 && ran.stderr.contains("is a certificate"),
+        "{}",
+        ran.stderr
+    );
+}
+
+#[test]
+fn no_output_replaces_the_file_of_hosts() {
+    let scratch = Scratch::with(&[("hosts", "127.0.0.1:21011\n")]);
+    let ran = scratch.run("check examples/savages --html %/hosts --hosts %/hosts --process 0");
+    assert!(
+        ran.status == 2 && ran.stderr.contains("it is an input"),
+        "{}",
+        ran.stderr
+    );
+    assert_eq!(scratch.read("hosts"), "127.0.0.1:21011\n");
+}

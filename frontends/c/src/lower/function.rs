@@ -120,14 +120,9 @@ impl<'a> Compiler<'a> {
             this.leave_function();
             this.resolve_gotos()?;
             this.body.here = this.body.epilogue;
-            for var in this
-                .body
-                .allocas
-                .clone()
-                .into_iter()
-                .filter(|_| name != "main")
-            {
-                this.body.memory(MemoryAction::Leave(Expr::Var(var)));
+            if name != "main" {
+                let allocas = std::mem::take(&mut this.body.allocas);
+                this.body.end_all(&allocas);
             }
             if is_atomic {
                 this.body.thread(ThreadAction::End);

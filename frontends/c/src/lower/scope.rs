@@ -118,15 +118,23 @@ impl<'a> Body<'a> {
         entered.into_iter().rev().for_each(|life| self.begin(life));
     }
 
-    /// Ends the temporaries that were made after `before`.
-    pub fn end_temporaries(&mut self, before: Alive) {
-        let mut next = self.alive;
+    /// The temporaries that were made after `before`, which the caller must end.
+    pub fn take_temporaries(&mut self, before: Alive) -> Vec<Var> {
+        let (mut next, mut taken) = (self.alive, Vec::new());
         while let Some(index) = next.filter(|_| next > before) {
             if let Life::Temporary(var) = self.lives[index].0 {
-                self.memory(MemoryAction::Leave(Expr::Var(var)));
+                taken.push(var);
                 self.lives[index].0 = Life::Ended;
             }
             next = self.lives[index].1;
+        }
+        taken
+    }
+
+    /// Ends the stack blocks that the variables point to.
+    pub fn end_all(&mut self, addresses: &[Var]) {
+        for &var in addresses {
+            self.memory(MemoryAction::Leave(Expr::Var(var)));
         }
     }
 

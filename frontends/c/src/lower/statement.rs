@@ -30,7 +30,10 @@ impl<'a> Compiler<'a> {
                 self.body.emit(Action::Unsupported(fault.message));
                 Ok(())
             }
-            result => result.map(|()| self.body.end_temporaries(alive)),
+            result => result.map(|()| {
+                let temporaries = self.body.take_temporaries(alive);
+                self.body.end_all(&temporaries)
+            }),
         }
     }
 
@@ -52,7 +55,7 @@ impl<'a> Compiler<'a> {
             }),
             "if_statement" => {
                 let [yes, no, end] = [(); 3].map(|()| self.body.location());
-                self.branch(node.child("condition")?, yes, no)?;
+                self.test(node.child("condition")?, yes, no)?;
                 self.statement(node.child("consequence")?)?;
                 self.body.jump(end, no);
                 self.statements(node.all("alternative").flat_map(|clause| clause.children))?;
@@ -94,6 +97,19 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    /// Branches on a whole condition, whose temporaries end either way.
+    fn test(&mut self, condition: &'a Node<'a>, yes: Loc, no: Loc) -> Result<()> {
+        let (alive, ways) = (self.body.alive, [(); 2].map(|()| self.body.location()));
+        self.branch(condition, ways[1], ways[0])?;
+        let temporaries = self.body.take_temporaries(alive);
+        for (way, target) in ways.into_iter().zip([no, yes]) {
+            self.body.here = way;
+            self.body.end_all(&temporaries);
+            self.body.flow_into(target);
+        }
+        Ok(())
+    }
+
     fn label(&mut self) -> Target {
         self.body.emit(Action::Skip);
         self.body.mark()
@@ -116,7 +132,7 @@ impl<'a> Compiler<'a> {
         match node.get("condition") {
             Some(condition) => {
                 let outer = replace(&mut self.body.is_in_loop_test, true);
-                let result = self.branch(condition, body.loc, end.loc);
+                let result = self.test(condition, body.loc, end.loc);
                 self.body.is_in_loop_test = outer;
                 result?
             }
