@@ -13,6 +13,8 @@
 // check: -D CASE=8 --engine explicit => unknown
 // says: `alloca` in a loop
 // check: -D CASE=9 => memory
+// check: -D CASE=10 => memory
+// says: never initialised
 #include <alloca.h>
 #include <assert.h>
 #include <pthread.h>
@@ -45,6 +47,7 @@ int main(void) {
     case 6: pthread_mutex_init(&lock, 0); break;
     case 7: return pthread_mutex_destroy(&lock);
     case 9: if ((inside = pair().cells)) return *inside; break;
+    case 10: return pthread_mutex_lock(malloc(sizeof lock));
     case 8: for (int turn = 0; turn < 2; turn++) gone = alloca(1);
   }
   pthread_join(first, 0);

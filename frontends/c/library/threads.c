@@ -137,6 +137,10 @@ static void *used(void *lock) {
   if (!__scoopc_is_task()) (void)+*(int *)lock;
   return lock;
 }
+static void *initialised(void *lock) {
+  if (!__scoopc_is_task()) __scoopc_require(*(int *)lock == 0, "the use of a lock that was never initialised");
+  return lock;
+}
 
 int pthread_mutex_init(struct mutex *mutex, int *type) {
   if (HAS_MUTEX_TYPES) {
@@ -152,12 +156,12 @@ int pthread_mutex_lock(struct mutex *mutex) {
     if (mutex->type == ERRORCHECK) return EDEADLK;
     if (mutex->type == RECURSIVE) return mutex->further_holds++, 0;
   }
-  __scoopc_lock(used(mutex));
+  __scoopc_lock(initialised(mutex));
   return 0;
 }
 int pthread_mutex_trylock(struct mutex *mutex) {
   if (HAS_MUTEX_TYPES && __scoopc_holds(mutex) && mutex->type == RECURSIVE) return mutex->further_holds++, 0;
-  if (__scoopc_try_lock(used(mutex))) return 0;
+  if (__scoopc_try_lock(initialised(mutex))) return 0;
   return EBUSY;
 }
 int pthread_mutex_timedlock(struct mutex *mutex, void *deadline) {
@@ -177,18 +181,18 @@ int pthread_mutex_unlock(struct mutex *mutex) {
 
 int pthread_spin_init(void *lock, int is_shared) { return renew(lock); }
 int pthread_spin_destroy(void *lock) { return renew(lock); }
-int pthread_spin_lock(void *lock) { __scoopc_lock(used(lock)); return 0; }
-int pthread_spin_trylock(void *lock) { if (__scoopc_try_lock(used(lock))) return 0; return EBUSY; }
+int pthread_spin_lock(void *lock) { __scoopc_lock(initialised(lock)); return 0; }
+int pthread_spin_trylock(void *lock) { if (__scoopc_try_lock(initialised(lock))) return 0; return EBUSY; }
 int pthread_spin_unlock(void *lock) { __scoopc_unlock(used(lock)); return 0; }
 
 int pthread_rwlockattr_init(void *attributes) { return 0; }
 int pthread_rwlockattr_destroy(void *attributes) { return 0; }
 int pthread_rwlock_init(void *lock, void *attributes) { return renew(lock); }
 int pthread_rwlock_destroy(void *lock) { return renew(lock); }
-int pthread_rwlock_rdlock(void *lock) { __scoopc_lock_shared(used(lock)); return 0; }
-int pthread_rwlock_wrlock(void *lock) { __scoopc_lock(used(lock)); return 0; }
-int pthread_rwlock_tryrdlock(void *lock) { if (__scoopc_try_lock_shared(used(lock))) return 0; return EBUSY; }
-int pthread_rwlock_trywrlock(void *lock) { if (__scoopc_try_lock(used(lock))) return 0; return EBUSY; }
+int pthread_rwlock_rdlock(void *lock) { __scoopc_lock_shared(initialised(lock)); return 0; }
+int pthread_rwlock_wrlock(void *lock) { __scoopc_lock(initialised(lock)); return 0; }
+int pthread_rwlock_tryrdlock(void *lock) { if (__scoopc_try_lock_shared(initialised(lock))) return 0; return EBUSY; }
+int pthread_rwlock_trywrlock(void *lock) { if (__scoopc_try_lock(initialised(lock))) return 0; return EBUSY; }
 int pthread_rwlock_timedrdlock(void *lock, void *deadline) { if (pthread_rwlock_tryrdlock(lock)) return ETIMEDOUT; return 0; }
 int pthread_rwlock_timedwrlock(void *lock, void *deadline) { if (pthread_rwlock_trywrlock(lock)) return ETIMEDOUT; return 0; }
 int pthread_rwlock_unlock(void *lock) { __scoopc_unlock(used(lock)); return 0; }
@@ -216,7 +220,7 @@ static void wait_without(struct mutex *mutex, void *condition, _Bool has_deadlin
   if (!has_deadline) __scoopc_enlist(condition);
   __scoopc_unlock(used(mutex));
   if (!has_deadline) __scoopc_park(condition);
-  __scoopc_lock(used(mutex));
+  __scoopc_lock(initialised(mutex));
 }
 int pthread_cond_wait(void *condition, struct mutex *mutex) { wait_without(mutex, condition, 0); return 0; }
 int pthread_cond_timedwait(_Atomic unsigned *condition, struct mutex *mutex, long *deadline) {
