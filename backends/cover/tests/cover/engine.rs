@@ -74,7 +74,8 @@ fn a_search_of_states_agrees_where_it_ends() {
     for seed in seeds(600) {
         let net = random::net(seed);
         let found = match NetSystem::new(&net).map(|s| s.search(Hazard::Target, options, &()).0) {
-            Some(Answer::Safe(_) | Answer::Exhausted) => false,
+            Some(Answer::Safe(_)) => false,
+            Some(Answer::Exhausted) => panic!("seed {seed}: one process must give its markings"),
             Some(Answer::Reached(_)) => true,
             None | Some(Answer::Unknown(Limit::Depth)) => continue,
             Some(Answer::Unknown(limit)) => panic!("seed {seed}: {limit:?}"),

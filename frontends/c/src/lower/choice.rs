@@ -68,7 +68,10 @@ impl<'a> Compiler<'a> {
         self.choose(condition, [first, second], ty)
     }
 
-    fn arm(&mut self, evaluate: impl FnOnce(&mut Self) -> Result<Operand<'a>>) -> Result<Arm<'a>> {
+    pub(super) fn arm(
+        &mut self,
+        evaluate: impl FnOnce(&mut Self) -> Result<Operand<'a>>,
+    ) -> Result<Arm<'a>> {
         let (here, start) = (self.body.here, self.body.location());
         self.body.here = start;
         let value = evaluate(self);
@@ -81,7 +84,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Runs the first arm if the condition holds, and else the second.
-    fn choose(
+    pub(super) fn choose(
         &mut self,
         condition: Expr,
         mut arms: [Arm<'a>; 2],
@@ -133,7 +136,7 @@ impl<'a> Compiler<'a> {
 }
 
 /// Code that nothing leads to yet, and the value that it computes.
-struct Arm<'a> {
+pub(super) struct Arm<'a> {
     start: Loc,
     end: Loc,
     value: Operand<'a>,

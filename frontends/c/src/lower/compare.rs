@@ -79,17 +79,12 @@ impl<'a> Compiler<'a> {
         if is_one.truth() == Some(true) {
             return Ok(near);
         }
-        let result = self.body.temporary(Type::Bool);
-        let [inside, apart, end] = [(); 3].map(|()| self.body.location());
-        self.body.branch(is_one, inside, apart);
-        self.body.here = inside;
-        self.body.emit(Action::Assign(result, near));
-        self.body.jump(end, apart);
+        let (expr, ty) = (near, Ty::Bool);
         let pointers = operands.map(|expr| Operand { expr, ty: POINTER });
-        let far = self.call_library("__scoopc_precedes", pointers.into())?;
-        let far = self.exact_as(far, Ty::Bool)?;
-        self.body.emit(Action::Assign(result, far));
-        self.body.flow_into(end);
-        Ok(Expr::Var(result))
+        let arms = [
+            self.arm(|_| Ok(Operand { expr, ty }))?,
+            self.arm(|this| this.call_library("__scoopc_precedes", pointers.into()))?,
+        ];
+        Ok(self.choose(is_one, arms, ty)?.expr)
     }
 }

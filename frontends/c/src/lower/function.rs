@@ -178,8 +178,9 @@ impl<'a> Compiler<'a> {
         // The program ends with `main`, so other threads may use its objects to the last, unless
         // there is code to run in between.
         let mut lives = std::iter::successors(self.body.alive, |&it| self.body.lives[it].1);
-        let has_cleanup = lives.any(|it| matches!(self.body.lives[it].0, Life::Cleanup(..)));
-        let is_last = self.body.proc.name == "main" && !has_cleanup && !self.mentions("atexit");
+        let is_last = self.body.proc.name == "main"
+            && !lives.any(|it| matches!(self.body.lives[it].0, Life::Cleanup(..)))
+            && !self.mentions("atexit");
         let alive = self.body.alive.filter(|_| is_last);
         self.body.go_to(Target {
             loc: self.body.epilogue,

@@ -210,15 +210,13 @@ impl<'a> Compiler<'a> {
         );
         if function == "alloca" {
             // Only the last block of each call could be ended.
-            let is_again = self
+            let is_first = self
                 .body
-                .apply(Op::Ne, [Expr::Var(result), super::body::NULL]);
-            let [again, first] = [(); 2].map(|()| self.body.location());
-            self.body.branch(is_again, again, first);
-            self.body.here = again;
-            self.body
-                .emit(Action::Unsupported("`alloca` in a loop".to_owned()));
-            self.body.flow_into(first);
+                .apply(Op::Eq, [Expr::Var(result), super::body::NULL]);
+            self.body.unless(
+                is_first,
+                Action::Unsupported("`alloca` in a loop".to_owned()),
+            );
             self.body.allocas.push(result);
         }
         self.body.fresh_block = Some((result, block, size.constant().map(Value::bits)));
