@@ -41,7 +41,8 @@ impl<'a> Compiler<'a> {
                 .local(name)
                 .is_none_or(|it| matches!(it, Symbol::Linked(_)))
         };
-        let callee = match function.name().filter(is_linked) {
+        let linked_name = function.name().filter(is_linked);
+        let callee = match linked_name {
             Some(name) if let Some(result) = self.intrinsic(name, arguments, is_used)? => {
                 return Ok(result);
             }
@@ -76,24 +77,31 @@ impl<'a> Compiler<'a> {
                 ty: signature.result,
             });
         }
-        if let (Some(name), Some(first)) = (function.name(), values.first()) {
-            self.require_whole_object(name, first);
+        if let (Some(name), Some(first)) = (linked_name, values.first()) {
+            self.require_whole_object(name, first)?;
+            self.body.span = node.span();
         }
         self.invoke(callee.at, signature, values)
     }
 
     /// The library does not know the sizes that the user's headers give its objects, so the call
     /// that makes or destroys one touches its last byte.
-    fn require_whole_object(&mut self, function: &str, pointer: &Operand<'a>) {
+    fn require_whole_object(&mut self, function: &str, pointer: &Operand<'a>) -> Result<()> {
+        let span = self.body.span;
         let is_about_object = function.rsplit_once('_').is_some_and(|(object, verb)| {
             matches!(verb, "init" | "destroy") && OBJECTS.contains(&object)
         });
-        if let (true, Ty::Pointer(&target)) = (is_about_object, pointer.ty) {
+        if is_about_object
+            && let Ty::Pointer(&target) = pointer.ty
+            && self.users_definition(function)?.is_none()
+        {
+            self.body.span = span;
             let size = self.measure(target).map_or(1, |it| it.0.max(1));
             let last = self.body.offset(pointer.expr.clone(), size - 1);
             let unused = self.body.temporary(Type::Bool);
             self.body.thread(ThreadAction::Holds(unused, last));
         }
+        Ok(())
     }
 
     /// The function, or a value if nothing defines it.
