@@ -9,6 +9,7 @@ use scoopc_ir::{Expr, Kind, LockMode, ThreadAction, Value};
 /// Names must come again for endless starts and joins to have finitely many states. They wait until
 /// so many have been given, since that hides a second join.
 const FRESH_NAMES: usize = 32;
+const FRESH_NAMES_IF_JOINS_ARE_CHECKED: usize = 256;
 
 impl<H: Host> Interpreter<'_, H> {
     pub(super) fn on_threads(&mut self, action: &ThreadAction, site: Site) -> Flow {
@@ -16,15 +17,8 @@ impl<H: Host> Interpreter<'_, H> {
         match action {
             Spawn { result, proc, args } => {
                 let args: Vec<Value> = args.iter().map(|arg| self.eval(arg)).collect();
-                let mut name = 0;
-                if result.is_some() || self.code.asks_names {
-                    let names = self.host.names(self.code)?;
-                    let free = names.iter().position(|it| *it == Named::Nobody);
-                    name = 1 + free
-                        .filter(|_| names.len() >= FRESH_NAMES)
-                        .unwrap_or(names.len());
-                    names.resize(names.len().max(name), Named::Nobody);
-                }
+                let is_named = result.is_some() || self.code.asks_names;
+                let name = if is_named { self.next_name()? } else { 0 };
                 let child = self.host.add(Object::Thread(Thread::new(
                     self.code,
                     *proc,
@@ -125,6 +119,27 @@ impl<H: Host> Interpreter<'_, H> {
         self.thread.marks.clear();
         self.has_written = true;
         Ok(())
+    }
+
+    fn next_name(&mut self) -> Flow<usize> {
+        let checks_joins = self.machine.kinds.contains(&Kind::Memory);
+        let fresh = if checks_joins {
+            FRESH_NAMES_IF_JOINS_ARE_CHECKED
+        } else {
+            FRESH_NAMES
+        };
+        let names = self.host.names(self.code)?;
+        let free = names.iter().position(|it| *it == Named::Nobody);
+        let Some(index) = free.filter(|_| names.len() >= fresh) else {
+            names.push(Named::Nobody);
+            return Ok(names.len());
+        };
+        if checks_joins {
+            // The run goes on, but proves nothing.
+            let position = self.position();
+            self.host.sample(1, &|| format!("{position} starts more than {fresh} threads, past which a second join is not seen"));
+        }
+        Ok(index + 1)
     }
 
     /// An atomic region that blocks does not start.
