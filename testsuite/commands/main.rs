@@ -1,6 +1,7 @@
 //! The commands, as a user meets them.
 
 mod nets;
+mod stored;
 
 use serde_json::Value;
 use std::path::Path;
@@ -170,16 +171,6 @@ fn evidence_replays_on_its_own_program_only() {
     evidence["schedule"].as_array_mut().unwrap().pop();
     std::fs::write(&path, evidence.to_string()).unwrap();
     assert_eq!(scoopc(&validate).status, 1);
-}
-
-/// These files stay as they are: each later release must open them.
-#[test]
-fn stored_files_of_format_version_1_open() {
-    assert_eq!(scoopc("validate testsuite/scoop/passive_region.e --evidence testsuite/commands/evidence_1.json").status, 0);
-    assert_eq!(
-        json("check testsuite/commands/program_1.ir")["kind"],
-        "deadlock"
-    );
 }
 
 #[test]
