@@ -250,17 +250,30 @@ fn an_export_says_when_refinement_has_not_ended() {
 }
 
 #[test]
+#[cfg(not(feature = "z3"))]
 fn without_z3_only_what_needs_it_is_unknown() {
     let scratch = Scratch::new();
-    let run = |line: &str| {
-        scratch
-            .command(line)
-            .env("SCOOPC_Z3", scratch.0.path().join("none"))
-            .output()
-            .unwrap()
-    };
+    let run = |line: &str| scratch.command(line).output().unwrap();
     assert_eq!(run("check examples/savages").status.code(), Some(0));
-    let output = run("check examples/savages -D diners=any --property contract");
-    assert_eq!(output.status.code(), Some(3));
-    assert!(String::from_utf8_lossy(&output.stdout).contains("Z3 is not available"));
+    for engine in ["auto", "cover", "tar"] {
+        let output = run(&format!(
+            "check examples/savages -D diners=any --property contract --engine {engine}"
+        ));
+        let report = String::from_utf8_lossy(&output.stdout);
+        assert_eq!(output.status.code(), Some(3), "{report}");
+        assert!(report.contains("Z3 is not available"), "{report}");
+    }
+}
+
+/// `cargo test` sets the loader's path, which an installed command does not have.
+#[test]
+#[cfg(feature = "z3")]
+fn the_command_finds_z3_by_itself() {
+    let output = Scratch::new()
+        .command("check examples/savages -D diners=any --property contract")
+        .env_remove("LD_LIBRARY_PATH")
+        .env_remove("DYLD_FALLBACK_LIBRARY_PATH")
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(0), "{output:?}");
 }

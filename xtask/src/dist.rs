@@ -1,7 +1,7 @@
 //! An archive of the release binary, with the Z3 library beside it.
 
 use crate::measure::{Scoopc, in_folder, measure, project};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use std::env::consts::{ARCH, OS};
@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 const NOTICE: &str = "The library libz3 is Z3, Copyright (c) Microsoft Corporation. It is under the MIT licence,\n\
     with the same permission notice and terms as those in LICENSE.\n";
 
-/// The library that the solver's build script has told cargo of.
+/// The library that the binary is linked to, under the name that the loader looks for.
 fn installed_z3() -> Result<PathBuf> {
     let built = measure(
         &mut in_folder(
@@ -25,10 +25,25 @@ fn installed_z3() -> Result<PathBuf> {
         .filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
     let mut variables =
         messages.flat_map(|message| message["env"].as_array().cloned().unwrap_or_default());
-    let path = variables
-        .find(|it| it[0] == "SCOOPC_BUILT_Z3")
-        .and_then(|it| Some(it[1].as_str()?.into()));
-    path.context("the build has installed no Z3")
+    let folder = variables
+        .find(|variable| variable[0] == "SCOOPC_Z3_FOLDER")
+        .and_then(|variable| variable[1].as_str().map(PathBuf::from))
+        .context("the build has no Z3")?;
+    for entry in std::fs::read_dir(&folder)? {
+        let entry = entry?;
+        if is_loader_name(&entry.file_name().to_string_lossy()) {
+            return Ok(entry.path());
+        }
+    }
+    bail!("{} has no shared library of Z3", folder.display())
+}
+
+/// On Linux, Z3's soname has the major and the minor version.
+fn is_loader_name(name: &str) -> bool {
+    match name.strip_prefix("libz3.so.") {
+        Some(version) => version.split('.').count() == 2,
+        None => name == "libz3.dylib" || name == "libz3.dll",
+    }
 }
 
 pub fn run() -> Result<()> {

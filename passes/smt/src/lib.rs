@@ -2,7 +2,7 @@
 //!
 //! - [`Terms`] hash-conses and simplifies. It prints and [parses](Terms::parse) a text form.
 //! - [`Encoder`] says what the IR's operators mean as terms.
-//! - [`Solver`] is a live Z3. The library is loaded when the first query needs it.
+//! - [`Solver`] is a live Z3. It starts when the first query needs it.
 //! - [`Command`] is a guarded command, and [`check_trace`] decides a sequence of them.
 
 mod command;
@@ -17,7 +17,7 @@ mod trace;
 pub use command::Command;
 pub use encode::{Encoder, Signed, block_start};
 pub use sample::Sample;
-pub use solver::{Interrupt, Scope, Solver, Undecided};
+pub use solver::{HAS_Z3, Interrupt, Scope, Solver, Undecided};
 pub use term::{BitOp, Bounds, Linear, Node, Operator, Sort, Symbol, Term, Terms};
 pub use text::{Listing, SyntaxError};
 pub use trace::{Feasibility, Refutation, check_trace};

@@ -1,8 +1,9 @@
 //! Stopping solvers from another thread.
 
-use super::context::Remote;
+use super::session::Canceller;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::thread::ThreadId;
 use std::time::Duration;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
@@ -11,15 +12,16 @@ const POLL_INTERVAL: Duration = Duration::from_millis(10);
 #[derive(Clone, Default)]
 pub struct Interrupt {
     is_raised: Arc<AtomicBool>,
-    contexts: Arc<Mutex<Vec<Remote>>>,
+    /// The calls of Z3 that are under way, at most one for each thread.
+    calls: Arc<Mutex<Vec<(ThreadId, Canceller)>>>,
 }
 
 impl Interrupt {
     /// Z3 misses this if it is just starting a query. [`Interrupt::watch`] therefore repeats it.
     pub fn raise(&self) {
         self.is_raised.store(true, Ordering::SeqCst);
-        if let Ok(mut contexts) = self.contexts.lock() {
-            contexts.retain(Remote::interrupt);
+        for (_, call) in self.calls().iter() {
+            call.cancel();
         }
     }
 
@@ -43,9 +45,23 @@ impl Interrupt {
         })
     }
 
-    pub(super) fn register(&self, remote: Remote) {
-        if let Ok(mut contexts) = self.contexts.lock() {
-            contexts.push(remote);
+    /// Makes [`Interrupt::raise`] cancel `call`. The canceller does not outlive this function.
+    #[cfg(has_z3)]
+    pub(super) fn during<T>(&self, canceller: Canceller, call: impl FnOnce() -> T) -> T {
+        struct Registration<'i>(&'i Interrupt, ThreadId);
+
+        impl Drop for Registration<'_> {
+            fn drop(&mut self) {
+                self.0.calls().retain(|(thread, _)| *thread != self.1);
+            }
         }
+
+        let registration = Registration(self, std::thread::current().id());
+        self.calls().push((registration.1, canceller));
+        call()
+    }
+
+    fn calls(&self) -> MutexGuard<'_, Vec<(ThreadId, Canceller)>> {
+        self.calls.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

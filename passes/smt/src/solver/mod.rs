@@ -1,17 +1,20 @@
 //! A live, incremental solver with a cache.
 
-mod context;
 mod interrupt;
-mod z3;
+#[cfg_attr(not(has_z3), path = "no_session.rs")]
+mod session;
 
 pub use interrupt::Interrupt;
 
 use crate::{Bounds, Map, Operator, Sample, Sort, Symbol, Term, Terms};
-use context::Context;
+use session::Session;
 use std::fmt;
 
 /// In Z3's resource units, which do not depend on the clock. It takes a few seconds to spend.
 const DEFAULT_EFFORT: u32 = 10_000_000;
+
+/// Whether this build has Z3. If not, every query that needs it is [`Undecided::Unavailable`].
+pub const HAS_Z3: bool = cfg!(has_z3);
 
 /// Why a query has no answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,7 +22,7 @@ pub enum Undecided {
     Interrupted,
     /// The query took too much effort, or is beyond Z3. Other queries may still be asked.
     TooHard,
-    /// Z3 cannot be loaded, or has failed.
+    /// The build has no Z3, or one that is too old.
     Unavailable(String),
 }
 
@@ -37,7 +40,7 @@ impl fmt::Display for Undecided {
 pub struct Solver<'t> {
     pub terms: &'t Terms,
     interrupt: Interrupt,
-    context: Option<Context>,
+    session: Option<Session>,
     effort: u32,
     /// The variables whose bounds are asserted in the open scopes.
     bounded: Vec<Symbol>,
@@ -53,7 +56,7 @@ impl<'t> Solver<'t> {
         Solver {
             terms,
             interrupt: interrupt.clone(),
-            context: None,
+            session: None,
             effort: DEFAULT_EFFORT,
             bounded: Vec::new(),
             proxies: Vec::new(),
@@ -74,7 +77,7 @@ impl<'t> Solver<'t> {
     /// Limits each query, in Z3's resource units.
     pub fn set_effort(&mut self, effort: u32) {
         self.effort = effort;
-        self.context.iter_mut().for_each(|z3| z3.set_effort(effort));
+        self.session.iter_mut().for_each(|z3| z3.set_effort(effort));
     }
 
     /// How many queries have reached Z3.
@@ -110,10 +113,8 @@ impl<'t> Solver<'t> {
     /// Asserts the formulas until the scope is dropped.
     pub fn scope(&mut self, formulas: &[Term]) -> Result<Scope<'_, 't>, Undecided> {
         self.poll()?;
-        if self.context.as_ref().is_none_or(Context::has_failed) {
-            let context = Context::new(self.effort).map_err(Undecided::Unavailable)?;
-            self.interrupt.register(context.remote.clone());
-            self.context = Some(context);
+        if self.session.as_ref().is_none_or(Session::has_failed) {
+            self.session = Some(Session::new(self.effort, &self.interrupt)?);
         }
         Ok(Scope::open(self, formulas))
     }
@@ -136,8 +137,8 @@ impl<'s, 't> Scope<'s, 't> {
         scope
     }
 
-    fn z3(&mut self) -> &mut Context {
-        (self.solver.context.as_mut()).expect("a scope has a context")
+    fn z3(&mut self) -> &mut Session {
+        (self.solver.session.as_mut()).expect("a scope has a session")
     }
 
     /// Asserts more formulas until the inner scope is dropped.

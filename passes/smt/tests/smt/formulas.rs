@@ -242,4 +242,20 @@ fn a_hard_query_can_be_limited_and_interrupted() {
         },
     );
     assert_eq!(answer, Err(Undecided::Interrupted));
+
+    // The solvers of a thread share a context, in which no interrupt may linger.
+    for round in 0..100 {
+        let interrupt = Interrupt::default();
+        let mut stopped = Solver::new(&terms, &interrupt);
+        let deadline = Instant::now() + Duration::from_micros(20 * round);
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                while Instant::now() < deadline {}
+                interrupt.raise();
+            });
+            while stopped.scope(&[]).and_then(|mut it| it.check()).is_ok() {}
+        });
+        let ordered = terms.lt(pigeons[0], pigeons[1]);
+        assert_eq!(solver.scope(&[ordered]).unwrap().check(), Ok(true));
+    }
 }
