@@ -179,7 +179,7 @@ pub(crate) fn expand_all<S: TransitionSystem>(
             return Err(Limit::Depth);
         }
         let edges = graph.edges(StateId::new(next)).to_vec();
-        if let Some(reason) = edges.iter().find_map(|&edge| graph.gap(edge)) {
+        if let Some(reason) = edges.iter().find_map(|&edge| graph.unsupported(edge)) {
             return Err(Limit::Gap(reason.clone()));
         }
         statistics.states = graph.state_count() as u64;

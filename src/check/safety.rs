@@ -3,7 +3,7 @@
 use super::{CheckOptions, Conclusion, Searched};
 use crate::{Claim, Evidence, Limits};
 use scoopc_ir::{Kind, Runtime};
-use scoopc_machine::{Scribe, System};
+use scoopc_machine::{ScheduleBuilder, System};
 use scoopc_search::{Checker, Options, Outcome, Statistics, Trace, Violation};
 
 /// Once one model has a violation, the others may go on until they have had this many turns:
@@ -77,21 +77,21 @@ pub(super) fn search(systems: &[System], options: &CheckOptions, limits: &Limits
 }
 
 fn evidence(runtime: Runtime, kinds: &[Kind], trace: Trace<System>) -> Evidence {
-    let mut scribe = Scribe::default();
-    scribe.extend(&trace.labels);
+    let mut schedule_builder = ScheduleBuilder::default();
+    schedule_builder.extend(&trace.labels);
     let claim = match trace.violation {
         Violation::Fault(_) => Claim::Fault,
         Violation::Deadlock(stuck) => Claim::Deadlock(
             stuck
                 .into_iter()
-                .map(|slot| scribe.processor(slot))
+                .map(|slot| schedule_builder.processor(slot))
                 .collect(),
         ),
     };
     Evidence {
         runtime,
         kinds: kinds.to_vec(),
-        schedule: scribe.schedule,
+        schedule: schedule_builder.schedule,
         claim,
     }
 }

@@ -5,7 +5,7 @@ use crate::{Claim, Evidence, Limits};
 use cranelift_entity::EntityRef;
 use indexmap::IndexSet;
 use scoopc_ir::{Kind, ProbeRequest, Program, Runtime};
-use scoopc_machine::{Machine, Scribe, Steps, System};
+use scoopc_machine::{Machine, ScheduleBuilder, Steps, System};
 use scoopc_search::{Edge, Limit, Monitor, Preserve, Reduce, StateGraph, StateId, Statistics};
 use scoopc_temporal::{Atom, Kripke, Move, Step, Witness, check_ctl, check_ltl};
 use smallvec::SmallVec;
@@ -193,11 +193,12 @@ impl Model<'_, '_> {
         };
         let mut counts: Vec<Vec<u32>> = states.map(counts_in).collect();
         counts.dedup();
-        let (labels, mut scribe) = (self.graph.run_along(&path), Scribe::default());
-        scribe.extend(&labels[..prefix]);
-        let schedule = std::mem::take(&mut scribe.schedule);
-        scribe.extend(&labels[prefix..]);
-        let cycle = run.cycle.as_ref().map(|_| scribe.schedule);
+        let (labels, mut schedule_builder) =
+            (self.graph.run_along(&path), ScheduleBuilder::default());
+        schedule_builder.extend(&labels[..prefix]);
+        let schedule = std::mem::take(&mut schedule_builder.schedule);
+        schedule_builder.extend(&labels[prefix..]);
+        let cycle = run.cycle.as_ref().map(|_| schedule_builder.schedule);
         Evidence {
             runtime,
             kinds: Vec::new(),
@@ -251,7 +252,7 @@ impl Kripke for Model<'_, '_> {
             }
         }
         // A bad run that avoids the gaps is still one. No other answer stands.
-        if let Some(reason) = edges.iter().find_map(|&edge| self.graph.gap(edge)) {
+        if let Some(reason) = edges.iter().find_map(|&edge| self.graph.unsupported(edge)) {
             self.gap = Some(reason.clone());
             if out.is_empty() || matches!(self.formula, Formula::Branching(_)) {
                 return Err(Limit::Gap(reason.clone()).into());

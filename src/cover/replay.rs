@@ -3,7 +3,7 @@
 use super::Question;
 use crate::limits::Grace;
 use crate::{CheckOptions, Claim, Evidence, Keep, Limits, Program, Report, Runtime, Verdict};
-use scoopc_flat::{Happened, Happening, Model, Options, Witness};
+use scoopc_flat::{EventKind, Model, Options, Witness, WitnessEvent};
 use scoopc_machine::threads::Counterexample;
 use scoopc_machine::{Decided, Decision, Ending, ProcessorPath, Schedule};
 use std::collections::HashMap;
@@ -80,30 +80,30 @@ pub fn schedule(witness: &Witness) -> Schedule {
     // By number: the last region that any thread made, and the last that each did.
     let mut regions = HashMap::<(i128, Option<u32>), ProcessorPath>::new();
     let (mut served, mut schedule) = (ProcessorPath::new(), Schedule::new());
-    for &(thread, happened) in &witness.0 {
+    for &(thread, event) in &witness.0 {
         let mut processor = processors[thread as usize].clone();
-        let decision = match happened {
-            Happened::Mark(Happening::Reserve, _) => Decision::Reserve,
-            Happened::Mark(Happening::Input, value) => Decision::Number(value as i64),
-            Happened::Mark(Happening::Region, number) => {
+        let decision = match event {
+            WitnessEvent::Mark(EventKind::Reserve, _) => Decision::Reserve,
+            WitnessEvent::Mark(EventKind::Input, value) => Decision::Number(value as i64),
+            WitnessEvent::Mark(EventKind::Region, number) => {
                 let count = children.entry(processor.clone()).or_default();
                 processor.push(std::mem::replace(count, *count + 1));
                 regions
                     .extend([None, Some(thread)].map(|maker| ((number, maker), processor.clone())));
                 continue;
             }
-            Happened::Mark(Happening::Serve, number) => {
+            WitnessEvent::Mark(EventKind::Serve, number) => {
                 let made = [Some(thread), None]
                     .into_iter()
                     .find_map(|m| regions.get(&(number, m)));
                 served = made.cloned().unwrap_or_default();
                 continue;
             }
-            Happened::Spawn => {
+            WitnessEvent::Spawn => {
                 processors.push(served.clone());
                 continue;
             }
-            Happened::Mark(Happening::Event(_), _) => continue,
+            WitnessEvent::Mark(EventKind::Event(_), _) => continue,
         };
         schedule.push(Decided {
             processor,

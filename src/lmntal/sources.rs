@@ -173,7 +173,7 @@ where
     fn successors(&mut self, state: u32) -> Result<Vec<u32>, String> {
         known(state, self.graph.state_count())?;
         let edges = self.graph.edges(StateId::from_u32(state)).to_vec();
-        match edges.iter().find_map(|&edge| self.graph.gap(edge)) {
+        match edges.iter().find_map(|&edge| self.graph.unsupported(edge)) {
             Some(reason) => Err(reason.to_string()),
             None => Ok(edges
                 .iter()

@@ -34,7 +34,7 @@ impl Certificate {
         Certificate {
             question,
             strict: proof.is_strict,
-            crowd: proof.crowd,
+            crowd: proof.instances,
             weakening: proof.abstraction.map(|it| Weakening {
                 dropped: it.dropped,
                 observed: model.terms.list(&it.observed),
@@ -66,7 +66,7 @@ impl Certificate {
         };
         let proof = Proof {
             is_strict: self.strict,
-            crowd: self.crowd,
+            instances: self.crowd,
             abstraction,
             predicates: read(&self.predicates)?,
             nodes: self.nodes,

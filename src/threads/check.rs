@@ -20,7 +20,7 @@ pub const KINDS: [Kind; 5] = [
 /// The search of states goes alone for this long, so that small programs need no solver.
 const HEAD_START: Duration = Duration::from_millis(150);
 /// With more threads that are started in loops, trace abstraction leaves a program to the others.
-const MAX_CROWD: usize = 6;
+const MAX_INSTANCES: usize = 6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
@@ -174,7 +174,7 @@ fn entrants<'a>(
         entrants.push(Entrant::new(delay, move |limits| {
             let mut strategy = options.strategy.clone();
             if is_auto {
-                strategy.max_crowd = MAX_CROWD;
+                strategy.max_instances = MAX_INSTANCES;
             }
             let settings = tar::Options {
                 fuses: options.fuses,

@@ -1,5 +1,6 @@
 //! Backward search over upward-closed sets (Abdulla et al.), with the target set widening of
-//! Kaiser, Kroening and Wahl.
+//! Kaiser, Kroening and Wahl, "Efficient Coverability Analysis by Proof Minimization" (CONCUR
+//! 2012).
 //!
 //! Each goal is a marking that is supposed uncoverable, and *rests on* the goals that exclude its
 //! predecessors. Widening lets a goal rest on a smaller marking that the forward search has not
@@ -10,9 +11,9 @@
 use crate::evidence::Invariant;
 use crate::forward::Forward;
 use crate::index::{Producers, Subsets};
-use crate::meter::Meter;
 use crate::prune::{Finding, Pruner};
 use crate::reduce::Core;
+use crate::work_counter::WorkCounter;
 use scoopc_ir::net::{Flow, Marking};
 use scoopc_search::Limit;
 use std::cmp::Reverse;
@@ -52,7 +53,7 @@ struct Goal {
 pub struct Shared<'s, 'c> {
     pub forward: &'s mut Forward<'c>,
     pub pruner: &'s mut Pruner<'c>,
-    pub meter: &'s mut Meter<'c>,
+    pub work_counter: &'s mut WorkCounter<'c>,
 }
 
 pub struct Backward<'c> {
@@ -95,7 +96,7 @@ impl<'c> Backward<'c> {
     /// Gives an invariant once no goal is left open. It stops early if the forward tree has come
     /// to cover a target.
     pub fn take_turn(&mut self, shared: &mut Shared<'_, 'c>) -> Result<Option<Invariant>, Limit> {
-        while !shared.meter.is_turn_over() && shared.forward.hit().is_none() {
+        while !shared.work_counter.is_turn_over() && shared.forward.hit().is_none() {
             let next = self.urgent.pop();
             let Some(id) = next.or_else(|| self.queue.pop().map(|(_, id)| id as usize)) else {
                 return Ok(Some(self.invariant(shared.pruner)));
@@ -108,7 +109,8 @@ impl<'c> Backward<'c> {
 
     fn charge(&self, shared: &mut Shared) -> Result<(), Limit> {
         let tests = std::mem::take(&mut shared.pruner.constraints.work);
-        (shared.meter).spend(25 + tests + self.index.work.take() + shared.forward.take_work())
+        (shared.work_counter)
+            .spend(25 + tests + self.index.work.take() + shared.forward.take_work())
     }
 
     fn invariant(&self, pruner: &Pruner) -> Invariant {
@@ -175,19 +177,25 @@ impl<'c> Backward<'c> {
             return Ok(());
         }
         match self.strategy {
-            Strategy::Pruning => match shared.pruner.examine(&marking, wants_plan, shared.meter)? {
-                Finding::Open(plan) => {
-                    self.open_count += 1;
-                    (plan.into_iter())
-                        .try_for_each(|plan| shared.forward.follow(plan, shared.meter))?;
+            Strategy::Pruning => {
+                match shared
+                    .pruner
+                    .examine(&marking, wants_plan, shared.work_counter)?
+                {
+                    Finding::Open(plan) => {
+                        self.open_count += 1;
+                        (plan.into_iter()).try_for_each(|plan| {
+                            shared.forward.follow(plan, shared.work_counter)
+                        })?;
+                    }
+                    Finding::Refuted => return Ok(()),
+                    Finding::Paused => {
+                        self.goals[id].state = State::Queued;
+                        self.urgent.push(id);
+                        return Ok(());
+                    }
                 }
-                Finding::Refuted => return Ok(()),
-                Finding::Paused => {
-                    self.goals[id].state = State::Queued;
-                    self.urgent.push(id);
-                    return Ok(());
-                }
-            },
+            }
             Strategy::Widening => {
                 let guess = widen(&marking, shared)?;
                 if guess != marking {
@@ -208,13 +216,14 @@ impl<'c> Backward<'c> {
         for index in self.producers.of_goal(&marking) {
             let transition = &self.core.transitions[index];
             let visited = transition.for_each_predecessor(&marking, |before, flows| {
-                let copying = shared.meter.spend(before.len() as u64);
+                let copying = shared.work_counter.spend(before.len() as u64);
                 if let Err(limit) = copying.and_then(|()| self.charge(shared)) {
                     return ControlFlow::Break(Err(limit));
                 }
-                match before.covers(&marking) || self.suppose(id, before, (index, flows), shared) {
-                    true => ControlFlow::Continue(()),
-                    false => ControlFlow::Break(Ok(())),
+                if before.covers(&marking) || self.suppose(id, before, (index, flows), shared) {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(Ok(()))
                 }
             });
             if let ControlFlow::Break(result) = visited {
@@ -270,8 +279,8 @@ fn widen(marking: &Marking, shared: &mut Shared) -> Result<Marking, Limit> {
             }
         }
         guess.set(place, high);
-        shared.meter.spend(shared.forward.take_work())?;
-        if shared.meter.is_turn_long_over() {
+        shared.work_counter.spend(shared.forward.take_work())?;
+        if shared.work_counter.is_turn_long_over() {
             break;
         }
     }

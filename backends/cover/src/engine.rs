@@ -4,9 +4,9 @@ use crate::backward::{Backward, Shared, Strategy};
 use crate::evidence::{Fused, Hazard, Invariant, Rejection, Run};
 use crate::forward::Forward;
 use crate::index::Producers;
-use crate::meter::Meter;
 use crate::prune::Pruner;
 use crate::reduce::{MAX_STEPS, Reduction};
+use crate::work_counter::WorkCounter;
 use scoopc_ir::net::Net;
 use scoopc_search::{Limit, Monitor};
 use serde::Serialize;
@@ -73,7 +73,7 @@ pub fn decide(net: &Net, options: &Options, monitor: &dyn Monitor) -> (Outcome, 
     (outcome.unwrap_or_else(Outcome::Unknown), statistics)
 }
 
-fn gap(reason: impl Into<String>) -> Limit {
+fn unsupported(reason: impl Into<String>) -> Limit {
     Limit::Gap(reason.into().into())
 }
 
@@ -83,7 +83,7 @@ fn checked_answer(
     monitor: &dyn Monitor,
     statistics: &mut Statistics,
 ) -> Result<Outcome, Limit> {
-    net.verify().map_err(gap)?;
+    net.verify().map_err(unsupported)?;
     let fused = Fused::new(net);
     let reduction = Reduction::new(net, &fused, options.slices);
     let outcome = search(&reduction, &options.methods, monitor, statistics)?;
@@ -97,7 +97,7 @@ fn checked_answer(
         Err(Rejection::Wrong(_))
             if !net.is_monotone() && matches!(outcome, Outcome::Covered(_)) =>
         {
-            Err(gap(
+            Err(unsupported(
                 "a target can be covered if the upper bounds in guards and targets are ignored, \
              but the run that was found breaks one",
             ))
@@ -125,16 +125,16 @@ fn search(
     let mut shared = Shared {
         forward: &mut Forward::new(core),
         pruner: &mut Pruner::new(core),
-        meter: &mut Meter::new(monitor),
+        work_counter: &mut WorkCounter::new(monitor),
     };
     let mut turn = FIRST_TURN;
     for (index, &method) in methods.iter().enumerate().cycle() {
         if index == 0 {
             turn = (turn + turn / 4).min(LONGEST_TURN);
         }
-        shared.meter.start_turn(turn);
+        shared.work_counter.start_turn(turn);
         let proof = match method {
-            Method::Forward => shared.forward.take_turn(shared.meter),
+            Method::Forward => shared.forward.take_turn(shared.work_counter),
             Method::Pruning => pruning.take_turn(&mut shared),
             Method::Widening => widening.take_turn(&mut shared),
         };
@@ -151,7 +151,7 @@ fn search(
             let steps = shared.forward.unroll(node, &core.targets[target]);
             let run = steps.and_then(|steps| reduction.lift_run(target, steps));
             return run.map(Outcome::Covered).ok_or_else(|| {
-                gap(format!(
+                unsupported(format!(
                     "a target seems coverable, but the run to it has over {MAX_STEPS} steps"
                 ))
             });
@@ -165,5 +165,5 @@ fn search(
             ..Default::default()
         });
     }
-    Err(gap("no method was chosen"))
+    Err(unsupported("no method was chosen"))
 }

@@ -109,9 +109,10 @@ impl TransitionSystem for NetSystem<'_> {
             effect,
             progress: vec![actor],
         };
-        let gap = |reason: String| vec![step(None, Effect::Gap(reason.into()))].into();
+        let unsupported =
+            |reason: String| vec![step(None, Effect::Unsupported(reason.into()))].into();
         if marking.iter().any(|(_, count)| count > MAX_COUNT) {
-            return gap(format!("a place can hold over {MAX_COUNT} tokens"));
+            return unsupported(format!("a place can hold over {MAX_COUNT} tokens"));
         }
         let tokens = Tokens::from(marking);
         if let Some(hazard) = self.hazard {
@@ -133,13 +134,14 @@ impl TransitionSystem for NetSystem<'_> {
                 let flows = flows.to_vec();
                 let label = Some(Step { transition, flows });
                 moves.push(step(label, Effect::Write(vec![(actor, next)])));
-                match moves.len() > MAX_MOVES {
-                    true => ControlFlow::Break(()),
-                    false => ControlFlow::Continue(()),
+                if moves.len() > MAX_MOVES {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
                 }
             });
             if visited.is_break() {
-                return gap(format!("a marking has over {MAX_MOVES} successors"));
+                return unsupported(format!("a marking has over {MAX_MOVES} successors"));
             }
         }
         view.charge((moves.len() * marking.len()) as u64);

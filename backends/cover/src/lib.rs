@@ -9,8 +9,8 @@ pub mod evidence;
 pub mod explicit;
 mod forward;
 mod index;
-mod meter;
 mod prune;
 mod reduce;
+mod work_counter;
 
 pub use engine::{Method, Options, Outcome, Statistics, decide};

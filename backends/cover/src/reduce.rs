@@ -49,7 +49,9 @@ fn closure<'t>(
 ) -> Vec<(Place, Option<usize>)> {
     let mut members = vec![false; place_count];
     let mut found: Vec<_> = seeds.filter(|&p| admits(p)).map(|p| (p, None)).collect();
-    found.iter().for_each(|(p, _)| members[p.index()] = true);
+    for (p, _) in found.iter() {
+        members[p.index()] = true;
+    }
     // A transition waits for one missing place at a time, and a route for its source.
     let mut transitions_at: HashMap<Place, Vec<_>> = HashMap::default();
     let mut routes_at: HashMap<Place, Vec<_>> = HashMap::default();
@@ -72,9 +74,10 @@ fn closure<'t>(
                 .map(|(p, _)| p),
         );
         for (from, to) in transition.routes() {
-            match members[from.index()] {
-                true => reached.push(to),
-                false => routes_at.entry(from).or_default().push(to),
+            if members[from.index()] {
+                reached.push(to)
+            } else {
+                routes_at.entry(from).or_default().push(to)
             }
         }
         while let Some(place) = reached.pop() {
@@ -111,7 +114,9 @@ impl<'n> Reduction<'n> {
         );
         let mut markable: Vec<Place> = markable.into_iter().map(|(place, _)| place).collect();
         markable.sort_unstable();
-        (markable.iter()).for_each(|place| status[place.index()] = Status::Irrelevant);
+        for place in markable.iter() {
+            status[place.index()] = Status::Irrelevant;
+        }
         let is_possible = |m: &Marking| m.places().all(|p| status[p.index()] != Status::Empty);
         let mut targets: Vec<usize> = (0..net.targets.len()).collect();
         targets.retain(|&index| is_possible(&net.targets[index].at_least));
@@ -129,7 +134,9 @@ impl<'n> Reduction<'n> {
         let pumps = live.iter().copied().filter(|(_, t)| t.transfers.is_empty());
         let can_pump = |place| slices && !sources.contains(&place);
         let pumps = closure(unbounded, pumps, only_reads, can_pump, place_count);
-        (pumps.iter()).for_each(|(place, _)| status[place.index()] = Status::Pumped);
+        for (place, _) in pumps.iter() {
+            status[place.index()] = Status::Pumped;
+        }
 
         let wanted = targets
             .iter()
@@ -140,7 +147,9 @@ impl<'n> Reduction<'n> {
         let mut places = markable.clone();
         places.retain(|place| status[place.index()] == Status::Relevant);
         let mut numbers = vec![0u32; place_count];
-        (places.iter().zip(1..)).for_each(|(place, number)| numbers[place.index()] = number);
+        for (place, number) in places.iter().zip(1..) {
+            numbers[place.index()] = number;
+        }
         let rename = |place: Place| numbers[place.index()].checked_sub(1).map(Place);
         let mut core = Core {
             place_count: places.len(),

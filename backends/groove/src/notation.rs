@@ -50,7 +50,9 @@ fn blocks<'t>(lines: &[&'t str]) -> Vec<Block<'t>> {
 fn parse<'t>(lines: impl Iterator<Item = &'t str>) -> Result<Vec<Rule>, String> {
     let is_content = |line: &&str| !matches!(line.trim_start().chars().next(), None | Some('#'));
     let blocks = blocks(&lines.filter(is_content).collect::<Vec<_>>());
-    let (mut priorities, mut patterns, mut rules) = (&[][..], Patterns::new(), Vec::new());
+    let mut priorities = &[][..];
+    let mut patterns = Patterns::new();
+    let mut rules = Vec::new();
     for Block { words, body } in &blocks {
         match &words[..] {
             ["priorities", names @ ..] => priorities = names,

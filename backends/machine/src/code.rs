@@ -112,9 +112,9 @@ fn attempt(proc: &Proc) -> EntitySet<Loc> {
         return zone;
     }
     let mut predecessors = SecondaryMap::<Loc, Vec<Loc>>::new();
-    proc.edges()
-        .filter(|(_, edge)| edge.action.continues())
-        .for_each(|(loc, edge)| predecessors[edge.target].push(loc));
+    for (loc, edge) in proc.edges().filter(|(_, edge)| edge.action.continues()) {
+        predecessors[edge.target].push(loc);
+    }
     while let Some(loc) = pending.pop() {
         if zone.insert(loc) {
             pending.extend(&predecessors[loc]);

@@ -86,10 +86,9 @@ pub(crate) fn compact(machine: &Machine, regions: &mut Regions) -> Vec<(RegionId
     let mut order = regions.touched.clone();
     order.sort_unstable();
     for &id in &order {
-        regions
-            .get_mut(id)
-            .into_iter()
-            .for_each(|region| reset_dead_variables(machine, &mut region.processor));
+        if let Some(region) = regions.get_mut(id) {
+            reset_dead_variables(machine, &mut region.processor);
+        }
     }
     let mut exports = Exports::new(regions, &order);
     let mut copies: Vec<Option<Region>> = order.iter().map(|_| None).collect();
@@ -117,10 +116,9 @@ fn copy(id: RegionId, region: &Region, exports: &mut Exports) -> Region {
     let exported = order.iter().map(|&old| old != UNNUMBERED).collect();
     let mut numbers = vec![UNNUMBERED; region.heap.ends.len()];
     for (new, &old) in order.iter().enumerate() {
-        numbers
-            .get_mut(old as usize)
-            .into_iter()
-            .for_each(|number| *number = new as u32);
+        if let Some(number) = numbers.get_mut(old as usize) {
+            *number = new as u32;
+        }
     }
     let mut forward = |value: &mut Value, order: &mut Vec<u32>| {
         let Value::Ref(pointer) = value else { return };
@@ -146,14 +144,16 @@ fn copy(id: RegionId, region: &Region, exports: &mut Exports) -> Region {
         watchers: region.watchers.clone(),
         processor: region.processor.clone(),
     };
-    copy.roots_mut().for_each(|root| forward(root, &mut order));
+    for root in copy.roots_mut() {
+        forward(root, &mut order);
+    }
     while let Some(&old) = order.get(copy.heap.ends.len()) {
         let start = copy.heap.cells.len();
         copy.heap
             .push(region.heap.object(old).unwrap_or_default().iter().cloned());
-        copy.heap.cells[start..]
-            .iter_mut()
-            .for_each(|cell| forward(cell, &mut order));
+        for cell in copy.heap.cells[start..].iter_mut() {
+            forward(cell, &mut order);
+        }
     }
     copy
 }
@@ -166,10 +166,8 @@ fn reset_dead_variables(machine: &Machine, processor: &mut Processor) {
         ..
     } = processor;
     for (depth, frame) in frames.iter().enumerate() {
-        let (proc, liveness) = (
-            &machine.program.procs[frame.proc],
-            &machine.code(frame.proc).liveness,
-        );
+        let proc = &machine.program.procs[frame.proc];
+        let liveness = &machine.code(frame.proc).liveness;
         let at = &proc.locations[frame.loc];
         // An edge that is under way has read its operands.
         let under_way = at

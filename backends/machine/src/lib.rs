@@ -17,4 +17,4 @@ pub mod threads;
 pub use code::Machine;
 pub use concrete::{Console, Ending, Execution, Mismatch};
 pub use decision::{Decided, Decision, ProcessorPath, Schedule};
-pub use system::{Label, Scribe, Steps, System};
+pub use system::{Label, ScheduleBuilder, Steps, System};

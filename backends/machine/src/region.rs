@@ -219,9 +219,9 @@ impl Region {
             .map(|frame| &mut frame.region)
             .chain(held)
             .chain(watched);
-        own.chain(clients)
-            .chain(&mut self.watchers)
-            .for_each(|region| *region = rename(*region, None));
+        for region in own.chain(clients).chain(&mut self.watchers) {
+            *region = rename(*region, None);
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Derivations, and the check that one reaches its goal.
 
-use crate::{Outcome, gap};
+use crate::{Outcome, unsupported};
 use scoopc_ir::prs::{Atom, Cactus, FrameId, Prs, Rewrite, RuleIndex};
 
 /// A derivation can be exponentially longer than its system.
@@ -59,7 +59,11 @@ impl Derivation {
         let checked = (found.ok_or("a step does not fit".to_owned()))
             .and_then(|steps| steps.check(prs, goal).map(|()| steps));
         checked.map_or_else(
-            |fault| Outcome::Unknown(gap(format!("internal error: in the derivation, {fault}"))),
+            |fault| {
+                Outcome::Unknown(unsupported(format!(
+                    "internal error: in the derivation, {fault}"
+                )))
+            },
             Outcome::Reached,
         )
     }

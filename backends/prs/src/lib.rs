@@ -3,6 +3,9 @@
 //! [`decide`] summarises stack frames, so it copes with infinitely many terms. [`TermSystem`]
 //! presents any system to the search engine. Both answer with a [`Derivation`] that has been
 //! replayed. `docs/services.md` says why the method is sound.
+//!
+//! The question is that of "On Abstraction-Based Deadlock-Analysis in Service-Oriented Systems with
+//! Recursion".
 
 mod derivation;
 mod summary;
@@ -21,6 +24,6 @@ pub enum Outcome {
     Unknown(Limit),
 }
 
-fn gap(reason: impl Into<String>) -> Limit {
+fn unsupported(reason: impl Into<String>) -> Limit {
     Limit::Gap(reason.into().into())
 }

@@ -117,7 +117,7 @@ impl TransitionSystem for TermSystem<'_> {
         };
         if is_too_large(term) {
             let reason = format!("a term has over {MAX_ATOMS} atoms or {MAX_DEPTH} nested frames");
-            return vec![step(None, Effect::Gap(reason.into()))].into();
+            return vec![step(None, Effect::Unsupported(reason.into()))].into();
         }
         let successors = self.rules.successors(term);
         view.charge(((successors.len() + 1) * term.size() * 10) as u64);

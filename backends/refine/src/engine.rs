@@ -12,7 +12,8 @@ use serde::Serialize;
 
 /// Before coverability is decided, paths are sought with so many threads of each template, among
 /// so many states.
-const HUNTS: [(usize, usize); 4] = [(1, 100_000), (2, 60_000), (3, 30_000), (5, 10_000)];
+const SHORT_PATH_BOUNDS: [(usize, usize); 4] =
+    [(1, 100_000), (2, 60_000), (3, 30_000), (5, 10_000)];
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -75,7 +76,7 @@ impl From<Undecided> for Stop {
     }
 }
 
-fn gap(reason: impl Into<String>) -> Stop {
+fn unsupported(reason: impl Into<String>) -> Stop {
     Stop::Limit(Limit::Gap(reason.into().into()))
 }
 
@@ -155,12 +156,11 @@ impl Refiner {
         confirm: &mut dyn FnMut(&Witness) -> Result<T, String>,
     ) -> Result<End<T>, Stop> {
         let (model, pause) = (&self.model, || _ = monitor.poll());
-        let (solver, earlier) = (
-            &mut Solver::new(&model.terms, interrupt).pausing(&pause),
-            self.statistics.queries,
-        );
+        let solver = &mut Solver::new(&model.terms, interrupt).pausing(&pause);
+        let earlier = self.statistics.queries;
         loop {
-            let vocabulary = Vocabulary::new(model, &self.learner.predicates()).map_err(gap)?;
+            let vocabulary =
+                Vocabulary::new(model, &self.learner.predicates()).map_err(unsupported)?;
             let is_goal = |l| model.locations[l].error.is_some() && !self.settled.contains(&l);
             let explorer = Explorer::new(&vocabulary, solver, &mut self.cache, self.reduces);
             let found = search(
@@ -180,13 +180,15 @@ impl Refiner {
                 (Checked::Undefined, _) => return Ok(End::NeedsStrictness),
                 (Checked::Infeasible(refutation), _) => {
                     if !self.learner.learn(model, solver, &path, &refutation)? {
-                        return Err(gap("no predicate was found that rules out a spurious path"));
+                        return Err(unsupported(
+                            "no predicate was found that rules out a spurious path",
+                        ));
                     }
                     self.statistics.refinements += 1;
                     self.history.push(self.learner.predicates());
                     continue;
                 }
-                (Checked::Feasible(_), Some(Error::Gap(what))) => what.clone(),
+                (Checked::Feasible(_), Some(Error::Unsupported(what))) => what.clone(),
                 (Checked::Feasible(witness), _) => match confirm(&witness) {
                     Ok(confirmed) => return Ok(End::Confirmed(confirmed)),
                     Err(why) => format!("a path to a violation does not replay: {why}"),
@@ -207,14 +209,14 @@ enum Found {
 fn search(
     mut explorer: Explorer,
     is_goal: &dyn Fn(LocationId) -> bool,
-    hunts: bool,
+    tries_short_paths: bool,
     monitor: &dyn Monitor,
     statistics: &mut Statistics,
 ) -> Result<Found, Stop> {
     let is_excluded = explorer.explore(is_goal)?;
     if !is_excluded {
-        for (crowd, budget) in HUNTS.into_iter().filter(|_| hunts) {
-            if let Some(path) = explorer.hunt(is_goal, crowd, budget)? {
+        for (max_instances, budget) in SHORT_PATH_BOUNDS.into_iter().filter(|_| tries_short_paths) {
+            if let Some(path) = explorer.short_path(is_goal, max_instances, budget)? {
                 return Ok(Found::Path(path));
             }
         }
@@ -236,7 +238,8 @@ fn search(
                     .iter()
                     .map(|step| (step.transition, &step.flows[..])),
             );
-            (path.map(Found::Path)).ok_or(gap("internal error: a run of the net is no path"))
+            (path.map(Found::Path))
+                .ok_or(unsupported("internal error: a run of the net is no path"))
         }
     }
 }

@@ -19,8 +19,17 @@ pub enum Function {
 #[derive(Clone, Copy)]
 pub struct Relation {
     on_floats: bool,
-    /// Whether it holds for less, equal and greater.
-    holds: [bool; 3],
+    comparison: Comparison,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Comparison {
+    Less,
+    AtMost,
+    Equal,
+    Unequal,
+    AtLeast,
+    Greater,
 }
 
 impl Function {
@@ -62,27 +71,37 @@ impl Function {
 
 impl Relation {
     pub fn named(name: &str) -> Option<Relation> {
-        let holds = match name.strip_suffix('.').unwrap_or(name) {
-            "<" => [true, false, false],
-            "=<" => [true, true, false],
-            "=:=" => [false, true, false],
-            "=\\=" => [true, false, true],
-            ">=" => [false, true, true],
-            ">" => [false, false, true],
+        let comparison = match name.strip_suffix('.').unwrap_or(name) {
+            "<" => Comparison::Less,
+            "=<" => Comparison::AtMost,
+            "=:=" => Comparison::Equal,
+            "=\\=" => Comparison::Unequal,
+            ">=" => Comparison::AtLeast,
+            ">" => Comparison::Greater,
             _ => return None,
         };
         let on_floats = name.ends_with('.');
-        Some(Relation { on_floats, holds })
+        Some(Relation {
+            on_floats,
+            comparison,
+        })
     }
 
     /// None if an operand has the wrong type.
     #[inline]
     pub fn holds(self, a: Datum, b: Datum) -> Option<bool> {
-        let order = match self.on_floats {
-            true => a.as_float()?.partial_cmp(&b.as_float()?),
-            false => Some(a.as_int()?.cmp(&b.as_int()?)),
+        let order = if self.on_floats {
+            a.as_float()?.partial_cmp(&b.as_float()?)
+        } else {
+            Some(a.as_int()?.cmp(&b.as_int()?))
         };
-        let at = |order: Ordering| self.holds[(order as i8 + 1) as usize];
-        Some(order.map_or(self.holds == [true, false, true], at))
+        Some(match self.comparison {
+            Comparison::Less => order.is_some_and(Ordering::is_lt),
+            Comparison::AtMost => order.is_some_and(Ordering::is_le),
+            Comparison::Equal => order.is_some_and(Ordering::is_eq),
+            Comparison::Unequal => order.is_none_or(Ordering::is_ne),
+            Comparison::AtLeast => order.is_some_and(Ordering::is_ge),
+            Comparison::Greater => order.is_some_and(Ordering::is_gt),
+        })
     }
 }

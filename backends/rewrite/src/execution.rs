@@ -1,11 +1,11 @@
 //! One graph, rewritten in place: for runs, and for the replay of traces.
 
-use crate::book::RulesId;
 use crate::graph::NodeId;
 use crate::matcher::{Flow, Matcher};
 use crate::rule::{Rule, RuleLabel};
+use crate::rule_table::RulesId;
+use crate::scratch::Scratch;
 use crate::symbols::Functor;
-use crate::workshop::Workshop;
 use crate::{Rewriter, Source, natives, print};
 use scoopc_search::{Limit, Monitor};
 use std::sync::Arc;
@@ -15,23 +15,24 @@ const POLL_INTERVAL: u64 = 256;
 
 pub struct Execution {
     rewriter: Rewriter,
-    workshop: Workshop,
+    scratch: Scratch,
     pub steps: u64,
 }
 
 fn fire(matcher: &mut Matcher, rule: &Arc<Rule>) -> Flow {
-    match matcher.fire(rule) {
-        true => Flow::Stop,
-        false => Flow::Missed,
+    if matcher.fire(rule) {
+        Flow::Stop
+    } else {
+        Flow::Missed
     }
 }
 
 impl Execution {
     /// Makes the initial graph, and applies the rules of its `initial_ruleset` membranes.
     pub fn start(mut rewriter: Rewriter, monitor: &dyn Monitor) -> Result<Execution, Limit> {
-        let mut workshop = Workshop::default();
-        workshop.graph.reset();
-        let (mut matcher, _) = workshop.parts(&mut rewriter.world);
+        let mut scratch = Scratch::default();
+        scratch.graph.reset();
+        let (mut matcher, _) = scratch.parts(&mut rewriter.world);
         matcher.matches(&rewriter.start, NodeId::ROOT, &mut |m| {
             m.fire(&rewriter.start)
         });
@@ -49,7 +50,7 @@ impl Execution {
             let has_fired = everywhere
                 .chain([(sets[1], NodeId::ROOT)])
                 .any(|(set, membrane)| {
-                    let rules = matcher.world.book.list(set);
+                    let rules = matcher.world.rule_table.list(set);
                     matcher.try_rules(rules.iter().map(|r| (&r.0, None)), membrane, &mut fire)
                         == Flow::Stop
                 });
@@ -60,7 +61,7 @@ impl Execution {
         }
         Ok(Execution {
             rewriter,
-            workshop,
+            scratch,
             steps: 0,
         })
     }
@@ -72,7 +73,7 @@ impl Execution {
     }
 
     pub(crate) fn matcher(&mut self) -> Matcher<'_> {
-        self.workshop.parts(&mut self.rewriter.world).0
+        self.scratch.parts(&mut self.rewriter.world).0
     }
 
     pub(crate) fn into_rewriter(self) -> Rewriter {
@@ -85,15 +86,15 @@ impl Execution {
         mut source: Option<&mut dyn Source>,
         monitor: &dyn Monitor,
     ) -> Result<(), Limit> {
-        let (mut matcher, _) = self.workshop.parts(&mut self.rewriter.world);
+        let (mut matcher, _) = self.scratch.parts(&mut self.rewriter.world);
         let (mut agenda, mut next_poll) = (Vec::new(), 0);
         // A step can enable a rule far away, through a hyperlink. So the end is looked for twice.
         let mut swept_at = None;
         while swept_at.replace(self.steps) != Some(self.steps) {
             matcher.graph.membranes_from(NodeId::ROOT, &mut agenda);
-            agenda
-                .iter()
-                .for_each(|&all| matcher.graph.set_active(all, true));
+            for &all in agenda.iter() {
+                matcher.graph.set_active(all, true);
+            }
             while let Some(&membrane) = agenda.last() {
                 let work = self.steps + matcher.graph.capacity() as u64;
                 if work >= next_poll {
@@ -133,7 +134,7 @@ impl Execution {
         self.choose(&mut |_| numbers.next() == Some(choice))
     }
 
-    /// Shows `wants` each step in a trial, and makes the first that it wants.
+    /// Shows `wants` each step in a transaction, and makes the first that it wants.
     fn choose(
         &mut self,
         wants: &mut dyn FnMut(&mut Matcher) -> bool,
@@ -156,7 +157,7 @@ impl Execution {
 
     /// Makes a step to a graph with this bag, and gives the step's number.
     pub(crate) fn take_towards(&mut self, bag: &[u8]) -> Result<Option<usize>, Limit> {
-        let before = self.workshop.graph.clone();
+        let before = self.scratch.graph.clone();
         for choice in 0.. {
             if self.take(choice)?.is_none() {
                 break;
@@ -165,7 +166,7 @@ impl Execution {
             if self.rewriter.world.freezer.bytes == bag {
                 return Ok(Some(choice));
             }
-            self.workshop.graph.clone_from(&before);
+            self.scratch.graph.clone_from(&before);
         }
         Ok(None)
     }
@@ -179,7 +180,7 @@ impl Execution {
 
     /// The truth of each proposition.
     pub fn valuation(&mut self) -> Result<Vec<bool>, Limit> {
-        let (mut matcher, _) = self.workshop.parts(&mut self.rewriter.world);
+        let (mut matcher, _) = self.scratch.parts(&mut self.rewriter.world);
         let truths = crate::valuation(&mut matcher, &self.rewriter.propositions);
         self.rewriter.world.check().map(|()| truths)
     }
@@ -194,11 +195,14 @@ impl Matcher<'_> {
     /// Takes over the rules of the root's children that have this name and nothing else.
     fn collect_rules(&mut self, name: &str, rules: &mut RulesId) {
         let name = self.world.symbols.name(name);
-        let children: Vec<NodeId> = self.graph.shelf(NodeId::ROOT, Functor::MEMBRANE).collect();
+        let children: Vec<NodeId> = self
+            .graph
+            .with_functor(NodeId::ROOT, Functor::MEMBRANE)
+            .collect();
         for child in children {
             let membrane = self.graph.membrane(child);
             if (membrane.header.name, membrane.size) == (name, 0) {
-                *rules = self.world.book.union(*rules, membrane.header.rules);
+                *rules = self.world.rule_table.union(*rules, membrane.header.rules);
                 self.graph.remove(child);
             }
         }
@@ -216,9 +220,9 @@ impl Matcher<'_> {
                         .take_while(|&m| !graph.membrane(m).is_active),
                 );
                 agenda[start..].reverse();
-                agenda[start..]
-                    .iter()
-                    .for_each(|&m| graph.set_active(m, true));
+                for &m in agenda[start..].iter() {
+                    graph.set_active(m, true);
+                }
             }
         }
     }

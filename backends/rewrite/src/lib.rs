@@ -5,22 +5,22 @@
 //! the search engine. `docs/lmntal.md` describes the method.
 
 mod arithmetic;
-mod book;
 mod canon;
 mod compile;
 mod execution;
 mod graph;
 mod index;
+mod limits;
 mod matcher;
 mod natives;
 mod print;
 mod rule;
+mod rule_table;
+mod scratch;
 mod space;
 mod spread;
 mod symbols;
 mod system;
-mod watch;
-mod workshop;
 
 pub use compile::Compiled;
 pub use execution::Execution;
@@ -29,8 +29,8 @@ pub use rule::RuleLabel;
 pub use space::{StateSpace, Sweep};
 pub use system::Shared;
 
-use book::{Book, RulesId};
 use rule::{Op, Rule};
+use rule_table::{RuleTable, RulesId};
 use scoopc_ir::graph::{self as written, Program};
 use scoopc_search::{Limit, Monitor};
 use std::sync::Arc;
@@ -39,7 +39,7 @@ use std::sync::Arc;
 #[derive(Default)]
 struct World {
     symbols: symbols::Symbols,
-    book: Book,
+    rule_table: RuleTable,
     modules: compile::Modules,
     /// The rules that act in every membrane.
     system: RulesId,
@@ -49,7 +49,7 @@ struct World {
     store: canon::Store,
     freezer: canon::Freezer,
     layout: canon::Layout,
-    spare: Vec<workshop::Workshop>,
+    spare: Vec<scratch::Scratch>,
     objects: natives::Objects,
     /// The bag that `input.program` gives.
     model: Option<u32>,
@@ -58,18 +58,18 @@ struct World {
     /// Steps must depend on the graph alone.
     is_searching: bool,
     /// Why a step could not be made. No answer stands after that.
-    gap: Option<Arc<str>>,
-    watch: watch::Watch,
+    unsupported: Option<Arc<str>>,
+    watch: limits::LimitPoller,
 }
 
 impl World {
     fn give_up(&mut self, reason: impl Into<Arc<str>>) {
-        self.gap.get_or_insert(reason.into());
+        self.unsupported.get_or_insert(reason.into());
     }
 
     fn check(&self) -> Result<(), Limit> {
         self.watch.check()?;
-        self.gap
+        self.unsupported
             .clone()
             .map_or(Ok(()), |reason| Err(Limit::Gap(reason)))
     }
@@ -93,7 +93,7 @@ impl Rewriter {
 
     /// Keeps these limits within each step too. The monitors of other calls see only whole steps.
     pub fn watch(&mut self, monitor: Arc<dyn Monitor + Send>) {
-        self.world.watch = watch::Watch::new(monitor);
+        self.world.watch = limits::LimitPoller::new(monitor);
         self.world.freezer.labeller.watch = self.world.watch.clone();
     }
 

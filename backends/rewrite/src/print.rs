@@ -31,7 +31,7 @@ pub fn show(matcher: &mut Matcher) -> String {
     let mut pending = vec![NodeId::ROOT];
     while let Some(membrane) = pending.pop() {
         matcher.open(membrane);
-        pending.extend(matcher.graph.shelf(membrane, Functor::MEMBRANE));
+        pending.extend(matcher.graph.with_functor(membrane, Functor::MEMBRANE));
     }
     let (tasks, written, links, hyperlinks) = Default::default();
     let (world, graph) = (&*matcher.world, &*matcher.graph);
@@ -113,7 +113,7 @@ impl Printer<'_> {
         });
         let sets = self
             .world
-            .book
+            .rule_table
             .sets_of(self.graph.membrane(membrane).header.rules);
         let rules = sets.map(|set| Task::Text(format!("@{}. ", set.as_u32())));
         self.schedule(children.into_iter().map(Task::Item).chain(rules).collect());

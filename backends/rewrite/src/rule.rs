@@ -1,8 +1,8 @@
 //! A compiled rule: a plan that finds its matches, and what to make of each.
 
 use crate::arithmetic::{Function, Relation};
-use crate::book::RulesId;
 use crate::natives::Native;
+use crate::rule_table::RulesId;
 use crate::symbols::{Datum, Functor};
 use scoopc_ir::graph::Place;
 

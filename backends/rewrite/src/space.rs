@@ -3,8 +3,8 @@
 use crate::canon::Table;
 use crate::matcher::Flow;
 use crate::rule::{Rule, RuleLabel};
+use crate::scratch::Scratch;
 use crate::spread::GraphShare;
-use crate::workshop::Workshop;
 use crate::{Execution, Rewriter};
 use scoopc_search::{Limit, Monitor, Statistics};
 use std::sync::Arc;
@@ -14,7 +14,7 @@ const POLL_INTERVAL: u32 = 64;
 
 pub struct StateSpace {
     pub(crate) rewriter: Rewriter,
-    workshop: Workshop,
+    scratch: Scratch,
     /// The bags of their roots.
     pub(crate) states: Table,
     loaded: Option<u32>,
@@ -36,7 +36,7 @@ impl StateSpace {
         states.intern(&rewriter.world.freezer.bytes);
         Ok(StateSpace {
             rewriter,
-            workshop: Workshop::default(),
+            scratch: Scratch::default(),
             states,
             loaded: None,
             until_poll: 0,
@@ -50,7 +50,7 @@ impl StateSpace {
     fn load(&mut self, state: u32) {
         if self.loaded.replace(state) != Some(state) {
             let world = &self.rewriter.world;
-            (self.workshop).load((&world.store, &world.symbols), self.states.get(state));
+            (self.scratch).load((&world.store, &world.symbols), self.states.get(state));
         }
     }
 
@@ -62,7 +62,7 @@ impl StateSpace {
         mut visit: impl FnMut(&mut Table, &[u8], &Arc<Rule>),
     ) -> Result<(), Limit> {
         self.load(state);
-        let (mut matcher, layout) = self.workshop.parts(&mut self.rewriter.world);
+        let (mut matcher, layout) = self.scratch.parts(&mut self.rewriter.world);
         let mut polled = Ok(());
         matcher.steps(true, &mut |matcher, rule| {
             if !matcher.outcome(rule, layout) {
@@ -117,14 +117,14 @@ impl StateSpace {
     /// The truth of each proposition.
     pub fn valuation(&mut self, state: u32) -> Result<Vec<bool>, Limit> {
         self.load(state);
-        let (mut matcher, _) = self.workshop.parts(&mut self.rewriter.world);
+        let (mut matcher, _) = self.scratch.parts(&mut self.rewriter.world);
         let truths = crate::valuation(&mut matcher, &self.rewriter.propositions);
         self.rewriter.world.check().map(|()| truths)
     }
 
     pub fn show(&mut self, state: u32) -> String {
         self.load(state);
-        crate::print::show(&mut self.workshop.parts(&mut self.rewriter.world).0)
+        crate::print::show(&mut self.scratch.parts(&mut self.rewriter.world).0)
     }
 
     /// Visits all states breadth first, and numbers them anew. Their numbers are the queue, so it

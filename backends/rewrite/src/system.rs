@@ -60,7 +60,7 @@ impl TransitionSystem for Shared<'_> {
                     scoopc_search::Limit::Gap(reason) => reason,
                     _ => "a limit was reached within one state".into(),
                 };
-                vec![step(Default::default(), Effect::Gap(reason))]
+                vec![step(Default::default(), Effect::Unsupported(reason))]
             }
         };
         view.charge(STEP_WORK * moves.len() as u64);

@@ -4,7 +4,7 @@ use scoopc_search::*;
 use std::collections::HashSet;
 
 /// This many workers take turns at one lock.
-struct Workshop(usize);
+struct LockedWorkers(usize);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Part {
@@ -19,7 +19,7 @@ fn component(body: Part, links: &[Link]) -> Component<Part> {
     Component { body, links }
 }
 
-impl TransitionSystem for Workshop {
+impl TransitionSystem for LockedWorkers {
     type Body = Part;
     type Label = &'static str;
     type Fault = ();
@@ -81,6 +81,6 @@ fn can_always_return<S: TransitionSystem>(system: &S) -> bool {
 }
 
 fn main() {
-    assert!(can_always_return(&Workshop(3)));
+    assert!(can_always_return(&LockedWorkers(3)));
     println!("the start can be reached from every state");
 }

@@ -14,8 +14,8 @@ use crate::{Limit, Monitor, Outcome, Statistics, TransitionSystem};
 /// The work of the first turn: about two milliseconds.
 pub(crate) const FIRST_TURN: u64 = 150_000;
 /// The work of the random runs that follow a search out of memory.
-const LAST_HUNT: u64 = 50_000_000;
-/// After this many turns, about a second, hunting and learning have had their best chance, and
+const LAST_RANDOM_WORK: u64 = 50_000_000;
+/// After this many turns, about a second, random runs and learning have had their best chance, and
 /// get a quarter of their share.
 const EARLY_TURNS: u32 = 8;
 const SAMPLES: usize = 64;
@@ -108,7 +108,7 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
             Ok(None) => return None,
             Ok(Some(Ending::Exhausted)) => return Some(Outcome::Exhausted),
             Ok(Some(Ending::Found(path))) => return Some(self.violated(path)),
-            Ok(Some(Ending::Gap(reason))) => Limit::Gap(reason),
+            Ok(Some(Ending::Unsupported(reason))) => Limit::Gap(reason),
             Err(limit) => {
                 team.withdraw(&limit);
                 limit
@@ -116,9 +116,9 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
         };
         self.breadth = None;
         if limit == Limit::Memory && self.hunts() {
-            // Without the visited set there is room for a last hunt.
+            // Without the visited set there is room for some last random runs.
             (self.space, self.learner) = (Space::new(self.space.system), Learner::new());
-            if let Ok(Some(path)) = self.hunt(monitor, u64::MAX, LAST_HUNT) {
+            if let Ok(Some(path)) = self.hunt(monitor, u64::MAX, LAST_RANDOM_WORK) {
                 return Some(self.violated(path));
             }
         }

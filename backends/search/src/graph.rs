@@ -28,7 +28,7 @@ pub enum Preserve {
 
 #[derive(Clone, Copy)]
 pub struct Edge {
-    /// None for a fault or a gap.
+    /// None for a fault or an unsupported step.
     pub target: Option<StateId>,
     id: MoveId,
 }
@@ -63,7 +63,6 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
     }
 
     pub fn reduced(system: &'s S, reduce: Reduce, preserve: Preserve) -> Self {
-        let (states, numbers, facts, edges, expansion) = Default::default();
         let (mut space, mut learner) = (Space::new(system), Learner::new());
         let reductions = learner.first(reduce, preserve == Preserve::Branching, &mut space);
         let mut graph = StateGraph {
@@ -74,11 +73,11 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
             learner,
             turns: 0,
             turn_end: FIRST_TURN,
-            states,
-            numbers,
-            facts,
-            edges,
-            expansion,
+            states: Default::default(),
+            numbers: Default::default(),
+            facts: Default::default(),
+            edges: Default::default(),
+            expansion: Default::default(),
         };
         graph.number(&graph.space.initial.clone());
         graph
@@ -122,8 +121,8 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
         self.space.steps.about(edge.id).fault.as_ref()
     }
 
-    pub fn gap(&self, edge: Edge) -> Option<&Arc<str>> {
-        self.space.steps.about(edge.id).gap.as_ref()
+    pub fn unsupported(&self, edge: Edge) -> Option<&Arc<str>> {
+        self.space.steps.about(edge.id).unsupported.as_ref()
     }
 
     /// The components of a state.
@@ -171,7 +170,7 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
         let hop = |&(source, Edge { id, .. }): &(StateId, Edge)| {
             let (reductions, out) = (&self.reductions, &mut self.expansion);
             let mut state = spread(&self.space, &self.facts[self.states[source].facts.clone()]);
-            self.space.insist(&mut state, |space, state, misses| {
+            self.space.fill_until(&mut state, |space, state, misses| {
                 reductions.successor(space, state, id, out, misses)
             });
             Hop {
@@ -254,7 +253,7 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
         let start = self.edges.len();
         for whole in [false, true] {
             self.edges.truncate(start);
-            for (id, next) in self.reductions.insist_on_successors(
+            for (id, next) in self.reductions.filled_successors(
                 &mut self.space,
                 &mut state,
                 whole,
@@ -284,8 +283,8 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
 fn spread<S: TransitionSystem>(space: &Space<S>, occupied: &[Fact]) -> Vec<Fact> {
     let mut state = Vec::new();
     space.pad(&mut state);
-    occupied
-        .iter()
-        .for_each(|&fact| state[space.components[fact].slot.index()] = fact);
+    for &fact in occupied.iter() {
+        state[space.components[fact].slot.index()] = fact;
+    }
     state
 }

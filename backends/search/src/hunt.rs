@@ -152,11 +152,11 @@ impl Hunter {
         state: &mut Vec<Fact>,
         actor: Fact,
     ) -> Option<MoveId> {
-        let leaf = space.insist_on_leaf(state, actor);
+        let leaf = space.filled_leaf(state, actor);
         let steps = &space.steps;
         let gets_anywhere = |id: &MoveId| match steps[*id].result {
             MoveResult::Write => !steps.writes(*id).is_empty(),
-            result => result != MoveResult::Gap,
+            result => result != MoveResult::Unsupported,
         };
         let useful: smallvec::SmallVec<[MoveId; 4]> =
             steps.moves(leaf).filter(gets_anywhere).collect();

@@ -23,7 +23,7 @@ pub enum Limit {
     Memory,
     Interrupted,
     Depth,
-    /// A move with [`crate::Effect::Gap`] is reachable.
+    /// A move with [`crate::Effect::Unsupported`] is reachable.
     Gap(Arc<str>),
 }
 

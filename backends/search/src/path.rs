@@ -44,7 +44,7 @@ impl Choice {
         let actor = *state
             .get(self.actor.index())
             .filter(|&&fact| space.components[fact].is_active)?;
-        let leaf = space.insist_on_leaf(state, actor);
+        let leaf = space.filled_leaf(state, actor);
         space.steps.moves(leaf).nth(self.rank)
     }
 }
@@ -57,7 +57,9 @@ impl Path {
         hops: &[Hop],
         finding: Option<Finding>,
     ) -> Path {
-        let (mut state, mut marks, mut moves) = (start.to_vec(), Marks::default(), Vec::new());
+        let mut state = start.to_vec();
+        let mut marks = Marks::default();
+        let mut moves = Vec::new();
         // Per slot of the representative: the slot of the real state.
         let mut real: Vec<Slot> = (0..space.components.slot_count()).map(Slot::new).collect();
         let counterpart = |space: &mut Space<S>, state: &mut Vec<Fact>, real: &[Slot], id| {
@@ -73,15 +75,13 @@ impl Path {
         for hop in hops {
             let id = counterpart(space, &mut state, &real, hop.id);
             let [theirs, ours] = [hop.id, id].map(|id| &space.steps.leaf_of(id).allocated);
-            theirs
-                .iter()
-                .zip(ours)
-                .for_each(|(theirs, &ours)| real[theirs.index()] = ours);
+            for (theirs, &ours) in theirs.iter().zip(ours) {
+                real[theirs.index()] = ours;
+            }
             let before = real.clone();
-            hop.renaming
-                .iter()
-                .zip(before)
-                .for_each(|(to, slot)| real[to.index()] = slot);
+            for (to, slot) in hop.renaming.iter().zip(before) {
+                real[to.index()] = slot;
+            }
             space.advance(&mut state, id, &mut marks);
             moves.push(id);
         }

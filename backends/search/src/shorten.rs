@@ -79,7 +79,9 @@ fn follow<S: TransitionSystem>(
     choices: &[Choice],
     wanted: &Finding,
 ) -> Option<Path> {
-    let (mut state, mut marks, mut moves) = (space.initial.clone(), Marks::default(), Vec::new());
+    let mut state = space.initial.clone();
+    let mut marks = Marks::default();
+    let mut moves = Vec::new();
     let last = match wanted {
         Finding::Fault(id) => Some(Choice::of(space, *id)),
         Finding::Deadlock(_) => None,
@@ -119,7 +121,7 @@ pub(crate) fn deadlocked_now<S: TransitionSystem>(
         .collect();
     let leaves: Vec<LeafId> = actors
         .into_iter()
-        .map(|actor| space.insist_on_leaf(state, actor))
+        .map(|actor| space.filled_leaf(state, actor))
         .collect();
     let is_final = leaves
         .iter()

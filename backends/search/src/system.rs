@@ -95,7 +95,7 @@ pub enum Effect<S: TransitionSystem> {
     Halt,
     Fault(S::Fault),
     /// Stands for behaviour that is not modelled. A search that meets one proves nothing.
-    Gap(Arc<str>),
+    Unsupported(Arc<str>),
 }
 
 pub struct Move<S: TransitionSystem> {

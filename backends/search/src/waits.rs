@@ -32,9 +32,9 @@ fn behind_cycles<S: TransitionSystem>(
     let mut stuck: smallvec::SmallVec<[_; 16]> =
         waiting.map(|&leaf| space.steps.about_leaf(leaf)).collect();
     let mut is_stuck: smallvec::SmallVec<[bool; 64]> = smallvec::smallvec![false; slots];
-    stuck
-        .iter()
-        .for_each(|leaf| is_stuck[leaf.actor.index()] = true);
+    for leaf in stuck.iter() {
+        is_stuck[leaf.actor.index()] = true;
+    }
     loop {
         let before = stuck.len();
         stuck.retain(|leaf| {

@@ -56,13 +56,13 @@ impl Abstraction {
         }
         let mut dropped = BTreeSet::new();
         for (id, letter) in program.letters.iter().filter(|it| !it.1.is_goal()) {
-            let is_harmless = |symbol: &Symbol| {
+            let is_irrelevant = |symbol: &Symbol| {
                 let mut writers = writers.get(symbol).into_iter().flatten();
                 letter.command.inputs.contains(symbol)
                     || relevant.contains(symbol) && writers.all(|&it| it == letter.thread)
             };
             for (position, &test) in letter.command.guard.iter().enumerate() {
-                if !needs.contains(&test) && !terms.symbols(test).iter().all(is_harmless) {
+                if !needs.contains(&test) && !terms.symbols(test).iter().all(is_irrelevant) {
                     dropped.insert(Test(id, position));
                 }
             }
@@ -109,7 +109,9 @@ impl Abstraction {
         let mut used = self.observed.clone();
         used.extend(commands.values().flat_map(|command| &command.guard));
         let mut relevant = Set::default();
-        (used.iter()).for_each(|&term| relevant.extend(terms.symbols(term).iter()));
+        for &term in used.iter() {
+            relevant.extend(terms.symbols(term).iter());
+        }
         close(program, &mut relevant);
         for command in commands.values_mut() {
             command.updates.retain(|it| relevant.contains(&it.0));

@@ -1,5 +1,6 @@
-//! The Floyd-Hoare automaton. Its states are conjunctions of the proof's predicates, and it has every
-//! transition that is a Hoare triple, so it accepts far more than the traces that it was made from.
+//! The Floyd-Hoare automaton. Its states are conjunctions of the proof's predicates, and it has
+//! every transition that is a Hoare triple, so it accepts far more than the traces that it was made
+//! from.
 //!
 //! Transitions are computed when they are asked for. Each answer of the solver is kept in a form
 //! that decides other questions too: a valid triple with only the premises that it needs, and a
@@ -75,15 +76,11 @@ impl Automaton {
     }
 
     pub fn command(&mut self, command: &Command) -> CommandId {
-        CommandId::new(match self.commands.get_index_of(command) {
-            Some(known) => known,
-            None => {
-                (self
-                    .commands
-                    .insert_full(command.clone(), Triples::default()))
-                .0
-            }
-        })
+        if let Some(known) = self.commands.get_index_of(command) {
+            return CommandId::new(known);
+        }
+        self.commands.insert(command.clone(), Triples::default());
+        CommandId::new(self.commands.len() - 1)
     }
 
     /// The `wanted` predicates that hold after the command, or none if it cannot run. Of those that
@@ -290,14 +287,14 @@ impl<'q> Question<'q> {
         let (terms, members) = (self.terms, Vec::from_iter(cone.ones()));
         let mut formulas = Vec::from_iter(members.iter().map(|&it| self.predicates[it]));
         let mut scope = solver.scope(&[guard])?;
-        scope.propose(&formulas);
+        scope.track(&formulas);
         formulas.extend(open.iter().map(|&goal| triples.images[goal]).chain([guard]));
         let leaves = scope.leaves(&formulas);
         while !can_run || !open.is_empty() {
             if can_run {
                 scope.assert(terms.not(terms.and(open.iter().map(|&goal| triples.images[goal]))));
             }
-            if let Some(core) = scope.blame(members.len())? {
+            if let Some(core) = scope.unsat_core(members.len())? {
                 let core = Predicates::from_iter(core.into_iter().map(|it| members[it]));
                 if !can_run {
                     triples.blockers.push(core);
@@ -320,9 +317,9 @@ impl<'q> Question<'q> {
             open.retain(|&goal| !example.refutes(terms, goal, triples.images[goal]));
             if std::mem::replace(&mut can_run, true) && open.len() == count {
                 open.retain(|&goal| scope.holds(triples.images[goal]) == Ok(true));
-                (open.len() < count)
-                    .then_some(())
-                    .ok_or(Undecided::TooHard)?;
+                if open.len() == count {
+                    return Err(Undecided::TooHard);
+                }
             }
             triples.examples.push(example);
         }

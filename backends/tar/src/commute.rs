@@ -1,4 +1,4 @@
-//! When one command can overtake another.
+//! Semi-commutativity. `a` semi-commutes with `b` if `b; a` can do all that `a; b` can.
 
 use crate::program::Program;
 use scoopc_smt::{Command, Sort, Term, Terms};
@@ -15,7 +15,7 @@ pub fn are_disjoint(terms: &Terms, a: &Command, b: &Command) -> bool {
 
 /// The states and inputs with which `first` and then `second` do something that `second` and then
 /// `first` do not. The two have no input in common. Arrays differ at [`Program::cell`].
-pub fn clash(program: &Program, first: &Command, second: &Command) -> Term {
+pub fn non_commutation(program: &Program, first: &Command, second: &Command) -> Term {
     let terms = &program.model.terms;
     if are_disjoint(terms, first, second) {
         return Term::FALSE;

@@ -1,11 +1,11 @@
 //! Tries the preference orders by turns, and makes room for threads as runs need it.
 
-use crate::attempt::{Attempt, Knowledge, Progress};
-use crate::commute::{are_disjoint, clash};
+use crate::commute::{are_disjoint, non_commutation};
 use crate::order::Order;
 use crate::program::{Effect, Flow, LetterId, Program, Slot};
-use crate::proof::{Fault, Overtakings, Proof};
+use crate::proof::{CommutedPairs, Fault, Proof};
 use crate::reduction::{Layer, is_refuted};
+use crate::refinement_loop::{Learnt, Progress, RefinementLoop};
 use scoopc_flat::{Checked, EdgeId, Error, LocationId, Model, Witness};
 use scoopc_smt::{Interrupt, Set, Solver, Undecided};
 
@@ -23,7 +23,7 @@ pub struct Options {
     /// Without any, those that suit the program.
     pub orders: Vec<Order>,
     /// How many threads may be started in loops.
-    pub max_crowd: usize,
+    pub max_instances: usize,
 }
 
 impl Default for Options {
@@ -31,7 +31,7 @@ impl Default for Options {
         Options {
             layers: Layer::ALL.into(),
             orders: Vec::new(),
-            max_crowd: usize::MAX,
+            max_instances: usize::MAX,
         }
     }
 }
@@ -64,7 +64,7 @@ pub type Confirm<'c, T> = dyn FnMut(&Witness) -> Result<T, String> + 'c;
 /// How the work on one program ends.
 enum End<T> {
     Final(Outcome<T>),
-    NeedsRoom(Slot),
+    NeedsInstance(Slot),
     NeedsStrictness,
 }
 
@@ -73,7 +73,7 @@ pub struct Engine<'e> {
     options: &'e Options,
     interrupt: &'e Interrupt,
     is_strict: bool,
-    knowledge: Vec<(Order, Knowledge)>,
+    learnt: Vec<(Order, Learnt)>,
 }
 
 impl<'e> Engine<'e> {
@@ -83,7 +83,7 @@ impl<'e> Engine<'e> {
             options,
             interrupt,
             is_strict: false,
-            knowledge: Vec::new(),
+            learnt: Vec::new(),
         }
     }
 
@@ -94,9 +94,9 @@ impl<'e> Engine<'e> {
         pause: &dyn Fn(),
         confirm: &mut Confirm<T>,
     ) -> Outcome<T> {
-        let mut crowd = Vec::new();
+        let mut instances = Vec::new();
         loop {
-            let program = match Program::new(model, crowd.clone()) {
+            let program = match Program::new(model, instances.clone()) {
                 Ok(program) => program,
                 Err(why) => return Outcome::Unknown(why, None),
             };
@@ -104,11 +104,11 @@ impl<'e> Engine<'e> {
             match self.work_on(&program, pause, confirm) {
                 Err(undecided) => return Outcome::Undecided(undecided),
                 Ok(End::Final(outcome)) => return outcome,
-                Ok(End::NeedsRoom(_)) if crowd.len() == self.options.max_crowd => {
-                    let why = format!("a run starts over {} threads in loops", crowd.len());
+                Ok(End::NeedsInstance(_)) if instances.len() == self.options.max_instances => {
+                    let why = format!("a run starts over {} threads in loops", instances.len());
                     return Outcome::Unknown(why, None);
                 }
-                Ok(End::NeedsRoom(slot)) => crowd.push(slot),
+                Ok(End::NeedsInstance(slot)) => instances.push(slot),
                 Ok(End::NeedsStrictness) => {
                     model.make_strict();
                     self.is_strict = true;
@@ -142,39 +142,35 @@ impl<'e> Engine<'e> {
         let (flow, layers) = (&Flow::of(program), &self.options.layers[..]);
         let mut solver = Solver::new(&program.model.terms, self.interrupt).pausing(pause);
         solver.set_effort(EFFORT);
-        let mut attempts = Vec::new();
+        let mut refinement_loops = Vec::new();
         for order in self.orders(program, flow) {
-            let known = self.knowledge.iter().position(|it| it.0 == order);
-            let known = known
-                .map(|at| self.knowledge.remove(at).1)
-                .unwrap_or_default();
-            attempts.push(Attempt::new((program, flow), (order, layers), known));
+            let known = self.learnt.iter().position(|it| it.0 == order);
+            let known = known.map(|at| self.learnt.remove(at).1).unwrap_or_default();
+            refinement_loops.push(RefinementLoop::new((program, flow), (order, layers), known));
         }
         let end = loop {
-            // An order whose traces defy invariants is not likely to be the one.
-            let cost = |&at: &usize| {
-                let Knowledge { effort, narrow, .. } = attempts[at].knowledge;
-                (effort + HEAD_START * at as u64) * (2 + narrow) * if at == 0 { 1 } else { LEAD }
-            };
-            let Some(next) = (0..attempts.len()).min_by_key(cost) else {
+            let cost = |&rank: &usize| weighted_effort(&refinement_loops[rank].learnt, rank);
+            let Some(next) = (0..refinement_loops.len()).min_by_key(cost) else {
                 let why = "no assertions were found that rule out a spurious trace";
                 break Ok(End::Final(Outcome::Unknown(why.to_owned(), None)));
             };
-            let attempt = &mut attempts[next];
-            let earlier = attempt.knowledge.refinements;
-            let progress = attempt.advance(&mut solver);
-            self.statistics.refinements += attempt.knowledge.refinements - earlier;
+            let refinement_loop = &mut refinement_loops[next];
+            let earlier = refinement_loop.learnt.refinements;
+            let progress = refinement_loop.advance(&mut solver);
+            self.statistics.refinements += refinement_loop.learnt.refinements - earlier;
             match progress {
                 Ok(Progress::Going) => {}
-                Ok(Progress::Stuck) => _ = attempts.remove(next),
+                Ok(Progress::Stuck) => {
+                    refinement_loops.remove(next);
+                }
                 Ok(Progress::Proved(nodes)) => {
-                    self.statistics.order = Some(attempt.preference.order);
+                    self.statistics.order = Some(refinement_loop.preference.order);
                     let proof = Proof {
                         is_strict: self.is_strict,
-                        crowd: program.crowd(),
-                        abstraction: attempt.abstraction.take(),
-                        predicates: attempt
-                            .knowledge
+                        instances: program.instances(),
+                        abstraction: refinement_loop.abstraction.take(),
+                        predicates: refinement_loop
+                            .learnt
                             .automaton
                             .predicates
                             .iter()
@@ -184,15 +180,17 @@ impl<'e> Engine<'e> {
                     };
                     break self.certify(program, &mut solver, proof).map(End::Final);
                 }
-                Ok(Progress::Feasible(word)) => break judge(program, &mut solver, &word, confirm),
+                Ok(Progress::Feasible(word)) => {
+                    break conclude_from(program, &mut solver, &word, confirm);
+                }
                 Err(undecided) => break Err(undecided),
             }
         };
         self.statistics.queries += solver.queries();
-        self.knowledge = Vec::from_iter(
-            attempts
+        self.learnt = Vec::from_iter(
+            refinement_loops
                 .into_iter()
-                .map(|it| (it.preference.order, it.knowledge)),
+                .map(|it| (it.preference.order, it.learnt)),
         );
         end
     }
@@ -217,8 +215,15 @@ impl<'e> Engine<'e> {
     }
 }
 
+/// The order with the least gets the next turn. One whose traces defy invariants is not likely to
+/// be the one that succeeds.
+fn weighted_effort(learnt: &Learnt, rank: usize) -> u64 {
+    let handicap = if rank == 0 { 1 } else { LEAD };
+    (learnt.effort + HEAD_START * rank as u64) * (2 + learnt.narrow) * handicap
+}
+
 /// What follows from a feasible word.
-fn judge<T>(
+fn conclude_from<T>(
     program: &Program,
     solver: &mut Solver,
     word: &[LetterId],
@@ -226,7 +231,7 @@ fn judge<T>(
 ) -> Result<End<T>, Undecided> {
     let (model, path) = (program.model, program.path(word));
     if let Some(Effect::Overflows(slot)) = word.last().map(|&it| program.letters[it].effect) {
-        return Ok(End::NeedsRoom(slot));
+        return Ok(End::NeedsInstance(slot));
     }
     let why = match (
         path.check(model, solver)?,
@@ -234,7 +239,7 @@ fn judge<T>(
     ) {
         (Checked::Undefined, _) => return Ok(End::NeedsStrictness),
         (Checked::Infeasible(_), _) => "internal error: a feasible word is no path".to_owned(),
-        (Checked::Feasible(_), Some(Error::Gap(what))) => what.clone(),
+        (Checked::Feasible(_), Some(Error::Unsupported(what))) => what.clone(),
         (Checked::Feasible(witness), _) => match confirm(&witness) {
             Ok(confirmed) => return Ok(End::Final(Outcome::Violated(confirmed))),
             Err(why) => format!("a path to a violation does not replay: {why}"),
@@ -247,7 +252,7 @@ fn layers_of(
     program: &Program,
     solver: &mut Solver,
     proof: &Proof,
-    used: Overtakings,
+    used: CommutedPairs,
 ) -> Result<Vec<(Layer, [EdgeId; 2])>, Undecided> {
     let mut all = std::collections::BTreeSet::new();
     for (pair, is_conditional) in used {
@@ -258,7 +263,10 @@ fn layers_of(
         } else if is_conditional {
             Layer::Conditional
         } else if proof.abstraction.is_none()
-            || is_refuted(solver, clash(program, &first.command, &second.command))?
+            || is_refuted(
+                solver,
+                non_commutation(program, &first.command, &second.command),
+            )?
         {
             Layer::Concrete
         } else {

@@ -1,11 +1,11 @@
-//! Trace abstraction with partial-order reduction.
+//! Trace abstraction with partial-order reduction, after Klumpp, "Partial Order Reduction for Trace
+//! Abstraction Refinement", and Heizmann et al., "Refinement of Trace Abstraction".
 //!
 //! The [`Engine`] builds a Floyd-Hoare automaton from infeasible traces, until that accepts one
 //! representative of each class of equivalent traces to an error. Its [`Proof`] can be checked
 //! without it.
 
 mod abstraction;
-mod attempt;
 mod automaton;
 mod commute;
 mod engine;
@@ -15,6 +15,7 @@ mod program;
 mod proof;
 mod reduction;
 mod refine;
+mod refinement_loop;
 mod search;
 
 pub use abstraction::{Abstraction, Test};

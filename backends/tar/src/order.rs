@@ -11,7 +11,8 @@ const MAX_WEIGHT: i128 = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Order {
-    /// The threads take turns, one iteration of a loop each, or as many as keep their counters level.
+    /// The threads take turns, one iteration of a loop each, or as many as keep their counters
+    /// level.
     Lockstep,
     /// As lockstep, but only two threads at a time.
     Pairs,
@@ -126,12 +127,13 @@ impl<'p> Preference<'p> {
             let weight = longest.and_then(|longest| longest.checked_div(own));
             let weight = weight.filter(|&it| it <= MAX_WEIGHT).unwrap_or(1);
             let taken = if turn.thread == thread { turn.taken } else { 0 } + 1;
-            turn = match taken < weight {
-                true => Turn { thread, taken },
-                false => Turn {
+            turn = if taken < weight {
+                Turn { thread, taken }
+            } else {
+                Turn {
                     thread: thread + 1,
                     taken: 0,
-                },
+                }
             };
         }
         // Turns that rank the threads alike are one, so that a round ends where it began.

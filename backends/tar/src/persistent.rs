@@ -1,29 +1,31 @@
 //! Persistent sets, as sets of threads.
 //!
 //! A set is persistent if the other threads, while it stands still, can reach no goal, enable none
-//! of its letters, and take only letters that each of its own can overtake. Then every run to a goal
-//! has a letter of the set, and the first such can be moved to the front. The run gets no longer by
-//! that, so cycles need no proviso.
+//! of its letters, and take only letters that semi-commute with all its own. Then every run to a
+//! goal has a letter of the set, and the first such can be moved to the front. The run gets no
+//! longer by that, so cycles need no proviso.
 
 use crate::program::{Control, Effect, LetterId, Program, ThreadId};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use scoopc_smt::Undecided;
 
-/// Whether the second letter can always overtake the first.
-pub type Overtakes<'a> = dyn FnMut(LetterId, LetterId) -> Result<bool, Undecided> + 'a;
+/// Whether the first letter semi-commutes with the second in every state.
+pub type SemiCommutes<'a> = dyn FnMut(LetterId, LetterId) -> Result<bool, Undecided> + 'a;
 
 /// A running thread that the set lacks, or none if the set is persistent.
 pub fn missing(
     program: &Program,
     control: &Control,
     set: &[ThreadId],
-    overtakes: &mut Overtakes,
+    semi_commute: &mut SemiCommutes,
 ) -> Result<Option<ThreadId>, Undecided> {
     let (own, others): (Vec<_>, Vec<_>) =
         (control.places()).partition(|&place| set.contains(&program.places[place].thread));
     // Each place comes with the running thread from which it is reached.
     let mut pending = Vec::from_iter(others.iter().rev().map(|&p| (p, program.places[p].thread)));
-    let (mut seen, mut waiting, mut future) = (EntitySet::new(), Vec::new(), Vec::new());
+    let mut seen = EntitySet::new();
+    let mut waiting = Vec::new();
+    let mut future = Vec::new();
     let mut ended_by = SecondaryMap::<ThreadId, Option<ThreadId>>::new();
     while let Some((id, root)) = pending.pop() {
         if !seen.insert(id) {
@@ -63,7 +65,7 @@ pub fn missing(
         }
         for letter in program.enabled(control, place) {
             for &(earlier, root) in &future {
-                if !overtakes(earlier, letter)? {
+                if !semi_commute(earlier, letter)? {
                     return Ok(Some(root));
                 }
             }
@@ -77,9 +79,9 @@ pub fn closure(
     program: &Program,
     control: &Control,
     mut set: Vec<ThreadId>,
-    overtakes: &mut Overtakes,
+    semi_commute: &mut SemiCommutes,
 ) -> Result<Vec<ThreadId>, Undecided> {
-    while let Some(thread) = missing(program, control, &set, overtakes)? {
+    while let Some(thread) = missing(program, control, &set, semi_commute)? {
         set.push(thread);
     }
     Ok(set)

@@ -1,14 +1,14 @@
 //! What a `safe` rests on, and its check.
 //!
 //! Say that a state *fits* a node if it has the node's control state, satisfies its assertion, and
-//! has a run to a goal, but no shortest one that starts with a letter that is asleep. If the program
-//! were unsafe, its start would fit the first node. From a state that fits, some shortest run starts
-//! with a letter of the persistent set. The first move that does leads to a state that fits the next
-//! node, since a sleeper there could have overtaken it. That state is closer to the goal. So a move to
-//! a goal could run in the end, and the check rules that out.
+//! has a run to a goal, but no shortest one that starts with a letter that is asleep. If the
+//! program were unsafe, its start would fit the first node. From a state that fits, some shortest
+//! run starts with a letter of the persistent set. The first move that does leads to a state that
+//! fits the next node, since it semi-commutes with each sleeper there. That state is closer to the
+//! goal. So a move to a goal could run in the end, and the check rules that out.
 
 use crate::abstraction::{Abstraction, Commands};
-use crate::commute::clash;
+use crate::commute::non_commutation;
 use crate::persistent::missing;
 use crate::program::{Control, LetterId, Program, Slot, ThreadId};
 use crate::reduction::is_refuted;
@@ -33,7 +33,8 @@ pub struct Node {
 pub struct Proof {
     /// It is about the model after [`Model::make_strict`].
     pub is_strict: bool,
-    pub crowd: Vec<Slot>,
+    /// The threads that loops start.
+    pub instances: Vec<Slot>,
     pub abstraction: Option<Abstraction>,
     pub predicates: Vec<Term>,
     /// Each but the first comes after one that leads to it.
@@ -54,25 +55,29 @@ impl From<Undecided> for Fault {
 }
 
 fn require(holds: bool, node: usize, fault: &str) -> Result<(), Fault> {
-    (holds.then_some(())).ok_or_else(|| Fault::Wrong(format!("at node {node}, {fault}")))
+    if holds {
+        Ok(())
+    } else {
+        Err(Fault::Wrong(format!("at node {node}, {fault}")))
+    }
 }
 
-/// The pairs of letters in which the second overtakes the first, and whether that needs an assertion.
-pub type Overtakings = IndexSet<([LetterId; 2], bool)>;
+/// The pairs of letters that semi-commute, and whether that needs an assertion.
+pub type CommutedPairs = IndexSet<([LetterId; 2], bool)>;
 
 struct Checker<'c> {
     proof: &'c Proof,
     program: &'c Program<'c>,
     commands: Commands,
     solver: Solver<'c>,
-    used: Overtakings,
+    used: CommutedPairs,
 }
 
 impl Proof {
     /// Checks, with a fresh solver, that no run of the model reaches an error. The model must be
     /// strict if the proof is.
-    pub fn check(&self, model: &Model, interrupt: &Interrupt) -> Result<Overtakings, Fault> {
-        let program = &Program::new(model, self.crowd.clone()).map_err(Fault::Wrong)?;
+    pub fn check(&self, model: &Model, interrupt: &Interrupt) -> Result<CommutedPairs, Fault> {
+        let program = &Program::new(model, self.instances.clone()).map_err(Fault::Wrong)?;
         self.check_names(program)?;
         let mut solver = Solver::new(&model.terms, interrupt);
         let mut checker = Checker {
@@ -80,7 +85,7 @@ impl Proof {
             program,
             commands: Abstraction::commands_of(self.abstraction.as_ref(), program, &mut solver)?,
             solver,
-            used: Overtakings::new(),
+            used: CommutedPairs::new(),
         };
         let is_start = |node: &Node| node.assertion.is_empty() && node.asleep.is_empty();
         require(
@@ -97,8 +102,8 @@ impl Proof {
             };
             checker.check_moves(id, &control)?;
             if persistent.insert((control.clone(), &node.threads)) {
-                let mut overtakes = |first, second| checker.always_overtakes([first, second]);
-                let lacks = missing(program, &control, &node.threads, &mut overtakes)?;
+                let mut semi_commute = |first, second| checker.always_semi_commute([first, second]);
+                let lacks = missing(program, &control, &node.threads, &mut semi_commute)?;
                 require(lacks.is_none(), id, "the threads are not persistent")?;
             }
             for (position, &(letter, target)) in node.moves.iter().enumerate() {
@@ -167,7 +172,8 @@ impl Checker<'_> {
             "a goal is passed",
         )?;
         let images = next.assertion.iter().filter_map(|index| {
-            let (predicate, was_known) = (proof.predicates[*index], node.assertion.contains(index));
+            let predicate = proof.predicates[*index];
+            let was_known = node.assertion.contains(index);
             Some(command.after(terms, predicate)).filter(|&it| it != predicate || !was_known)
         });
         let failure = terms.and([guard, terms.not(terms.and(images))]);
@@ -178,13 +184,11 @@ impl Checker<'_> {
         )?;
         for &sleeper in &next.asleep {
             let is_earlier = node.moves[..position].iter().any(|it| it.0 == sleeper);
-            let (pair, may_sleep) = (
-                [letter, sleeper],
-                is_earlier || node.asleep.contains(&sleeper),
-            );
+            let pair = [letter, sleeper];
+            let may_sleep = is_earlier || node.asleep.contains(&sleeper);
             require(may_sleep, id, "a letter sleeps that was not explored")?;
-            if !self.always_overtakes(pair)? {
-                let is_excluded = self.excludes(node, self.clash(pair))?;
+            if !self.always_semi_commute(pair)? {
+                let is_excluded = self.excludes(node, self.non_commutation(pair))?;
                 require(is_excluded, id, "a letter sleeps that does not commute")?;
                 self.used.insert((pair, true));
             }
@@ -207,19 +211,20 @@ impl Checker<'_> {
                 .is_satisfiable(terms.and(known.iter().copied().chain([formula])))?)
     }
 
-    fn clash(&self, [first, second]: [LetterId; 2]) -> Term {
-        match self.program.letters[first].thread == self.program.letters[second].thread {
-            true => Term::TRUE,
-            false => clash(self.program, &self.commands[first], &self.commands[second]),
+    fn non_commutation(&self, [first, second]: [LetterId; 2]) -> Term {
+        if self.program.letters[first].thread == self.program.letters[second].thread {
+            Term::TRUE
+        } else {
+            non_commutation(self.program, &self.commands[first], &self.commands[second])
         }
     }
 
-    fn always_overtakes(&mut self, pair: [LetterId; 2]) -> Result<bool, Undecided> {
+    fn always_semi_commute(&mut self, pair: [LetterId; 2]) -> Result<bool, Undecided> {
         if self.used.contains(&(pair, false)) {
             return Ok(true);
         }
-        let clash = self.clash(pair);
-        let always = is_refuted(&mut self.solver, clash)?;
+        let non_commutation = self.non_commutation(pair);
+        let always = is_refuted(&mut self.solver, non_commutation)?;
         self.used.extend(always.then_some((pair, false)));
         Ok(always)
     }

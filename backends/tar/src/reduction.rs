@@ -2,7 +2,7 @@
 
 use crate::abstraction::Commands;
 use crate::automaton::{Assertion, Automaton, CommandId};
-use crate::commute::clash;
+use crate::commute::non_commutation;
 use crate::persistent;
 use crate::program::{Control, LetterId, Program, ThreadId};
 use cranelift_entity::PrimaryMap;
@@ -34,9 +34,9 @@ impl Layer {
 }
 
 #[derive(Clone, Copy)]
-enum Overtaking {
+enum Commutation {
     Always,
-    /// Unless this command can run. It only tests for a clash.
+    /// Unless this command can run. It only tests for a state in which the two do not commute.
     Unless(CommandId),
     Never,
 }
@@ -46,9 +46,9 @@ pub struct Reduction {
     pub commands: Commands,
     pub ids: PrimaryMap<LetterId, CommandId>,
     /// Pairs that commute in the program but not as abstracted.
-    pub spoiled: Vec<[LetterId; 2]>,
+    pub lost_by_abstraction: Vec<[LetterId; 2]>,
     layers: Vec<Layer>,
-    pairs: Map<[LetterId; 2], Overtaking>,
+    pairs: Map<[LetterId; 2], Commutation>,
     persistent: Map<(Control, Option<ThreadId>), Rc<[ThreadId]>>,
 }
 
@@ -66,7 +66,7 @@ impl Reduction {
         Reduction {
             ids: commands.values().map(|it| automaton.command(it)).collect(),
             commands,
-            spoiled: Vec::new(),
+            lost_by_abstraction: Vec::new(),
             layers: layers.to_vec(),
             pairs: Map::default(),
             persistent: Map::default(),
@@ -79,32 +79,36 @@ impl Reduction {
         automaton: &mut Automaton,
         solver: &mut Solver,
         pair: [LetterId; 2],
-    ) -> Result<Overtaking, Undecided> {
+    ) -> Result<Commutation, Undecided> {
         let [first, second] = pair.map(|letter| &program.letters[letter]);
         if self.layers.is_empty() || first.thread == second.thread {
-            return Ok(Overtaking::Never);
+            return Ok(Commutation::Never);
         } else if let Some(&known) = self.pairs.get(&pair) {
             return Ok(known);
         }
         let terms = solver.terms;
-        let abstractly = clash(program, &self.commands[pair[0]], &self.commands[pair[1]]);
+        let abstractly = non_commutation(program, &self.commands[pair[0]], &self.commands[pair[1]]);
         let found = if is_refuted(solver, abstractly)? {
-            Overtaking::Always
+            Commutation::Always
         } else {
-            if is_refuted(solver, clash(program, &first.command, &second.command))? {
-                self.spoiled.push(pair);
+            if is_refuted(
+                solver,
+                non_commutation(program, &first.command, &second.command),
+            )? {
+                self.lost_by_abstraction.push(pair);
             }
-            match self.layers.contains(&Layer::Conditional) {
-                true => Overtaking::Unless(automaton.command(&Command::assume(terms, abstractly))),
-                false => Overtaking::Never,
+            if self.layers.contains(&Layer::Conditional) {
+                Commutation::Unless(automaton.command(&Command::assume(terms, abstractly)))
+            } else {
+                Commutation::Never
             }
         };
         self.pairs.insert(pair, found);
         Ok(found)
     }
 
-    /// Whether the second letter can overtake the first, from each state of the assertion.
-    pub fn overtakes(
+    /// Whether the first letter semi-commutes with the second, in each state of the assertion.
+    pub fn semi_commute(
         &mut self,
         program: &Program,
         automaton: &mut Automaton,
@@ -112,9 +116,11 @@ impl Reduction {
         (assertion, pair): (Assertion, [LetterId; 2]),
     ) -> Result<bool, Undecided> {
         Ok(match self.pair(program, automaton, solver, pair)? {
-            Overtaking::Always => true,
-            Overtaking::Unless(clash) => !automaton.can_run(solver, (assertion, clash))?,
-            Overtaking::Never => false,
+            Commutation::Always => true,
+            Commutation::Unless(non_commutation) => {
+                !automaton.can_run(solver, (assertion, non_commutation))?
+            }
+            Commutation::Never => false,
         })
     }
 
@@ -132,11 +138,11 @@ impl Reduction {
         let set: Rc<[_]> = if self.layers.is_empty() {
             key.0.places().map(|it| program.places[it].thread).collect()
         } else {
-            let mut overtakes = |first, second| {
+            let mut semi_commute = |first, second| {
                 let pair = self.pair(program, automaton, solver, [first, second])?;
-                Ok(matches!(pair, Overtaking::Always))
+                Ok(matches!(pair, Commutation::Always))
             };
-            persistent::closure(program, &key.0, Vec::from_iter(key.1), &mut overtakes)?.into()
+            persistent::closure(program, &key.0, Vec::from_iter(key.1), &mut semi_commute)?.into()
         };
         self.persistent.insert(key, set.clone());
         Ok(set)

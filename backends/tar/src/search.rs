@@ -1,7 +1,8 @@
 //! Whether the automaton accepts each word of the reduction that reaches a goal.
 //!
-//! Neither the program's automaton, nor its reduction, nor the product is built. A node is made when
-//! the search gets to it, and not at all if one with a weaker assertion and fewer sleepers exists.
+//! Neither the program's automaton, nor its reduction, nor the product is built. A node is made
+//! when the search gets to it, and not at all if one with a weaker assertion and fewer sleepers
+//! exists.
 
 use crate::automaton::{Assertion, Automaton, Predicates};
 use crate::order::{Preference, Turn};
@@ -19,11 +20,11 @@ use std::rc::Rc;
 /// Making so many nodes takes about as long as one query.
 const NODES_PER_QUERY: u64 = 25;
 /// How much more a step that is still to come weighs than one that has been taken.
-const GREED: u32 = 2;
+const DISTANCE_WEIGHT: u32 = 2;
 
 /// What decides the words that the reduction has from here.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Situation {
+pub struct ReductionState {
     site: usize,
     turn: Turn,
     /// Sorted. No shortest run to a goal starts with one of these.
@@ -31,9 +32,9 @@ pub struct Situation {
 }
 
 pub struct Step {
-    pub from: Situation,
+    pub from: ReductionState,
     pub letter: LetterId,
-    /// The preferred letters of other threads that could not overtake it.
+    /// The preferred letters of other threads that it does not semi-commute with.
     pub woken: Vec<LetterId>,
 }
 
@@ -45,7 +46,7 @@ pub enum Found {
 }
 
 struct Node {
-    situation: Situation,
+    state: ReductionState,
     assertion: Assertion,
     /// The node before it, and the position of the move.
     parent: Option<(usize, usize)>,
@@ -59,14 +60,14 @@ struct Node {
 
 struct Site {
     /// No goal can be reached from it, whatever the data.
-    is_harmless: bool,
+    is_irrelevant: bool,
     live: Predicates,
     nodes: Vec<usize>,
 }
 
 /// The least is taken first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Urgency {
+enum Priority {
     Failure,
     /// While the main thread is alone, each loop is finished before what follows it.
     Alone(Reverse<usize>),
@@ -91,7 +92,7 @@ pub struct Search<'s, 'p> {
 pub struct Graph {
     sites: IndexMap<Control, Site, foldhash::fast::RandomState>,
     nodes: Vec<Node>,
-    pending: BinaryHeap<Reverse<(Urgency, usize, usize)>>,
+    pending: BinaryHeap<Reverse<(Priority, usize, usize)>>,
     steps: u64,
 }
 
@@ -105,11 +106,11 @@ impl Graph {
         self.sites.get_index(site).expect("a site of this graph").0
     }
 
-    /// The letters that may stay asleep after a move, if they can overtake it.
+    /// The letters that may stay asleep after a move, if it semi-commutes with them.
     fn sleepers(&self, node: usize, position: usize) -> impl Iterator<Item = LetterId> {
         let node = &self.nodes[node];
         let earlier = node.moves[..position].iter().map(|it| it.0);
-        node.situation.asleep.iter().copied().chain(earlier)
+        node.state.asleep.iter().copied().chain(earlier)
     }
 
     fn word(&self, last: (usize, usize)) -> Vec<Step> {
@@ -118,11 +119,11 @@ impl Graph {
             let node = &self.nodes[id];
             let woken = self.sleepers(id, position).filter(|it| !after.contains(it));
             steps.push(Step {
-                from: node.situation.clone(),
+                from: node.state.clone(),
                 letter: node.moves[position].0,
                 woken: woken.collect(),
             });
-            (next, after) = (node.parent, &node.situation.asleep);
+            (next, after) = (node.parent, &node.state.asleep);
         }
         steps.reverse();
         steps
@@ -139,7 +140,7 @@ impl Graph {
             let moves = moves.map(|&(letter, to)| (letter, to.and_then(last).map(&mut number)));
             nodes.push(proof::Node {
                 assertion: automaton.conjuncts(node.assertion).ones().collect(),
-                asleep: node.situation.asleep.clone(),
+                asleep: node.state.asleep.clone(),
                 threads: node.threads.to_vec(),
                 moves: moves.collect(),
             });
@@ -153,7 +154,7 @@ impl Search<'_, '_> {
     pub fn run(&mut self, graph: &mut Graph, effort: u64) -> Result<Found, Undecided> {
         if graph.nodes.is_empty() {
             let site = self.site(graph, self.program.start());
-            self.add_anything(graph, site)?;
+            self.add_unconstrained(graph, site)?;
         }
         let end = self.solver.queries() + graph.effort() + effort;
         while self.solver.queries() + graph.effort() < end {
@@ -184,7 +185,7 @@ impl Search<'_, '_> {
                 symbols.iter().all(|symbol| live.contains(symbol.index()))
             };
             let site = Site {
-                is_harmless: missing(self.program, &control, &[], &mut |_, _| Ok(false))
+                is_irrelevant: missing(self.program, &control, &[], &mut |_, _| Ok(false))
                     == Ok(None),
                 live: (0..self.automaton.predicates.len())
                     .filter(is_live)
@@ -203,19 +204,17 @@ impl Search<'_, '_> {
         at: usize,
     ) -> Result<Option<usize>, Undecided> {
         let node = &graph.nodes[id];
-        let (before, turn, letter) = (node.assertion, node.situation.turn, node.moves[at].0);
-        let control = (self.program).after(graph.control(node.situation.site), letter);
+        let (before, turn, letter) = (node.assertion, node.state.turn, node.moves[at].0);
+        let control = (self.program).after(graph.control(node.state.site), letter);
         let site = self.site(graph, control);
-        if graph.sites[site].is_harmless {
+        if graph.sites[site].is_irrelevant {
             return match graph.sites[site].nodes.first() {
                 Some(&known) => Ok(Some(known)),
-                None => self.add_anything(graph, site).map(Some),
+                None => self.add_unconstrained(graph, site).map(Some),
             };
         }
-        let (step, live) = (
-            (before, self.reduction.ids[letter]),
-            &graph.sites[site].live,
-        );
+        let step = (before, self.reduction.ids[letter]);
+        let live = &graph.sites[site].live;
         let after = (self.automaton).post(self.solver, step, live, &self.expected[letter])?;
         let Some(after) = after else {
             return Ok(None);
@@ -223,7 +222,7 @@ impl Search<'_, '_> {
         let mut asleep = Vec::new();
         for sleeper in graph.sleepers(id, at) {
             let question = (before, [letter, sleeper]);
-            if (self.reduction).overtakes(self.program, self.automaton, self.solver, question)? {
+            if (self.reduction).semi_commute(self.program, self.automaton, self.solver, question)? {
                 asleep.push(sleeper);
             }
         }
@@ -233,7 +232,7 @@ impl Search<'_, '_> {
             few.is_subset(many) && weak.1.iter().all(|it| strong.1.contains(it))
         };
         let Graph { sites, nodes, .. } = graph;
-        let known = |&id: &usize| (nodes[id].assertion, &nodes[id].situation.asleep[..]);
+        let known = |&id: &usize| (nodes[id].assertion, &nodes[id].state.asleep[..]);
         let peers = &mut sites[site].nodes;
         if let Some(&cover) = peers.iter().find(|it| covers(known(it), (after, &asleep))) {
             return Ok(Some(cover));
@@ -243,21 +242,19 @@ impl Search<'_, '_> {
             nodes[old].successor = Some(nodes.len());
         }
         let turn = self.preference.advance(graph.control(site), turn, letter);
-        let situation = Situation { site, turn, asleep };
-        self.add(graph, situation, after, Some((id, at))).map(Some)
+        let state = ReductionState { site, turn, asleep };
+        self.add(graph, state, after, Some((id, at))).map(Some)
     }
 
     /// A persistent set, and its letters that are awake.
     fn plan(
         &mut self,
         control: &Control,
-        situation: &Situation,
+        state: &ReductionState,
     ) -> Result<(Rc<[ThreadId]>, Vec<LetterId>), Undecided> {
-        let (program, ranking) = (
-            self.program,
-            self.preference.ranking(control, situation.turn),
-        );
-        let is_awake = |letter: &LetterId| !situation.asleep.contains(letter);
+        let program = self.program;
+        let ranking = self.preference.ranking(control, state.turn);
+        let is_awake = |letter: &LetterId| !state.asleep.contains(letter);
         let awake = |&place: &_| program.enabled(control, place).filter(is_awake);
         let mut plan = |seed: Option<&_>| {
             let key = (control.clone(), seed.map(|&it| program.places[it].thread));
@@ -278,36 +275,37 @@ impl Search<'_, '_> {
     }
 
     /// Adds a node that assumes nothing.
-    fn add_anything(&mut self, graph: &mut Graph, site: usize) -> Result<usize, Undecided> {
-        let situation = Situation {
+    fn add_unconstrained(&mut self, graph: &mut Graph, site: usize) -> Result<usize, Undecided> {
+        let state = ReductionState {
             site,
             turn: Turn::default(),
             asleep: Vec::new(),
         };
         let anything = self.automaton.assertion(Predicates::new());
-        self.add(graph, situation, anything, None)
+        self.add(graph, state, anything, None)
     }
 
     fn add(
         &mut self,
         graph: &mut Graph,
-        situation: Situation,
+        state: ReductionState,
         assertion: Assertion,
         parent: Option<(usize, usize)>,
     ) -> Result<usize, Undecided> {
-        let (id, control) = (graph.nodes.len(), graph.control(situation.site).clone());
-        let (threads, letters) = match graph.sites[situation.site].is_harmless {
-            true => Default::default(),
-            false => self.plan(&control, &situation)?,
+        let (id, control) = (graph.nodes.len(), graph.control(state.site).clone());
+        let (threads, letters) = if graph.sites[state.site].is_irrelevant {
+            Default::default()
+        } else {
+            self.plan(&control, &state)?
         };
         let depth = parent.map_or(0, |parent| graph.nodes[parent.0].depth + 1);
         for (position, &letter) in letters.iter().enumerate() {
-            let urgency = self.urgency(&control, letter, depth);
-            graph.pending.push(Reverse((urgency, id, position)));
+            let priority = self.priority(&control, letter, depth);
+            graph.pending.push(Reverse((priority, id, position)));
         }
-        graph.sites[situation.site].nodes.push(id);
+        graph.sites[state.site].nodes.push(id);
         graph.nodes.push(Node {
-            situation,
+            state,
             assertion,
             parent,
             depth,
@@ -318,20 +316,20 @@ impl Search<'_, '_> {
         Ok(id)
     }
 
-    fn urgency(&self, control: &Control, id: LetterId, depth: u32) -> Urgency {
+    fn priority(&self, control: &Control, id: LetterId, depth: u32) -> Priority {
         let letter = &self.program.letters[id];
         match letter.effect {
-            Effect::Fails => Urgency::Failure,
+            Effect::Fails => Priority::Failure,
             Effect::Overflows(slot) => {
-                Urgency::Overflow(self.program.slots.iter().filter(|&&it| it == slot).count())
+                Priority::Overflow(self.program.slots.iter().filter(|&&it| it == slot).count())
             }
             Effect::None if control.places().count() == 1 => {
-                Urgency::Alone(Reverse(self.flow.components[letter.target]))
+                Priority::Alone(Reverse(self.flow.components[letter.target]))
             }
             _ => {
                 let after = self.program.after(control, id);
                 let left = after.places().map(|place| self.flow.distances[place]);
-                Urgency::Length(depth + GREED * left.sum::<u32>(), Reverse(depth))
+                Priority::Length(depth + DISTANCE_WEIGHT * left.sum::<u32>(), Reverse(depth))
             }
         }
     }

@@ -16,7 +16,7 @@ const MODULES: [(&str, &str); 7] = [
 ];
 
 /// The modules that a process may ask for.
-fn wishes(process: &Process) -> Vec<String> {
+fn wanted_modules(process: &Process) -> Vec<String> {
     let (mut names, mut uses_by_name) = (Vec::new(), false);
     walk(process, &mut |item| {
         if let Item::Atom(atom) = item {
@@ -30,11 +30,12 @@ fn wishes(process: &Process) -> Vec<String> {
 
 /// Adds the modules that the program asks for, and those that they ask for.
 pub fn link(program: &mut Program, sources: &mut Sources) -> Parsed<()> {
-    let (mut wanted, mut unused) = (wishes(&program.start.body), MODULES.to_vec());
+    let mut wanted = wanted_modules(&program.start.body);
+    let mut unused = MODULES.to_vec();
     while let Some(wish) = wanted.pop() {
         if let Some(index) = unused.iter().position(|module| module.0 == wish) {
             let rules = crate::rules(&wish, unused.remove(index).1.to_owned(), sources)?;
-            wanted.extend(rules.iter().flat_map(|rule| wishes(&rule.body)));
+            wanted.extend(rules.iter().flat_map(|rule| wanted_modules(&rule.body)));
             program.modules.push((wish, rules));
         }
     }

@@ -61,9 +61,10 @@ impl<'t> Parser<'t> {
     }
 
     fn expect(&mut self, text: &str) -> Parsed<()> {
-        match self.eat(text) {
-            true => Ok(()),
-            false => self.expected(&format!("`{text}`")),
+        if self.eat(text) {
+            Ok(())
+        } else {
+            self.expected(&format!("`{text}`"))
         }
     }
 
@@ -75,19 +76,19 @@ impl<'t> Parser<'t> {
     }
 
     fn word(&mut self, token: Token, what: &str) -> Parsed<String> {
-        match self.ahead(0).token == token {
-            true => Ok(self.take().text.to_owned()),
-            false => self.expected(what),
+        if self.ahead(0).token == token {
+            Ok(self.take().text.to_owned())
+        } else {
+            self.expected(what)
         }
     }
 
     fn deepen(&mut self) -> Parsed<()> {
         self.depth += 1;
-        match self.depth > MAX_NESTING {
-            true => {
-                Err((self.ahead(0).place).error(format!("nesting is limited to {MAX_NESTING}")))
-            }
-            false => Ok(()),
+        if self.depth > MAX_NESTING {
+            Err((self.ahead(0).place).error(format!("nesting is limited to {MAX_NESTING}")))
+        } else {
+            Ok(())
         }
     }
 
@@ -131,9 +132,10 @@ impl<'t> Parser<'t> {
         let mut all = Vec::new();
         while !["", ".", ")", "}", "}/", ":-", "|", "\\"].contains(&self.ahead(0).text) {
             let place = self.ahead(0).place;
-            all.push(match self.eat("\\+") {
-                true => Term::atom("\\+", vec![self.term(LOOSEST)?], place),
-                false => self.term(LOOSEST)?,
+            all.push(if self.eat("\\+") {
+                Term::atom("\\+", vec![self.term(LOOSEST)?], place)
+            } else {
+                self.term(LOOSEST)?
             });
             if !self.eat(",") {
                 break;
@@ -214,9 +216,10 @@ impl<'t> Parser<'t> {
 
     fn parenthesised(&mut self, place: Place) -> Parsed<Term> {
         let is_operator = self.ahead(0).token == Token::Operator && self.ahead(1).text == ")";
-        let mut terms = match is_operator {
-            true => vec![Term::atom(self.take().text, Vec::new(), place)],
-            false => self.clause()?,
+        let mut terms = if is_operator {
+            vec![Term::atom(self.take().text, Vec::new(), place)]
+        } else {
+            self.clause()?
         };
         self.expect(")")?;
         if terms.len() == 1 {

@@ -75,9 +75,10 @@ impl Builder {
             }
         }
         let given = transition.post.get(place).saturating_add(tests.get(place));
-        match given.max(transition.pre.get(place)) > MAX_COUNT {
-            true => Err(format!("weights are limited to {MAX_COUNT} in all")),
-            false => Ok(()),
+        if given.max(transition.pre.get(place)) > MAX_COUNT {
+            Err(format!("weights are limited to {MAX_COUNT} in all"))
+        } else {
+            Ok(())
         }
     }
 
@@ -90,7 +91,9 @@ impl Builder {
         let transitions = self.transitions.into_values().map(|(mut t, mut tests)| {
             tests.take_all(&t.pre);
             t.pre.add_all(&tests);
-            (t.transfers.iter()).for_each(|reset| tests.set(reset.source, 0));
+            for reset in t.transfers.iter() {
+                tests.set(reset.source, 0);
+            }
             t.post.add_all(&tests);
             t
         });

@@ -169,11 +169,15 @@ pub fn initial(text: &str, places: &Places) -> Result<Initial> {
     let mut least = Marking::from_iter([(sizes.shared(scanner)?, 1)]);
     let has_single_threads = eat_bar(scanner);
     if has_single_threads {
-        (sizes.locals(scanner)?.into_iter()).for_each(|place| least.add(place, 1));
+        for place in sizes.locals(scanner)? {
+            least.add(place, 1);
+        }
     }
     let mut most = least.clone();
     if scanner.eat("/") || scanner.eat("U") {
-        (sizes.locals(scanner)?.into_iter()).for_each(|place| most.set(place, OMEGA));
+        for place in sizes.locals(scanner)? {
+            most.set(place, OMEGA);
+        }
     } else if !has_single_threads {
         return Err(scanner.expected("`|` or `/`, as in the state `0|1/2`"));
     }

@@ -132,9 +132,10 @@ impl Reader<'_> {
         self.scanner.expect("=")?;
         let (mut sum, mut constant) = (Vec::new(), 0);
         loop {
-            match self.scanner.at_digit() {
-                true => constant += i64::from(self.scanner.number()?),
-                false => sum.push(self.variable()?),
+            if self.scanner.at_digit() {
+                constant += i64::from(self.scanner.number()?)
+            } else {
+                sum.push(self.variable()?)
             }
             while !self.scanner.rest().starts_with("->") && self.scanner.eat("-") {
                 constant -= i64::from(self.scanner.number()?);
@@ -247,9 +248,10 @@ fn least_markings(guard: Marking, updates: &[Update]) -> Option<Vec<Marking>> {
     let ending = for_each_split(&piles, |shares| {
         let extra = takers.iter().copied().zip(shares.iter().copied());
         markings.push(guard.iter().chain(extra).collect());
-        match markings.len() > MAX_CASES {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
+        if markings.len() > MAX_CASES {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
         }
     });
     ending.is_continue().then_some(markings)

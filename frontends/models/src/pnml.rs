@@ -26,7 +26,9 @@ pub fn read(text: &str) -> Result<Net> {
             format!("this is not well-formed XML: {cause}"),
         )
     })?;
-    let (mut net, mut nodes, mut arcs) = (Builder::default(), HashMap::default(), Vec::new());
+    let mut net = Builder::default();
+    let mut nodes = HashMap::default();
+    let mut arcs = Vec::new();
     let (mut line, mut counted) = (1, 0);
     for node in objects(the_net(document.root_element())?) {
         line += text[counted..node.range().start].matches('\n').count() as u32;
@@ -113,15 +115,16 @@ fn the_net<'d>(root: Node<'d, 'd>) -> Result<Node<'d, 'd>> {
         return Err(fault(root, "expected exactly one `net` in here"));
     };
     let kind = net.attribute("type").unwrap_or("").to_lowercase();
-    match ["symmetric", "highlevel", "hlpn"]
+    if ["symmetric", "highlevel", "hlpn"]
         .iter()
         .any(|k| kind.contains(k))
     {
-        true => Err(fault(
+        Err(fault(
             net,
             "coloured nets are not supported: unfold it first",
-        )),
-        false => Ok(net),
+        ))
+    } else {
+        Ok(net)
     }
 }
 

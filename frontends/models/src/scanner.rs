@@ -109,16 +109,18 @@ impl<'t> Scanner<'t> {
     }
 
     pub fn expect(&mut self, symbol: &str) -> Result<()> {
-        match self.eat(symbol) {
-            true => Ok(()),
-            false => Err(self.expected(&format!("`{symbol}`"))),
+        if self.eat(symbol) {
+            Ok(())
+        } else {
+            Err(self.expected(&format!("`{symbol}`")))
         }
     }
 
     pub fn expect_end(&self) -> Result<()> {
-        match self.at_line_end() {
-            true => Ok(()),
-            false => Err(self.expected("nothing more")),
+        if self.at_line_end() {
+            Ok(())
+        } else {
+            Err(self.expected("nothing more"))
         }
     }
 
@@ -183,9 +185,10 @@ impl<'t> Scanner<'t> {
             (value, length) = (value * factor, length + 1);
         }
         self.advance(length);
-        match value <= MAX_COUNT.into() {
-            true => Ok(value as Count),
-            false => Err(self.error_since(start, format!("numbers are limited to {MAX_COUNT}"))),
+        if value <= MAX_COUNT.into() {
+            Ok(value as Count)
+        } else {
+            Err(self.error_since(start, format!("numbers are limited to {MAX_COUNT}")))
         }
     }
 
@@ -199,7 +202,8 @@ impl<'t> Scanner<'t> {
             self.advance(name.len());
             return Ok(name.into());
         }
-        let (mut name, mut characters) = (String::new(), self.rest().char_indices().skip(1));
+        let mut name = String::new();
+        let mut characters = self.rest().char_indices().skip(1);
         while let Some((offset, character)) = characters.next() {
             match character {
                 '}' => {

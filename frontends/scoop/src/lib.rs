@@ -95,7 +95,9 @@ fn analyze<'a>(
         let outcome = system.read_classes(path, Origin::User);
         system.report(outcome);
     }
-    system.errors.is_empty().then_some(())?;
+    if !system.errors.is_empty() {
+        return None;
+    }
 
     let outcome = project::apply_defines(checker, &options.defines);
     checker.system.report(outcome)?;
@@ -103,7 +105,9 @@ fn analyze<'a>(
         let outcome = checker.check_class(class);
         checker.system.report(outcome);
     }
-    checker.system.errors.is_empty().then_some(())?;
+    if !checker.system.errors.is_empty() {
+        return None;
+    }
 
     let from_project = project
         .root

@@ -42,9 +42,10 @@ pub fn compose<'t>(services: &[Service<'t>]) -> Result<Directory<'t>, Vec<Diagno
         });
     }
     errors.truncate(MAX_ERRORS);
-    match errors.is_empty() {
-        true => Ok(directory),
-        false => Err(errors),
+    if errors.is_empty() {
+        Ok(directory)
+    } else {
+        Err(errors)
     }
 }
 

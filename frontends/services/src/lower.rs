@@ -135,14 +135,15 @@ impl Lowering<'_> {
     fn call(&self, name: &str) -> Action {
         let (callee, result, args) = (self.directory[name], None, Vec::new());
         let proc = callee.id;
-        match callee.is_async {
-            true => Action::Thread(ThreadAction::Spawn { result, proc, args }),
-            false => Action::Call {
+        if callee.is_async {
+            Action::Thread(ThreadAction::Spawn { result, proc, args })
+        } else {
+            Action::Call {
                 result,
                 callee: Callee::Direct(proc),
                 args,
                 kind: CallKind::Local,
-            },
+            }
         }
     }
 }

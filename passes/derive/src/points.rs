@@ -45,7 +45,7 @@ impl<'a> Points<'a> {
         let proc = &self.program.procs[id];
         let stem = proc.name.replace(|c: char| !c.is_alphanumeric(), "_");
         let label = self.labels.get(&(id, site)).copied();
-        let wish = match (label, site) {
+        let preferred_name = match (label, site) {
             (Some(label), _) => label.to_owned(),
             (None, Site::Done) => format!("d_{stem}"),
             (None, Site::At(loc)) if loc == proc.entry => format!("i_{stem}"),
@@ -53,7 +53,7 @@ impl<'a> Points<'a> {
             (None, Site::At(loc)) => format!("{stem}_{}", loc.as_u32()),
         };
         let point = Point {
-            name: self.distinct(wish, label.is_some()),
+            name: self.distinct(preferred_name, label.is_some()),
             label: label.map(str::to_owned),
             procedure: proc.name.clone(),
             span: self.span(id, site),
@@ -64,15 +64,19 @@ impl<'a> Points<'a> {
         atom
     }
 
-    /// No wish has a prime, so a primed name is free.
-    fn distinct(&mut self, wish: String, is_label: bool) -> String {
-        let is_reserved = !is_label && self.reserved.contains(wish.as_str());
-        let wish = if is_reserved { wish + "'" } else { wish };
-        let count = self.taken.entry(wish.clone()).or_default();
+    /// No preferred name has a prime, so a primed name is free.
+    fn distinct(&mut self, preferred_name: String, is_label: bool) -> String {
+        let is_reserved = !is_label && self.reserved.contains(preferred_name.as_str());
+        let preferred_name = if is_reserved {
+            preferred_name + "'"
+        } else {
+            preferred_name
+        };
+        let count = self.taken.entry(preferred_name.clone()).or_default();
         *count += 1;
         match *count {
-            1 => wish,
-            nth => format!("{wish}'{nth}"),
+            1 => preferred_name,
+            nth => format!("{preferred_name}'{nth}"),
         }
     }
 

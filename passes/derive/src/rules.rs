@@ -37,7 +37,9 @@ pub fn derive(program: &Program, labels: &[(ProcId, Loc, String)]) -> Prs {
         deriver.forks[id] = forks.collect();
         deriver.forked.extend(&deriver.forks[id]);
     }
-    program.procs.keys().for_each(|id| deriver.procedure(id));
+    for id in program.procs.keys() {
+        deriver.procedure(id);
+    }
     let (main, proc) = (program.entry, &program.procs[program.entry]);
     let [initial, last] = [proc.entry, proc.exit].map(|loc| deriver.at(main, loc));
     let rule = |((left, right), (actor, action, span))| Rule {
@@ -72,7 +74,9 @@ fn forked_by(program: &Program, action: &Action) -> Vec<ProcId> {
 fn steps(proc: &Proc) -> Vec<(Loc, &Edge)> {
     let mut entries: SecondaryMap<Loc, u32> = SecondaryMap::new();
     let successors = proc.locations.keys().flat_map(|loc| proc.successors(loc));
-    (successors.chain([proc.entry])).for_each(|loc| entries[loc] += 1);
+    for loc in successors.chain([proc.entry]) {
+        entries[loc] += 1;
+    }
     let mut chooser: SecondaryMap<Loc, Option<Loc>> = SecondaryMap::new();
     for (loc, edge) in proc.edges() {
         let is_branch = proc.locations[edge.target].edges.len() == 2;
@@ -101,9 +105,10 @@ impl Deriver<'_> {
     /// What a forked procedure leaves for a join. One that forks runs in a frame of its own, so
     /// that it cannot be joined before its children.
     fn result(&mut self, id: ProcId) -> Atom {
-        match self.forks[id].is_empty() {
-            true => self.exit(id),
-            false => self.points.get(id, Site::Done),
+        if self.forks[id].is_empty() {
+            self.exit(id)
+        } else {
+            self.points.get(id, Site::Done)
         }
     }
 

@@ -7,14 +7,16 @@ use scoopc_smt::{Bounds, Operator, Sort, Symbol, Term, Terms};
 pub const MAX_REPEATS: i128 = 200_000;
 
 impl Model {
-    /// Lets each wanted edge that loops on a counter stand for any number of its turns. So a path gets
-    /// past a loop that starts ten thousand threads in one step: it tracks the first of them, and
-    /// the others stay idle. One turn is still among the choices, so proofs remain sound.
+    /// Lets each wanted edge that loops on a counter stand for any number of its turns. So a path
+    /// gets past a loop that starts ten thousand threads in one step: it tracks the first of them,
+    /// and the others stay idle. One turn is still among the choices, so proofs remain sound.
     pub fn accelerate(&mut self, is_wanted: impl Fn(&Edge) -> bool) {
         for edge in self.take_edges() {
             let is_loop = edge.source == edge.target && is_wanted(&edge);
             let parts = is_loop.then(|| accelerated(&self.terms, &edge)).flatten();
-            (parts.unwrap_or(vec![edge]).into_iter()).for_each(|part| self.add_edge(part));
+            for part in parts.unwrap_or(vec![edge]) {
+                self.add_edge(part);
+            }
         }
     }
 }
@@ -57,7 +59,9 @@ fn accelerated(terms: &Terms, edge: &Edge) -> Option<Vec<Edge>> {
         }
     }
     let varies = |&part: &Term| command.writes().any(|symbol| terms.mentions(part, symbol));
-    command.guard.iter().any(varies).then_some(())?;
+    if !command.guard.iter().any(varies) {
+        return None;
+    }
 
     let at_least_one = Bounds {
         low: Some(1),
@@ -89,9 +93,10 @@ fn accelerated(terms: &Terms, edge: &Edge) -> Option<Vec<Edge>> {
             .then_some(())?;
         let is_side =
             |sign| [first, in_last_turn(first)].map(|d| terms.lt(terms.scale(d, sign), Term::ZERO));
-        Some(match relation == Operator::Equals && !holds {
-            true => terms.or([1, -1].map(|sign| terms.and(is_side(sign)))),
-            false => terms.and([part, in_last_turn(part)]),
+        Some(if relation == Operator::Equals && !holds {
+            terms.or([1, -1].map(|sign| terms.and(is_side(sign))))
+        } else {
+            terms.and([part, in_last_turn(part)])
         })
     };
     let wraps = terms.or(counters.iter().map(|counter| counter.wraps));

@@ -33,11 +33,15 @@ impl Model {
                     let new = constant.filter(|_| old.is_none_or(|old| old == constant));
                     has_changed |= values.insert(symbol, new) != Some(new);
                 }
-                (self.ends(&edge)).for_each(|end| has_changed |= reached.insert(end));
+                for end in self.ends(&edge) {
+                    has_changed |= reached.insert(end);
+                }
                 possible.push(edge);
             }
         }
         self.take_edges();
-        possible.into_iter().for_each(|edge| self.add_edge(edge));
+        for edge in possible {
+            self.add_edge(edge);
+        }
     }
 }

@@ -52,7 +52,9 @@ impl Model {
         let reduces = options.fuses;
         self.find_unique_templates();
         let mut incoming = SecondaryMap::new();
-        (self.edges.values()).for_each(|edge| incoming[edge.target] += 1);
+        for edge in self.edges.values() {
+            incoming[edge.target] += 1;
+        }
         let fuser = Fuser {
             model: self,
             movers: self.movers(reduces),
@@ -60,9 +62,10 @@ impl Model {
             incoming,
             reduces,
             max_joins,
-            max_value_size: match options.merges {
-                true => MAX_MERGED_SIZE,
-                false => MAX_VALUE_SIZE,
+            max_value_size: if options.merges {
+                MAX_MERGED_SIZE
+            } else {
+                MAX_VALUE_SIZE
             },
         };
         let (mut fused, mut seen) = (Vec::new(), EntitySet::new());
@@ -75,7 +78,9 @@ impl Model {
             }
         }
         self.take_edges();
-        fused.into_iter().for_each(|edge| self.add_edge(edge));
+        for edge in fused {
+            self.add_edge(edge);
+        }
     }
 
     /// Adds to what the edges say of themselves: one is a both-mover if it runs before any
@@ -179,7 +184,9 @@ impl Fuser<'_> {
                 edges.push(edge);
             }
         }
-        (edges.iter_mut()).for_each(|edge| edge.may_block = may_block || has_lost_ways);
+        for edge in edges.iter_mut() {
+            edge.may_block = may_block || has_lost_ways;
+        }
         edges
     }
 
@@ -229,12 +236,14 @@ impl Fuser<'_> {
             if self.loops.components[way.edge.target] != component {
                 return Some(way);
             }
-            (!self.must_end(&way)
-                && way.largest <= MAX_VALUE_SIZE
-                && way.scattered <= MAX_SCATTERED)
-                .then_some(())?;
+            if self.must_end(&way) || way.largest > MAX_VALUE_SIZE || way.scattered > MAX_SCATTERED
+            {
+                return None;
+            }
             [way] = self.extensions(way).try_into().ok()?;
-            (way.edge.command.guard.len() == guards).then_some(())?;
+            if way.edge.command.guard.len() != guards {
+                return None;
+            }
         }
         None
     }

@@ -18,13 +18,17 @@ pub fn components<N: EntityRef>(
     steps: impl Iterator<Item = (N, N)>,
 ) -> SecondaryMap<N, usize> {
     let mut graph = DiGraph::<(), ()>::new();
-    (0..count).for_each(|_| _ = graph.add_node(()));
+    for _ in 0..count {
+        graph.add_node(());
+    }
     graph.extend_with_edges(
         steps.map(|(a, b)| (NodeIndex::new(a.index()), NodeIndex::new(b.index()))),
     );
     let mut components = SecondaryMap::new();
     for (number, members) in petgraph::algo::kosaraju_scc(&graph).into_iter().enumerate() {
-        (members.iter()).for_each(|member| components[N::new(member.index())] = number);
+        for member in members.iter() {
+            components[N::new(member.index())] = number;
+        }
     }
     components
 }
@@ -90,7 +94,9 @@ impl Model {
     pub(crate) fn find_unique_templates(&mut self) {
         let mut spawns = SecondaryMap::<TemplateId, Vec<(LocationId, LocationId)>>::new();
         for edge in self.edges.values() {
-            (edge.spawn.iter()).for_each(|s| spawns[s.template].push((edge.source, edge.target)));
+            for s in edge.spawn.iter() {
+                spawns[s.template].push((edge.source, edge.target));
+            }
         }
         // A template comes after the first that starts it.
         for id in self.templates.keys() {

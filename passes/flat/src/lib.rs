@@ -18,10 +18,10 @@ mod threads;
 
 pub use graph::{components, loop_heads};
 pub use model::{
-    Edge, EdgeId, Error, Happening, Location, LocationId, Mark, Model, Mover, Owner, Spawn,
+    Edge, EdgeId, Error, EventKind, Location, LocationId, Mark, Model, Mover, Owner, Spawn,
     Template, TemplateId,
 };
-pub use path::{Checked, Happened, Path, Step, Witness};
+pub use path::{Checked, Path, Step, Witness, WitnessEvent};
 pub use threads::with_aliases;
 
 use scoopc_ir::{Kind, Program, Runtime};
@@ -56,8 +56,8 @@ pub struct Options {
     pub interrupt: Interrupt,
 }
 
-/// The model of a program of threads. Any call that is not inlined is an [`Error::Gap`]. Fails,
-/// with a clause, if the model would be too large.
+/// The model of a program of threads. Any call that is not inlined is an [`Error::Unsupported`].
+/// Fails, with a clause, if the model would be too large.
 pub fn flatten_threads(
     prepared: &scoopc_threads::Prepared,
     options: &Options,
@@ -72,7 +72,8 @@ pub fn flatten_regions(program: &Program, options: &Options) -> Result<Model, St
 
 fn reduce(mut model: Model, options: &Options) -> Result<Model, String> {
     // Merging the innermost branches first keeps formulas as small as the code.
-    for _ in 0..if options.merges { MAX_NESTING } else { 0 } {
+    let merging_rounds = if options.merges { MAX_NESTING } else { 0 };
+    for _ in 0..merging_rounds {
         model.slice();
         model.fuse(options, 0);
         model.trim_prologue();

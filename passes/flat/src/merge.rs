@@ -29,10 +29,8 @@ fn use_tests(terms: &Terms, edge: &mut Edge) {
     let literals = edge.command.guard.iter().map(|&it| terms.split_sign(it));
     let known = Map::from_iter(literals.filter(is_literal));
     let guard = edge.command.guard.clone();
-    let (truth, mut done) = (
-        |part| known.get(&part).map(|&it| Term::bool(it)),
-        Map::default(),
-    );
+    let truth = |part| known.get(&part).map(|&it| Term::bool(it));
+    let mut done = Map::default();
     edge.map_terms(terms, |term| terms.rewrite_with(term, &truth, &mut done));
     // A literal is simplified only by its own parts, so no two of them justify each other.
     let simplified = guard.iter().map(|&test| {

@@ -39,7 +39,7 @@ pub struct Template {
 pub enum Error {
     Violation(Kind),
     /// Something that the model cannot follow, as a clause. No proof may pass over it.
-    Gap(String),
+    Unsupported(String),
 }
 
 #[derive(Clone, Debug)]
@@ -65,7 +65,7 @@ pub struct Spawn {
 
 /// What a replay must be told about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Happening {
+pub enum EventKind {
     /// An [`scoopc_ir::Event`] with the mark's value.
     Event(Origin),
     /// The processor decides to reserve.
@@ -81,7 +81,7 @@ pub enum Happening {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Mark {
-    pub what: Happening,
+    pub what: EventKind,
     /// Of the state before the edge, and its inputs.
     pub value: Term,
     /// Likewise. It happens only if this holds.
@@ -89,7 +89,7 @@ pub struct Mark {
 }
 
 impl Mark {
-    pub(crate) fn new(what: Happening, value: Term) -> Mark {
+    pub(crate) fn new(what: EventKind, value: Term) -> Mark {
         let when = Term::TRUE;
         Mark { what, value, when }
     }
@@ -307,7 +307,9 @@ impl Model {
     }
 
     pub(crate) fn take_edges(&mut self) -> Vec<Edge> {
-        (self.locations.values_mut()).for_each(|location| location.edges.clear());
+        for location in self.locations.values_mut() {
+            location.edges.clear();
+        }
         let edges = std::mem::take(&mut self.edges);
         edges.into_iter().map(|(_, edge)| edge).collect()
     }

@@ -1,6 +1,6 @@
 //! Paths of a model, and their feasibility.
 
-use crate::{EdgeId, Happening, LocationId, Model, TemplateId};
+use crate::{EdgeId, EventKind, LocationId, Model, TemplateId};
 use scoopc_ir::Event;
 use scoopc_smt::{Command, Feasibility, Refutation, Solver, Symbol, Undecided, check_trace};
 
@@ -24,8 +24,8 @@ pub enum Checked {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Happened {
-    Mark(Happening, i128),
+pub enum WitnessEvent {
+    Mark(EventKind, i128),
     /// The next thread starts.
     Spawn,
 }
@@ -33,13 +33,13 @@ pub enum Happened {
 /// What happens on a feasible path, each with its thread. Repeated edges are written out, so
 /// there may be more threads than the path has.
 #[derive(Clone, Debug, Default)]
-pub struct Witness(pub Vec<(u32, Happened)>);
+pub struct Witness(pub Vec<(u32, WitnessEvent)>);
 
 impl Witness {
     /// For a program of threads.
     pub fn events(&self) -> Vec<Event> {
-        let event = |&(thread, happened)| match happened {
-            Happened::Mark(Happening::Event(origin), value) => Some(Event {
+        let event = |&(thread, event)| match event {
+            WitnessEvent::Mark(EventKind::Event(origin), value) => Some(Event {
                 thread,
                 origin,
                 value: value as i64,
@@ -141,7 +141,7 @@ impl Path {
     }
 
     fn witness(&self, model: &Model, values: &[Vec<i128>]) -> Witness {
-        let (mut happened, mut numbers, mut next) = (Vec::new(), vec![0], 1);
+        let (mut event, mut numbers, mut next) = (Vec::new(), vec![0], 1);
         for (step, values) in self.0.iter().zip(values) {
             let (edge, thread) = (&model.edges[step.edge], numbers[step.thread as usize]);
             numbers.extend(edge.spawn.is_some().then_some(next));
@@ -149,14 +149,15 @@ impl Path {
             for _ in 0..turns.min(crate::accelerate::MAX_REPEATS) {
                 let marks = edge.marks.iter().zip(values.chunks(2));
                 let marks = marks.filter(|mark| mark.1[1] != 0);
-                happened
-                    .extend(marks.map(|(mark, seen)| (thread, Happened::Mark(mark.what, seen[0]))));
+                event.extend(
+                    marks.map(|(mark, seen)| (thread, WitnessEvent::Mark(mark.what, seen[0]))),
+                );
                 if edge.spawn.is_some() {
-                    happened.push((thread, Happened::Spawn));
+                    event.push((thread, WitnessEvent::Spawn));
                     next += 1;
                 }
             }
         }
-        Witness(happened)
+        Witness(event)
     }
 }

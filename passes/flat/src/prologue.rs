@@ -16,7 +16,8 @@ struct Filling {
 }
 
 impl Model {
-    /// Drops the edges that end the run there, and the updates of shared variables that nothing reads.
+    /// Drops the edges that end the run there, and the updates of shared variables that nothing
+    /// reads.
     pub(crate) fn trim_prologue(&mut self) {
         let (concurrent, mut live) = (self.concurrent(), SecondaryMap::<_, Set<Symbol>>::new());
         let mut has_grown = true;
@@ -79,7 +80,9 @@ impl Model {
             }
         }
         let has_any = !summaries.is_empty();
-        summaries.into_iter().for_each(|edge| self.add_edge(edge));
+        for edge in summaries {
+            self.add_edge(edge);
+        }
         has_any
     }
 
@@ -127,7 +130,8 @@ impl Model {
     }
 
     fn summary(&self, turn: &Edge, filling: &Filling) -> Edge {
-        let (terms, mut edge) = (&self.terms, Edge::new(turn.source, turn.target, turn.span));
+        let terms = &self.terms;
+        let mut edge = Edge::new(turn.source, turn.target, turn.span);
         let not_negative = Bounds {
             low: Some(0),
             high: None,

@@ -19,7 +19,9 @@ impl Model {
                 let arguments = edge.arguments().iter().filter(|a| entry.contains(&a.0));
                 let values = updates.chain(arguments).map(|assignment| assignment.1);
                 let used = Vec::from_iter(edge.conditions().chain(values));
-                edge.command.writes().for_each(|s| _ = needed.remove(&s));
+                for s in edge.command.writes() {
+                    needed.remove(&s);
+                }
                 for term in used {
                     for &symbol in self.terms.symbols(term).iter() {
                         if self.is_shared(symbol) {

@@ -1,8 +1,8 @@
 //! The check that a table is an abstraction of a model. It uses nothing of the code that makes
 //! tables, but the meaning of valuations.
 //!
-//! It shows by induction that each thread of each reachable state is in a state of the table,
-//! with all the others in its company, and that the table's moves follow every step.
+//! It shows by induction that each thread of each reachable state is in a state of the table, with
+//! all the others in states co-reachable with it, and that the table's moves follow every step.
 
 use crate::vocabulary::Role::{Active, Passive, Third};
 use crate::{Bits, Effect, Local, Move, State, Table, Vocabulary};
@@ -24,9 +24,11 @@ impl From<Undecided> for Fault {
 }
 
 fn require(holds: bool, fault: &str) -> Result<(), Fault> {
-    holds
-        .then_some(())
-        .ok_or_else(|| Fault::Wrong(fault.to_owned()))
+    if holds {
+        Ok(())
+    } else {
+        Err(Fault::Wrong(fault.to_owned()))
+    }
 }
 
 impl Table {
@@ -36,23 +38,32 @@ impl Table {
         solver: &mut Solver<'t>,
     ) -> Result<(), Fault> {
         require(self.is_well_formed(vocabulary), "its table is ill-formed")?;
-        let company = |state: &State| state.company.iter().map(|&local| local as usize).collect();
+        let co_reachable = |state: &State| {
+            state
+                .co_reachable
+                .iter()
+                .map(|&local| local as usize)
+                .collect()
+        };
         let mut checker = Checker {
             table: self,
             vocabulary,
             solver,
             ids: self.locals.iter().copied().zip(0..).collect(),
-            company: (self
+            co_reachable: (self
                 .states
                 .iter()
-                .map(|s| ((s.shared, s.local), company(s))))
+                .map(|s| ((s.shared, s.local), co_reachable(s))))
             .collect(),
             after: Map::default(),
         };
-        let is_distinct =
-            checker.company.len() == self.states.len() && checker.ids.len() == self.locals.len();
+        let is_distinct = checker.co_reachable.len() == self.states.len()
+            && checker.ids.len() == self.locals.len();
         require(is_distinct, "its table repeats a state")?;
-        require(checker.company.contains_key(&(0, 0)), "it lacks the start")?;
+        require(
+            checker.co_reachable.contains_key(&(0, 0)),
+            "it lacks the start",
+        )?;
         for state in &self.states {
             checker.solver.poll()?;
             let location = self.locals[state.local as usize].location;
@@ -80,7 +91,7 @@ impl Table {
             let is_effect = |(&from, effect): (&u32, &Effect)| {
                 at(from).is_some()
                     && effect.destinations.iter().all(|&to| at(to) == at(from))
-                    && effect.spoils.iter().all(|n| {
+                    && effect.falsifies.iter().all(|n| {
                         vocabulary.scopes[model.edges[step.edge].target]
                             .inter
                             .contains(n)
@@ -105,7 +116,7 @@ impl Table {
                 .all(|&bits| (bits - vocabulary.shared).is_empty())
             && self.states.iter().all(|state| {
                 is_shared(state.shared)
-                    && (state.company.iter().chain([&state.local]))
+                    && (state.co_reachable.iter().chain([&state.local]))
                         .all(|&local| at(local).is_some())
                     && state.moves.iter().all(|step| is_move(state, step))
             })
@@ -117,7 +128,7 @@ struct Checker<'c, 't> {
     vocabulary: &'c Vocabulary<'t>,
     solver: &'c mut Solver<'t>,
     ids: Map<Local, u32>,
-    company: Map<(u32, u32), FixedBitSet>,
+    co_reachable: Map<(u32, u32), FixedBitSet>,
     after: Map<(EdgeId, Term), Term>,
 }
 
@@ -135,10 +146,8 @@ impl Checker<'_, '_> {
     /// What a shared state and the active thread's local state say.
     fn describe(&self, shared: u32, local: u32) -> Vec<Term> {
         let Local { location, bits } = self.local(local);
-        let (bits, known) = (
-            bits | self.table.shared[shared as usize],
-            self.vocabulary.known_at(location),
-        );
+        let bits = bits | self.table.shared[shared as usize];
+        let known = self.vocabulary.known_at(location);
         self.vocabulary.literals(bits, known, Active).collect()
     }
 
@@ -179,9 +188,9 @@ impl Checker<'_, '_> {
         let touched = vocabulary.select(writes);
         for step in state.moves.iter().filter(|step| step.edge == id) {
             let mut outcome = self.describe(step.shared, step.local);
-            outcome
-                .iter_mut()
-                .for_each(|term| *term = self.after(id, *term));
+            for term in outcome.iter_mut() {
+                *term = self.after(id, *term);
+            }
             if let Some(Local { location, bits }) = step.child.map(|child| self.local(child)) {
                 outcome.extend(vocabulary.scopes[location].single.iter().map(|index| {
                     let value = vocabulary.predicates[index].in_child(model, edge);
@@ -189,15 +198,15 @@ impl Checker<'_, '_> {
                 }));
             }
             let (context, mut done) = ([&premises[..], &outcome].concat(), Set::default());
-            for &passive in &state.company {
+            for &passive in &state.co_reachable {
                 let (other, effect) = (self.local(passive), step.effects.get(&passive));
                 let scope = vocabulary.scopes[other.location];
                 let inter = other.bits & scope.inter | self.local(step.local).bits & scope.partner;
                 let bits = |&id: &u32| self.local(id).bits;
-                let gist =
-                    effect.map(|e| (Vec::from_iter(e.destinations.iter().map(bits)), e.spoils));
+                let effect_key =
+                    effect.map(|e| (Vec::from_iter(e.destinations.iter().map(bits)), e.falsifies));
                 let is_plain = effect.is_none() && (scope.single & touched | inter).is_empty();
-                if !is_plain && done.insert((scope, other.bits, gist)) {
+                if !is_plain && done.insert((scope, other.bits, effect_key)) {
                     self.check_effect(&context, state, step, passive)?;
                 }
             }
@@ -229,7 +238,7 @@ impl Checker<'_, '_> {
         premises.extend(claims(before, [Active, Passive], scope(other).partner));
         premises.extend(claims(other, [Passive, Active], scope(before).partner));
         let (stays, effect) = ([passive], step.effects.get(&passive));
-        let unspoiled = scope(other).partner - effect.map_or(Bits::NONE, |effect| effect.spoils);
+        let preserved = scope(other).partner - effect.map_or(Bits::NONE, |effect| effect.falsifies);
         let mut alternatives = Vec::new();
         for &to in effect.map_or(&stays[..], |effect| &effect.destinations) {
             let to = self.local(to);
@@ -239,7 +248,7 @@ impl Checker<'_, '_> {
                 "a thread gains an inter-thread predicate without moving",
             )?;
             let needs = (vocabulary.literals(to.bits, scope(to).single, Passive))
-                .chain(claims(after, [Active, Passive], unspoiled))
+                .chain(claims(after, [Active, Passive], preserved))
                 .chain(claims(to, [Passive, Active], scope(after).partner));
             let mut needs = Vec::from_iter(needs.map(|term| self.after(step.edge, term)));
             for to_third in claims(to, [Passive, Third], to.bits) {
@@ -258,13 +267,15 @@ impl Checker<'_, '_> {
         )
     }
 
-    /// Whether any two threads are in each other's company after the move. None if one is in a
+    /// Whether any two threads are in co-reachable states after the move. None if one is in a
     /// state that the table lacks.
     fn is_closed(&self, state: &State, step: &Move) -> Option<bool> {
         let image = |set: &FixedBitSet| {
             let mut image = set.clone();
             let effects = step.effects.iter().filter(|e| set.contains(*e.0 as usize));
-            (effects.clone()).for_each(|(&from, _)| image.remove(from as usize));
+            for (&from, _) in effects.clone() {
+                image.remove(from as usize);
+            }
             image.extend(
                 effects
                     .flat_map(|e| &e.1.destinations)
@@ -272,9 +283,10 @@ impl Checker<'_, '_> {
             );
             image
         };
-        let row = |local: u32| self.company.get(&(step.shared, local));
-        let company = &self.company[&(state.shared, state.local)];
-        let (Local { location, bits }, others) = (self.local(step.local), image(company));
+        let row = |local: u32| self.co_reachable.get(&(step.shared, local));
+        let co_reachable = &self.co_reachable[&(state.shared, state.local)];
+        let Local { location, bits } = self.local(step.local);
+        let others = image(co_reachable);
         let mut arrivals = FixedBitSet::from_iter(step.child.map(|child| child as usize));
         let mut is_closed = true;
         for lost in step.losses() {
@@ -289,9 +301,9 @@ impl Checker<'_, '_> {
             }
             arrivals.grow_and_insert(mover as usize);
         }
-        for &passive in &state.company {
-            let mut together = self.company.get(&(state.shared, passive))?.clone();
-            together.intersect_with(company);
+        for &passive in &state.co_reachable {
+            let mut together = self.co_reachable.get(&(state.shared, passive))?.clone();
+            together.intersect_with(co_reachable);
             let (together, stays) = (image(&together), [passive]);
             for &to in (step.effects.get(&passive)).map_or(&stays[..], |e| &e.destinations) {
                 is_closed &= together.is_subset(row(to)?) && arrivals.is_subset(row(to)?);

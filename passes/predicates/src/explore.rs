@@ -20,8 +20,8 @@ struct Expansion {
 
 pub struct Explorer<'a, 't> {
     pub(crate) abstractor: Abstractor<'a, 't>,
-    /// By shared state, the company of each local state.
-    company: Vec<BTreeMap<u32, FixedBitSet>>,
+    /// By shared state, the local states that are co-reachable with each.
+    co_reachable: Vec<BTreeMap<u32, FixedBitSet>>,
     expansions: Map<(u32, u32), Expansion>,
     pending: VecDeque<u32>,
     is_pending: FixedBitSet,
@@ -38,7 +38,7 @@ impl<'a, 't> Explorer<'a, 't> {
     ) -> Self {
         let mut this = Explorer {
             abstractor: Abstractor::new(vocabulary, solver, cache),
-            company: Vec::new(),
+            co_reachable: Vec::new(),
             expansions: Map::default(),
             pending: VecDeque::new(),
             is_pending: FixedBitSet::new(),
@@ -51,13 +51,15 @@ impl<'a, 't> Explorer<'a, 't> {
     /// Goes on until nothing new is found, and returns true, or until a thread can be at a goal.
     pub fn explore(&mut self, is_goal: &dyn Fn(LocationId) -> bool) -> Result<bool, Undecided> {
         while let Some(&shared) = self.pending.front() {
-            let present = Vec::from_iter(self.company[shared as usize].keys().copied());
+            let present = Vec::from_iter(self.co_reachable[shared as usize].keys().copied());
             if (present.iter()).any(|&local| is_goal(self.abstractor.local(local).location)) {
                 return Ok(false);
             }
             if !self.prunes {
                 let all = FixedBitSet::from_iter(present.iter().map(|&local| local as usize));
-                (present.iter()).for_each(|&local| self.add(shared, local, &all));
+                for &local in present.iter() {
+                    self.add(shared, local, &all);
+                }
             }
             self.pending.pop_front();
             self.is_pending.remove(shared as usize);
@@ -69,15 +71,19 @@ impl<'a, 't> Explorer<'a, 't> {
         Ok(true)
     }
 
-    fn add(&mut self, shared: u32, local: u32, company: &FixedBitSet) {
-        if self.company.len() <= shared as usize {
-            self.company.resize_with(shared as usize + 1, BTreeMap::new);
+    fn add(&mut self, shared: u32, local: u32, co_reachable: &FixedBitSet) {
+        if self.co_reachable.len() <= shared as usize {
+            self.co_reachable
+                .resize_with(shared as usize + 1, BTreeMap::new);
         }
-        let rows = &mut self.company[shared as usize];
-        if rows.get(&local).is_some_and(|row| company.is_subset(row)) {
+        let rows = &mut self.co_reachable[shared as usize];
+        if rows
+            .get(&local)
+            .is_some_and(|row| co_reachable.is_subset(row))
+        {
             return;
         }
-        rows.entry(local).or_default().union_with(company);
+        rows.entry(local).or_default().union_with(co_reachable);
         if !self.is_pending.contains(shared as usize) {
             self.is_pending.grow_and_insert(shared as usize);
             self.pending.push_back(shared);
@@ -85,7 +91,7 @@ impl<'a, 't> Explorer<'a, 't> {
     }
 
     fn expand(&mut self, shared: u32, local: u32) -> Result<(), Undecided> {
-        let company = self.company[shared as usize][&local].clone();
+        let co_reachable = self.co_reachable[shared as usize][&local].clone();
         let mut expansion = match self.expansions.remove(&(shared, local)) {
             Some(known) => known,
             None => Expansion {
@@ -94,38 +100,39 @@ impl<'a, 't> Explorer<'a, 't> {
             },
         };
         for step in &mut expansion.moves {
-            for passive in company.difference(&expansion.examined) {
+            for passive in co_reachable.difference(&expansion.examined) {
                 let effect = self
                     .abstractor
                     .effect((shared, local), step, passive as u32)?;
                 step.effects
                     .extend(effect.map(|effect| (passive as u32, effect)));
             }
-            self.follow(shared, &company, step);
+            self.follow(shared, &co_reachable, step);
         }
-        expansion.examined = company;
+        expansion.examined = co_reachable;
         self.expansions.insert((shared, local), expansion);
         Ok(())
     }
 
     /// Adds the pairs that there can be after a move.
-    fn follow(&mut self, shared: u32, company: &FixedBitSet, step: &Move) {
+    fn follow(&mut self, shared: u32, co_reachable: &FixedBitSet, step: &Move) {
         let losses = step.losses().into_iter();
         let movers = Vec::from_iter(losses.map(|lost| self.abstractor.without(step.local, lost)));
         let arrivals =
             FixedBitSet::from_iter(movers.iter().chain(&step.child).map(|&l| l as usize));
         let mut moving = FixedBitSet::from_iter(step.effects.keys().map(|&local| local as usize));
-        moving.grow(company.len());
+        moving.grow(co_reachable.len());
         let image = |set: &mut FixedBitSet| {
             let sources = Vec::from_iter(set.intersection(&moving));
             set.difference_with(&moving);
             let effects = sources
                 .into_iter()
                 .map(|source| &step.effects[&(source as u32)]);
-            (effects.flat_map(|e| &e.destinations))
-                .for_each(|&to| set.grow_and_insert(to as usize));
+            for &to in effects.flat_map(|e| &e.destinations) {
+                set.grow_and_insert(to as usize);
+            }
         };
-        let mut others = company.clone();
+        let mut others = co_reachable.clone();
         image(&mut others);
         if let Some(child) = step.child {
             let mut with_parent = others.clone();
@@ -133,15 +140,17 @@ impl<'a, 't> Explorer<'a, 't> {
             self.add(step.shared, child, &with_parent);
             others.grow_and_insert(child as usize);
         }
-        (movers.iter()).for_each(|&mover| self.add(step.shared, mover, &others));
+        for &mover in movers.iter() {
+            self.add(step.shared, mover, &others);
+        }
         let is_frame = step.shared == shared && step.effects.is_empty();
-        for passive in company.ones().map(|passive| passive as u32) {
+        for passive in co_reachable.ones().map(|passive| passive as u32) {
             if is_frame {
                 self.add(shared, passive, &arrivals);
                 continue;
             }
-            others.clone_from(&self.company[shared as usize][&passive]);
-            others.intersect_with(company);
+            others.clone_from(&self.co_reachable[shared as usize][&passive]);
+            others.intersect_with(co_reachable);
             image(&mut others);
             others.union_with(&arrivals);
             let stays = [passive];
@@ -155,11 +164,11 @@ impl<'a, 't> Explorer<'a, 't> {
     /// It is an abstraction of the model only once [`Explorer::explore`] has returned true.
     pub fn into_table(mut self) -> Table {
         let mut states = Vec::new();
-        for (shared, rows) in (0..).zip(&self.company) {
-            states.extend(rows.iter().map(|(&local, company)| State {
+        for (shared, rows) in (0..).zip(&self.co_reachable) {
+            states.extend(rows.iter().map(|(&local, co_reachable)| State {
                 shared,
                 local,
-                company: company.ones().map(|other| other as u32).collect(),
+                co_reachable: co_reachable.ones().map(|other| other as u32).collect(),
                 moves: (self.expansions.remove(&(shared, local))).map_or(Vec::new(), |e| e.moves),
             }));
         }

@@ -9,10 +9,10 @@
 mod check;
 mod explore;
 mod file;
-mod hunt;
 mod learn;
 mod moves;
 mod net;
+mod short_paths;
 mod table;
 mod vocabulary;
 

@@ -32,7 +32,8 @@ enum Source {
 struct Premise {
     source: Source,
     predicate: usize,
-    says: [Term; 2],
+    if_set: Term,
+    if_clear: Term,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,7 +44,7 @@ enum Subject {
     /// An inter-thread predicate of the passive thread.
     Kept,
     /// An inter-thread predicate of the active thread, towards the passive one.
-    Unspoiled,
+    Preserved,
 }
 
 /// A query for all valuations.
@@ -68,7 +69,13 @@ impl Plan {
         if let Some(known) = self.answers.get(&key) {
             return Ok(known.clone());
         }
-        let said = |p: &Premise| p.says[usize::from(!key[p.source as usize].contains(p.predicate))];
+        let said = |premise: &Premise| {
+            if key[premise.source as usize].contains(premise.predicate) {
+                premise.if_set
+            } else {
+                premise.if_clear
+            }
+        };
         let premises = self.premises.iter().map(said);
         let context = solver.terms.and(premises.chain(self.guard.iter().copied()));
         let answers = match cache.0.get(&(context, self.questions.clone())) {
@@ -206,11 +213,11 @@ impl<'a, 't> Abstractor<'a, 't> {
         }
         destinations.sort_unstable_by_key(|&id| (id != passive, id));
         destinations.dedup();
-        let spoils = failing(Subject::Unspoiled) & after;
-        let is_idle = destinations[..] == [passive] && spoils.is_empty();
+        let falsifies = failing(Subject::Preserved) & after;
+        let is_idle = destinations[..] == [passive] && falsifies.is_empty();
         Ok((!is_idle).then_some(Effect {
             destinations,
-            spoils,
+            falsifies,
         }))
     }
 }
@@ -225,14 +232,16 @@ fn plan(
     seeds: &[Term],
 ) -> Plan {
     let guard = &edge.command.guard;
-    let items = premises.iter().map(|premise| premise.says[0]);
+    let items = premises.iter().map(|premise| premise.if_set);
     let items = Vec::from_iter(items.chain(guard.iter().copied()));
     let seeds = (questions.iter().map(|question| question.2)).chain(seeds.iter().copied());
     let mut is_connected = vocabulary.model.terms.connected(&items, seeds).into_iter();
     let mut keeps = || is_connected.next() == Some(true);
     let premises = Vec::from_iter(premises.into_iter().filter(|_| keeps()));
     let mut masks = [Bits::NONE; 3];
-    (premises.iter()).for_each(|p| masks[p.source as usize].set(p.predicate, true));
+    for p in premises.iter() {
+        masks[p.source as usize].set(p.predicate, true);
+    }
     Plan {
         guard: guard.iter().copied().filter(|_| keeps()).collect(),
         premises,
@@ -251,7 +260,8 @@ fn premise(vocabulary: &Vocabulary, source: Source, predicate: usize, term: Term
     Premise {
         source,
         predicate,
-        says: [term, if_clear],
+        if_set: term,
+        if_clear,
     }
 }
 
@@ -295,11 +305,9 @@ fn active_plan(vocabulary: &Vocabulary, edge: &Edge) -> Plan {
 
 fn passive_plan(vocabulary: &Vocabulary, edge: &Edge, scope: Scope) -> Option<Plan> {
     use Role::{Active, Passive, Third};
-    let (model, predicates, terms) = (
-        vocabulary.model,
-        &vocabulary.predicates,
-        &vocabulary.model.terms,
-    );
+    let model = vocabulary.model;
+    let predicates = &vocabulary.predicates;
+    let terms = &vocabulary.model.terms;
     let [source, target] = [edge.source, edge.target].map(|location| vocabulary.scopes[location]);
     let after = |term| edge.command.after(terms, term);
     let (mut own, mut questions) = (Vec::new(), Vec::new());
@@ -333,9 +341,9 @@ fn passive_plan(vocabulary: &Vocabulary, edge: &Edge, scope: Scope) -> Option<Pl
         ));
     }
     for index in (target.inter & scope.partner).iter() {
-        questions.push((Subject::Unspoiled, index, after(towards_passive(index))));
+        questions.push((Subject::Preserved, index, after(towards_passive(index))));
     }
-    let seeds = Vec::from_iter(own.iter().map(|premise| premise.says[0]));
+    let seeds = Vec::from_iter(own.iter().map(|premise| premise.if_set));
     own.extend(known_before(vocabulary, edge));
     let outcome = changes(vocabulary, edge).into_iter();
     own.extend(outcome.map(|(_, index, term)| premise(vocabulary, Source::After, index, term)));

@@ -8,7 +8,7 @@ use scoopc_smt::Map;
 /// What a transition stands for.
 struct Source {
     edge: EdgeId,
-    /// The places before and after: first of the active thread, then of the threads that spoil
+    /// The places before and after: first of the active thread, then of the threads that falsify
     /// its predicates.
     threads: Vec<(Place, Place)>,
     child: Option<Place>,
@@ -20,17 +20,20 @@ pub struct AbstractNet {
     sources: Vec<Source>,
 }
 
-/// Threads that spoil predicates, each with its local state before and after.
-type Spoilers = Vec<(u32, u32)>;
+/// Threads that falsify predicates, each with its local state before and after.
+type Falsifiers = Vec<(u32, u32)>;
 
 impl Table {
     /// Its target is a thread at a goal. The table must be complete.
     pub fn net(&self, is_goal: &dyn Fn(LocationId) -> bool) -> AbstractNet {
         let (shared, local) = (self.shared.len() as u32, self.locals.len() as u32);
         let goal = Place(shared + local);
-        let place = |id: u32| match is_goal(self.locals[id as usize].location) {
-            true => goal,
-            false => Place(shared + id),
+        let place = |id: u32| {
+            if is_goal(self.locals[id as usize].location) {
+                goal
+            } else {
+                Place(shared + id)
+            }
         };
         let ids: Map<Local, u32> = self.locals.iter().copied().zip(0..).collect();
         let mut this = AbstractNet {
@@ -49,10 +52,10 @@ impl Table {
             let first = this.sources.len();
             for step in &state.moves {
                 let Local { location, bits } = self.locals[step.local as usize];
-                for (lost, spoilers) in spoilers(step) {
+                for (lost, falsifiers) in falsifiers(step) {
                     let bits = bits - lost;
                     let active = (state.local, ids[&Local { location, bits }]);
-                    let threads = [active].into_iter().chain(spoilers);
+                    let threads = [active].into_iter().chain(falsifiers);
                     let source = Source {
                         edge: step.edge,
                         threads: threads.map(|(from, to)| (place(from), place(to))).collect(),
@@ -66,16 +69,16 @@ impl Table {
     }
 }
 
-/// The sets of threads in which each spoils a predicate that those before it do not. To lose a
+/// The sets of threads in which each falsifies a predicate that those before it do not. To lose a
 /// predicate, a move needs such a thread to be there: that is a test which nets can make.
-fn spoilers(step: &Move) -> Vec<(Bits, Spoilers)> {
-    let mut all = vec![(Bits::NONE, Spoilers::new())];
-    for (&local, effect) in step.effects.iter().filter(|e| !e.1.spoils.is_empty()) {
+fn falsifiers(step: &Move) -> Vec<(Bits, Falsifiers)> {
+    let mut all = vec![(Bits::NONE, Falsifiers::new())];
+    for (&local, effect) in step.effects.iter().filter(|e| !e.1.falsifies.is_empty()) {
         for index in 0..all.len() {
             for &to in &effect.destinations {
-                if !(effect.spoils - all[index].0).is_empty() {
+                if !(effect.falsifies - all[index].0).is_empty() {
                     let more = all[index].1.iter().copied().chain([(local, to)]);
-                    all.push((all[index].0 | effect.spoils, more.collect()));
+                    all.push((all[index].0 | effect.falsifies, more.collect()));
                 }
             }
         }
@@ -140,7 +143,9 @@ impl AbstractNet {
                     place.and_then(|p| self.net.transitions[transition].transfer_from(p));
                 *place = transfer.map_or(*place, |transfer| transfer.destinations.first().copied());
             }
-            (moved.iter()).for_each(|&(thread, to)| threads[thread] = Some(to));
+            for &(thread, to) in moved.iter() {
+                threads[thread] = Some(to);
+            }
             threads.extend(source.child.map(Some));
             steps.push(Step {
                 thread: moved[0].0 as u32,

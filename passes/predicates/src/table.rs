@@ -102,7 +102,8 @@ pub struct Effect {
     /// move: the monotone closure then removes it, instead of blocking the move.
     pub destinations: SmallVec<[u32; 2]>,
     /// The inter-thread predicates of the moving thread that may fail towards it afterwards.
-    pub spoils: Bits,
+    #[serde(rename = "spoils")]
+    pub falsifies: Bits,
 }
 
 /// One outcome of an edge.
@@ -110,20 +111,20 @@ pub struct Effect {
 pub struct Move {
     pub edge: EdgeId,
     pub shared: u32,
-    /// Where the thread goes if no other thread spoils a predicate.
+    /// Where the thread goes if no other thread falsifies a predicate.
     pub local: u32,
     pub child: Option<u32>,
-    /// By local state. Threads in the others stay there, and spoil nothing.
+    /// By local state. Threads in the others stay there, and falsify nothing.
     pub effects: BTreeMap<u32, Effect>,
 }
 
 impl Move {
-    /// Each set of predicates that other threads can spoil together.
+    /// Each set of predicates that other threads can falsify together.
     pub fn losses(&self) -> BTreeSet<Bits> {
         let mut losses = BTreeSet::from([Bits::NONE]);
-        for spoiled in self.effects.values().map(|effect| effect.spoils) {
-            if !losses.contains(&spoiled) {
-                losses.extend(Vec::from_iter(losses.iter().map(|&lost| lost | spoiled)));
+        for falsified in self.effects.values().map(|effect| effect.falsifies) {
+            if !losses.contains(&falsified) {
+                losses.extend(Vec::from_iter(losses.iter().map(|&lost| lost | falsified)));
             }
         }
         losses
@@ -136,7 +137,8 @@ pub struct State {
     pub shared: u32,
     pub local: u32,
     /// The local states that other threads may be in at the same time.
-    pub company: Vec<u32>,
+    #[serde(rename = "company")]
+    pub co_reachable: Vec<u32>,
     pub moves: Vec<Move>,
 }
 

@@ -113,12 +113,13 @@ impl Predicate {
 
     /// Its value in the thread that an edge starts, in terms of the state before.
     pub fn in_child(&self, model: &Model, edge: &scoopc_flat::Edge) -> Term {
-        model
-            .terms
-            .substitute(self.term, |symbol| match model.is_shared(symbol) {
-                true => edge.command.assigned(symbol),
-                false => (edge.arguments().iter().find(|a| a.0 == symbol)).map(|a| a.1),
-            })
+        model.terms.substitute(self.term, |symbol| {
+            if model.is_shared(symbol) {
+                edge.command.assigned(symbol)
+            } else {
+                (edge.arguments().iter().find(|a| a.0 == symbol)).map(|a| a.1)
+            }
+        })
     }
 }
 
@@ -178,9 +179,10 @@ impl<'m> Vocabulary<'m> {
 
     /// The shared and single-thread predicates whose values a thread at the location knows.
     pub(crate) fn known_at(&self, location: LocationId) -> Bits {
-        match location == self.model.start() {
-            true => Bits::NONE,
-            false => self.shared | self.scopes[location].single,
+        if location == self.model.start() {
+            Bits::NONE
+        } else {
+            self.shared | self.scopes[location].single
         }
     }
 

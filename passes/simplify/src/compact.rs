@@ -56,10 +56,12 @@ fn renumber_locations(proc: &mut Proc) {
     }
     let renumber = |loc: &mut Loc| *loc = numbers[*loc].expect("targets are reachable");
     for Location { edges, handler, .. } in locations.values_mut() {
-        edges.iter_mut().for_each(|edge| renumber(&mut edge.target));
-        handler
-            .iter_mut()
-            .for_each(|handler| renumber(&mut handler.target));
+        for edge in edges.iter_mut() {
+            renumber(&mut edge.target);
+        }
+        for handler in handler.iter_mut() {
+            renumber(&mut handler.target);
+        }
     }
     renumber(&mut proc.entry);
     renumber(&mut proc.exit);

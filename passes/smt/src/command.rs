@@ -58,7 +58,9 @@ impl Command {
     /// The variables that it reads, sorted, without the inputs.
     pub fn reads(&self, terms: &Terms) -> Vec<Symbol> {
         let mut all = Vec::new();
-        (self.terms()).for_each(|term| all.extend_from_slice(&terms.symbols(term)));
+        for term in self.terms() {
+            all.extend_from_slice(&terms.symbols(term));
+        }
         all.retain(|symbol| !self.inputs.contains(symbol));
         all.sort_unstable();
         all.dedup();

@@ -194,9 +194,12 @@ impl<'t> Encoder<'t> {
     fn on_integers(&mut self, op: Op, int: IntType, a: Term, b: Term) -> Term {
         let terms = self.terms;
         let [of_a, of_b] = [a, b].map(|operand| terms.bounds(operand).meet(int.into()));
-        let fit = |exact, known| match int.signed && self.signed == Signed::Unbounded {
-            true => exact,
-            false => terms.wrap(exact, known, int),
+        let fit = |exact, known| {
+            if int.signed && self.signed == Signed::Unbounded {
+                exact
+            } else {
+                terms.wrap(exact, known, int)
+            }
         };
         let overflows = |exact| terms.not(terms.within(exact, int.min(), int.max()));
         let bitwise = |op| terms.wrap(terms.bits(op, int.bits, a, b), Bounds::NONE, int);

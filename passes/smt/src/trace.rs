@@ -45,7 +45,9 @@ pub fn check_trace(
         current.extend(command.writes().map(|symbol| (symbol, fresh(symbol))));
     }
     let mut scope = solver.scope(&formulas)?;
-    watched.iter().flatten().for_each(|&t| scope.observe(t));
+    for &t in watched.iter().flatten() {
+        scope.observe(t);
+    }
     if scope.check()? {
         let mut values = |terms: &Vec<Term>| terms.iter().map(|&t| scope.value(t)).collect();
         let values: Result<_, _> = watched.iter().map(&mut values).collect();

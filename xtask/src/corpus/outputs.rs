@@ -5,7 +5,7 @@
 
 use anyhow::{Result, anyhow, bail};
 use scoopc::ir::*;
-use scoopc::machine::{Console, Execution, Machine, Scribe, Steps, System};
+use scoopc::machine::{Console, Execution, Machine, ScheduleBuilder, Steps, System};
 use scoopc::search::StateGraph;
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
@@ -178,11 +178,14 @@ pub fn possible(program: Program) -> Result<BTreeSet<String>> {
         })
         .collect();
         path.reverse();
-        let (mut scribe, mut transcript, machine) =
-            (Scribe::default(), Transcript(String::new()), machine());
-        scribe.extend(&graph.run_along(&path));
+        let (mut schedule_builder, mut transcript, machine) = (
+            ScheduleBuilder::default(),
+            Transcript(String::new()),
+            machine(),
+        );
+        schedule_builder.extend(&graph.run_along(&path));
         let mut execution = Execution::new(&machine, &mut transcript, false);
-        execution.follow(&scribe.schedule)?;
+        execution.follow(&schedule_builder.schedule)?;
         execution.settle();
         Ok(transcript.0)
     };

@@ -7,7 +7,7 @@ use super::{
     Bound, Constraints, Fused, Rejection, keeps_marked, project, project_marking, require,
 };
 use crate::index::{Consumers, Producers, Subsets, Supersets};
-use crate::meter::Meter;
+use crate::work_counter::WorkCounter;
 use scoopc_ir::net::{Marking, Net, OMEGA, Place, Transition};
 use scoopc_search::Monitor;
 use serde::{Deserialize, Serialize};
@@ -56,7 +56,7 @@ impl Invariant {
             live,
             markable,
             constraints: Constraints::default(),
-            meter: Meter::new(monitor),
+            work_counter: WorkCounter::new(monitor),
         };
         checker.check_markable()?;
         for bound in &self.bounds {
@@ -77,7 +77,7 @@ impl Invariant {
             require(is_excluded, || {
                 format!("it allows the target {}", net.places.show(target))
             })?;
-            checker.meter.spend(100)?;
+            checker.work_counter.spend(100)?;
         }
         Ok(())
     }
@@ -102,7 +102,7 @@ struct Checker<'c> {
     producers: Producers,
     /// The bounds and traps that have been checked.
     constraints: Constraints,
-    meter: Meter<'c>,
+    work_counter: WorkCounter<'c>,
 }
 
 impl Checker<'_> {
@@ -144,7 +144,7 @@ impl Checker<'_> {
             format!("the sum with weights {weights} can exceed {}", bound.limit)
         })?;
         self.constraints.add(bound.clone());
-        Ok(self.meter.spend(10 * raising.len() as u64)?)
+        Ok(self.work_counter.spend(10 * raising.len() as u64)?)
     }
 
     fn check_trap(&mut self, trap: &[Place]) -> Result<(), Rejection> {
@@ -154,7 +154,7 @@ impl Checker<'_> {
             && self.live.iter().all(|t| keeps_marked(t, is_inside));
         require(holds, || "a trap can be empty".to_owned())?;
         self.constraints.traps.push(trap.to_vec());
-        Ok(self.meter.spend(self.live.len() as u64)?)
+        Ok(self.work_counter.spend(self.live.len() as u64)?)
     }
 
     /// Whether nothing in the invariant covers `marking`. The index only says where to look.
@@ -170,7 +170,9 @@ impl Checker<'_> {
 
     fn check_uncoverable(&mut self, uncoverable: &[Marking]) -> Result<Subsets, Rejection> {
         let mut index = Subsets::default();
-        (uncoverable.iter().enumerate()).for_each(|(id, marking)| index.insert(marking, id));
+        for (id, marking) in uncoverable.iter().enumerate() {
+            index.insert(marking, id);
+        }
         let (places, start) = (&self.net.places, &self.net.initial.most);
         for goal in uncoverable {
             self.require_known(goal)?;
@@ -186,7 +188,7 @@ impl Checker<'_> {
                         let (before, goal) = (places.show(&before), places.show(goal));
                         format!("it allows {before}, from which {goal} can be covered")
                     });
-                    stop_on_error(result.and_then(|()| Ok(self.meter.spend(50)?)))
+                    stop_on_error(result.and_then(|()| Ok(self.work_counter.spend(50)?)))
                 });
                 visited.break_value().map_or(Ok(()), Err)?;
             }
@@ -226,7 +228,7 @@ impl Checker<'_> {
                 }
                 let visited = transition.for_each_choice(marking, |flows| {
                     let result = require_inside(&transition.successor(marking, flows));
-                    stop_on_error(result.and_then(|()| Ok(self.meter.spend(50)?)))
+                    stop_on_error(result.and_then(|()| Ok(self.work_counter.spend(50)?)))
                 });
                 visited.break_value().map_or(Ok(()), Err)?;
             }

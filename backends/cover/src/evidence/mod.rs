@@ -43,8 +43,9 @@ impl From<Limit> for Rejection {
 }
 
 pub(crate) fn require(holds: bool, fault: impl FnOnce() -> String) -> Result<(), Rejection> {
-    match holds {
-        true => Ok(()),
-        false => Err(Rejection::Wrong(fault())),
+    if holds {
+        Ok(())
+    } else {
+        Err(Rejection::Wrong(fault()))
     }
 }

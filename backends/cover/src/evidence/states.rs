@@ -1,7 +1,7 @@
 //! The reachable markings of a bounded net, as a proof.
 
 use super::{Rejection, require};
-use crate::meter::Meter;
+use crate::work_counter::WorkCounter;
 use foldhash::HashSet;
 use scoopc_ir::net::{Marking, Net, OMEGA, Tokens};
 use scoopc_search::Monitor;
@@ -40,7 +40,8 @@ pub struct States(pub Vec<Marking>);
 impl States {
     /// Checks that they include the initial marking and all their successors, and no hazard.
     pub fn check(&self, net: &Net, hazard: Hazard, monitor: &dyn Monitor) -> Result<(), Rejection> {
-        let (known, mut meter): (HashSet<_>, _) = (self.0.iter().collect(), Meter::new(monitor));
+        let (known, mut work_counter): (HashSet<_>, _) =
+            (self.0.iter().collect(), WorkCounter::new(monitor));
         let start = &net.initial.least;
         require(*start == net.initial.most && known.contains(start), || {
             "it lacks an initial marking".to_owned()
@@ -53,16 +54,17 @@ impl States {
             })?;
             for transition in net.transitions.iter().filter(|t| tokens.enables(t)) {
                 let visited = transition.for_each_choice(marking, |flows| {
-                    match known.contains(&transition.successor(marking, flows)) {
-                        true => ControlFlow::Continue(()),
-                        false => ControlFlow::Break(()),
+                    if known.contains(&transition.successor(marking, flows)) {
+                        ControlFlow::Continue(())
+                    } else {
+                        ControlFlow::Break(())
                     }
                 });
                 require(visited.is_continue(), || {
                     format!("it lacks a successor of {}", shown())
                 })?;
             }
-            meter.spend(50 + 5 * net.transitions.len() as u64)?;
+            work_counter.spend(50 + 5 * net.transitions.len() as u64)?;
         }
         Ok(())
     }

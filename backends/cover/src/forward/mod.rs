@@ -2,15 +2,15 @@
 //!
 //! Every marking of the tree is a limit of coverable ones. With transfers the tree may be infinite.
 
-mod agenda;
+mod frontier;
 mod plan;
 mod unroll;
 
 use crate::evidence::{Cover, Invariant};
 use crate::index::{Consumers, Subsets, Supersets};
-use crate::meter::Meter;
 use crate::reduce::Core;
-use agenda::Agenda;
+use crate::work_counter::WorkCounter;
+use frontier::Frontier;
 use scoopc_ir::net::{Count, Flow, Marking, OMEGA, Place};
 use scoopc_search::Limit;
 use std::ops::ControlFlow;
@@ -56,7 +56,7 @@ pub struct Forward<'c> {
     targets: Subsets,
     nodes: Vec<Node>,
     markings: Supersets,
-    agenda: Agenda,
+    frontier: Frontier,
     /// Whether some successor has been left out.
     is_partial: bool,
     hit: Option<(usize, usize)>,
@@ -70,14 +70,16 @@ fn signature(marking: &Marking) -> u128 {
 impl<'c> Forward<'c> {
     pub fn new(core: &'c Core) -> Forward<'c> {
         let mut targets = Subsets::default();
-        (core.targets.iter().enumerate()).for_each(|(id, target)| targets.insert(target, id));
+        for (id, target) in core.targets.iter().enumerate() {
+            targets.insert(target, id);
+        }
         let mut forward = Forward {
             core,
             consumers: Consumers::new(&core.transitions),
             targets,
             nodes: Vec::new(),
             markings: Supersets::default(),
-            agenda: Agenda::new(core),
+            frontier: Frontier::new(core),
             is_partial: false,
             hit: None,
             work: 0,
@@ -109,9 +111,12 @@ impl<'c> Forward<'c> {
     }
 
     /// Gives an invariant once the tree is complete. It stops early at a [hit](Self::hit).
-    pub fn take_turn(&mut self, meter: &mut Meter) -> Result<Option<Invariant>, Limit> {
-        while !meter.is_turn_over() && self.hit.is_none() {
-            let Some(node) = self.agenda.pop() else {
+    pub fn take_turn(
+        &mut self,
+        work_counter: &mut WorkCounter,
+    ) -> Result<Option<Invariant>, Limit> {
+        while !work_counter.is_turn_over() && self.hit.is_none() {
+            let Some(node) = self.frontier.pop() else {
                 return Ok((!self.is_partial).then(|| self.invariant()));
             };
             if self.nodes[node].state != State::Open {
@@ -122,9 +127,9 @@ impl<'c> Forward<'c> {
                 .above(self.marking(node), |other| other > node)
             {
                 Some(_) => self.nodes[node].state = State::Dominated,
-                None => self.expand(node, meter)?,
+                None => self.expand(node, work_counter)?,
             }
-            meter.spend(20 + self.take_work())?;
+            work_counter.spend(20 + self.take_work())?;
         }
         Ok(None)
     }
@@ -144,7 +149,7 @@ impl<'c> Forward<'c> {
         }
     }
 
-    fn expand(&mut self, mut node: usize, meter: &mut Meter) -> Result<(), Limit> {
+    fn expand(&mut self, mut node: usize, work_counter: &mut WorkCounter) -> Result<(), Limit> {
         self.nodes[node].state = State::Expanded;
         let mut marking = self.marking(node).clone();
         let candidates: Vec<usize> = self.consumers.candidates(&marking).collect();
@@ -161,13 +166,14 @@ impl<'c> Forward<'c> {
                 let child = self.extend(node, index, flows);
                 greater = greater.or(child.filter(|&child| self.marking(child).covers(&marking)));
                 choices += 1;
-                match choices < MAX_CHOICES {
-                    true => ControlFlow::Continue(()),
-                    false => ControlFlow::Break(()),
+                if choices < MAX_CHOICES {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
                 }
             });
             self.is_partial |= visited.is_break();
-            meter.spend(self.take_work())?;
+            work_counter.spend(self.take_work())?;
             if self.hit.is_some() {
                 break;
             }
@@ -204,7 +210,7 @@ impl<'c> Forward<'c> {
             _ => self.accelerate(&mut marking, parent, transition),
         };
         let before = self.markings.markings().get(parent);
-        self.work += self.agenda.push(node, &marking, before);
+        self.work += self.frontier.push(node, &marking, before);
         let fewest_before = self.nodes.get(parent).map_or(u64::MAX, |p| p.fewest_tokens);
         let covered = self.targets.below(&marking, |_| true);
         self.hit = self.hit.or(covered.map(|target| (node, target)));
@@ -252,7 +258,9 @@ impl<'c> Forward<'c> {
                     let growing: Marking = (marking.iter())
                         .filter(|&(p, n)| n != OMEGA && n > earlier.get(p) && survives(p))
                         .collect();
-                    growing.places().for_each(|p| marking.set(p, OMEGA));
+                    for p in growing.places() {
+                        marking.set(p, OMEGA);
+                    }
                     loops.extend((!growing.is_empty()).then_some(Loop { start, growing }));
                 }
             }

@@ -1,8 +1,8 @@
 //! Guidance: fires an optimum of the state inequation, in whatever order the net allows.
 
 use super::Forward;
-use crate::meter::Meter;
 use crate::reduce::MAX_STEPS;
+use crate::work_counter::WorkCounter;
 use scoopc_ir::net::{Count, Marking, OMEGA, Transition};
 use scoopc_search::Limit;
 use std::collections::HashMap;
@@ -12,7 +12,7 @@ impl Forward<'_> {
     pub fn follow(
         &mut self,
         mut ready: Vec<(usize, Count)>,
-        meter: &mut Meter,
+        work_counter: &mut WorkCounter,
     ) -> Result<(), Limit> {
         // The firings that lack a token, by the place that they wait for.
         let mut waiting: HashMap<_, Vec<_>> = HashMap::new();
@@ -41,7 +41,7 @@ impl Forward<'_> {
                     .filter_map(|p| waiting.remove(&p))
                     .flatten(),
             );
-            meter.spend(50 + self.take_work())?;
+            work_counter.spend(50 + self.take_work())?;
         }
         Ok(())
     }
@@ -53,10 +53,8 @@ fn most_repeats(transition: &Transition, marking: &Marking) -> Count {
         return 1;
     }
     let limits = transition.pre.iter().filter_map(|(place, taken)| {
-        let (held, lost) = (
-            marking.get(place),
-            taken.saturating_sub(transition.post.get(place)),
-        );
+        let held = marking.get(place);
+        let lost = taken.saturating_sub(transition.post.get(place));
         (held != OMEGA && lost > 0).then(|| (held - taken) / lost + 1)
     });
     limits.fold(MAX_STEPS as Count + 1, Count::min)

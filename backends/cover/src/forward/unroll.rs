@@ -69,7 +69,9 @@ impl Unrolling<'_> {
         }
         let mut left = self.tree.marking(node.parent).clone();
         left.take_all(&transition.pre);
-        (node.flows.iter()).for_each(|flow| left.take(flow.from, flow.count));
+        for flow in node.flows.iter() {
+            left.take(flow.from, flow.count);
+        }
         let supply = |from: Place, destinations: &[Place], to: Place| -> Count {
             let directed = node.flows.iter().filter(|f| (f.from, f.to) == (from, to));
             let directed = directed.fold(0, |sum: Count, flow| sum.saturating_add(flow.count));

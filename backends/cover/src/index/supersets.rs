@@ -41,7 +41,9 @@ impl Supersets {
             self.blocks.push(Box::new([0; FEATURES]));
         }
         for (place, count) in marking.iter() {
-            (0..=top_level(count)).for_each(|l| self.blocks[block][feature(place, l)] |= bit);
+            for l in 0..=top_level(count) {
+                self.blocks[block][feature(place, l)] |= bit;
+            }
             let list = self.marked_in.entry(place).or_default();
             match list.last_mut() {
                 Some((last, bits)) if *last as usize == block => *bits |= bit,

@@ -6,8 +6,8 @@ mod tests;
 mod traps;
 
 use crate::evidence::Constraints;
-use crate::meter::Meter;
 use crate::reduce::Core;
+use crate::work_counter::WorkCounter;
 use scoopc_ir::net::{Count, Marking, OMEGA, Place};
 use scoopc_search::Limit;
 use simplex::{Answer, Simplex};
@@ -51,9 +51,9 @@ impl<'c> Pruner<'c> {
         (self.simplex.as_ref()).map_or(0.0, |simplex| simplex.distance(marking))
     }
 
-    fn solve(&mut self, goal: &Marking, meter: &mut Meter) -> Result<Answer, Limit> {
+    fn solve(&mut self, goal: &Marking, work_counter: &mut WorkCounter) -> Result<Answer, Limit> {
         let simplex = self.simplex.get_or_insert_with(|| Simplex::new(self.core));
-        let answer = simplex.solve(goal, meter)?;
+        let answer = simplex.solve(goal, work_counter)?;
         if let Answer::Refuted(bound) = &answer {
             self.constraints.add(bound.clone());
         }
@@ -65,11 +65,11 @@ impl<'c> Pruner<'c> {
         &mut self,
         goal: &Marking,
         wants_plan: bool,
-        meter: &mut Meter,
+        work_counter: &mut WorkCounter,
     ) -> Result<Finding, Limit> {
-        let start = meter.spent();
-        let answer = self.solve(goal, meter)?;
-        self.trap_credit += (meter.spent() - start) as i64 / TRAP_SHARE;
+        let start = work_counter.spent();
+        let answer = self.solve(goal, work_counter)?;
+        self.trap_credit += (work_counter.spent() - start) as i64 / TRAP_SHARE;
         match answer {
             Answer::Refuted(_) => return Ok(Finding::Refuted),
             Answer::Paused => return Ok(Finding::Paused),
@@ -82,12 +82,12 @@ impl<'c> Pruner<'c> {
             .filter(|_| wants_plan)
             .map(Simplex::firings);
         if self.trap_credit > 0 && self.constraints.traps.len() < MAX_TRAPS {
-            let start = meter.spent();
-            if let Some(trap) = self.refuting_trap(goal, meter)? {
+            let start = work_counter.spent();
+            if let Some(trap) = self.refuting_trap(goal, work_counter)? {
                 self.constraints.traps.push(trap);
                 return Ok(Finding::Refuted);
             }
-            self.trap_credit -= (meter.spent() - start) as i64;
+            self.trap_credit -= (work_counter.spent() - start) as i64;
         }
         Ok(Finding::Open(plan))
     }
@@ -97,7 +97,7 @@ impl<'c> Pruner<'c> {
     fn refuting_trap(
         &mut self,
         goal: &Marking,
-        meter: &mut Meter,
+        work_counter: &mut WorkCounter,
     ) -> Result<Option<Vec<Place>>, Limit> {
         let (core, places) = (self.core, (0..self.core.place_count).map(Place::new));
         let is_bounded = |place| core.initial.get(place) != OMEGA;
@@ -107,7 +107,7 @@ impl<'c> Pruner<'c> {
                 inside[place.index()] = false;
             }
             let traps = self.traps.get_or_insert_with(|| Traps::new(core));
-            meter.spend(traps.shrink(&mut inside) + 2 * inside.len() as u64)?;
+            work_counter.spend(traps.shrink(&mut inside) + 2 * inside.len() as u64)?;
             if !core.initial.places().any(|place| inside[place.index()]) {
                 return Ok(None);
             }
@@ -118,9 +118,9 @@ impl<'c> Pruner<'c> {
                 if self.constraints.breaks_bound(&extended) {
                     continue;
                 }
-                match self.solve(&extended, meter)? {
+                match self.solve(&extended, work_counter)? {
                     Answer::Refuted(_) => {}
-                    Answer::Feasible if !meter.is_turn_over() => continue 'shrink,
+                    Answer::Feasible if !work_counter.is_turn_over() => continue 'shrink,
                     _ => return Ok(None),
                 }
             }

@@ -5,8 +5,8 @@
 //! shows infeasibility is then an exact linear invariant. Floating point only chooses the pivots.
 
 use crate::evidence::Bound;
-use crate::meter::Meter;
 use crate::reduce::Core;
+use crate::work_counter::WorkCounter;
 use foldhash::HashSet;
 use num_integer::Integer;
 use scoopc_ir::net::{Count, MAX_COUNT, Marking, OMEGA, Place};
@@ -114,7 +114,9 @@ impl Simplex {
         }
         let mut by_place = vec![Sparse::new(); places];
         for (column, index) in columns.iter().zip(0..) {
-            (column.iter()).for_each(|&(place, n)| by_place[place as usize].push((index, n)));
+            for &(place, n) in column.iter() {
+                by_place[place as usize].push((index, n));
+            }
         }
         let mut simplex = Simplex {
             initial: core.initial.clone(),
@@ -160,10 +162,14 @@ impl Simplex {
         self.work += 20 * u64::from(places);
     }
 
-    pub fn solve(&mut self, goal: &Marking, meter: &mut Meter) -> Result<Answer, Limit> {
+    pub fn solve(
+        &mut self,
+        goal: &Marking,
+        work_counter: &mut WorkCounter,
+    ) -> Result<Answer, Limit> {
         let mut progress = self.aim_at(goal).map(|()| None);
         loop {
-            meter.spend(std::mem::take(&mut self.work))?;
+            work_counter.spend(std::mem::take(&mut self.work))?;
             match progress {
                 Some(Some(answer)) => return Ok(answer),
                 Some(None) => {}
@@ -173,7 +179,7 @@ impl Simplex {
                 }
             }
             progress = self.step();
-            if matches!(progress, Some(None)) && meter.is_turn_over() {
+            if matches!(progress, Some(None)) && work_counter.is_turn_over() {
                 progress = Some(Some(Answer::Paused));
             }
         }
@@ -336,7 +342,9 @@ impl Simplex {
                 self.suspects.push(index);
             }
         }
-        pivot.iter_mut().for_each(|entry| entry.1 = -entry.1);
+        for entry in pivot.iter_mut() {
+            entry.1 = -entry.1;
+        }
         let row = &mut self.rows[leaving as usize];
         (row.entries, row.value, row.basic) = (pivot, value.checked_neg()?, entering);
         Some(())
@@ -354,7 +362,9 @@ impl Row {
             }
         }
         if divisor > 1 {
-            self.entries.iter_mut().for_each(|entry| entry.1 /= divisor);
+            for entry in self.entries.iter_mut() {
+                entry.1 /= divisor;
+            }
             self.value /= divisor;
         }
         self.squared_norm = self.entries.iter().map(|e| (e.1 as f64).powi(2)).sum();

@@ -1,10 +1,11 @@
-//! The simplex method against Fourier and Motzkin's elimination, and traps against a trial of all sets.
+//! The simplex method against Fourier and Motzkin's elimination, and traps against a trial of all
+//! sets.
 
 use super::simplex::{Answer, Simplex};
 use super::traps::Traps;
 use crate::evidence::keeps_marked;
-use crate::meter::Meter;
 use crate::reduce::Core;
+use crate::work_counter::WorkCounter;
 use fastrand::Rng;
 use scoopc_ir::net::{Marking, Place, Transfer, Transition};
 
@@ -60,13 +61,15 @@ fn is_feasible(core: &Core, goal: &Marking) -> bool {
 
 #[test]
 fn the_simplex_method_agrees_with_elimination_from_any_basis() {
-    let (random, mut meter, mut refuted) = (&mut Rng::with_seed(1), Meter::new(&()), 0);
-    meter.start_turn(u64::MAX / 2);
+    let random = &mut Rng::with_seed(1);
+    let mut work_counter = WorkCounter::new(&());
+    let mut refuted = 0;
+    work_counter.start_turn(u64::MAX / 2);
     for _ in 0..500 {
         let core = core(random);
         let mut simplex = Simplex::new(&core);
         for goal in (0..8).map(|_| tokens(random)) {
-            match simplex.solve(&goal, &mut meter) {
+            match simplex.solve(&goal, &mut work_counter) {
                 Ok(Answer::Feasible) => assert!(is_feasible(&core, &goal)),
                 Ok(Answer::Refuted(bound)) => {
                     assert!(!is_feasible(&core, &goal) && bound.weigh(&goal) > bound.limit.into());
@@ -88,9 +91,8 @@ fn shrinking_gives_the_union_of_all_traps_inside() {
             source: Place(random.u32(..PLACES)),
             destinations: tokens(random).places().skip(random.usize(..2)).collect(),
         });
-        let (start, has) = (random.u32(..1 << PLACES), |set: u32, p: u32| {
-            set >> p & 1 == 1
-        });
+        let start = random.u32(..1 << PLACES);
+        let has = |set: u32, p: u32| set >> p & 1 == 1;
         let is_trap = |set| {
             core.transitions
                 .iter()

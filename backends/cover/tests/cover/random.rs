@@ -42,7 +42,8 @@ pub fn net(seed: u64) -> Net {
     let random = &mut Rng::with_seed(seed);
     let shared = if random.bool() { random.u32(1..7) } else { 0 };
     let (states, locals) = (0..shared, shared..shared + random.u32(2..6));
-    let (has_transfers, is_thread_like) = (random.u8(..3) > 0, shared > 0 && random.bool());
+    let has_transfers = random.u8(..3) > 0;
+    let is_thread_like = shared > 0 && random.bool();
     let side = |random: &mut Rng, state: u32, count: Range<usize>| {
         let mut marking = tokens(random, &locals, if is_thread_like { 1..2 } else { count });
         marking.add(Place(state), u32::from(shared > 0));

@@ -5,7 +5,7 @@
 //! takes and gives one token at a time.
 
 use super::Refusal;
-use super::draft::{declared_places, header, one_line};
+use super::builder::{declared_places, header, one_line};
 use scoopc_ir::net::{Initial, Marking, Net, OMEGA, Place, Places, Transfer};
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
@@ -27,11 +27,12 @@ pub fn mdrp(net: &Net) -> Result<impl Display, Refusal> {
     let tokens = markings
         .map(Marking::total)
         .chain(start.map(|(_, n)| n.into()));
-    match tokens.sum::<u64>() > MAX_TOKENS {
-        true => Err(format!(
+    if tokens.sum::<u64>() > MAX_TOKENS {
+        Err(format!(
             "its weights add up to over {MAX_TOKENS}, and each token takes a line"
-        )),
-        false => Ok(Encoder::new(net).encode()),
+        ))
+    } else {
+        Ok(Encoder::new(net).encode())
     }
 }
 
@@ -119,9 +120,10 @@ impl<'n> Encoder<'n> {
         let (mut shared_count, mut local_count) = (COVERED + 1, IDLE + 1);
         let (mut numbers, mut text) = (HashMap::new(), header(net));
         for place in declared_places(net) {
-            let (kind, count) = match net.places.is_shared(place) {
-                true => ("shared", &mut shared_count),
-                false => ("local", &mut local_count),
+            let (kind, count) = if net.places.is_shared(place) {
+                ("shared", &mut shared_count)
+            } else {
+                ("local", &mut local_count)
             };
             let name = net.places.name(place);
             let remark = net.notes.places.get(&place).map_or(&*name, String::as_str);
@@ -177,11 +179,14 @@ impl<'n> Encoder<'n> {
                 1 => vec![self.state(target)],
                 _ => Vec::new(),
             };
-            (states.into_iter()).for_each(|state| self.chain([state, COVERED], &threads, &[], ""));
+            for state in states {
+                self.chain([state, COVERED], &threads, &[], "");
+            }
         }
-        let target = match net.targets.is_empty() {
-            true => String::new(),
-            false => format!("{COVERED}|{IDLE}\n"),
+        let target = if net.targets.is_empty() {
+            String::new()
+        } else {
+            format!("{COVERED}|{IDLE}\n")
         };
         format!(
             "{} {}\n{target}{}",

@@ -1,6 +1,6 @@
 //! Writers of nets. Each keeps the verdict on the targets, or refuses the net with the reason.
 
-mod draft;
+mod builder;
 mod mdrp;
 mod mist;
 mod plain;

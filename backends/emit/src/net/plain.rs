@@ -1,7 +1,7 @@
 //! The encoding for formats with one initial marking, no targets and no transfers.
 
 use super::Refusal;
-use super::draft::{Draft, Names, token};
+use super::builder::{Names, NetBuilder, token};
 use scoopc_ir::net::{Marking, Net, OMEGA, TARGET_PLACE, Transition};
 
 /// The draft starts from `initial.most`, and every transition has a distinct name.
@@ -9,7 +9,7 @@ pub fn encode<'n>(
     net: &'n Net,
     mut names: Names,
     spell: impl Fn(&str) -> String,
-) -> Result<Draft<'n>, Refusal> {
+) -> Result<NetBuilder<'n>, Refusal> {
     let changes = |t: &Transition| t.transfers.iter().any(|t| !t.is_idle());
     if let Some(index) = net.transitions.iter().position(changes) {
         return Err(format!(
@@ -25,17 +25,17 @@ pub fn encode<'n>(
     if !is_encoded {
         names.reserve(TARGET_PLACE);
     }
-    let mut draft = Draft::new(net, names, &spell);
+    let mut builder = NetBuilder::new(net, names, &spell);
     for (place, _) in net.initial.most.iter().filter(|&(_, count)| count == OMEGA) {
-        (draft.initial.most).set(place, net.initial.least.get(place));
-        draft.transitions.push(Transition {
-            name: Some(format!("more_{}", draft.name(place)).into()),
+        (builder.initial.most).set(place, net.initial.least.get(place));
+        builder.transitions.push(Transition {
+            name: Some(format!("more_{}", builder.name(place)).into()),
             ..Transition::plain(Marking::default(), token(place))
         });
     }
     if !is_encoded && !net.targets.is_empty() {
-        let marker = draft.add_reserved_place(TARGET_PLACE.to_owned());
-        draft
+        let marker = builder.add_reserved_place(TARGET_PLACE.to_owned());
+        builder
             .transitions
             .extend(net.targets.iter().map(|target| Transition {
                 name: Some("cover".into()),
@@ -43,9 +43,9 @@ pub fn encode<'n>(
                 ..Transition::plain(target.at_least.clone(), token(marker))
             }));
     }
-    for (index, transition) in draft.transitions.iter_mut().enumerate() {
-        let wish = (transition.name.as_deref()).map_or(format!("t{}", index + 1), &spell);
-        transition.name = Some(draft.names.fresh(&wish).into());
+    for (index, transition) in builder.transitions.iter_mut().enumerate() {
+        let preferred_name = (transition.name.as_deref()).map_or(format!("t{}", index + 1), &spell);
+        transition.name = Some(builder.names.fresh(&preferred_name).into());
     }
-    Ok(draft)
+    Ok(builder)
 }

@@ -1,6 +1,6 @@
 //! Tina's `.net` files.
 
-use super::draft::{Names, header, one_line};
+use super::builder::{Names, header, one_line};
 use super::{Refusal, plain};
 use scoopc_ir::net::{Marking, Net};
 use std::fmt::{self, Display, Write};
@@ -9,26 +9,26 @@ const KEYWORDS: [&str; 6] = ["net", "pl", "tr", "lb", "nt", "pr"];
 
 /// Upper bounds become inhibitor arcs.
 pub fn tina(net: &Net) -> Result<impl Display, Refusal> {
-    let draft = plain::encode(net, Names::default(), one_line)?;
+    let builder = plain::encode(net, Names::default(), one_line)?;
     Ok(fmt::from_fn(move |f| {
         writeln!(f, "{}net scoopc", header(net))?;
-        for &place in &draft.places {
+        for &place in &builder.places {
             if let Some(note) = net.notes.places.get(&place) {
                 writeln!(f, "# {}", one_line(note))?;
             }
-            write!(f, "pl {}", quoted(draft.name(place)))?;
-            match draft.initial.most.get(place) {
+            write!(f, "pl {}", quoted(builder.name(place)))?;
+            match builder.initial.most.get(place) {
                 0 => writeln!(f)?,
                 count => writeln!(f, " ({count})")?,
             }
         }
         let arcs = |f: &mut fmt::Formatter, side: &Marking| {
             side.iter().try_for_each(|(place, weight)| match weight {
-                1 => write!(f, " {}", quoted(draft.name(place))),
-                _ => write!(f, " {}*{weight}", quoted(draft.name(place))),
+                1 => write!(f, " {}", quoted(builder.name(place))),
+                _ => write!(f, " {}*{weight}", quoted(builder.name(place))),
             })
         };
-        for transition in &draft.transitions {
+        for transition in &builder.transitions {
             write!(
                 f,
                 "tr {}",
@@ -36,7 +36,12 @@ pub fn tina(net: &Net) -> Result<impl Display, Refusal> {
             )?;
             arcs(f, &transition.pre)?;
             for &(place, most) in &transition.at_most {
-                write!(f, " {}?-{}", quoted(draft.name(place)), u64::from(most) + 1)?;
+                write!(
+                    f,
+                    " {}?-{}",
+                    quoted(builder.name(place)),
+                    u64::from(most) + 1
+                )?;
             }
             f.write_str(" ->")?;
             arcs(f, &transition.post)?;

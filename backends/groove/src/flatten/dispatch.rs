@@ -40,11 +40,9 @@ pub(super) fn dispatcher(program: &Program, id: ProcId) -> Proc {
     proc.result = signature
         .result
         .map(|var| proc.vars.push(signature.vars[var].clone()));
-    let (result, exit, args) = (
-        proc.result,
-        proc.exit,
-        Vec::from_iter(proc.params().map(Expr::Var)),
-    );
+    let result = proc.result;
+    let exit = proc.exit;
+    let args = Vec::from_iter(proc.params().map(Expr::Var));
     let call = |target| {
         let action = Action::Call {
             result,

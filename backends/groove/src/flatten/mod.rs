@@ -37,16 +37,17 @@ type Flattened<T = ()> = Result<T, Refusal>;
 pub(crate) fn flatten(program: &Program) -> Flattened<Methods> {
     let mut edges = program.procs.values().flat_map(Proc::edges);
     let has_exceptions = edges.any(|(_, edge)| edge.action == Action::Raise);
-    let (mut callees, mut methods) = (Callees::from([(program.entry, None)]), Methods::new());
+    let mut callees = Callees::from([(program.entry, None)]);
+    let mut methods = Methods::new();
     while let Some((&id, &blame)) = callees.get_index(methods.len()) {
         let source = match program.procs.get(id) {
             Some(proc) => Cow::Borrowed(proc),
             None => Cow::Owned(dispatch::dispatcher(program, id)),
         };
         let mut proc = source.as_ref().clone();
-        proc.locations
-            .values_mut()
-            .for_each(|at| *at = Location::default());
+        for at in proc.locations.values_mut() {
+            *at = Location::default();
+        }
         let flattener = Flattener {
             program,
             source: &source,
@@ -134,9 +135,10 @@ impl Flattener<'_> {
     /// Where control goes when the source goes from one location to another.
     fn jump(&mut self, from: Loc, to: Loc) -> Loc {
         let target = self.reach(to);
-        match self.leads_back(from, to) {
-            true => self.before(actions::LAP, target),
-            false => target,
+        if self.leads_back(from, to) {
+            self.before(actions::LAP, target)
+        } else {
+            target
         }
     }
 

@@ -70,9 +70,10 @@ impl StartGraph<'_, '_> {
     }
 
     fn mark_attempt(&mut self, state: Node) -> io::Result<()> {
-        match self.is_attempt {
-            true => self.gxl.label(state, "flag:attempt"),
-            false => Ok(()),
+        if self.is_attempt {
+            self.gxl.label(state, "flag:attempt")
+        } else {
+            Ok(())
         }
     }
 

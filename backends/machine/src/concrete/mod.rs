@@ -90,7 +90,7 @@ impl Host for ConcreteHost<'_> {
         {
             self.console.write(&String::from_iter(text));
         }
-        self.narrator.hear(processor, stack, &event);
+        self.narrator.record(processor, stack, &event);
     }
 
     fn sleep(&mut self, nanoseconds: i64) -> bool {
@@ -178,11 +178,9 @@ impl<'a> Execution<'a> {
     fn collect_garbage(&mut self) {
         // With every region at hand, what is still exported is found anew.
         for id in self.processors() {
-            self.world
-                .regions
-                .get_mut(id)
-                .into_iter()
-                .for_each(|region| region.heap.exported.clear());
+            if let Some(region) = self.world.regions.get_mut(id) {
+                region.heap.exported.clear();
+            }
         }
         let mut live = 0;
         for (id, region) in compact(self.world.machine, &mut self.world.regions) {

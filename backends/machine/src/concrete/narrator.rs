@@ -1,6 +1,6 @@
 //! Tells a run in the words of the source language.
 
-use crate::interpret::{Event, Sight};
+use crate::interpret::{Event, Observation};
 use crate::region::{Processor, RegionId};
 use hashbrown::{HashMap, HashSet};
 use scoopc_ir::{Change, CheckId, ClassId, Expr, Op, Position, Program, Step, Type, Value};
@@ -33,20 +33,18 @@ pub(super) struct Narrator<'p> {
 
 impl<'p> Narrator<'p> {
     pub fn new(program: &'p Program, is_telling: bool) -> Self {
-        let (names, regions_of_class, open_steps, conditions, causes) = Default::default();
-        let (steps, last_cause, newborn, initialising) = Default::default();
         Narrator {
             program,
             is_telling,
-            steps,
-            names,
-            regions_of_class,
-            open_steps,
-            newborn,
-            initialising,
-            conditions,
-            causes,
-            last_cause,
+            steps: Default::default(),
+            names: Default::default(),
+            regions_of_class: Default::default(),
+            open_steps: Default::default(),
+            newborn: Default::default(),
+            initialising: Default::default(),
+            conditions: Default::default(),
+            causes: Default::default(),
+            last_cause: Default::default(),
             has_unhandled: false,
         }
     }
@@ -73,7 +71,7 @@ impl<'p> Narrator<'p> {
     }
 
     #[inline]
-    pub fn hear(&mut self, processor: RegionId, stack: &Processor, event: &Event) {
+    pub fn record(&mut self, processor: RegionId, stack: &Processor, event: &Event) {
         match *event {
             Event::Checked(_) | Event::Output(_) | Event::Read(_, None) => {}
             Event::Allocated {
@@ -81,10 +79,10 @@ impl<'p> Narrator<'p> {
                 class,
                 is_new_region,
             } if is_new_region || region == 0 => {
-                self.christen(processor, stack, region, class);
+                self.name_region(processor, stack, region, class);
             }
             Event::Failed(_) | Event::Raised | Event::LostException(_) | Event::Unhandled => {
-                self.hear_failure(processor, stack, event);
+                self.record_failure(processor, stack, event);
             }
             Event::Withdrew(check) if !self.is_telling => {
                 self.conditions.insert(processor, check);
@@ -94,7 +92,7 @@ impl<'p> Narrator<'p> {
         }
     }
 
-    fn christen(
+    fn name_region(
         &mut self,
         processor: RegionId,
         stack: &Processor,
@@ -122,7 +120,7 @@ impl<'p> Narrator<'p> {
         }
     }
 
-    fn hear_failure(&mut self, processor: RegionId, stack: &Processor, event: &Event) {
+    fn record_failure(&mut self, processor: RegionId, stack: &Processor, event: &Event) {
         let cause = |region| self.causes.get(&region).or(self.last_cause.as_ref());
         let recall = |cause: Option<&Step>| {
             cause.map_or(String::new(), |cause| {
@@ -181,7 +179,8 @@ impl<'p> Narrator<'p> {
             return false;
         };
         let proc = &self.program.procs[top.proc];
-        let (mut seen, mut pending) = (cranelift_entity::EntitySet::new(), vec![proc.entry]);
+        let mut seen = cranelift_entity::EntitySet::new();
+        let mut pending = vec![proc.entry];
         while let Some(loc) = pending.pop() {
             let edges = proc.locations[loc]
                 .edges
@@ -202,9 +201,9 @@ impl<'p> Narrator<'p> {
         let program = self.program;
         let routine = stack.whereabouts(program).map_or("", |found| found.0);
         let action = match *event {
-            Event::Observed(Sight::Enters) => format!("enters {routine}"),
-            Event::Observed(Sight::Leaves) => format!("leaves {routine}"),
-            Event::Observed(Sight::AtLabel(check)) => {
+            Event::Observed(Observation::Enters) => format!("enters {routine}"),
+            Event::Observed(Observation::Leaves) => format!("leaves {routine}"),
+            Event::Observed(Observation::AtLabel(check)) => {
                 format!("is at the {}", program.checks[check].description)
             }
             Event::Entered(_) => {

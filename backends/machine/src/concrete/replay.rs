@@ -12,7 +12,7 @@ use std::fmt;
 /// The edges that a processor may take before the others have their turn.
 const TURN_FUEL: i64 = 20_000;
 /// The turns that the others get to end a wait that is said to be endless.
-const PATIENCE: usize = 5_000;
+const GRACE_TURNS: usize = 5_000;
 
 /// The program does not do what a schedule says.
 #[derive(Debug)]
@@ -91,7 +91,7 @@ impl Execution<'_> {
         let mut waits = HashMap::new();
         let mut scheduler = self.scheduler(0);
         let mut moved = stuck.clone();
-        for _ in 0..PATIENCE + 50 * stuck.len() {
+        for _ in 0..GRACE_TURNS + 50 * stuck.len() {
             for id in moved.drain(..).filter(|id| stuck.contains(id)) {
                 if self.world.progressed.contains(&id) {
                     return Err(Mismatch(format!(
@@ -99,7 +99,8 @@ impl Execution<'_> {
                         self.world.host.narrator.name(id)
                     )));
                 }
-                // In a test of a wait condition it may pause for many things. The condition is the cause.
+                // In a test of a wait condition it may pause for many things. The condition is the
+                // cause.
                 let is_asleep = matches!(
                     self.world.obstacle(id),
                     Ok(Some(crate::interpret::Obstacle::Asleep))
@@ -122,9 +123,10 @@ impl Execution<'_> {
     /// Confirms the counts that the probes have had, leaving out repeats.
     pub fn confirm_counts(&mut self, expected: &[Vec<u32>]) -> Result<(), Mismatch> {
         self.observations.dedup();
-        match self.observations == expected {
-            true => Ok(()),
-            false => Err(Mismatch("the formula's atoms take other values".to_owned())),
+        if self.observations == expected {
+            Ok(())
+        } else {
+            Err(Mismatch("the formula's atoms take other values".to_owned()))
         }
     }
 
@@ -214,9 +216,9 @@ impl Execution<'_> {
         let is_running = self.ending.is_none();
         for id in self.processors().filter(|_| is_running) {
             let counts = self.world.counts(id).unwrap_or_default();
-            sums.iter_mut()
-                .zip(counts)
-                .for_each(|(sum, count)| *sum += count);
+            for (sum, count) in sums.iter_mut().zip(counts) {
+                *sum += count;
+            }
         }
         self.observations.push(sums);
     }

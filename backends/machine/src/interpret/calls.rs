@@ -245,9 +245,10 @@ impl<H: Host> World<'_, H> {
     }
 
     pub(super) fn report_exception(&self) -> Flow {
-        match self.machine.stops_at(Kind::Exception) {
-            true => Err(Box::new(Stop::Violation(Kind::Exception))),
-            false => Ok(()),
+        if self.machine.stops_at(Kind::Exception) {
+            Err(Box::new(Stop::Violation(Kind::Exception)))
+        } else {
+            Ok(())
         }
     }
 }

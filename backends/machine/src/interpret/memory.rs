@@ -222,11 +222,9 @@ fn creation_key(machine: &Machine, stack: &Processor, heap: Option<(RegionId, &R
             let cells = object
                 .and_then(|pointer| region.heap.object(pointer.object))
                 .unwrap_or_default();
-            cells
-                .iter()
-                .take(16)
-                .chain([value])
-                .for_each(|value| value.bits().hash(&mut hasher));
+            for value in cells.iter().take(16).chain([value]) {
+                value.bits().hash(&mut hasher);
+            }
         }
     }
     hasher.finish()

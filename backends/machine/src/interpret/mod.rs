@@ -45,7 +45,7 @@ pub(crate) fn valid<T>(found: Option<T>, otherwise: &'static str) -> Flow<T> {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Sight {
+pub(crate) enum Observation {
     Enters,
     Leaves,
     AtLabel(CheckId),
@@ -60,7 +60,7 @@ pub(crate) enum Event<'a> {
     /// It has begun a request.
     Serving(ProcId),
     /// It has entered or left an observed routine or label.
-    Observed(Sight),
+    Observed(Observation),
     Reserved(&'a [RegionId]),
     /// A wait condition was false.
     Withdrew(CheckId),
@@ -183,14 +183,13 @@ impl Running {
 
 impl<'m, H: Host> World<'m, H> {
     pub fn new(machine: &'m Machine<'m>, host: H) -> Self {
-        let (regions, woken, progressed) = Default::default();
         let observes = !machine.program.probes.is_empty();
         World {
             machine,
             host,
-            regions,
-            woken,
-            progressed,
+            regions: Default::default(),
+            woken: Default::default(),
+            progressed: Default::default(),
             fuel: 0,
             allocated: 0,
             unlocks: 0,

@@ -1,7 +1,7 @@
 //! The counts that temporal formulas observe. Every step that changes one is a decision of its
 //! own, so fusing hides none from a formula.
 
-use super::{Detached, Event, Flow, Host, Running, Sight, Stop, World};
+use super::{Detached, Event, Flow, Host, Observation, Running, Stop, World};
 use crate::decision::Choice;
 use crate::region::{Entry, Mode, Pause, Presence, Processor, Region, RegionId};
 use scoopc_ir::{Action, Probe, ProcId, Value};
@@ -25,7 +25,7 @@ impl<H: Host> World<'_, H> {
                 return Some(pause);
             }
             running.top().presence = Presence::Inside;
-            self.emit(running, Event::Observed(Sight::Enters));
+            self.emit(running, Event::Observed(Observation::Enters));
         }
         let holds_only_arguments =
             running.stack.reservations.len() as u32 == frame.outer_reservations + 1;
@@ -36,7 +36,7 @@ impl<H: Host> World<'_, H> {
                 return Some(pause);
             }
             running.top().presence = Presence::After;
-            self.emit(running, Event::Observed(Sight::Leaves));
+            self.emit(running, Event::Observed(Observation::Leaves));
         }
         while let Some(&Action::Check(_, check)) = action
             && self.machine.is_label(check)
@@ -48,7 +48,7 @@ impl<H: Host> World<'_, H> {
                 running.stack.mode = Mode::Normal;
                 break;
             }
-            self.emit(running, Event::Observed(Sight::AtLabel(check)));
+            self.emit(running, Event::Observed(Observation::AtLabel(check)));
         }
         None
     }

@@ -179,14 +179,14 @@ impl<H: Host> World<'_, H> {
 
     pub(super) fn wake_watchers(&mut self, id: RegionId) -> Flow {
         for watcher in std::mem::take(&mut self.region(id)?.watchers) {
-            self.rouse(watcher)?;
+            self.end_sleep(watcher)?;
         }
         Ok(())
     }
 
     /// Ends a processor's sleep. It leaves no trace of it, so it does not matter which of its
     /// suppliers came first.
-    pub fn rouse(&mut self, sleeper: RegionId) -> Flow {
+    pub fn end_sleep(&mut self, sleeper: RegionId) -> Flow {
         let Mode::Asleep(suppliers) = std::mem::take(&mut self.region(sleeper)?.processor.mode)
         else {
             return valid(None, "a watcher is not asleep");

@@ -25,9 +25,10 @@ impl Body {
     /// `region` is compact.
     pub(super) fn encode(id: RegionId, mut region: Region, counts: Vec<u32>) -> Component<Body> {
         let mut links = IndexSet::<Link, FixedState>::default();
-        region.rename(|other, port| match other == id {
-            true => 0,
-            false => {
+        region.rename(|other, port| {
+            if other == id {
+                0
+            } else {
                 1 + links
                     .insert_full(Link {
                         slot: Slot::from_u32(other),

@@ -1,6 +1,6 @@
 //! The interpreter's surroundings during a search: regions come from a view of a state.
 
-use super::{Happening, System};
+use super::{LabelEvent, System};
 use crate::Decision;
 use crate::interpret::{Event, Host};
 use crate::region::{Processor, Region, RegionId};
@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub(super) struct SearchHost<'a, 'v, 'p> {
     pub system: &'a System<'p>,
     pub view: &'a mut View<'v, System<'p>>,
-    pub happenings: Vec<Happening>,
+    pub events: Vec<LabelEvent>,
     /// The creator and key of each region made so far.
     pub created: Vec<(RegionId, u64)>,
 }
@@ -42,7 +42,7 @@ impl Host for SearchHost<'_, '_, '_> {
             .view
             .allocate(Slot::from_u32(creator), key, nth as u32)
             .as_u32();
-        self.happenings.push(Happening::Created { creator, region });
+        self.events.push(LabelEvent::Created { creator, region });
         region
     }
 
@@ -50,8 +50,8 @@ impl Host for SearchHost<'_, '_, '_> {
     fn event(&mut self, processor: RegionId, _: &Processor, event: Event) {
         match event {
             Event::Read(_, None) => self
-                .happenings
-                .push(Happening::Decided(processor, Decision::AnyInput)),
+                .events
+                .push(LabelEvent::Decided(processor, Decision::AnyInput)),
             Event::Entered(proc) if !self.view.is_hypothetical() => {
                 mark(&self.system.entered[proc.index()])
             }

@@ -7,7 +7,7 @@ use scoopc_ir::{Loc, ProcId, Program};
 use scoopc_search::Slot;
 
 #[derive(Clone)]
-pub(super) enum Happening {
+pub(super) enum LabelEvent {
     Decided(RegionId, Decision),
     Created { creator: RegionId, region: RegionId },
 }
@@ -17,7 +17,7 @@ pub struct Label {
     pub(super) actor: RegionId,
     /// Where the actor was; nowhere if it was about to serve a request.
     pub(super) place: Option<(ProcId, Loc)>,
-    pub(super) happenings: Box<[Happening]>,
+    pub(super) events: Box<[LabelEvent]>,
 }
 
 impl Label {
@@ -41,33 +41,33 @@ impl Label {
 }
 
 /// Turns the labels of a run into a schedule.
-pub struct Scribe {
+pub struct ScheduleBuilder {
     pub schedule: Schedule,
     /// Per slot: its processor, and how many regions that has made.
     processors: HashMap<RegionId, (ProcessorPath, u32)>,
 }
 
-impl Default for Scribe {
-    fn default() -> Scribe {
-        Scribe {
+impl Default for ScheduleBuilder {
+    fn default() -> ScheduleBuilder {
+        ScheduleBuilder {
             schedule: Schedule::new(),
             processors: HashMap::from_iter([(0, Default::default())]),
         }
     }
 }
 
-impl Scribe {
+impl ScheduleBuilder {
     pub fn extend(&mut self, labels: &[Label]) {
-        for happening in labels.iter().flat_map(|label| &label.happenings) {
-            match happening {
-                Happening::Decided(slot, decision) => {
+        for event in labels.iter().flat_map(|label| &label.events) {
+            match event {
+                LabelEvent::Decided(slot, decision) => {
                     let processor = self.processor(Slot::from_u32(*slot));
                     self.schedule.push(Decided {
                         processor,
                         decision: decision.clone(),
                     });
                 }
-                Happening::Created { creator, region } => {
+                LabelEvent::Created { creator, region } => {
                     let (path, made) = self.processors.entry(*creator).or_default();
                     let child = [&path[..], &[*made]].concat();
                     *made += 1;

@@ -4,7 +4,7 @@ mod body;
 mod host;
 mod label;
 
-pub use label::{Label, Scribe};
+pub use label::{Label, ScheduleBuilder};
 
 use crate::compact::compact;
 use crate::decision::Choice;
@@ -14,7 +14,7 @@ use crate::{Decision, Machine};
 use body::Body;
 use cranelift_entity::EntityRef;
 use host::SearchHost;
-use label::Happening;
+use label::LabelEvent;
 use scoopc_ir::{CheckId, Kind, ProcId};
 use scoopc_search::{Component, Effect, Link, Move, Moves, Role, Slot, TransitionSystem, View};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -48,10 +48,8 @@ type Writes = Vec<(Slot, Component<Body>)>;
 impl<'p> System<'p> {
     pub fn new(machine: Machine<'p>, steps: Steps) -> System<'p> {
         let flags = |count| (0..count).map(|_| AtomicBool::new(false)).collect();
-        let (entered, checked) = (
-            flags(machine.program.procs.len()),
-            flags(machine.program.checks.len()),
-        );
+        let entered = flags(machine.program.procs.len());
+        let checked = flags(machine.program.checks.len());
         System {
             machine,
             steps,
@@ -75,7 +73,7 @@ impl<'p> System<'p> {
             SearchHost {
                 system: self,
                 view,
-                happenings: Vec::new(),
+                events: Vec::new(),
                 created: Vec::new(),
             },
         )
@@ -90,7 +88,7 @@ impl<'p> System<'p> {
             (_, pause) => pause,
         };
         let mut moves = Moves::from(Vec::new());
-        let mut gap = None;
+        let mut unsupported = None;
         let permits = match pause {
             Pause::Dormant => Vec::new(),
             Pause::Runnable => vec![None],
@@ -99,11 +97,9 @@ impl<'p> System<'p> {
                 if let (true, Choice::Input(input)) = (options.is_sample, choice) {
                     let program = self.machine.program;
                     let place = world.region(actor)?.processor.position(program);
-                    let (place, what) = (
-                        place.map_or(String::new(), |place| format!("{place}: ")),
-                        &program.inputs[input].description,
-                    );
-                    gap = Some(format!(
+                    let place = place.map_or(String::new(), |place| format!("{place}: "));
+                    let what = &program.inputs[input].description;
+                    unsupported = Some(format!(
                         "{place}the run depends on {what}, of whose values only some were tried"
                     ));
                 }
@@ -132,7 +128,7 @@ impl<'p> System<'p> {
             let label = Label {
                 actor,
                 place,
-                happenings: world.host.happenings.into(),
+                events: world.host.events.into(),
             };
             moves.moves.push(Move {
                 label,
@@ -142,7 +138,7 @@ impl<'p> System<'p> {
         }
         moves
             .moves
-            .extend(gap.map(|reason| gap_move(actor, reason)));
+            .extend(unsupported.map(|reason| unsupported_move(actor, reason)));
         Ok(moves)
     }
 
@@ -164,13 +160,13 @@ impl<'p> System<'p> {
         let writes = self.execute(actor, permit, world).and_then(|()| {
             let writes = self.commit(world)?;
             let is_asleep = matches!(world.region(actor)?.processor.mode, Mode::Asleep(_));
-            Ok((!(may_be_retry && is_asleep && self.was_in_vain(actor, world)?)).then_some(writes))
+            Ok((!(may_be_retry && is_asleep && self.was_a_retry(actor, world)?)).then_some(writes))
         });
         Ok(match writes.map_err(|stop| *stop) {
             Ok(writes) => writes.map(Effect::Write),
             Err(Stop::Violation(kind)) => Some(Effect::Fault(kind)),
             Err(Stop::Halt(_)) => Some(Effect::Halt),
-            Err(Stop::Unsupported(what)) => Some(Effect::Gap(what.into())),
+            Err(Stop::Unsupported(what)) => Some(Effect::Unsupported(what.into())),
             Err(invalid @ Stop::Invalid(_)) => return Err(Box::new(invalid)),
         })
     }
@@ -181,10 +177,10 @@ impl<'p> System<'p> {
         permit: Option<Decision>,
         world: &mut SearchWorld<'_, '_, 'p>,
     ) -> Flow {
-        world.host.happenings.extend(
+        world.host.events.extend(
             permit
                 .clone()
-                .map(|decision| Happening::Decided(actor, decision)),
+                .map(|decision| LabelEvent::Decided(actor, decision)),
         );
         let fuel = if self.steps == Steps::Single {
             1
@@ -204,11 +200,11 @@ impl<'p> System<'p> {
     }
 
     /// Is the state as it was, but for the actor's sleep?
-    fn was_in_vain(&self, actor: RegionId, world: &mut SearchWorld<'_, '_, 'p>) -> Flow<bool> {
+    fn was_a_retry(&self, actor: RegionId, world: &mut SearchWorld<'_, '_, 'p>) -> Flow<bool> {
         if !world.host.created.is_empty() {
             return Ok(false);
         }
-        world.rouse(actor)?;
+        world.end_sleep(actor)?;
         world.region(actor)?.processor.pause = Pause::Deciding(Choice::Reserve);
         let writes = self.commit(world)?;
         Ok(writes
@@ -241,15 +237,15 @@ impl<'p> System<'p> {
     }
 }
 
-fn gap_move<'p>(actor: RegionId, reason: String) -> Move<System<'p>> {
+fn unsupported_move<'p>(actor: RegionId, reason: String) -> Move<System<'p>> {
     let label = Label {
         actor,
         place: None,
-        happenings: Box::default(),
+        events: Box::default(),
     };
     Move {
         label,
-        effect: Effect::Gap(reason.into()),
+        effect: Effect::Unsupported(reason.into()),
         progress: Vec::new(),
     }
 }
@@ -276,7 +272,7 @@ impl TransitionSystem for System<'_> {
         self.try_moves(actor.as_u32(), view)
             .unwrap_or_else(|stop| match *stop {
                 Stop::Invalid(_) if view.is_hypothetical() => Vec::new().into(),
-                stop => vec![gap_move(actor.as_u32(), stop.to_string())].into(),
+                stop => vec![unsupported_move(actor.as_u32(), stop.to_string())].into(),
             })
     }
 

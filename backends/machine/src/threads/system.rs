@@ -348,7 +348,7 @@ impl<'m> TransitionSystem for System<'m> {
                 break;
             }
         }
-        gap.map(|gap| add(&[], Vec::new(), Effect::Gap(gap.into())));
+        gap.map(|gap| add(&[], Vec::new(), Effect::Unsupported(gap.into())));
         Moves { waits_for, ..moves }
     }
 }
@@ -408,7 +408,7 @@ impl<'m> System<'m> {
         window.view.charge(100 + 2 * edges);
         match ending {
             Stop::Fault(fault) => return Ok((Effect::Fault(fault), Vec::new())),
-            Stop::Gap(reason) => return Ok((Effect::Gap(reason.into()), Vec::new())),
+            Stop::Gap(reason) => return Ok((Effect::Unsupported(reason.into()), Vec::new())),
             Stop::Blocked(_) | Stop::Nonsense => return stop(ending),
             // No other thread gets to see what it did last.
             Stop::Halt(_)

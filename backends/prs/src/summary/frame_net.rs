@@ -141,7 +141,9 @@ impl<'p> FrameNet<'p> {
             places[stuck.index()].is_result,
             places[hit.index()].is_target,
         ) = (true, true);
-        (prs.finals.iter()).for_each(|atom| places[atom.index()].is_final = true);
+        for atom in prs.finals.iter() {
+            places[atom.index()].is_final = true;
+        }
         match goal {
             Goal::Deadlock => {}
             Goal::Points(all) => all.iter().for_each(|q| places[q.index()].is_target = true),
@@ -197,17 +199,23 @@ impl<'p> FrameNet<'p> {
     fn find_forkers(&mut self) {
         let (mut sources, mut pending) = (vec![Vec::new(); self.places.len()], Vec::new());
         let mut add = |from: Place, post: &Marking| {
-            post.places().for_each(|to| sources[to.index()].push(from));
+            for to in post.places() {
+                sources[to.index()].push(from);
+            }
             pending.extend((post.total() > 1).then_some(from));
         };
         for (index, info) in self.places.iter().enumerate() {
             for Transition { pre, post, .. } in &info.filed {
                 let actors = pre.places().filter(|&place| !self[place].is_result);
-                actors.for_each(|actor| add(actor, post));
+                for actor in actors {
+                    add(actor, post);
+                }
             }
             if let Some(call) = &info.call {
                 let posts = call.pops.iter().map(|pop| &pop.2).chain([&call.rest]);
-                posts.for_each(|post| add(Place::new(index), post));
+                for post in posts {
+                    add(Place::new(index), post);
+                }
             }
         }
         while let Some(place) = pending.pop() {

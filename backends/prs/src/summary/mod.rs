@@ -10,7 +10,7 @@ mod frame_net;
 mod tabulate;
 mod unfold;
 
-use crate::{Derivation, Goal, MAX_STEPS, Outcome, gap};
+use crate::{Derivation, Goal, MAX_STEPS, Outcome, unsupported};
 use boxes::{Order, Precision};
 use frame_net::FrameNet;
 use scoopc_ir::prs::Prs;
@@ -59,7 +59,7 @@ fn attempts(
     monitor: &dyn Monitor,
     statistics: &mut Statistics,
 ) -> Result<Outcome, Limit> {
-    let net = FrameNet::new(prs, goal).ok_or_else(|| gap("frames cannot be summarised"))?;
+    let net = FrameNet::new(prs, goal).ok_or_else(|| unsupported("frames cannot be summarised"))?;
     statistics.frames = net.starts.len();
     let mut methods = [
         Precision::Coarse,
@@ -86,7 +86,7 @@ fn attempts(
                             return Ok(Derivation::confirm(steps, prs, goal));
                         } else if order == Order::Shortest {
                             let reason = "there is a derivation to a violation, but it has over";
-                            return Err(gap(format!("{reason} {MAX_STEPS} steps")));
+                            return Err(unsupported(format!("{reason} {MAX_STEPS} steps")));
                         }
                         *method = None;
                     }
@@ -95,7 +95,7 @@ fn attempts(
             }
         }
     }
-    Err(gap(
+    Err(unsupported(
         "a frame forks without bound, and its net was neither solved nor refuted",
     ))
 }

@@ -90,9 +90,10 @@ impl<'n> Table<'n> {
                 return Ok(Finish::Goal(id));
             }
         }
-        Ok(match self.has_dropped {
-            true => Finish::Partial,
-            false => Finish::Complete,
+        Ok(if self.has_dropped {
+            Finish::Partial
+        } else {
+            Finish::Complete
         })
     }
 
@@ -187,7 +188,9 @@ impl<'n> Table<'n> {
 
     fn move_alone(&mut self, from: NodeId, place: Place) {
         let net = self.net;
-        net[place].filed.iter().for_each(|t| self.take(from, t));
+        for t in net[place].filed.iter() {
+            self.take(from, t);
+        }
         self.await_child(from, place);
         // A target can be reached while this token never moves.
         if !net.seeks_deadlock {
@@ -208,8 +211,12 @@ impl<'n> Table<'n> {
         {
             return self.take(from, sure);
         }
-        enabled.iter().for_each(|t| self.take(from, t));
-        (bounds.most.places()).for_each(|place| self.await_child(from, place));
+        for t in enabled.iter() {
+            self.take(from, t);
+        }
+        for place in bounds.most.places() {
+            self.await_child(from, place);
+        }
     }
 
     fn await_child(&mut self, from: NodeId, place: Place) {
@@ -253,7 +260,9 @@ impl<'n> Table<'n> {
                 if pops.peek().is_none() && net.is_dead(&single(top)) {
                     leave(&single(net.stuck), None);
                 }
-                pops.for_each(|(_, rule, post)| leave(post, Some(*rule)));
+                for (_, rule, post) in pops {
+                    leave(post, Some(*rule));
+                }
             }
         }
     }

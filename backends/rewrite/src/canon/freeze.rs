@@ -3,8 +3,8 @@
 use super::labelling::{Labeller, Mark};
 use super::thaw::{Layout, header_of, molecules_of};
 use super::{Store, put};
-use crate::book::Book;
 use crate::graph::{Graph, Header, NodeId};
+use crate::rule_table::RuleTable;
 use crate::symbols::Functor;
 use cranelift_entity::EntityRef;
 use std::cmp::Reverse;
@@ -29,17 +29,17 @@ pub struct Freezer {
 
 pub struct Tables<'t> {
     pub store: &'t mut Store,
-    pub book: &'t mut Book,
+    pub rule_table: &'t mut RuleTable,
 }
 
 impl Freezer {
-    /// Leaves the root's bag in `bytes`, after a trial on a graph that was thawed.
-    pub fn after_trial(
+    /// Leaves the root's bag in `bytes`, after a transaction on a graph that was thawed.
+    pub fn after_transaction(
         &mut self,
         graph: &Graph,
         layout: &Layout,
         store: &mut Store,
-        book: &mut Book,
+        rule_table: &mut RuleTable,
     ) {
         self.clock += 1;
         self.changed.clear();
@@ -48,7 +48,7 @@ impl Freezer {
         let thawed = layout.instance_of.len();
         graph.for_each_changed(|node| {
             if node.index() < thawed {
-                self.spoil(node, layout);
+                self.mark_changed(node, layout);
             }
         });
         self.changed
@@ -58,7 +58,7 @@ impl Freezer {
         while let Some(&node) = self.changed.get(next) {
             next += 1;
             if graph[node].parent.index() < thawed {
-                self.spoil(graph[node].parent, layout);
+                self.mark_changed(graph[node].parent, layout);
             }
         }
         self.changed
@@ -68,13 +68,13 @@ impl Freezer {
             graph,
             (NodeId::ROOT, header),
             Some(layout),
-            Tables { store, book },
+            Tables { store, rule_table },
         );
     }
 
     /// Counts the node's whole molecule as changed, and those of the membranes around it.
     #[inline]
-    fn spoil(&mut self, mut node: NodeId, layout: &Layout) {
+    fn mark_changed(&mut self, mut node: NodeId, layout: &Layout) {
         while node != NodeId::ROOT {
             let number = layout.instance_of[node.index()] as usize;
             if std::mem::replace(&mut self.stale[number], self.clock) == self.clock {
@@ -94,12 +94,12 @@ impl Freezer {
         graph: &Graph,
         (top, header): (NodeId, Header),
         children: impl Iterator<Item = NodeId>,
-        (store, book): (&mut Store, &mut Book),
+        (store, rule_table): (&mut Store, &mut RuleTable),
     ) -> Option<&[u8]> {
         self.changed.clear();
         self.changed.extend(children);
         graph.add_descendants(&mut self.changed, 0);
-        let is_closed = self.freeze(graph, (top, header), None, Tables { store, book });
+        let is_closed = self.freeze(graph, (top, header), None, Tables { store, rule_table });
         is_closed.then_some(&self.bytes)
     }
 
@@ -171,7 +171,7 @@ impl Freezer {
         tables: &mut Tables,
     ) -> Option<u32> {
         self.added.clear();
-        let (first_flood, marks) = (self.clock + 1, &mut self.labeller.marks);
+        let (first_part, marks) = (self.clock + 1, &mut self.labeller.marks);
         let mut next = std::mem::replace(&mut marks[membrane.index()].first_child, NodeId::NONE);
         while next != NodeId::NONE {
             let (node, mark) = (next, self.labeller.marks[next.index()]);
@@ -179,10 +179,12 @@ impl Freezer {
             if graph[node].functor == Functor::PACK {
                 let bag = tables.store.bags.get(graph[node].value as u32);
                 header.rules = tables
-                    .book
+                    .rule_table
                     .union(header.rules, header_of(bag.clone()).rules);
                 self.added.extend(molecules_of(bag));
-            } else if mark.visit < first_flood && self.flood(graph, node, membrane, first_flood) {
+            } else if mark.visit < first_part
+                && self.connected_part(graph, node, membrane, first_part)
+            {
                 let code = self.labeller.label(graph, &self.component, membrane);
                 self.added.push(tables.store.molecules.intern(code));
             } else if mark.number == Mark::UNNUMBERED {
@@ -215,15 +217,25 @@ impl Freezer {
             }
             write(instance.molecule);
         }
-        added.iter().for_each(|&new| write(new));
+        for &new in added.iter() {
+            write(new);
+        }
         None
     }
 
     /// Collects what is connected to a child of the membrane. Returns whether all is inside.
     #[inline]
-    fn flood(&mut self, graph: &Graph, start: NodeId, membrane: NodeId, first_flood: u64) -> bool {
+    fn connected_part(
+        &mut self,
+        graph: &Graph,
+        start: NodeId,
+        membrane: NodeId,
+        first_part: u64,
+    ) -> bool {
         self.clock += 1;
-        let (marks, clock, component) = (&mut self.labeller.marks, self.clock, &mut self.component);
+        let marks = &mut self.labeller.marks;
+        let clock = self.clock;
+        let component = &mut self.component;
         let prepared = marks[start.index()].prepared;
         component.clear();
         component.push(start);
@@ -241,7 +253,7 @@ impl Freezer {
                 let is_inside = || {
                     graph[other].parent == parent || graph.child_towards(other, membrane).is_some()
                 };
-                let is_new = mark.prepared == prepared && mark.visit < first_flood && is_inside();
+                let is_new = mark.prepared == prepared && mark.visit < first_part && is_inside();
                 if is_new {
                     mark.visit = clock;
                     component.push(other);

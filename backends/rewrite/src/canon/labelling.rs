@@ -7,8 +7,8 @@
 
 use super::{ELSEWHERE, KNOWN, put};
 use crate::graph::{Graph, NodeId, Port};
+use crate::limits::LimitPoller;
 use crate::symbols::Functor;
-use crate::watch::Watch;
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
@@ -48,7 +48,7 @@ impl Mark {
 pub struct Labeller {
     pub marks: Vec<Mark>,
     /// Once it is over, codes still describe their molecules, and are no longer the least.
-    pub watch: Watch,
+    pub watch: LimitPoller,
     pub(super) code: Vec<u8>,
     pub(super) atoms: Vec<NodeId>,
     /// Membranes, and first members of hyperlinks.
@@ -58,7 +58,7 @@ pub struct Labeller {
     level: NodeId,
     keys: Vec<u64>,
     best: Vec<u8>,
-    pub(super) symmetry: super::symmetry::Scratch,
+    pub(super) symmetry: super::symmetry::TieScratch,
 }
 
 /// How far a labelling has come.
@@ -94,9 +94,9 @@ impl Labeller {
         }
         if !candidates.is_empty() {
             self.code = self.least_code(graph, candidates);
-            nodes
-                .iter()
-                .for_each(|node| self.marks[node.index()].number = 0);
+            for node in nodes.iter() {
+                self.marks[node.index()].number = 0;
+            }
         }
         &self.code
     }

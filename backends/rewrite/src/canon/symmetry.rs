@@ -7,7 +7,7 @@ use crate::symbols::Functor;
 use cranelift_entity::EntityRef;
 
 #[derive(Default)]
-pub struct Scratch {
+pub struct TieScratch {
     /// By node: its distance, counted on from earlier walks, and a hash of the ways there.
     reached: Vec<(u64, u64)>,
     clock: u64,
@@ -46,8 +46,8 @@ impl Labeller {
     }
 
     /// Walks breadth first over the nodes without a number, up to the hubs that have one.
-    fn surroundings(&self, graph: &Graph, start: NodeId, scratch: &mut Scratch) -> u64 {
-        let Scratch {
+    fn surroundings(&self, graph: &Graph, start: NodeId, scratch: &mut TieScratch) -> u64 {
+        let TieScratch {
             reached,
             clock,
             queue,
@@ -63,10 +63,8 @@ impl Labeller {
             let hash = mix(ways, self.key(graph, node));
             *clock = distance + 1;
             let mut reach = |other: NodeId, way: u64| {
-                let (number, entry) = (
-                    self.marks[other.index()].number,
-                    &mut reached[other.index()],
-                );
+                let number = self.marks[other.index()].number;
+                let entry = &mut reached[other.index()];
                 if number != Mark::UNNUMBERED || self.is_level(other) {
                     sum = sum.wrapping_add(mix(hash, number.into()));
                     return;

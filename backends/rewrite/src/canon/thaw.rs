@@ -2,8 +2,8 @@
 
 use super::table::Reader;
 use super::{ELSEWHERE, KNOWN, Store};
-use crate::book::RulesId;
 use crate::graph::{Graph, Header, NodeId, Port};
+use crate::rule_table::RulesId;
 use crate::symbols::{Datum, Functor, Symbols};
 use cranelift_entity::EntityRef;
 use std::ops::Range;

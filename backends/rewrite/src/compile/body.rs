@@ -107,7 +107,8 @@ impl<'r> Builder<'_, 'r, '_> {
                 .place
                 .error(format!("the head has no context `${name}`")));
         };
-        let (transfer, first) = (&mut self.body.transfers[transfer], self.body.partners.len());
+        let transfer = &mut self.body.transfers[transfer];
+        let first = self.body.partners.len();
         if transfer.links.len() != piece.ends.len() {
             let (count, place) = (transfer.links.len(), piece.place);
             return Err(place.error(format!("in the head, `${name}` has {count} links")));

@@ -132,10 +132,8 @@ impl<'r> Planner<'r, '_> {
             tops.push(piece.cell);
             self.side.add(pattern, piece.cell, &self.types.typed)?;
         }
-        let (pieces, cells) = (
-            head..self.side.pieces.len(),
-            first_cell..self.side.cells.len(),
-        );
+        let pieces = head..self.side.pieces.len();
+        let cells = first_cell..self.side.cells.len();
         // A link that the head gives to the context leads to the same atom here.
         for index in pieces.clone() {
             for (port, end) in (0..).zip(self.side.pieces[index].ends.clone()) {

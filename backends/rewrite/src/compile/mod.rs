@@ -9,8 +9,8 @@ mod reuse;
 mod side;
 
 use crate::World;
-use crate::book::RulesId;
 use crate::rule::{Action, Body, NewMembrane, Op, Register, Rule, RuleLabel, needed};
+use crate::rule_table::RulesId;
 use foldhash::{HashMap, HashSet};
 use guard::Types;
 use plan::Planner;
@@ -100,7 +100,9 @@ fn plan<'r, 's>(
 fn check_head(head: &Side, written: &graph::Rule) -> Compiled<()> {
     let mut size = head.pieces.len() + head.cells.len();
     let negated = written.negations.iter().flatten();
-    negated.for_each(|equation| graph::walk(&equation.1, &mut |_| size += 1));
+    for equation in negated {
+        graph::walk(&equation.1, &mut |_| size += 1);
+    }
     if size > MAX_HEAD || !written.head.is_empty() && written.guard.len() > MAX_HEAD {
         let message = format!("a head or a guard is limited to {MAX_HEAD} atoms");
         return Err(written.place.error(message));
@@ -178,11 +180,13 @@ fn membranes(
         });
         let mut own_rules = RulesId::default();
         if !cell.rules.is_empty() {
-            own_rules = directive.defines.unwrap_or_else(|| world.book.declare());
+            own_rules = directive
+                .defines
+                .unwrap_or_else(|| world.rule_table.declare());
             define(world, own_rules, cell.rules.iter().copied())?;
         }
         if directive.is_system {
-            world.system = world.book.union(world.system, own_rules);
+            world.system = world.rule_table.union(world.system, own_rules);
         }
         all.push(NewMembrane {
             register: cell.register,
@@ -203,6 +207,6 @@ fn define<'r>(
     written: impl Iterator<Item = &'r graph::Rule>,
 ) -> Compiled<()> {
     let rules: Vec<Rule> = written.map(|r| rule(world, r)).collect::<Compiled<_>>()?;
-    world.book.define(set, rules);
+    world.rule_table.define(set, rules);
     Ok(())
 }

@@ -2,8 +2,8 @@
 
 use super::side::{End, Kind, Piece, Side};
 use super::{Compiled, define};
-use crate::book::RulesId;
 use crate::rule::Rule;
+use crate::rule_table::RulesId;
 use crate::{World, natives};
 use foldhash::{HashMap, HashSet};
 use scoopc_ir::graph::{self, Atom, Item, Name, Program, module_of, walk};
@@ -51,10 +51,10 @@ pub fn link(world: &mut World, program: &Program) -> Compiled<Rule> {
     name_outer_atoms_first(world, program);
     // A native atom goes before all rules, so that calls do not pile up.
     for (module, name, arity, native) in natives::all() {
-        let set =
-            *(world.modules.sets.entry(module.to_owned())).or_insert_with(|| world.book.declare());
+        let set = *(world.modules.sets.entry(module.to_owned()))
+            .or_insert_with(|| world.rule_table.declare());
         let rule = natives::rule(&mut world.symbols, name, arity, native);
-        world.book.define(set, [rule]);
+        world.rule_table.define(set, [rule]);
         world.modules.offered.insert((name.to_owned(), arity));
     }
     for (name, arity) in natives::RESULTS {
@@ -69,7 +69,7 @@ pub fn link(world: &mut World, program: &Program) -> Compiled<Rule> {
                 world
                     .modules
                     .sets
-                    .insert(name.clone(), world.book.declare());
+                    .insert(name.clone(), world.rule_table.declare());
                 world.modules.own.insert(name);
             }
         }
@@ -80,7 +80,7 @@ pub fn link(world: &mut World, program: &Program) -> Compiled<Rule> {
         world
             .modules
             .sets
-            .insert(name.clone(), world.book.declare());
+            .insert(name.clone(), world.rule_table.declare());
         for rule in rules {
             walk(&rule.head, &mut |item| {
                 if let Item::Atom(Atom {
@@ -98,7 +98,7 @@ pub fn link(world: &mut World, program: &Program) -> Compiled<Rule> {
         define(world, world.modules.sets[name], rules.iter())?;
     }
     if !program.system.is_empty() {
-        world.system = world.book.declare();
+        world.system = world.rule_table.declare();
         define(world, world.system, program.system.iter())?;
     }
     super::compile(world, &program.start, true)
@@ -139,7 +139,8 @@ fn argument<'r>(side: &Side<'r>, piece: &Piece) -> Option<&'r str> {
 
 /// One for each cell of a body.
 pub fn directives(world: &World, side: &Side) -> Compiled<Vec<Directive>> {
-    let (modules, mut all) = (&world.modules, vec![Directive::default(); side.cells.len()]);
+    let modules = &world.modules;
+    let mut all = vec![Directive::default(); side.cells.len()];
     for piece in &side.pieces {
         let (Kind::Atom(atom), directive) = (piece.kind, &mut all[piece.cell]) else {
             continue;

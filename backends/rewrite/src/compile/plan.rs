@@ -81,7 +81,9 @@ impl<'r, 's> Planner<'r, 's> {
             self.bound.insert(to);
             self.spread(anchor);
         }
-        cells.for_each(|cell| self.find_cell(cell));
+        for cell in cells {
+            self.find_cell(cell);
+        }
         for index in pieces {
             let piece = &self.side.pieces[index];
             if self.is_single(index) && !self.is_bound(index) {
@@ -163,7 +165,8 @@ impl<'r, 's> Planner<'r, 's> {
 
     /// Checks that a node is in a cell, or takes the membrane that it is in.
     fn place_in(&mut self, node: Register, cell: usize) {
-        let (within, parent) = (self.side.cells[cell].register, self.side.cells[cell].parent);
+        let within = self.side.cells[cell].register;
+        let parent = self.side.cells[cell].parent;
         if self.bound.contains(&within) {
             return self.ops.push(Op::Inside { node, within });
         }

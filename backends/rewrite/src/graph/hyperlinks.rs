@@ -38,8 +38,8 @@ impl Graph {
 
     fn hyperlink_mut(&mut self, number: u32) -> &mut Hyperlink {
         let hyperlink = &mut self.hyperlinks[number as usize];
-        if self.trial.is_on {
-            self.trial.hyperlinks.push((number, *hyperlink));
+        if self.undo_log.is_on {
+            self.undo_log.hyperlinks.push((number, *hyperlink));
         }
         hyperlink
     }

@@ -1,16 +1,16 @@
 //! The graph that rules rewrite in place. Links join ports directly, across membranes too.
 
+mod functor_index;
 mod hyperlinks;
 mod parts;
-mod shelves;
-mod trial;
+mod undo;
 
-use crate::book::RulesId;
+use crate::rule_table::RulesId;
 use crate::symbols::{Datum, Functor};
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use hyperlinks::Hyperlink;
 use std::ops::Index;
-use trial::Trial;
+use undo::UndoLog;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NodeId(u32);
@@ -59,7 +59,7 @@ pub struct Header {
 pub struct Membrane {
     pub header: Header,
     /// The first node of each functor.
-    shelves: Vec<(Functor, NodeId)>,
+    by_functor: Vec<(Functor, NodeId)>,
     pub size: u32,
     /// A rule may apply in it or below it.
     pub is_active: bool,
@@ -75,7 +75,7 @@ pub struct Graph {
     hyperlinks: Vec<Hyperlink>,
     /// Removed membranes, then removed atoms by arity.
     vacancies: Vec<Vec<NodeId>>,
-    trial: Trial,
+    undo_log: UndoLog,
     /// The position of each node in the list that was last numbered.
     positions: Vec<u32>,
     pub may_have_packs: bool,
@@ -158,7 +158,10 @@ impl Graph {
     pub fn add(&mut self, parent: NodeId, datum: Datum, arity: u32) -> NodeId {
         let Datum { functor, value } = datum;
         let vacancies = self.vacancies.get_mut(Node::vacancy_class(functor, arity));
-        let id = match vacancies.filter(|_| !self.trial.is_on).and_then(Vec::pop) {
+        let id = match vacancies
+            .filter(|_| !self.undo_log.is_on)
+            .and_then(Vec::pop)
+        {
             Some(id) => {
                 let node = &mut self.nodes[id];
                 (node.functor, node.parent, node.is_taken) = (functor, parent, false);
@@ -187,8 +190,8 @@ impl Graph {
             self.count_member(value as u32, 1);
         }
         self.may_have_packs |= functor == Functor::PACK;
-        if !self.trial.is_on && parent != NodeId::NONE {
-            self.shelve(id);
+        if !self.undo_log.is_on && parent != NodeId::NONE {
+            self.add_to_index(id);
         }
         id
     }
@@ -206,7 +209,7 @@ impl Graph {
             }
         }
         let membrane = self.membrane_mut(id);
-        membrane.shelves.clear();
+        membrane.by_functor.clear();
         (membrane.header, membrane.size, membrane.is_active) = (header, 0, false);
         id
     }
@@ -218,10 +221,10 @@ impl Graph {
         if functor == Functor::HYPERLINK {
             self.count_member(self[id].value as u32, -1);
         }
-        if self.trial.is_on {
+        if self.undo_log.is_on {
             self.touch(id);
         } else {
-            self.unshelve(id);
+            self.remove_from_index(id);
             let class = Node::vacancy_class(functor, arity.into());
             if self.vacancies.len() <= class {
                 self.vacancies.resize(class + 1, Vec::new());
@@ -236,13 +239,13 @@ impl Graph {
         if self[id].parent == parent {
             return;
         }
-        if self.trial.is_on {
+        if self.undo_log.is_on {
             self.touch(id);
             self.nodes[id].parent = parent;
         } else {
-            self.unshelve(id);
+            self.remove_from_index(id);
             self.nodes[id].parent = parent;
-            self.shelve(id);
+            self.add_to_index(id);
         }
     }
 
@@ -250,8 +253,8 @@ impl Graph {
     pub fn connect(&mut self, a: Port, b: Port) {
         for (port, far) in [(a, b), (b, a)] {
             let link = &mut self.links[(self.nodes[port.node].first_port + port.index) as usize];
-            if self.trial.is_on && *link != far {
-                self.trial.links.push((port, *link));
+            if self.undo_log.is_on && *link != far {
+                self.undo_log.links.push((port, *link));
             }
             *link = far;
         }
@@ -260,8 +263,8 @@ impl Graph {
     #[inline]
     pub fn set_header(&mut self, membrane: NodeId, header: Header) {
         let old = std::mem::replace(&mut self.membrane_mut(membrane).header, header);
-        if self.trial.is_on && old != header {
-            self.trial.headers.push((membrane, old));
+        if self.undo_log.is_on && old != header {
+            self.undo_log.headers.push((membrane, old));
         }
     }
 

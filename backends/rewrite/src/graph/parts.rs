@@ -21,8 +21,9 @@ impl Graph {
         let mut all = nodes.to_vec();
         self.add_descendants(&mut all, 0);
         let mut numbered = Vec::with_capacity(all.len());
-        all.iter()
-            .for_each(|&node| self.enlist(node, &mut numbered));
+        for &node in all.iter() {
+            self.enlist(node, &mut numbered);
+        }
         numbered
     }
 
@@ -65,7 +66,9 @@ impl Graph {
         }
         let mut all = vec![node];
         self.add_descendants(&mut all, 0);
-        all.iter().rev().for_each(|&node| self.remove(node));
+        for &node in all.iter().rev() {
+            self.remove(node);
+        }
     }
 
     /// Describes the atoms of a ground term, which have just been enlisted from `roots[0]` on,

@@ -1,9 +1,9 @@
 //! Turns a match into the rule's body.
 
 use super::Matcher;
-use crate::book::RulesId;
 use crate::graph::{Header, NodeId, Port};
 use crate::rule::{Action, Body, End, Extent, HOME, Near, NewMembrane, Origin, Rule, Transfer};
+use crate::rule_table::RulesId;
 use crate::symbols::Functor;
 use smallvec::SmallVec;
 
@@ -46,7 +46,7 @@ impl Matcher<'_> {
         };
         let copying = body.transfers.iter().filter(|it| it.uses.len() > 1);
         let nodes: usize = copying.map(copied).sum();
-        self.world.watch.lacks(nodes * NODE_BYTES)
+        self.world.watch.lacks_memory(nodes * NODE_BYTES)
     }
 
     fn build(&mut self, body: &Body) {
@@ -64,9 +64,9 @@ impl Matcher<'_> {
         let ends: SmallVec<[usize; 8]> = (body.transfers.iter())
             .map(|transfer| self.list(transfer, &mut nodes))
             .collect();
-        body.membranes
-            .iter()
-            .for_each(|new| self.make_membrane(new));
+        for new in body.membranes.iter() {
+            self.make_membrane(new);
+        }
         let mut start = 0;
         for (transfer, end) in body.transfers.iter().zip(ends) {
             self.transfer(transfer, &nodes[std::mem::replace(&mut start, end)..end]);
@@ -101,10 +101,12 @@ impl Matcher<'_> {
         {
             self.drop_context(transfer);
         }
-        (body.removed.iter()).for_each(|&old| self.graph.remove(self.node(old)));
-        body.merges
-            .iter()
-            .for_each(|&atom| self.merge(self.node(atom)));
+        for &old in body.removed.iter() {
+            self.graph.remove(self.node(old));
+        }
+        for &atom in body.merges.iter() {
+            self.merge(self.node(atom));
+        }
     }
 
     /// Links two ports. If that makes a link local to some membrane, its rules may apply anew.
@@ -113,7 +115,7 @@ impl Matcher<'_> {
         self.graph.connect(a, b);
         let home = self.node(HOME);
         let [first, second] = [a, b].map(|port| self.graph[port.node].parent);
-        if first != home && second != home && !self.graph.is_in_trial() {
+        if first != home && second != home && !self.graph.is_in_transaction() {
             let holds_both = |&around: &NodeId| self.graph.child_towards(b.node, around).is_some();
             (self.registers.woken).extend(self.graph.outwards(first).find(holds_both));
         }
@@ -164,7 +166,9 @@ impl Matcher<'_> {
             Extent::Rest(membrane) => self.rest(self.node(membrane)).collect(),
             Extent::Ground(ground) => self.registers.grounds[ground].atoms[..].into(),
         };
-        nodes.into_iter().for_each(|node| self.graph.discard(node));
+        for node in nodes {
+            self.graph.discard(node);
+        }
     }
 
     fn transfer(&mut self, transfer: &Transfer, nodes: &[NodeId]) {
@@ -192,24 +196,25 @@ impl Matcher<'_> {
             self.plug(&transfer.links, first, |port| port);
         }
         let membrane = self.node(membrane);
-        nodes
-            .iter()
-            .for_each(|&node| self.graph.relocate(node, membrane));
+        for &node in nodes.iter() {
+            self.graph.relocate(node, membrane);
+        }
     }
 
     #[inline]
     fn make_membrane(&mut self, new: &NewMembrane) {
-        let (book, slots) = (&mut self.world.book, &self.registers.slots);
+        let (rule_table, slots) = (&mut self.world.rule_table, &self.registers.slots);
         let (name, mut rules) = (new.name, new.own_rules);
         for &old in &new.inherits {
-            rules = book.union(rules, RulesId::from_u32(slots[old].datum.value as u32));
+            rules = rule_table.union(rules, RulesId::from_u32(slots[old].datum.value as u32));
         }
         let mut header = Header { name, rules };
         if new.register == HOME {
             header = self.graph.membrane(slots[HOME].port.node).header;
-            header.rules = book.union(self.registers.recorded.unwrap_or(header.rules), rules);
+            header.rules = rule_table.union(self.registers.recorded.unwrap_or(header.rules), rules);
         }
-        header.rules = (new.modules.iter()).fold(header.rules, |all, &set| book.load(all, set));
+        header.rules =
+            (new.modules.iter()).fold(header.rules, |all, &set| rule_table.load(all, set));
         let (mut node, parent) = (self.node(new.register), self.node(new.parent));
         if !new.is_kept {
             node = self.graph.add_membrane(parent, header);
@@ -220,7 +225,7 @@ impl Matcher<'_> {
                 self.graph.relocate(node, parent);
             }
         }
-        if new.register != HOME && !self.graph.is_in_trial() {
+        if new.register != HOME && !self.graph.is_in_transaction() {
             self.registers.woken.push(node);
         }
     }
@@ -230,7 +235,9 @@ impl Matcher<'_> {
         let [a, b] = members.map(|member| self.graph.datum(member));
         if [a.functor, b.functor] == [Functor::HYPERLINK; 2] {
             self.graph.merge_hyperlinks(a, b);
-            (members.into_iter().chain([atom])).for_each(|node| self.graph.remove(node));
+            for node in members.into_iter().chain([atom]) {
+                self.graph.remove(node);
+            }
         }
     }
 }

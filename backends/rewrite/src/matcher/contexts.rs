@@ -62,12 +62,12 @@ impl Matcher<'_> {
         ground
             .roots
             .extend(roots.iter().map(|&root| self.near(root)));
-        let is_ground = self.flood(&mut ground, membrane);
+        let is_ground = self.connected_part(&mut ground, membrane);
         self.registers.grounds[to] = ground;
         is_ground
     }
 
-    fn flood(&mut self, Ground { atoms, roots }: &mut Ground, membrane: NodeId) -> bool {
+    fn connected_part(&mut self, Ground { atoms, roots }: &mut Ground, membrane: NodeId) -> bool {
         let (mut port, mut next, mut reached) = (roots[0], 0, 0);
         loop {
             let far = self.graph.far(port);
@@ -132,7 +132,7 @@ impl Matcher<'_> {
         };
         let key = self.describe(operands, vec![rule]);
         let rules = self.graph.membrane(self.node(HOME)).header.rules;
-        self.registers.recorded = self.world.book.record(rules, position, key);
+        self.registers.recorded = self.world.rule_table.record(rules, position, key);
         self.registers.recorded.is_some()
     }
 }

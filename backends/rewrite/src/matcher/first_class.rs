@@ -1,4 +1,7 @@
 //! First-class rules: an atom `':-'({Head}, {Guard}, {Body})` acts as a rule while it is there.
+//!
+//! After Tsunekawa, Tomioka and Ueda, "Implementation of LMNtal Model Checkers: a Metaprogramming
+//! Approach" (META 2016).
 
 use super::{Matcher, Rules};
 use crate::graph::{Header, NodeId, Port};
@@ -12,7 +15,7 @@ const MAX_NESTING: usize = 500;
 impl Matcher<'_> {
     /// The rules that the atoms of a membrane stand for.
     pub fn first_class(&mut self, membrane: NodeId) -> Rules {
-        let atoms: Vec<NodeId> = self.graph.shelf(membrane, Functor::RULE).collect();
+        let atoms: Vec<NodeId> = self.graph.with_functor(membrane, Functor::RULE).collect();
         let rule = |atom: NodeId| {
             let [head, guard, body] = [0, 1, 2].map(|index| self.membrane_at(atom.port(index)));
             let parts = [head?, guard?, body?];

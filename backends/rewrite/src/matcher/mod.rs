@@ -3,16 +3,16 @@
 mod apply;
 mod contexts;
 mod first_class;
-mod packs;
+mod lazy;
 mod steps;
 
 pub use steps::{Flow, Rules};
 
 use crate::World;
 use crate::arithmetic::Function;
-use crate::book::RulesId;
 use crate::graph::{Graph, NodeId, Port};
 use crate::rule::{HOME, Near, Op, Operand, Register, Rule};
+use crate::rule_table::RulesId;
 use crate::symbols::{Datum, Functor};
 
 #[derive(Clone, Copy, Default)]

@@ -1,9 +1,9 @@
 //! The rules that act in a membrane, and all the steps of a graph.
 
 use super::Matcher;
-use crate::book::RulesId;
 use crate::graph::NodeId;
 use crate::rule::Rule;
+use crate::rule_table::RulesId;
 use crate::symbols::Functor;
 use std::sync::Arc;
 
@@ -66,7 +66,7 @@ impl Matcher<'_> {
         if self.graph.membrane(membrane).header.rules != RulesId::default() {
             self.open(membrane);
         }
-        let own = self.world.book.candidates(
+        let own = self.world.rule_table.candidates(
             self.graph.membrane(membrane).header.rules,
             self.graph.functors(membrane),
         );
@@ -76,10 +76,8 @@ impl Matcher<'_> {
         if flow == Flow::Stop || !has_others {
             return flow;
         }
-        let (data, system) = (
-            self.first_class(membrane),
-            self.world.book.list(self.world.system),
-        );
+        let data = self.first_class(membrane);
+        let system = self.world.rule_table.list(self.world.system);
         let others = data.iter().chain(system.iter().map(|entry| &entry.0));
         match self.try_rules(others.map(|rule| (rule, None)), membrane, visit) {
             Flow::Missed => flow,
@@ -93,9 +91,9 @@ impl Matcher<'_> {
         let mut membranes = std::mem::take(&mut self.registers.woken);
         membranes.clear();
         self.graph.membranes_from(NodeId::ROOT, &mut membranes);
-        membranes
-            .iter()
-            .for_each(|&all| self.graph.set_active(all, false));
+        for &all in membranes.iter() {
+            self.graph.set_active(all, false);
+        }
         let is_stopped = membranes[usize::from(!with_root)..]
             .iter()
             .rev()
@@ -116,10 +114,10 @@ impl Matcher<'_> {
 
     /// Makes a step, looks at its result if it is one, and takes it back.
     #[inline]
-    pub fn attempt<T>(&mut self, rule: &Rule, look: impl FnOnce(&mut Matcher) -> T) -> Option<T> {
-        self.graph.begin_trial();
-        let result = self.fire(rule).then(|| look(self));
-        self.graph.undo_trial();
+    pub fn attempt<T>(&mut self, rule: &Rule, poll: impl FnOnce(&mut Matcher) -> T) -> Option<T> {
+        self.graph.begin_transaction();
+        let result = self.fire(rule).then(|| poll(self));
+        self.graph.roll_back();
         result
     }
 

@@ -10,7 +10,9 @@ pub const ALL: &[(&str, usize, Native)] = &[
     ("membrane.eq", 5, |call| {
         let are_equal = call.bag(0)? == call.bag(1)?;
         call.give_term(4, if are_equal { "true" } else { "false" }, None);
-        (0..2).for_each(|index| call.pass(index, index + 2));
+        for index in 0..2 {
+            call.pass(index, index + 2);
+        }
         Some(())
     }),
     ("membrane.hash", 3, |call| {
@@ -92,7 +94,11 @@ fn range(call: &mut Call) -> Option<()> {
         let number = graph.add(call.home, Datum::new(Functor::INT, value), 1);
         graph.connect(number.port(0), copies[at].port(end.index));
     }
-    term.into_iter().for_each(|node| graph.discard(node));
-    (0..2).for_each(|index| call.consume(index));
+    for node in term {
+        graph.discard(node);
+    }
+    for index in 0..2 {
+        call.consume(index);
+    }
     Some(())
 }

@@ -1,11 +1,14 @@
 //! Gives programs the rewriter's own steps, and those of other systems.
+//!
+//! After Tsunekawa, Tomioka and Ueda, "Implementation of LMNtal Model Checkers: a Metaprogramming
+//! Approach" (META 2016).
 
 use super::values::Value;
 use super::{Call, Native};
 use crate::graph::NodeId;
 use crate::matcher::{Flow, Matcher, Rules};
+use crate::scratch::Scratch;
 use crate::symbols::{Datum, Functor};
-use crate::workshop::Workshop;
 
 /// A transition system whose states are numbered from 0, the initial one, as they are first seen.
 /// An error says why there is no answer.
@@ -66,15 +69,15 @@ fn results(call: &mut Call, scope: Scope) -> Option<Vec<u32>> {
     matcher.registers.woken.truncate(woken);
     let own = matcher
         .world
-        .book
+        .rule_table
         .list(matcher.graph.membrane(holder).header.rules);
     let data: Rules = matcher.first_class(holder);
     let given = own.iter().map(|entry| &entry.0).chain(&data);
 
     let (world, mut bags) = (&mut *matcher.world, Vec::new());
-    let mut workshop: Workshop = world.spare.pop().unwrap_or_default();
-    workshop.load((&world.store, &world.symbols), world.store.bags.get(graph));
-    let (mut inner, layout) = workshop.parts(world);
+    let mut scratch: Scratch = world.spare.pop().unwrap_or_default();
+    scratch.load((&world.store, &world.symbols), world.store.bags.get(graph));
+    let (mut inner, layout) = scratch.parts(world);
     inner.registers.wants_every_match = scope == Scope::Top;
     let mut collect = |matcher: &mut Matcher, rule: &_| match matcher.outcome(rule, layout) {
         false => Flow::Missed,
@@ -102,7 +105,7 @@ fn results(call: &mut Call, scope: Scope) -> Option<Vec<u32>> {
     inner.try_rules(given, NodeId::ROOT, &mut |matcher, rule| {
         collect(matcher, rule)
     });
-    world.spare.push(workshop);
+    world.spare.push(scratch);
     if scope == Scope::Whole {
         bags.sort_unstable();
         bags.dedup();
@@ -112,7 +115,9 @@ fn results(call: &mut Call, scope: Scope) -> Option<Vec<u32>> {
 
 /// With three links, the rules are dropped.
 fn react_all(call: &mut Call, scope: Scope) -> Option<()> {
-    let (rules, graph, bags) = (call.membrane(0)?, call.membrane(1)?, results(call, scope)?);
+    let rules = call.membrane(0)?;
+    let graph = call.membrane(1)?;
+    let bags = results(call, scope)?;
     call.matcher.graph.discard(graph);
     call.give_list(call.arity() - 1, bags, |call, bag| {
         call.restore(Value::Membrane(bag))

@@ -148,7 +148,9 @@ impl Call<'_, '_> {
             .symbols
             .functor(name, last as usize + 1, false);
         let atom = self.matcher.graph.add(self.home, functor.into(), last + 1);
-        (argument.iter()).for_each(|&inner| self.matcher.graph.connect(atom.port(0), inner));
+        for &inner in argument.iter() {
+            self.matcher.graph.connect(atom.port(0), inner);
+        }
         self.give(index, atom.port(last));
     }
 
@@ -167,7 +169,8 @@ impl Call<'_, '_> {
 
     /// A step of a search must depend on its state alone.
     fn outside_search(&mut self) -> Option<()> {
-        let is_searching = self.matcher.world.is_searching || self.matcher.graph.is_in_trial();
+        let is_searching =
+            self.matcher.world.is_searching || self.matcher.graph.is_in_transaction();
         if is_searching {
             let reason = "sets, hashes, state maps and `input` work in a run, and not in a search";
             self.matcher.world.give_up(reason);

@@ -42,7 +42,8 @@ impl Call<'_, '_> {
         }
     }
 
-    /// The atoms and membranes that an argument leads to, if they lead nowhere else and none is a call.
+    /// The atoms and membranes that an argument leads to, if they lead nowhere else and none is a
+    /// call.
     pub(super) fn term(&mut self, index: u32) -> Option<Vec<NodeId>> {
         let (own, mut ends) = (self.atom.port(index), vec![self.far(index)]);
         let (graph, symbols) = (&mut *self.matcher.graph, &self.matcher.world.symbols);
@@ -80,9 +81,9 @@ impl Call<'_, '_> {
                 self.give(index, holder);
                 nodes.push(holder.node);
                 let bag = self.matcher.store(self.home, Header::default(), &nodes);
-                nodes
-                    .into_iter()
-                    .for_each(|node| self.matcher.graph.discard(node));
+                for node in nodes {
+                    self.matcher.graph.discard(node);
+                }
                 Value::Term(bag.expect("no link leaves a term that is ready"))
             }
         }

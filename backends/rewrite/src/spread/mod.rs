@@ -1,16 +1,17 @@
 //! One process's share of a state space.
 //!
 //! A state travels as its *pieces*: its header and its molecules, by the sender's numbers. The
-//! first time that a process is sent a piece, it gets the portrait too, and notes its own number.
+//! first time that a process is sent a piece, it gets the portable form too, and notes its own
+//! number.
 
-mod portrait;
+mod portable;
 
 use crate::StateSpace;
-use crate::book::RulesId;
 use crate::canon::{Reader, header_of, molecules_of, put};
-use crate::workshop::Workshop;
+use crate::rule_table::RulesId;
+use crate::scratch::Scratch;
 use foldhash::HashMap;
-use portrait::Portrait;
+use portable::PortableGraph;
 use scoopc_search::{Limit, Monitor, Post, Share};
 
 /// A molecule's number, or that of the root's rules, with the lowest bit telling which.
@@ -38,7 +39,7 @@ impl Piece {
 
 struct Known {
     hash: u64,
-    /// A bit for each of the first 64 processes that has its portrait.
+    /// A bit for each of the first 64 processes that has its portable form.
     told: u64,
 }
 
@@ -47,7 +48,7 @@ pub(crate) struct GraphShare<'a> {
     initial: Vec<u8>,
     /// Those that the program's text gives, which all processes number alike.
     symbols: usize,
-    workshop: Workshop,
+    scratch: Scratch,
     known: HashMap<Piece, Known>,
     /// By sender and piece, the number here.
     numbers: HashMap<(usize, Piece), u32>,
@@ -58,40 +59,39 @@ pub(crate) struct GraphShare<'a> {
 impl<'a> GraphShare<'a> {
     /// The space holds no states.
     pub fn new(space: &'a mut StateSpace, initial: Vec<u8>) -> GraphShare<'a> {
-        let (workshop, known, numbers, code, molecules) = Default::default();
         let symbols = space.rewriter.world.symbols.count();
         GraphShare {
             space,
             initial,
             symbols,
-            workshop,
-            known,
-            numbers,
-            code,
-            molecules,
+            scratch: Default::default(),
+            known: Default::default(),
+            numbers: Default::default(),
+            code: Default::default(),
+            molecules: Default::default(),
         }
     }
 
-    fn portrait(&mut self, piece: Piece) -> Result<Portrait, Limit> {
+    fn portable(&mut self, piece: Piece) -> Result<PortableGraph, Limit> {
         let world = &self.space.rewriter.world;
         if world.symbols.count() != self.symbols {
             let reason = "a cluster cannot share an atom whose name is made during the search";
             return Err(Limit::Gap(reason.into()));
         }
-        (self.workshop).load((&world.store, &world.symbols), Reader(&piece.bag()));
-        Ok(Portrait::of(&self.workshop.graph, world))
+        (self.scratch).load((&world.store, &world.symbols), Reader(&piece.bag()));
+        Ok(PortableGraph::of(&self.scratch.graph, world))
     }
 
     fn hash(&mut self, piece: Piece) -> Result<u64, Limit> {
         if let Some(known) = self.known.get(&piece) {
             return Ok(known.hash);
         }
-        let hash = self.portrait(piece)?.hash();
+        let hash = self.portable(piece)?.hash();
         self.known.insert(piece, Known { hash, told: 0 });
         Ok(hash)
     }
 
-    /// Leaves in `code` each piece, with a portrait if the addressee may lack it.
+    /// Leaves in `code` each piece, with a portable form if the addressee may lack it.
     fn encode(&mut self, bag: &[u8], addressee: Option<usize>) -> Result<(), Limit> {
         self.code.clear();
         let bit = addressee.map_or(0, |index| 1_u64.unbounded_shl(index as u32));
@@ -102,9 +102,9 @@ impl<'a> GraphShare<'a> {
             }
             put(&mut self.code, piece.0 << 1 | u64::from(is_new));
             if is_new {
-                let portrait = postcard::to_stdvec(&self.portrait(piece)?);
+                let portable = postcard::to_stdvec(&self.portable(piece)?);
                 self.code
-                    .extend(portrait.expect("a portrait is plain data"));
+                    .extend(portable.expect("a portable graph is plain data"));
             }
         }
         Ok(())
@@ -118,17 +118,18 @@ impl<'a> GraphShare<'a> {
         Ok(())
     }
 
-    /// Reads a portrait, and gives the number that its piece has here.
+    /// Reads a portable form, and gives the number that its piece has here.
     fn learn(&mut self, piece: Piece, code: &mut Reader) -> Option<u32> {
-        let portrait: Portrait;
-        (portrait, code.0) = postcard::take_from_bytes(code.0).ok()?;
+        let portable: PortableGraph;
+        (portable, code.0) = postcard::take_from_bytes(code.0).ok()?;
         let world = &mut *self.space.rewriter.world;
-        portrait.paint(&mut self.workshop.graph, world);
-        self.workshop.parts(world).0.freeze_all();
+        portable.build_in(&mut self.scratch.graph, world);
+        self.scratch.parts(world).0.freeze_all();
         let bag = Reader(&world.freezer.bytes);
-        match piece.is_rules() {
-            true => Some(header_of(bag).rules.as_u32()),
-            false => molecules_of(bag).next(),
+        if piece.is_rules() {
+            Some(header_of(bag).rules.as_u32())
+        } else {
+            molecules_of(bag).next()
         }
     }
 
@@ -143,16 +144,17 @@ impl<'a> GraphShare<'a> {
                 self.numbers.insert((sender, piece), number);
             }
             let number = *self.numbers.get(&(sender, piece))?;
-            match piece.is_rules() {
-                true => rules = RulesId::from_u32(number),
-                false => self.molecules.push(number),
+            if piece.is_rules() {
+                rules = RulesId::from_u32(number)
+            } else {
+                self.molecules.push(number)
             }
         }
         self.molecules.sort_unstable();
         self.code.clear();
-        [0, rules.as_u32()]
-            .into_iter()
-            .for_each(|number| put(&mut self.code, number));
+        for number in [0, rules.as_u32()] {
+            put(&mut self.code, number);
+        }
         let mut last = 0;
         for &molecule in &self.molecules {
             put(

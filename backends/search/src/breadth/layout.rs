@@ -40,14 +40,14 @@ impl Layout {
         let tight = Layout::of(header, &widths);
         if slots.len() > 16 {
             let recent = widths.iter().rev().take(8).max().copied().unwrap_or(1);
-            widths
-                .iter_mut()
-                .rev()
-                .take(8)
-                .for_each(|width| *width = recent);
+            for width in widths.iter_mut().rev().take(8) {
+                *width = recent;
+            }
             widths.resize(slots.len() + slots.len() / 4, recent);
         }
-        widths.iter_mut().for_each(|width| *width += 1);
+        for width in widths.iter_mut() {
+            *width += 1;
+        }
         let roomy = Layout::of(header + 2, &widths);
         if roomy.words > tight.words && tight.words <= 2 {
             tight

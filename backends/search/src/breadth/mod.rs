@@ -41,7 +41,7 @@ pub(crate) struct Context<'a, 's, S: TransitionSystem> {
 
 /// Where a process stands before a round.
 #[derive(Serialize, Deserialize)]
-struct Census {
+struct RoundStart {
     /// Of all that the processes must have in common.
     digest: u64,
     stored: u64,
@@ -55,7 +55,7 @@ struct Census {
 pub(crate) enum Ending {
     Exhausted,
     Found(Path),
-    Gap(Arc<str>),
+    Unsupported(Arc<str>),
 }
 
 pub(crate) struct Breadth {
@@ -72,7 +72,7 @@ pub(crate) struct Breadth {
     frontier: Vec<u64>,
     round_states: usize,
     has_cycles: bool,
-    gap: Option<Arc<str>>,
+    unsupported: Option<Arc<str>>,
 }
 
 impl Breadth {
@@ -106,7 +106,7 @@ impl Breadth {
             round_states: 64,
             shortcuts: Shortcuts::default(),
             has_cycles: false,
-            gap: None,
+            unsupported: None,
             owners,
             reductions,
             start,
@@ -128,8 +128,8 @@ impl Breadth {
         });
         while context.space.work < work {
             context.monitor.poll()?;
-            let census = self.census(context)?;
-            let any = |has: fn(&Census) -> bool| census.iter().any(has);
+            let round_start = self.round_start(context)?;
+            let any = |has: fn(&RoundStart) -> bool| round_start.iter().any(has);
             let is_second_visit = !any(|it| it.has_frontier);
             if is_second_visit && !any(|it| it.has_revisited) {
                 if !any(|it| it.has_fresh) {
@@ -152,7 +152,7 @@ impl Breadth {
                 continue;
             }
             let (count, before) = (
-                census.iter().map(|it| it.batch).sum::<u64>(),
+                round_start.iter().map(|it| it.batch).sum::<u64>(),
                 context.space.work,
             );
             if let Some(path) = self.round(context, states, is_second_visit)? {
@@ -165,10 +165,10 @@ impl Breadth {
         Ok(None)
     }
 
-    fn census<S: TransitionSystem>(
+    fn round_start<S: TransitionSystem>(
         &mut self,
         context: &mut Context<S>,
-    ) -> Result<Vec<Census>, Limit> {
+    ) -> Result<Vec<RoundStart>, Limit> {
         let (shards, words) = (&self.visited.shards, self.visited.layout.words);
         let mut digest = 0;
         if context.team.is_spread() {
@@ -180,7 +180,7 @@ impl Breadth {
             digest = foldhash::quality::FixedState::default().hash_one(common);
         }
         let revisited: usize = shards.iter().map(|shard| shard.revisited.len()).sum();
-        let census = context.team.gather(Census {
+        let round_start = context.team.gather(RoundStart {
             digest,
             stored: self.visited.len() as u64,
             batch: match self.frontier.len() / words {
@@ -191,12 +191,14 @@ impl Breadth {
             has_fresh: shards.iter().any(|shard| !shard.fresh.is_empty()),
             has_revisited: revisited > 0,
         })?;
-        if census.iter().any(|it| it.digest != digest) {
+        if round_start.iter().any(|it| it.digest != digest) {
             return Err(out_of_step());
         }
-        self.statistics.states = census.iter().map(|it| it.stored).sum();
-        context.team.note_shares(census.iter().map(|it| it.stored));
-        Ok(census)
+        self.statistics.states = round_start.iter().map(|it| it.stored).sum();
+        context
+            .team
+            .note_shares(round_start.iter().map(|it| it.stored));
+        Ok(round_start)
     }
 
     /// Up to `count` of the states that are to be expanded next.
@@ -236,10 +238,9 @@ impl Breadth {
             monitor.may_allocate(words * size_of::<u64>())?;
         }
         let mut all = Vec::with_capacity(words);
-        self.visited
-            .shards
-            .iter_mut()
-            .for_each(|shard| all.append(list(shard)));
+        for shard in self.visited.shards.iter_mut() {
+            all.append(list(shard));
+        }
         Ok(all)
     }
 
@@ -253,6 +254,9 @@ impl Breadth {
                 .retrace(context, &packed, Finding::Deadlock(stuck))
                 .map(Ending::Found);
         }
-        Ok(self.gap.clone().map_or(Ending::Exhausted, Ending::Gap))
+        Ok(self
+            .unsupported
+            .clone()
+            .map_or(Ending::Exhausted, Ending::Unsupported))
     }
 }

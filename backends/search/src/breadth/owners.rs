@@ -22,12 +22,12 @@ impl Owners {
             for (slot, positions) in layout.bit_ranges().enumerate() {
                 let mut random = fastrand::Rng::with_seed(slot as u64);
                 for position in positions {
-                    let (table, word) = (
-                        &mut tables[position / 64][position % 64 / 8],
-                        random.u32(..),
-                    );
+                    let table = &mut tables[position / 64][position % 64 / 8];
+                    let word = random.u32(..);
                     let values = (0..256).filter(|value| value >> (position % 8) & 1 == 1);
-                    values.for_each(|value| table[value] ^= word);
+                    for value in values {
+                        table[value] ^= word;
+                    }
                 }
             }
         }

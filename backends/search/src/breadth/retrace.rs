@@ -46,7 +46,9 @@ impl Breadth {
         candidates: &mut dyn Iterator<Item = Address>,
         child: &[Fact],
     ) -> Option<(Vec<Fact>, Hop)> {
-        let (mut state, mut out, mut misses) = (Vec::new(), Expansion::default(), Vec::new());
+        let mut state = Vec::new();
+        let mut out = Expansion::default();
+        let mut misses = Vec::new();
         for packed in candidates.map(|address| self.visited.get(address)) {
             self.visited
                 .layout

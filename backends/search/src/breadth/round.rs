@@ -24,12 +24,12 @@ type Packed = smallvec::SmallVec<[u64; 2]>;
 
 /// What a process has found in its batch.
 #[derive(Default, Serialize, Deserialize)]
-struct Note {
+struct RoundReport {
     tried: u64,
     transitions: u64,
     final_states: u64,
     is_reduced: bool,
-    gap: Option<MoveId>,
+    unsupported: Option<MoveId>,
     finding: Option<(Packed, Finding)>,
     /// Their states must be tried again.
     misses: Vec<(Miss, Packed)>,
@@ -62,7 +62,7 @@ impl Breadth {
             self.fit(context, &mut states)?;
             let is_big = pending.len() * self.visited.layout.words >= PARALLEL_STATES;
             self.expand(context, &states, &pending, is_second_visit, is_big);
-            let note = self.take_note(&states, &mut pending);
+            let note = self.make_report(&states, &mut pending);
             let slots = context.space.components.slot_count() as u64;
             let sorting = if self.statistics.symmetry { slots } else { 0 };
             let (mut misses, mut finding) = (Vec::new(), None);
@@ -72,10 +72,10 @@ impl Breadth {
                 self.statistics.transitions += note.transitions;
                 self.statistics.final_states += note.final_states;
                 self.statistics.partial_order |= note.is_reduced;
-                let gap = note
-                    .gap
-                    .and_then(|id| context.space.steps.about(id).gap.clone());
-                self.gap = self.gap.take().or(gap);
+                let unsupported = note
+                    .unsupported
+                    .and_then(|id| context.space.steps.about(id).unsupported.clone());
+                self.unsupported = self.unsupported.take().or(unsupported);
                 finding = finding.or(note.finding);
                 misses.extend(note.misses);
             }
@@ -99,7 +99,8 @@ impl Breadth {
         is_second_visit: bool,
         is_big: bool,
     ) {
-        // Small searches, such as those after random runs, would spend more on shortcuts than they save.
+        // Small searches, such as those after random runs, would spend more on shortcuts than they
+        // save.
         if self.statistics.transitions > context.space.steps.leaf_count() as u64 {
             (self.shortcuts).update(context.space, &self.reductions, &self.visited.layout);
         }
@@ -125,12 +126,12 @@ impl Breadth {
     }
 
     /// Sums the threads' tallies, and leaves the states that they have deferred.
-    fn take_note(&mut self, states: &[u64], pending: &mut Vec<u32>) -> Note {
+    fn make_report(&mut self, states: &[u64], pending: &mut Vec<u32>) -> RoundReport {
         let words = self.visited.layout.words;
         let packed = |index: u32| Packed::from_slice(&states[index as usize * words..][..words]);
-        let mut note = Note {
+        let mut note = RoundReport {
             tried: pending.len() as u64,
-            ..Note::default()
+            ..RoundReport::default()
         };
         pending.clear();
         for thread in &mut self.threads {
@@ -138,7 +139,7 @@ impl Breadth {
             note.transitions += tally.transitions;
             note.final_states += tally.final_states;
             note.is_reduced |= tally.is_reduced;
-            note.gap = note.gap.or(tally.gap);
+            note.unsupported = note.unsupported.or(tally.unsupported);
             note.finding =
                 (note.finding).or(tally.finding.map(|(index, what)| (packed(index), what)));
             (note.misses).extend(
@@ -156,8 +157,8 @@ impl Breadth {
     fn swap_successors<S: TransitionSystem>(
         &mut self,
         context: &Context<S>,
-        note: Note,
-    ) -> Result<Vec<Note>, Limit> {
+        note: RoundReport,
+    ) -> Result<Vec<RoundReport>, Limit> {
         let mut loads = vec![Vec::new(); context.team.count()];
         for outbox in self
             .threads
@@ -205,7 +206,8 @@ impl Breadth {
         context: &mut Context<S>,
         mut misses: Vec<(Miss, Packed)>,
     ) -> Result<(), Limit> {
-        // The batches decide how slots are numbered, so processes must not size them by their threads.
+        // The batches decide how slots are numbered, so processes must not size them by their
+        // threads.
         let sharers = if context.team.is_spread() {
             4
         } else {

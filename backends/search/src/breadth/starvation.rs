@@ -41,12 +41,14 @@ impl Cleared {
     fn set(&mut self, (shard, position): Address, stuck: &[Slot]) {
         let first = position * self.slots;
         self.shards[shard].insert_range(first..first + self.slots);
-        (stuck.iter()).for_each(|slot| self.shards[shard].remove(first + slot.index()));
+        for slot in stuck.iter() {
+            self.shards[shard].remove(first + slot.index());
+        }
     }
 }
 
 /// What depends on a successor that another process stores.
-struct Doubt {
+struct RemoteDependency {
     source: Address,
     /// Each slot that may be stuck, with its name in the successor.
     slots: SmallVec<[[Slot; 2]; 4]>,
@@ -61,7 +63,7 @@ struct Fixpoint<'a, 'c, 's, S: TransitionSystem> {
     has_changed: bool,
     /// For each process: successors to ask it about, and what depends on each.
     questions: Vec<Vec<u8>>,
-    doubts: Vec<Vec<Doubt>>,
+    dependencies: Vec<Vec<RemoteDependency>>,
     state: Vec<Fact>,
     expansion: Expansion,
     stuck: Vec<Slot>,
@@ -85,7 +87,7 @@ impl Breadth {
             context,
             cleared: Cleared { shards, slots },
             questions: vec![Vec::new(); team.count()],
-            doubts: (0..team.count()).map(|_| Vec::new()).collect(),
+            dependencies: (0..team.count()).map(|_| Vec::new()).collect(),
             open,
             has_changed,
             state,
@@ -129,7 +131,7 @@ impl<S: TransitionSystem> Fixpoint<'_, '_, '_, S> {
                     self.open.push((address.0 as u32, address.1 as u32));
                 }
             }
-            if !self.settle_doubts(addresses.peek().is_some())? {
+            if !self.resolve_dependencies(addresses.peek().is_some())? {
                 return Ok(());
             }
         }
@@ -153,7 +155,9 @@ impl<S: TransitionSystem> Fixpoint<'_, '_, '_, S> {
             owners,
             ..
         } = self.breadth;
-        let (space, out, stuck) = (&*self.context.space, &mut self.expansion, &mut self.stuck);
+        let space = &*self.context.space;
+        let out = &mut self.expansion;
+        let stuck = &mut self.stuck;
         let (whole, mut misses) = (visited.get(source)[0] & REVISITED != 0, Vec::new());
         let expanded = "the search has taken these moves";
         (reductions.select(space, &self.state, whole, out, &mut misses)).expect(expanded);
@@ -180,14 +184,14 @@ impl<S: TransitionSystem> Fixpoint<'_, '_, '_, S> {
                     .map(|&slot| [slot, out.renamed(slot)])
                     .collect();
                 write_state(&packed, &mut self.questions[owner]);
-                self.doubts[owner].push(Doubt { source, slots });
+                self.dependencies[owner].push(RemoteDependency { source, slots });
             }
         }
     }
 
     /// Asks the other processes, and answers them with a bit for each slot. Returns whether any
     /// has more states to sweep.
-    fn settle_doubts(&mut self, has_more: bool) -> Result<bool, Limit> {
+    fn resolve_dependencies(&mut self, has_more: bool) -> Result<bool, Limit> {
         let (team, visited) = (self.context.team, &self.breadth.visited);
         let questions = self.questions.iter_mut().map(std::mem::take).collect();
         let (have_more, questions) = team.deliver(has_more, questions)?;
@@ -204,11 +208,15 @@ impl<S: TransitionSystem> Fixpoint<'_, '_, '_, S> {
             Ok(bits)
         };
         let answers = questions.iter().map(answer).collect::<Result<_, Limit>>()?;
-        for (doubts, answers) in self.doubts.iter_mut().zip(team.deliver((), answers)?.1) {
-            for (doubt, bits) in doubts.drain(..).zip(answers.chunks_exact(width)) {
-                for [here, there] in doubt.slots {
+        for (dependencies, answers) in self
+            .dependencies
+            .iter_mut()
+            .zip(team.deliver((), answers)?.1)
+        {
+            for (dependency, bits) in dependencies.drain(..).zip(answers.chunks_exact(width)) {
+                for [here, there] in dependency.slots {
                     if bits[there.index() / 8] >> (there.index() % 8) & 1 == 1 {
-                        self.has_changed |= self.cleared.add(doubt.source, here);
+                        self.has_changed |= self.cleared.add(dependency.source, here);
                     }
                 }
             }

@@ -101,8 +101,9 @@ impl Table {
     pub fn reserve(&mut self, layout: &Layout, monitor: &dyn Monitor) -> Result<(), Limit> {
         if self.len >= self.capacity * 3 / 4 {
             let mut larger = Table::new(layout, self.capacity, monitor)?;
-            self.entries()
-                .for_each(|(_, entry)| larger.insert_absent(entry));
+            for (_, entry) in self.entries() {
+                larger.insert_absent(entry);
+            }
             *self = larger;
         }
         Ok(())

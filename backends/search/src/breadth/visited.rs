@@ -76,12 +76,14 @@ impl Visited {
             let pairs = states
                 .chunks_exact(old.words)
                 .zip(converted.chunks_exact_mut(wider.words));
-            pairs.for_each(|(from, to)| old.convert(from, wider, to));
+            for (from, to) in pairs {
+                old.convert(from, wider, to);
+            }
             converted
         };
-        others
-            .into_iter()
-            .for_each(|states| *states = convert_all(states));
+        for states in others {
+            *states = convert_all(states);
+        }
         let mut converted = vec![0; wider.words];
         for (index, shard) in self.shards.drain(..).enumerate() {
             new.shards[index].fresh = convert_all(&shard.fresh);

@@ -35,7 +35,7 @@ pub(super) struct Tally {
     pub transitions: u64,
     pub final_states: u64,
     pub is_reduced: bool,
-    pub gap: Option<MoveId>,
+    pub unsupported: Option<MoveId>,
     /// With the index of its state in the round.
     pub finding: Option<(u32, Finding)>,
     /// The states to try again, and what to resolve first.
@@ -164,8 +164,8 @@ impl Worker {
                 } else if space.steps[id].result == MoveResult::Fault {
                     tally.finding.get_or_insert((index, Finding::Fault(id)));
                     continue;
-                } else if space.steps[id].result == MoveResult::Gap {
-                    tally.gap.get_or_insert(id);
+                } else if space.steps[id].result == MoveResult::Unsupported {
+                    tally.unsupported.get_or_insert(id);
                     continue;
                 } else if reductions
                     .successor(space, state, id, expansion, misses)

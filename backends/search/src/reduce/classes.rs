@@ -13,7 +13,8 @@ pub(super) struct Classes {
     pub actors: Vec<Vec<Slot>>,
     /// Slots that have only held idle components: the other helpers, and like components whose
     /// slot depends on the run.
-    pub passengers: Vec<Vec<Slot>>,
+    /// Slots whose components never move by themselves.
+    pub passive: Vec<Vec<Slot>>,
 }
 
 struct Partition(Vec<usize>);
@@ -63,11 +64,9 @@ impl Classes {
                     .entry((shape.body, Vec::from_iter(shared)))
                     .or_insert(info);
                 partition.join(first.slot, info.slot);
-                first
-                    .links
-                    .iter()
-                    .zip(&info.links)
-                    .for_each(|(a, b)| partition.join(a.slot, b.slot));
+                for (a, b) in first.links.iter().zip(&info.links) {
+                    partition.join(a.slot, b.slot);
+                }
             } else if !acts[info.slot.index()] {
                 idle.entry(shape.body).or_default().push(info.slot);
             }
@@ -76,18 +75,18 @@ impl Classes {
             .values()
             .filter(|alike| alike.iter().any(|&slot| space.pools.is_contested(slot)))
         {
-            alike
-                .iter()
-                .for_each(|&slot| partition.join(alike[0], slot));
+            for &slot in alike.iter() {
+                partition.join(alike[0], slot);
+            }
         }
         let mut classes = vec![Vec::new(); slots];
-        (0..slots)
-            .map(Slot::new)
-            .for_each(|slot| classes[partition.find(slot)].push(slot));
+        for slot in (0..slots).map(Slot::new) {
+            classes[partition.find(slot)].push(slot);
+        }
         classes.retain(|class| class.len() > 1);
-        let (actors, passengers) = classes
+        let (actors, passive) = classes
             .into_iter()
             .partition(|class| class.iter().any(|slot| acts[slot.index()]));
-        Classes { actors, passengers }
+        Classes { actors, passive }
     }
 }

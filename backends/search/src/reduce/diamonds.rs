@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// An actor with moves, and the facts that they depend on.
-struct Meeting {
+struct EnabledActor {
     leaf: LeafId,
     site: u64,
     /// The actor first.
@@ -31,7 +31,7 @@ enum End {
 }
 
 pub(super) struct Diamonds {
-    meetings: Vec<Meeting>,
+    enabled_actors: Vec<EnabledActor>,
     /// Per fact and site: the meetings that need the fact.
     users: Vec<BTreeMap<u64, Vec<usize>>>,
     /// The sites that nothing has refuted so far.
@@ -42,7 +42,7 @@ pub(super) struct Diamonds {
 impl Diamonds {
     pub fn new<S: TransitionSystem>(pairs: &Pairs<S>) -> Diamonds {
         let (steps, components) = (&pairs.space.steps, &pairs.space.components);
-        let (mut meetings, mut refuted) = (Vec::new(), BTreeSet::new());
+        let (mut enabled_actors, mut refuted) = (Vec::new(), BTreeSet::new());
         let mut users = vec![BTreeMap::<_, Vec<_>>::new(); components.fact_count()];
         for &leaf in &pairs.enabled {
             let about = steps.about_leaf(leaf);
@@ -64,20 +64,22 @@ impl Diamonds {
                     .moves(leaf)
                     .any(|id| written(steps.writes(id), components[*need].slot).is_some())
             };
-            needs.iter().for_each(|need| {
+            for need in needs.iter() {
                 users[need.index()]
                     .entry(site)
                     .or_default()
-                    .push(meetings.len())
-            });
-            meetings.push(Meeting {
+                    .push(enabled_actors.len())
+            }
+            enabled_actors.push(EnabledActor {
                 leaf,
                 site,
                 replaces: needs.iter().map(is_replaced).collect(),
                 needs,
             });
         }
-        let sites = meetings.iter().map(|meeting| meeting.site);
+        let sites = enabled_actors
+            .iter()
+            .map(|enabled_actor| enabled_actor.site);
         let mut confluent: BTreeSet<u64> = sites.filter(|site| !refuted.contains(site)).collect();
         // A halt disables everyone, and so commutes with nothing.
         let halts = |leaf: &LeafId| {
@@ -89,7 +91,7 @@ impl Diamonds {
             confluent.clear();
         }
         Diamonds {
-            meetings,
+            enabled_actors,
             users,
             confluent,
             cursor: 0,
@@ -102,14 +104,14 @@ impl Diamonds {
         pairs: &mut Pairs<S>,
         work: u64,
     ) -> Result<bool, TooLarge> {
-        while let Some(a) = self.meetings.get(self.cursor) {
+        while let Some(a) = self.enabled_actors.get(self.cursor) {
             if pairs.space.work >= work {
                 return Ok(false);
             }
             for (index, need) in a.needs.iter().enumerate() {
                 for (site, users) in &self.users[need.index()] {
                     let later = &users[users.partition_point(|&user| user <= self.cursor)..];
-                    for b in later.iter().map(|&user| &self.meetings[user]) {
+                    for b in later.iter().map(|&user| &self.enabled_actors[user]) {
                         if !self.confluent.contains(&a.site) && !self.confluent.contains(site) {
                             break;
                         }
@@ -128,7 +130,7 @@ impl Diamonds {
 }
 
 /// The first of `a`'s needs that `b` shares and that either replaces.
-fn first_conflict(a: &Meeting, b: &Meeting) -> Option<usize> {
+fn first_conflict(a: &EnabledActor, b: &EnabledActor) -> Option<usize> {
     (0..a.needs.len()).find(|&index| {
         let shared = b.needs.iter().position(|need| *need == a.needs[index]);
         shared.is_some_and(|other| a.replaces[index] || b.replaces[other])
@@ -137,8 +139,8 @@ fn first_conflict(a: &Meeting, b: &Meeting) -> Option<usize> {
 
 fn commute<S: TransitionSystem>(
     pairs: &mut Pairs<S>,
-    a: &Meeting,
-    b: &Meeting,
+    a: &EnabledActor,
+    b: &EnabledActor,
 ) -> Result<bool, TooLarge> {
     let together = (a.needs[0] != b.needs[0])
         .then(|| pairs.states_with(a.needs.iter().chain(&b.needs).copied()));
@@ -192,10 +194,8 @@ fn in_a_row<S: TransitionSystem>(
     if components[actor].activity != components[before].activity {
         return Ok(None);
     }
-    let (rank, choices) = (
-        steps.rank(second),
-        steps.moves(steps.about(second).leaf).len(),
-    );
+    let rank = steps.rank(second);
+    let choices = steps.moves(steps.about(second).leaf).len();
     let cases = pairs.cases(actor, facts, &overlay)?;
     let steps = &pairs.space.steps;
     let ends = cases.into_iter().map(|case| {

@@ -56,12 +56,8 @@ impl<'s, S: TransitionSystem> Learner<'s, S> {
             Reduce::Always => {
                 let (mut state, mut random) = (space.initial.clone(), fastrand::Rng::with_seed(0));
                 for _ in 0..UPFRONT_STEPS {
-                    let all = basic.insist_on_successors(
-                        space,
-                        &mut state,
-                        true,
-                        &mut Expansion::default(),
-                    );
+                    let all =
+                        basic.filled_successors(space, &mut state, true, &mut Expansion::default());
                     state = random
                         .choice(all)
                         .and_then(|next| next.1)
@@ -142,7 +138,7 @@ fn links_help<S: TransitionSystem>(
     let (mut helped, mut open) = (0, 0);
     for mut state in samples {
         let mut is_reduced = |reductions: &Reductions| {
-            space.insist(&mut state, |space, state, misses| {
+            space.fill_until(&mut state, |space, state, misses| {
                 reductions.select(space, state, false, &mut out, misses)
             });
             out.is_reduced

@@ -179,14 +179,14 @@ impl Reductions {
     }
 
     /// Each selected move, with its successor if it has one.
-    pub fn insist_on_successors<S: TransitionSystem>(
+    pub fn filled_successors<S: TransitionSystem>(
         &self,
         space: &mut Space<S>,
         state: &mut Vec<Fact>,
         whole: bool,
         out: &mut Expansion,
     ) -> Vec<(MoveId, Option<Vec<Fact>>)> {
-        space.insist(state, |space, state, misses| {
+        space.fill_until(state, |space, state, misses| {
             self.select(space, state, whole, out, misses)?;
             let mut successors = Vec::new();
             for index in 0..out.leaves.len() {

@@ -20,7 +20,7 @@ const MAX_FACTS: usize = 16_384;
 const MAX_CASES: usize = 4096;
 
 /// New facts after this many passes are taken for a counter that grows without end.
-const PATIENT_PASSES: usize = 4;
+const MAX_GROWING_PASSES: usize = 4;
 
 pub(super) type Facts = FixedBitSet;
 
@@ -128,12 +128,14 @@ impl<'s, S: TransitionSystem> Pairs<'s, S> {
                         return Ok(true);
                     }
                 }
-                cases.into_iter().for_each(|case| self.take_moves(case));
+                for case in cases {
+                    self.take_moves(case);
+                }
                 self.passes += 1;
             }
         } else {
             self.passes += 1;
-            let keeps_growing = self.passes == PATIENT_PASSES && facts != now.1;
+            let keeps_growing = self.passes == MAX_GROWING_PASSES && facts != now.1;
             if keeps_growing && longest_run(&self.space, &self.enabled).is_some() {
                 let work = self.space.work;
                 *self = Pairs {
@@ -290,7 +292,9 @@ impl<'s, S: TransitionSystem> Pairs<'s, S> {
         }
         if count > self.width {
             self.width = (count + count / 2).next_multiple_of(256);
-            self.rows.iter_mut().for_each(|row| row.grow(self.width));
+            for row in self.rows.iter_mut() {
+                row.grow(self.width);
+            }
         }
         for new in self.rows.len()..count {
             self.rows.push(Facts::with_capacity(self.width));

@@ -69,9 +69,9 @@ impl Scratch {
         self.holders.resize_with(state.len(), Vec::new);
         self.holders.iter_mut().for_each(Vec::clear);
         for info in state.iter().map(|&fact| &space.components[fact]) {
-            info.links
-                .iter()
-                .for_each(|link| self.holders[link.slot.index()].push(info.slot));
+            for link in info.links.iter() {
+                self.holders[link.slot.index()].push(info.slot);
+            }
         }
         self.actors.clear();
         self.actors.resize(state.len(), None);

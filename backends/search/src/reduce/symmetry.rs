@@ -26,9 +26,9 @@ pub(super) struct Sorting {
     order: Vec<((u32, u64), Slot)>,
     before: Vec<Fact>,
     visits: Vec<Slot>,
-    /// Per class of passengers: how many are placed.
-    seats: Vec<usize>,
-    is_seated: Vec<bool>,
+    /// Per class of passive components: how many are placed.
+    placed_counts: Vec<usize>,
+    is_placed: Vec<bool>,
 }
 
 impl Sorting {
@@ -40,7 +40,7 @@ impl Sorting {
 impl Symmetry {
     pub fn of<S: TransitionSystem>(space: &Space<S>) -> Symmetry {
         let (classes, mut membership) = (Classes::of(space), Vec::new());
-        for (number, class) in (0..).zip(classes.actors.iter().chain(&classes.passengers)) {
+        for (number, class) in (0..).zip(classes.actors.iter().chain(&classes.passive)) {
             for slot in class {
                 membership.resize(membership.len().max(slot.index() + 1), None);
                 membership[slot.index()] = Some(number);
@@ -62,7 +62,7 @@ impl Symmetry {
         Some((*self.membership.get(slot.index())?)? as usize)
     }
 
-    fn passenger_class(&self, slot: Slot) -> Option<usize> {
+    fn passive_class(&self, slot: Slot) -> Option<usize> {
         self.class(slot)?.checked_sub(self.classes.actors.len())
     }
 
@@ -80,8 +80,9 @@ impl Symmetry {
             return Some(());
         }
         let is_linked = self.rank(components, state, sorting);
-        let is_entangled = is_linked && self.is_entangled(components, state);
-        if is_entangled {
+        let has_links_within_classes =
+            is_linked && self.has_links_within_classes(components, state);
+        if has_links_within_classes {
             self.colour(components, state, sorting);
         }
         for class in &self.classes.actors {
@@ -90,7 +91,7 @@ impl Symmetry {
                 let rank = sorting.ranks[slot.index()].unwrap_or(u32::MAX);
                 (
                     rank,
-                    if is_entangled {
+                    if has_links_within_classes {
                         sorting.colours[slot.index()]
                     } else {
                         shape.into()
@@ -112,8 +113,8 @@ impl Symmetry {
                 sorting.destinations[from.index()] = to;
             }
         }
-        if !self.classes.passengers.is_empty() {
-            self.seat_passengers(components, state, sorting);
+        if !self.classes.passive.is_empty() {
+            self.number_passive(components, state, sorting);
         }
         permute(components, state, sorting, is_linked, misses)
     }
@@ -149,7 +150,11 @@ impl Symmetry {
     }
 
     /// Do slots that can move link to each other, so that an actor's shape does not tell its place?
-    fn is_entangled<Body: Eq + Hash>(&self, components: &Components<Body>, state: &[Fact]) -> bool {
+    fn has_links_within_classes<Body: Eq + Hash>(
+        &self,
+        components: &Components<Body>,
+        state: &[Fact],
+    ) -> bool {
         let members = state
             .iter()
             .map(|&fact| &components[fact])
@@ -174,10 +179,8 @@ impl Symmetry {
         } = sorting;
         colours.clear();
         colours.extend(state.iter().map(|&fact| {
-            let (slot, body) = (
-                components[fact].slot,
-                components.shape(fact).map(|shape| shape.body),
-            );
+            let slot = components[fact].slot;
+            let body = components.shape(fact).map(|shape| shape.body);
             hash((
                 self.class(slot).unwrap_or(!slot.index()) as u64,
                 body.unwrap_or(u32::MAX).into(),
@@ -198,8 +201,9 @@ impl Symmetry {
         }
     }
 
-    /// Numbers passengers in the order that links reach them, from the other slots as sorted.
-    fn seat_passengers<Body: Eq + Hash>(
+    /// Numbers passive components in the order that links reach them, from the other slots as
+    /// sorted.
+    fn number_passive<Body: Eq + Hash>(
         &self,
         components: &Components<Body>,
         state: &[Fact],
@@ -208,8 +212,8 @@ impl Symmetry {
         let Sorting {
             destinations,
             visits,
-            seats,
-            is_seated,
+            placed_counts,
+            is_placed,
             ..
         } = sorting;
         destinations.extend((destinations.len()..state.len()).map(Slot::new));
@@ -217,40 +221,37 @@ impl Symmetry {
         visits.extend(
             (0..state.len())
                 .map(Slot::new)
-                .filter(|&slot| self.passenger_class(slot).is_none()),
+                .filter(|&slot| self.passive_class(slot).is_none()),
         );
         visits.sort_by_key(|slot| destinations[slot.index()]);
-        seats.clear();
-        seats.resize(self.classes.passengers.len(), 0);
-        is_seated.clear();
-        is_seated.resize(state.len(), false);
-        let mut seat = |slot: Slot| {
+        placed_counts.clear();
+        placed_counts.resize(self.classes.passive.len(), 0);
+        is_placed.clear();
+        is_placed.resize(state.len(), false);
+        let mut place = |slot: Slot| {
             let class = self
-                .passenger_class(slot)
-                .filter(|_| !std::mem::replace(&mut is_seated[slot.index()], true))?;
-            destinations[slot.index()] = self.classes.passengers[class][seats[class]];
-            seats[class] += 1;
+                .passive_class(slot)
+                .filter(|_| !std::mem::replace(&mut is_placed[slot.index()], true))?;
+            destinations[slot.index()] = self.classes.passive[class][placed_counts[class]];
+            placed_counts[class] += 1;
             Some(slot)
         };
         let mut done = 0;
         while let Some(holder) = visits.get(done) {
             let links = &components[state[holder.index()]].links;
-            visits.extend(links.iter().filter_map(|link| seat(link.slot)));
+            visits.extend(links.iter().filter_map(|link| place(link.slot)));
             done += 1;
         }
         visits.clear();
         visits.extend(
             self.classes
-                .passengers
+                .passive
                 .iter()
                 .flatten()
                 .filter(|slot| !components.is_empty(state[slot.index()])),
         );
-        for &slot in visits
-            .iter()
-            .chain(self.classes.passengers.iter().flatten())
-        {
-            seat(slot);
+        for &slot in visits.iter().chain(self.classes.passive.iter().flatten()) {
+            place(slot);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Interned components.
 
-use super::garbage::Sketch;
+use super::garbage::LinkMasks;
 use crate::{Activity, Component, Link, Role, Slot, TransitionSystem};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use foldhash::fast::FixedState;
@@ -38,7 +38,7 @@ pub(crate) struct FactInfo {
     /// Its ports, as [`port_bit`] has them.
     pub port_bits: u64,
     pub links: SmallVec<[Link; 2]>,
-    pub sketch: Sketch,
+    pub masks: LinkMasks,
 }
 
 /// All ports from 63 up share a bit.
@@ -58,13 +58,12 @@ pub(crate) struct Components<Body> {
 
 impl<Body> Default for Components<Body> {
     fn default() -> Self {
-        let (bodies, shapes, placed, facts, slots) = Default::default();
         Components {
-            bodies,
-            shapes,
-            placed,
-            facts,
-            slots,
+            bodies: Default::default(),
+            shapes: Default::default(),
+            placed: Default::default(),
+            facts: Default::default(),
+            slots: Default::default(),
         }
     }
 }
@@ -135,9 +134,9 @@ impl<Body: Eq + Hash> Components<Body> {
         let mut sums = Vec::new();
         for role in facts.filter_map(|fact| self.role(fact)) {
             sums.resize(sums.len().max(role.counts.len()), 0);
-            sums.iter_mut()
-                .zip(&role.counts)
-                .for_each(|(sum, count)| *sum += count);
+            for (sum, count) in sums.iter_mut().zip(&role.counts) {
+                *sum += count;
+            }
         }
         sums.truncate(
             sums.iter()
@@ -168,7 +167,7 @@ impl<Body: Eq + Hash> Components<Body> {
             is_root: false,
             port_bits: 0,
             links: SmallVec::new(),
-            sketch: Sketch::default(),
+            masks: LinkMasks::default(),
         });
         self.slots.push(vec![empty])
     }
@@ -219,7 +218,7 @@ impl<Body: Eq + Hash> Components<Body> {
                     .iter()
                     .fold(0, |bits, &port| bits | port_bit(port)),
                 links: shape.links.clone(),
-                sketch: Sketch::of(slot, role, &shape.links),
+                masks: LinkMasks::of(slot, role, &shape.links),
             });
             self.slots[slot].push(fact);
             fact

@@ -16,7 +16,7 @@ pub(crate) struct Marks {
 
 /// What the collector needs of a component in one of the first 64 slots, as sets of slots.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Sketch {
+pub(crate) struct LinkMasks {
     /// Its own slot: always, if it is a root, if it has port 0, and if it has any other port.
     occupied: u64,
     root: u64,
@@ -26,15 +26,15 @@ pub(crate) struct Sketch {
     first_port_linked: u64,
 }
 
-impl Sketch {
-    pub fn of(slot: Slot, role: &Role, links: &[Link]) -> Sketch {
+impl LinkMasks {
+    pub fn of(slot: Slot, role: &Role, links: &[Link]) -> LinkMasks {
         let bit = |slot: Slot, is_set: bool| u64::from(is_set).unbounded_shl(slot.as_u32());
         let targets = |is_wanted: fn(&Link) -> bool| {
             links
                 .iter()
                 .fold(0, |all, link| all | bit(link.slot, is_wanted(link)))
         };
-        Sketch {
+        LinkMasks {
             occupied: bit(slot, true),
             root: bit(slot, role.is_root()),
             first_port: bit(slot, role.ports.contains(&0)),
@@ -80,7 +80,9 @@ impl<S: TransitionSystem> Space<'_, S> {
             let mut twin = state.to_vec();
             self.collect_by_marking(&mut twin, marks).map(|()| twin)
         });
-        members(dead).for_each(|slot| state[slot] = self.components.emptied(state[slot]));
+        for slot in members(dead) {
+            state[slot] = self.components.emptied(state[slot]);
+        }
         debug_assert_eq!(expected, Some(Ok(state.to_vec())));
         Ok(())
     }
@@ -88,26 +90,28 @@ impl<S: TransitionSystem> Space<'_, S> {
     /// The garbage of a small state, nearly without branches, if no live component loses a port.
     #[inline]
     fn only_dead_slots(&self, state: &[Fact]) -> Option<u64> {
-        (state.len() <= 64).then_some(())?;
-        let mut all = Sketch::default();
-        for sketch in state.iter().map(|&fact| &self.components[fact].sketch) {
-            let if_root = u64::from(sketch.root != 0).wrapping_neg();
-            all.occupied |= sketch.occupied;
-            all.root |= sketch.root;
-            all.first_port |= sketch.first_port;
-            all.other_ports |= sketch.other_ports;
-            all.linked |= sketch.linked & if_root;
-            all.first_port_linked |= sketch.first_port_linked & if_root;
+        if state.len() > 64 {
+            return None;
+        }
+        let mut all = LinkMasks::default();
+        for masks in state.iter().map(|&fact| &self.components[fact].masks) {
+            let if_root = u64::from(masks.root != 0).wrapping_neg();
+            all.occupied |= masks.occupied;
+            all.root |= masks.root;
+            all.first_port |= masks.first_port;
+            all.other_ports |= masks.other_ports;
+            all.linked |= masks.linked & if_root;
+            all.first_port_linked |= masks.first_port_linked & if_root;
         }
         let mut live = all.root;
         while let Some(slot) = members(all.linked & !live).next() {
-            let sketch = &self.components[state[slot]].sketch;
+            let masks = &self.components[state[slot]].masks;
             live |= 1 << slot;
-            all.linked |= sketch.linked;
-            all.first_port_linked |= sketch.first_port_linked;
+            all.linked |= masks.linked;
+            all.first_port_linked |= masks.first_port_linked;
         }
-        let in_doubt = all.other_ports | all.first_port & !all.first_port_linked;
-        (in_doubt & live == 0).then_some(all.occupied & !live)
+        let depends_on_remote = all.other_ports | all.first_port & !all.first_port_linked;
+        (depends_on_remote & live == 0).then_some(all.occupied & !live)
     }
 
     fn collect_by_marking(&self, state: &mut [Fact], marks: &mut Marks) -> Result<(), Miss> {

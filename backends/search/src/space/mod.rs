@@ -64,16 +64,15 @@ impl<'s, S: TransitionSystem> Space<'s, S> {
         let slots: Vec<Slot> = starts.iter().map(|_| components.add_slot()).collect();
         let place = |(slot, start)| components.intern(system, slot, start);
         let initial = slots.into_iter().zip(starts).map(place).collect();
-        let (steps, pools, collected, digest) = Default::default();
         Space {
             system,
             components,
-            steps,
-            pools,
-            collected,
+            steps: Default::default(),
+            pools: Default::default(),
+            collected: Default::default(),
             initial,
             work: 0,
-            digest,
+            digest: Default::default(),
         }
     }
 
@@ -194,7 +193,7 @@ impl<'s, S: TransitionSystem> Space<'s, S> {
     }
 
     /// Repeats a lookup until the caches can answer it.
-    pub fn insist<T>(
+    pub fn fill_until<T>(
         &mut self,
         state: &mut Vec<Fact>,
         mut lookup: impl FnMut(&Self, &[Fact], &mut Vec<Miss>) -> Option<T>,
@@ -205,12 +204,14 @@ impl<'s, S: TransitionSystem> Space<'s, S> {
             if let Some(answer) = lookup(self, state, &mut misses) {
                 return answer;
             }
-            misses.drain(..).for_each(|miss| self.resolve(miss, state));
+            for miss in misses.drain(..) {
+                self.resolve(miss, state);
+            }
         }
     }
 
-    pub fn insist_on_leaf(&mut self, state: &mut Vec<Fact>, actor: Fact) -> LeafId {
-        self.insist(state, |space, state, misses| {
+    pub fn filled_leaf(&mut self, state: &mut Vec<Fact>, actor: Fact) -> LeafId {
+        self.fill_until(state, |space, state, misses| {
             space
                 .leaf(state, actor)
                 .map_err(|miss| misses.push(miss))
@@ -223,9 +224,9 @@ impl<'s, S: TransitionSystem> Space<'s, S> {
     pub fn apply(&self, state: &mut [Fact], id: MoveId, marks: &mut Marks) -> Result<(), Miss> {
         let step = &self.steps[id];
         if step.result == MoveResult::Halt {
-            state
-                .iter_mut()
-                .for_each(|fact| *fact = self.components.emptied(*fact));
+            for fact in state.iter_mut() {
+                *fact = self.components.emptied(*fact);
+            }
         }
         for &(slot, fact) in self.steps.writes(id) {
             state[slot.index()] = fact;
@@ -240,7 +241,7 @@ impl<'s, S: TransitionSystem> Space<'s, S> {
     /// [`Space::apply`], resolving what it misses.
     pub fn advance(&mut self, state: &mut Vec<Fact>, id: MoveId, marks: &mut Marks) {
         self.work += 2 + state.len() as u64 / 2;
-        *state = self.insist(state, |space, state, misses| {
+        *state = self.fill_until(state, |space, state, misses| {
             let mut next = state.to_vec();
             space
                 .apply(&mut next, id, marks)

@@ -47,7 +47,7 @@ pub(crate) enum Result {
     Write,
     Halt,
     Fault,
-    Gap,
+    Unsupported,
 }
 
 /// What the inner loop needs of a leaf. The rest is in [`LeafDetail`], out of its cache lines.
@@ -97,7 +97,7 @@ pub(crate) struct StepDetail<S: TransitionSystem> {
     pub label: S::Label,
     pub progress: Box<[Slot]>,
     pub fault: Option<S::Fault>,
-    pub gap: Option<Arc<str>>,
+    pub unsupported: Option<Arc<str>>,
 }
 
 pub(crate) struct Steps<S: TransitionSystem> {
@@ -113,17 +113,15 @@ pub(crate) struct Steps<S: TransitionSystem> {
 
 impl<S: TransitionSystem> Default for Steps<S> {
     fn default() -> Self {
-        let (roots, branches, pools, writes) = Default::default();
-        let (leaves, leaf_details, steps, step_details) = Default::default();
         Steps {
-            roots,
-            branches,
-            pools,
-            leaves,
-            leaf_details,
-            steps,
-            step_details,
-            writes,
+            roots: Default::default(),
+            branches: Default::default(),
+            pools: Default::default(),
+            leaves: Default::default(),
+            leaf_details: Default::default(),
+            steps: Default::default(),
+            step_details: Default::default(),
+            writes: Default::default(),
         }
     }
 }
@@ -268,11 +266,11 @@ impl<S: TransitionSystem> Steps<S> {
         record: &Record,
         step: Move<S>,
     ) {
-        let (result, writes, fault, gap) = match step.effect {
+        let (result, writes, fault, unsupported) = match step.effect {
             Effect::Write(writes) => (Result::Write, writes, None, None),
             Effect::Halt => (Result::Halt, Vec::new(), None, None),
             Effect::Fault(fault) => (Result::Fault, Vec::new(), Some(fault), None),
-            Effect::Gap(reason) => (Result::Gap, Vec::new(), None, Some(reason)),
+            Effect::Unsupported(reason) => (Result::Unsupported, Vec::new(), None, Some(reason)),
         };
         let mut changes = Vec::new();
         for (slot, component) in writes {
@@ -306,7 +304,7 @@ impl<S: TransitionSystem> Steps<S> {
             label: step.label,
             progress,
             fault,
-            gap,
+            unsupported,
         });
     }
 }

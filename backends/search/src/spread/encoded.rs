@@ -83,15 +83,15 @@ impl<S: TransitionSystem> Share for Encoded<'_, S> {
     }
 
     fn expand(&mut self, state: u32, post: &mut Post, _: &dyn Monitor) -> Result<bool, Limit> {
-        let mut gap = None;
+        let mut unsupported = None;
         for step in self.moves(state)? {
             match &step.effect {
                 Effect::Fault(_) => return Ok(true),
-                Effect::Gap(reason) => gap = Some(reason.clone()),
+                Effect::Unsupported(reason) => unsupported = Some(reason.clone()),
                 _ => post_code(&self.target(&step).ok_or_else(out_of_step)?, post),
             }
         }
-        gap.map_or(Ok(false), |reason| Err(Limit::Gap(reason)))
+        unsupported.map_or(Ok(false), |reason| Err(Limit::Gap(reason)))
     }
 
     fn admit(&mut self, _: usize, code: &[u8]) -> Result<u32, Limit> {

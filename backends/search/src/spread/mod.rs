@@ -100,14 +100,14 @@ impl<'a> Team<'a> {
             load.extend(note.iter().chain(&start.to_le_bytes()));
         }
         let mut loads = peers.exchange(loads, monitor)?;
-        let take_note = |load: &mut Vec<u8>| {
+        let make_report = |load: &mut Vec<u8>| {
             let (rest, start) = load.split_last_chunk()?;
             let start = u64::from_le_bytes(*start) as usize;
             let note = postcard::from_bytes(rest.get(start..)?).ok();
             load.truncate(start);
             note
         };
-        let notes: Option<Vec<T>> = loads.iter_mut().map(take_note).collect();
+        let notes: Option<Vec<T>> = loads.iter_mut().map(make_report).collect();
         Ok((notes.ok_or_else(out_of_step)?, loads))
     }
 }

@@ -50,14 +50,14 @@ impl Post {
 
 /// What a process has done in a round.
 #[derive(Default, Serialize, Deserialize)]
-struct Note {
+struct RoundReport {
     stored: u64,
     transitions: u64,
     final_states: u64,
     /// It has not come to the end of this depth.
     has_more: bool,
     found: Option<u32>,
-    gap: Option<Arc<str>>,
+    unsupported: Option<Arc<str>>,
 }
 
 /// A process, and a state of its share.
@@ -101,7 +101,7 @@ pub fn sweep(
 }
 
 impl Sweep<'_> {
-    /// The inner error is a gap, which all processes know of.
+    /// The inner error is an unsupported step, which all processes know of.
     fn run(
         &mut self,
         max_depth: Option<u64>,
@@ -110,15 +110,15 @@ impl Sweep<'_> {
         if self.team.index() == 0 {
             self.share.start(&mut self.post)?;
         }
-        self.exchange(Note::default())?;
-        let (mut pending, mut gap) = (0..self.stored, None);
+        self.exchange(RoundReport::default())?;
+        let (mut pending, mut unsupported) = (0..self.stored, None);
         loop {
             let note = self.expand(&mut pending)?;
             let notes = self.exchange(note)?;
             for note in &notes {
                 statistics.transitions += note.transitions;
                 statistics.final_states += note.final_states;
-                gap = gap.or(note.gap.clone());
+                unsupported = unsupported.or(note.unsupported.clone());
             }
             statistics.states = notes.iter().map(|note| note.stored).sum();
             self.team.note_shares(notes.iter().map(|note| note.stored));
@@ -135,7 +135,7 @@ impl Sweep<'_> {
             let shares = self.team.gather((self.stored, pending.is_empty()))?;
             statistics.states = shares.iter().map(|share| u64::from(share.0)).sum();
             if shares.iter().all(|share| share.1) {
-                return Ok(gap.map_or(Ok(None), |reason| Err(Limit::Gap(reason))));
+                return Ok(unsupported.map_or(Ok(None), |reason| Err(Limit::Gap(reason))));
             } else if max_depth == Some(statistics.depth) {
                 return Err(Limit::Depth);
             }
@@ -143,8 +143,8 @@ impl Sweep<'_> {
         }
     }
 
-    fn expand(&mut self, pending: &mut std::ops::Range<u32>) -> Result<Note, Limit> {
-        let mut note = Note::default();
+    fn expand(&mut self, pending: &mut std::ops::Range<u32>) -> Result<RoundReport, Limit> {
+        let mut note = RoundReport::default();
         for state in pending.by_ref().take(ROUND_STATES as usize) {
             self.monitor.poll()?;
             (self.post.source, self.post.count) = (self.parents.is_some().then_some(state), 0);
@@ -153,7 +153,7 @@ impl Sweep<'_> {
                     note.found = (is_sought && self.parents.is_some()).then_some(state);
                     note.final_states += u64::from(self.post.count == 0);
                 }
-                Err(Limit::Gap(reason)) => note.gap = Some(reason),
+                Err(Limit::Gap(reason)) => note.unsupported = Some(reason),
                 Err(limit) => return Err(limit),
             }
             note.transitions += self.post.count;
@@ -166,7 +166,7 @@ impl Sweep<'_> {
         Ok(note)
     }
 
-    fn exchange(&mut self, note: Note) -> Result<Vec<Note>, Limit> {
+    fn exchange(&mut self, note: RoundReport) -> Result<Vec<RoundReport>, Limit> {
         let loads = self.post.loads.iter_mut().map(std::mem::take).collect();
         let (notes, loads) = self.team.deliver(note, loads)?;
         for (sender, load) in loads.iter().enumerate() {
@@ -178,7 +178,9 @@ impl Sweep<'_> {
                 if self.share.admit(sender, code)? == self.stored {
                     self.stored = self.stored.checked_add(1).ok_or(Limit::Memory)?;
                     let parent = source.map(|state| (sender as u32, state));
-                    self.parents.iter_mut().for_each(|all| all.push(parent));
+                    for all in self.parents.iter_mut() {
+                        all.push(parent);
+                    }
                 }
             }
         }

@@ -22,7 +22,9 @@ impl Peers for Member {
     }
 
     fn exchange(&self, parcels: Vec<Vec<u8>>, _: &dyn Monitor) -> Result<Vec<Vec<u8>>, Limit> {
-        (self.to.iter().zip(parcels)).for_each(|(to, parcel)| to.send(parcel).unwrap());
+        for (to, parcel) in self.to.iter().zip(parcels) {
+            to.send(parcel).unwrap();
+        }
         let senders = self.from.lock().unwrap();
         Ok(senders.iter().map(|from| from.recv().unwrap()).collect())
     }

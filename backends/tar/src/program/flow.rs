@@ -67,7 +67,9 @@ impl Flow {
     /// By the indices of symbols.
     pub fn live(&self, control: &Control) -> FixedBitSet {
         let mut live = FixedBitSet::new();
-        (control.places()).for_each(|place| live.union_with(&self.live[place]));
+        for place in control.places() {
+            live.union_with(&self.live[place]);
+        }
         live
     }
 

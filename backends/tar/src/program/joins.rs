@@ -12,9 +12,10 @@ pub struct Joins {
 
 /// Whether the edge keeps `flag` true exactly at the `ends`, and at most waits for it.
 fn respects(model: &Model, edge: &Edge, flag: Symbol, ends: &[LocationId]) -> bool {
-    let expected = match ends.contains(&edge.target) {
-        true => Some(Term::TRUE),
-        false => (edge.source == model.start()).then_some(Term::FALSE),
+    let expected = if ends.contains(&edge.target) {
+        Some(Term::TRUE)
+    } else {
+        (edge.source == model.start()).then_some(Term::FALSE)
     };
     let (terms, command) = (&model.terms, &edge.command);
     let tests = command.guard.iter().filter(|&&it| it != terms.var(flag));

@@ -119,11 +119,11 @@ fn completed(model: &Model, mut slots: Vec<Slot>) -> Vec<Slot> {
 }
 
 impl<'m> Program<'m> {
-    /// With room for each thread of a unique template, and for the `crowd` of others. Fails, with
-    /// a clause, if that is too much or makes no sense.
-    pub fn new(model: &'m Model, crowd: Vec<Slot>) -> Result<Program<'m>, String> {
+    /// With room for each thread of a unique template, and for the `instances` of others. Fails,
+    /// with a clause, if that is too much or makes no sense.
+    pub fn new(model: &'m Model, instances: Vec<Slot>) -> Result<Program<'m>, String> {
         let mut slots = completed(model, Vec::new());
-        for slot in crowd {
+        for slot in instances {
             let template = model.templates.get(slot.template);
             if slot.parent.index() > slots.len() || template.is_none_or(|it| it.is_unique) {
                 return Err("a thread has no parent or no template".to_owned());
@@ -142,12 +142,14 @@ impl<'m> Program<'m> {
             cell: model.terms.declare("$cell", Sort::Int, Bounds::NONE),
         };
         let joins = Joins::of(model, &program.slots);
-        (0..=program.slots.len()).for_each(|_| program.add_thread(&joins));
+        for _ in 0..=program.slots.len() {
+            program.add_thread(&joins);
+        }
         Ok(program)
     }
 
     /// What [`Program::new`] was given.
-    pub fn crowd(&self) -> Vec<Slot> {
+    pub fn instances(&self) -> Vec<Slot> {
         let is_common = |slot: &Slot| !self.model.templates[slot.template].is_unique;
         self.slots.iter().copied().filter(is_common).collect()
     }
@@ -212,8 +214,8 @@ impl<'m> Program<'m> {
         effects
     }
 
-    /// No two threads share an input. A goal is taken only once, so its inputs might as well be chosen
-    /// at the start: they become variables, of which assertions can speak.
+    /// No two threads share an input. A goal is taken only once, so its inputs might as well be
+    /// chosen at the start: they become variables, of which assertions can speak.
     fn command(&self, thread: ThreadId, edge: EdgeId, effect: Effect) -> Command {
         let (terms, thread) = (&self.model.terms, thread.as_u32());
         let child = match effect {
@@ -226,9 +228,12 @@ impl<'m> Program<'m> {
             (command.inputs, command.updates) = Default::default();
             copy += MAX_THREADS as u32;
         }
-        command.renamed(terms, |symbol| match inputs.contains(&symbol) {
-            true => terms.copy(symbol, copy),
-            false => symbol,
+        command.renamed(terms, |symbol| {
+            if inputs.contains(&symbol) {
+                terms.copy(symbol, copy)
+            } else {
+                symbol
+            }
         })
     }
 
@@ -240,15 +245,10 @@ impl<'m> Program<'m> {
             .chain(self.entries.values().skip(1).copied());
         let (mut reached, mut pending) = (EntitySet::new(), Vec::from_iter(starts));
         while let Some(place) = pending.pop() {
-            let letters = self.places[place].letters.iter();
-            let targets = letters.map(|&letter| self.letters[letter].target);
-            pending.extend(
-                reached
-                    .insert(place)
-                    .then_some(targets)
-                    .into_iter()
-                    .flatten(),
-            );
+            if reached.insert(place) {
+                let letters = self.places[place].letters.iter();
+                pending.extend(letters.map(|&letter| self.letters[letter].target));
+            }
         }
         (self.letters.values()).filter(move |letter| reached.contains(letter.source))
     }

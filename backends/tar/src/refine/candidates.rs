@@ -15,10 +15,8 @@ pub fn at_heads(
     refutation: &Refutation,
     known: &[Term],
 ) -> Vec<[Vec<Term>; 2]> {
-    let (pre, post) = (
-        refutation.preconditions(terms),
-        refutation.postconditions(terms),
-    );
+    let pre = refutation.preconditions(terms);
+    let post = refutation.postconditions(terms);
     let history = history(terms, loops);
     let tests = loops.commands.iter().rev().flat_map(|it| it.guard.clone());
     let tests = IndexSet::<Term>::from_iter(tests.flat_map(|test| literals(terms, test)));

@@ -5,8 +5,8 @@ use num_integer::Integer;
 /// Equations with larger coefficients are hard on the solver, and seldom what a proof needs.
 const MAX_COEFFICIENT: i128 = 64;
 
-/// Each row has a coefficient for each dimension and then a constant, which add up to 0. An equation
-/// that overflows is dropped.
+/// Each row has a coefficient for each dimension and then a constant, which add up to 0. An
+/// equation that overflows is dropped.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hull(pub Vec<Vec<i128>>);
 
@@ -18,7 +18,9 @@ fn cancel(row: &[i128], pivot: &[i128], values: [i128; 2]) -> Option<Vec<i128>> 
     };
     let mut row: Vec<i128> = row.iter().zip(pivot).map(combine).collect::<Option<_>>()?;
     let divisor = row.iter().fold(0, |all: i128, it| all.gcd(it)).max(1);
-    row.iter_mut().for_each(|it| *it /= divisor);
+    for it in row.iter_mut() {
+        *it /= divisor;
+    }
     Some(row)
 }
 
@@ -73,7 +75,9 @@ mod tests {
             let points =
                 Vec::from_iter((0..rng.u8(1..5)).map(|_| [(); 3].map(|()| rng.i128(0..2))));
             let mut hull = Hull::of_point(&points[0]);
-            points.iter().for_each(|point| hull.include(point));
+            for point in points.iter() {
+                hull.include(point);
+            }
             let rows = cube(2).flat_map(|[a, b, c]| range(4).map(move |d| [a, b, c, d]));
             let rows =
                 Vec::from_iter(rows.filter(|row| points.iter().all(|it| satisfies(row, it))));

@@ -1,7 +1,7 @@
 //! Inductive invariants of a trace's loops: the guesses that survive, and all affine equations.
 //!
-//! Each head starts with `false`. Whenever the solver finds a stretch that breaks its invariant, the
-//! invariant is weakened to include that state.
+//! Each head starts with `false`. Whenever the solver finds a stretch that breaks its invariant,
+//! the invariant is weakened to include that state.
 
 use super::hull::Hull;
 use super::loops::{Loops, Stretch};
@@ -73,9 +73,9 @@ impl Invariant {
                 guesses.retain(|&guess| value(guess) == Ok(1));
             }
             has_changed = true;
-            (self.conjuncts(terms) != old)
-                .then_some(())
-                .ok_or(Undecided::TooHard)?;
+            if self.conjuncts(terms) == old {
+                return Err(Undecided::TooHard);
+            }
         }
         self.hull.iter_mut().for_each(Hull::drop_steep_equations);
         Ok(has_changed)
@@ -112,7 +112,9 @@ pub fn find(
         match stretch.to {
             Some(to) if all[to].absorb(solver, before, stretch)? => {
                 let leaving = loops.stretches.iter().map(|it| it.from == Some(to));
-                (is_stale.iter_mut().zip(leaving)).for_each(|(stale, leaves)| *stale |= leaves);
+                for (stale, leaves) in is_stale.iter_mut().zip(leaving) {
+                    *stale |= leaves;
+                }
             }
             Some(_) => {}
             None => {

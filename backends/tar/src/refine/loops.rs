@@ -53,16 +53,12 @@ fn compose(terms: &Terms, commands: &[Command]) -> Command {
 }
 
 impl<'c> Loops<'c> {
-    /// None if no situation recurs.
-    pub fn of<S: Eq + Hash>(
-        terms: &Terms,
-        commands: &'c [Command],
-        situations: &[S],
-    ) -> Option<Self> {
+    /// None if no state recurs.
+    pub fn of<S: Eq + Hash>(terms: &Terms, commands: &'c [Command], states: &[S]) -> Option<Self> {
         let (mut heads, mut since_head) = (IndexSet::new(), Set::default());
-        for situation in situations {
-            if heads.contains(situation) || !since_head.insert(situation) {
-                heads.insert(situation);
+        for state in states {
+            if heads.contains(state) || !since_head.insert(state) {
+                heads.insert(state);
                 since_head.clear();
             }
         }
@@ -71,12 +67,13 @@ impl<'c> Loops<'c> {
             heads: heads.iter().map(|_| Head::default()).collect(),
             stretches: Vec::new(),
         };
-        let visits = situations.iter().enumerate();
+        let visits = states.iter().enumerate();
         let visits = visits.filter_map(|(at, it)| Some((at, Some(heads.get_index_of(it)?))));
         let (mut start, mut from, mut seen) = (0, None, Set::default());
         for (end, to) in visits.chain([(commands.len(), None)]) {
-            to.iter()
-                .for_each(|&head| loops.heads[head].visits.push(end));
+            for &head in to.iter() {
+                loops.heads[head].visits.push(end);
+            }
             if seen.insert((from, to, &commands[start..end])) {
                 loops.stretches.push(Stretch {
                     from,

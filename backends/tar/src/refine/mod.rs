@@ -1,8 +1,8 @@
 //! Assertions from infeasible traces.
 //!
-//! If a trace passes one situation twice, it is taken as a small program with loops, and invariants
-//! of that are sought. They refute it however often the loops run. Otherwise, and if that fails, the
-//! assertions are the trace's own post- and preconditions.
+//! If a trace passes one state of the reduction twice, it is taken as a small program with loops,
+//! and invariants of that are sought. They refute it however often the loops run. Otherwise, and if
+//! that fails, the assertions are the trace's own post- and preconditions.
 
 mod candidates;
 mod hull;
@@ -20,7 +20,7 @@ use std::hash::Hash;
 const MAX_SIMPLE: u32 = 40;
 
 #[derive(Default)]
-pub struct Lesson {
+pub struct Refinement {
     /// Predicates, each with the position of a command that establishes it.
     pub predicates: Vec<(usize, Term)>,
     /// The conjuncts of guards that they rest on.
@@ -29,28 +29,28 @@ pub struct Lesson {
     pub is_narrow: bool,
 }
 
-/// `situations` has one for each command. The `known` predicates are used where they do.
+/// `states` has one for each command. The `known` predicates are used where they do.
 pub fn learn<S: Eq + Hash>(
     solver: &mut Solver,
-    (commands, situations): (&[Command], &[S]),
+    (commands, states): (&[Command], &[S]),
     refutation: &Refutation,
     known: &[Term],
-) -> Result<Lesson, Undecided> {
-    let mut lesson = Lesson::default();
-    if let Some(loops) = Loops::of(solver.terms, commands, situations)
+) -> Result<Refinement, Undecided> {
+    let mut refinement = Refinement::default();
+    if let Some(loops) = Loops::of(solver.terms, commands, states)
         && loops.matter_to(solver.terms, refutation)
     {
-        match lesson.generalise(solver, &loops, refutation, known) {
-            Ok(true) => return Ok(lesson),
-            Ok(false) | Err(Undecided::TooHard) => lesson.is_narrow = true,
+        match refinement.generalise(solver, &loops, refutation, known) {
+            Ok(true) => return Ok(refinement),
+            Ok(false) | Err(Undecided::TooHard) => refinement.is_narrow = true,
             Err(stop) => return Err(stop),
         }
     }
-    lesson.interpolate(solver, commands, refutation, Some)?;
-    Ok(lesson)
+    refinement.interpolate(solver, commands, refutation, Some)?;
+    Ok(refinement)
 }
 
-impl Lesson {
+impl Refinement {
     fn generalise(
         &mut self,
         solver: &mut Solver,
@@ -123,8 +123,8 @@ fn is_range_of_a_type(terms: &Terms, literal: Term) -> bool {
 }
 
 /// Postconditions fall into small parts that other traces can use. Preconditions say less, and are
-/// better as long as they are simple. So the assertions are first of one kind and then of the other.
-/// Either kind can lose too much where it forgets a variable: then the junction moves.
+/// better as long as they are simple. So the assertions are first of one kind and then of the
+/// other. Either kind can lose too much where it forgets a variable: then the junction moves.
 fn assertions(
     solver: &mut Solver,
     commands: &[Command],

@@ -188,16 +188,16 @@ impl<'a> Context<'_, 'a> {
         let Some(clients) = feature.clients.filter(|_| !self.is_library()) else {
             return Ok(());
         };
-        let lineage = self.checker.system.lineage(self.scope.class)?;
+        let ancestry = self.checker.system.ancestry(self.scope.class)?;
         let is_client = |client: &Name| {
-            lineage
+            ancestry
                 .classes()
                 .any(|class| class.ast.name.text == client.text)
         };
         // EiffelStudio lets contracts use secrets.
         let in_contract = matches!(self.part, Part::Precondition | Part::Postcondition)
             && feature.decl.class.origin != Origin::Base;
-        if !clients.iter().any(is_client) && lineage.missing.is_none() && !in_contract {
+        if !clients.iter().any(is_client) && ancestry.missing.is_none() && !in_contract {
             bail!(
                 pos,
                 "`{}` of {} is not exported to {}",
@@ -319,11 +319,11 @@ impl<'a> Context<'_, 'a> {
             !feature.deferred && parent.is_none_or(|parent| parent == Some(class))
         });
         let Some(&(_, feature)) = candidates.next() else {
-            let lineage = self.checker.system.lineage(self.scope.class)?;
+            let ancestry = self.checker.system.ancestry(self.scope.class)?;
             if precursors.is_empty()
                 && self
                     .decl
-                    .is_some_and(|decl| lineage.may_lack(decl.name.name.text))
+                    .is_some_and(|decl| ancestry.may_lack(decl.name.name.text))
             {
                 return Ok(unsupported(
                     self.checker

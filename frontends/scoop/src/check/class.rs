@@ -9,7 +9,7 @@ impl<'a> Checker<'a> {
     /// Checks all the text of a class, whether or not it can be reached.
     pub fn check_class(&mut self, class: &'a Class<'a>) -> Result<()> {
         let table = self.system.features(class)?;
-        let lineage = self.system.lineage(class)?;
+        let ancestry = self.system.ancestry(class)?;
         let scope = self.system.own_scope(class);
         for parent in class.ast.parents {
             let ty = self.system.resolve(&parent.ty, scope)?;
@@ -18,12 +18,12 @@ impl<'a> Checker<'a> {
         for name in class.ast.creators.unwrap_or_default() {
             match table.by_name.get(name.text) {
                 Some(feature) if feature.decl.ast.result.is_none() => {}
-                None if lineage.may_lack(name.text) => {}
+                None if ancestry.may_lack(name.text) => {}
                 _ => bail!(name.pos, "{class} has no procedure `{}`", name.text),
             }
         }
         if !class.has_mark(ClassMark::Deferred)
-            && lineage.missing.is_none()
+            && ancestry.missing.is_none()
             && let Some(feature) = table.all.iter().find(|feature| feature.deferred)
         {
             bail!(

@@ -18,11 +18,9 @@ pub struct Closure<'a> {
 
 impl<'a> Lowerer<'a> {
     pub(super) fn agent_maker(&mut self, shape: ClassId) -> Result<Proc> {
-        let (ty, class, closure) = (
-            self.shapes[shape].ty,
-            self.shapes[shape].class,
-            self.shapes[shape].closure.clone(),
-        );
+        let ty = self.shapes[shape].ty;
+        let class = self.shapes[shape].class;
+        let closure = self.shapes[shape].closure.clone();
         let pos = closure
             .as_ref()
             .map_or(class.ast.name.pos, |closure| closure.pos);

@@ -22,10 +22,8 @@ impl<'a> Body<'_, 'a> {
 
     /// An expanded object is copied even when a reference entity holds it.
     fn twin_if_expanded(&mut self, value: Val<'a>) -> Result<Val<'a>> {
-        let (copy, done) = (
-            self.cfg.keep(value.expr.clone(), Type::Ref),
-            self.cfg.location(),
-        );
+        let copy = self.cfg.keep(value.expr.clone(), Type::Ref);
+        let done = self.cfg.location();
         let is_expanded = self.test_class(&value.expr, ClassTest::IsExpanded);
         self.cfg.proceed_if(is_expanded, done);
         let twin = Selector::Feature(self.lower.system().base_feature("any", "twin")?.seed);
@@ -43,10 +41,8 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn twin_of_expanded(&mut self, value: Val<'a>) -> Result<Val<'a>> {
-        let (shape, twin) = (
-            self.lower.shape(value.ty)?,
-            self.lower.base_version(value.ty, "any", "twin")?,
-        );
+        let shape = self.lower.shape(value.ty)?;
+        let twin = self.lower.base_version(value.ty, "any", "twin")?;
         self.require_attached(&value, "twin");
         self.call_routine(shape, value, twin, Vec::new())
     }
@@ -163,8 +159,8 @@ impl<'a> Body<'_, 'a> {
             let mut inherits = |heir, ancestor| {
                 checker
                     .system
-                    .lineage(heir)
-                    .map(|lineage| lineage.classes().any(|class| class == ancestor))
+                    .ancestry(heir)
+                    .map(|ancestry| ancestry.classes().any(|class| class == ancestor))
             };
             if inherits(class, stripped)? || inherits(stripped, class)? {
                 return Ok(true);

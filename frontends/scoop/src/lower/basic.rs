@@ -102,10 +102,8 @@ impl<'a> Body<'_, 'a> {
                 )
             }
             ("min" | "max", Some(other)) => {
-                let (one, other) = (
-                    self.cfg.share(target.expr, ty),
-                    self.cfg.share(other.expr, ty),
-                );
+                let one = self.cfg.share(target.expr, ty);
+                let other = self.cfg.share(other.expr, ty);
                 let in_order = Expr::apply(Op::Le, ty, [one.clone(), other.clone()]);
                 if name == "min" {
                     choose(in_order, one, other)

@@ -113,10 +113,8 @@ impl<'a> Body<'_, 'a> {
             value.attached = true;
         }
         let system = self.lower.system();
-        let (out, content) = (
-            system.base_feature("any", "out")?,
-            system.base_feature("readable_string_general", "text")?,
-        );
+        let out = system.base_feature("any", "out")?;
+        let content = system.base_feature("readable_string_general", "text")?;
         if system.version(value.ty, content.seed)?.is_none() {
             value = self.call_on(value, Selector::Feature(out.seed), Vec::new())?;
         }
@@ -156,10 +154,8 @@ impl<'a> Body<'_, 'a> {
         let (index, new_item) = second.map_or((first.clone(), None), |index| (index, Some(first)));
         let (found, done) = (self.cfg.variable(None, Type::Ref), self.cfg.location());
         for (position, &ty) in tuple.ty.generics.iter().enumerate() {
-            let (field, next) = (
-                self.lower.shapes[shape].items[position],
-                self.cfg.location(),
-            );
+            let field = self.lower.shapes[shape].items[position];
+            let next = self.cfg.location();
             self.cfg.proceed_if(
                 Expr::apply(
                     Op::Eq,
@@ -206,10 +202,8 @@ impl<'a> Body<'_, 'a> {
             _ if name.starts_with("next_line") => self.input(InputKind::Line, result),
             ("argument_count", _) => int(Type::I32, arguments.len() as i64),
             ("argument", Some(index)) => {
-                let (found, index) = (
-                    self.cfg.keep(text("main"), Type::Text),
-                    self.cfg.share(index.expr, Type::I32),
-                );
+                let found = self.cfg.keep(text("main"), Type::Text);
+                let index = self.cfg.share(index.expr, Type::I32);
                 for (position, argument) in (1..).zip(arguments) {
                     let is_wanted =
                         Expr::apply(Op::Eq, Type::I32, [index.clone(), int(Type::I32, position)]);

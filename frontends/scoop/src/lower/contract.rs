@@ -32,7 +32,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn invariant(&mut self, shape: ClassId) -> Result<Proc> {
         let (class, current) = (self.shapes[shape].class, self.shapes[shape].ty);
-        let ancestors: Vec<_> = self.system().lineage(class)?.classes().collect();
+        let ancestors: Vec<_> = self.system().ancestry(class)?.classes().collect();
         let mut body = Body::new(
             self,
             format!("{class}.invariant"),

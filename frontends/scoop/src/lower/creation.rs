@@ -105,7 +105,8 @@ impl<'a> Body<'_, 'a> {
         {
             return Ok(self.native_array(ty, length.expr));
         }
-        let (shape, procedure) = (self.lower.shape(ty)?, self.lower.version(ty, procedure)?);
+        let shape = self.lower.shape(ty)?;
+        let procedure = self.lower.version(ty, procedure)?;
         let formals = self.lower.system().signature(procedure, ty)?.args;
         let mut operands = vec![Expr::NULL];
         for (arg, formal) in args.into_iter().zip(formals) {
@@ -140,7 +141,7 @@ impl<'a> Body<'_, 'a> {
                 Some(format!("the once class {class}"))
             }
             Base::Class(class) if !class.has_mark(ClassMark::Deferred) => {
-                self.lower.system().lineage(class)?.missing.map(Into::into)
+                self.lower.system().ancestry(class)?.missing.map(Into::into)
             }
             _ => Some(format!(
                 "the creation of an object of the abstract type {ty}"
@@ -185,11 +186,10 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub fn new_string(&mut self, content: Expr, ty: Ty<'a>) -> Result<Val<'a>> {
-        let (shape, text) = (
-            self.lower.shape(ty)?,
-            self.lower
-                .base_version(ty, "readable_string_general", "text")?,
-        );
+        let shape = self.lower.shape(ty)?;
+        let text = self
+            .lower
+            .base_version(ty, "readable_string_general", "text")?;
         let object = self.allocate(shape)?;
         self.store(&object, self.lower.shapes[shape].attributes[text], content);
         Ok(Val::attached(object, ty))
@@ -221,10 +221,8 @@ impl<'a> Body<'_, 'a> {
         if let Base::Missing(reason) = ty.base {
             return Ok(self.unsupported(reason, ty));
         }
-        let (items, shape) = (
-            self.attach_all(items, ty.generics.iter().copied())?,
-            self.lower.shape(ty)?,
-        );
+        let items = self.attach_all(items, ty.generics.iter().copied())?;
+        let shape = self.lower.shape(ty)?;
         Ok(Val {
             ty,
             ..self.object_of(shape, items)?

@@ -67,7 +67,7 @@ impl<'a> Lowerer<'a> {
             return Ok(());
         };
         shape.is_live = true;
-        for ancestor in self.checker.system.lineage(shape.class)?.classes() {
+        for ancestor in self.checker.system.ancestry(shape.class)?.classes() {
             self.dispatch
                 .live_descendants
                 .entry(ancestor)
@@ -94,10 +94,8 @@ impl<'a> Lowerer<'a> {
         let mut job = Job::Adapter(shape, key);
         if let Selector::Feature(seed) = key.selector {
             let feature = self.version(ty, seed)?;
-            let (seen, own) = (
-                self.signature(key.target, key.selector)?,
-                self.signature(ty, key.selector)?,
-            );
+            let seen = self.signature(key.target, key.selector)?;
+            let own = self.signature(ty, key.selector)?;
             let checked =
                 key.checked && !feature.decl.is_attribute() && !feature.decl.is_constant();
             let same_results = seen.result == own.result
@@ -148,10 +146,8 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn adapter(&mut self, shape: ClassId, key: MethodKey<'a>) -> Result<Proc> {
         let (ty, class) = (self.shapes[shape].ty, self.shapes[shape].class);
-        let (seen, own) = (
-            self.signature(key.target, key.selector)?,
-            self.signature(ty, key.selector)?,
-        );
+        let seen = self.signature(key.target, key.selector)?;
+        let own = self.signature(ty, key.selector)?;
         let name = format!("{class}.{}", self.selector_name(ty, key.selector)?);
         let feature = match key.selector {
             Selector::Feature(seed) => Some(self.version(ty, seed)?),

@@ -37,10 +37,8 @@ impl<'a> Body<'_, 'a> {
         } else if right.ty.is_expanded() {
             return self.equal(right, left);
         }
-        let (outcome, done) = (
-            self.cfg.keep(identical(&left, &right), Type::Bool),
-            self.cfg.location(),
-        );
+        let outcome = self.cfg.keep(identical(&left, &right), Type::Bool);
+        let done = self.cfg.location();
         let is_expanded = self.test_class(&left.expr, ClassTest::IsExpanded);
         self.cfg.proceed_if(is_expanded, done);
         let equal = self.equal(
@@ -62,10 +60,8 @@ impl<'a> Body<'_, 'a> {
         {
             return Ok(identical(&left, &right));
         }
-        let (outcome, done) = (
-            self.cfg.keep(identical(&left, &right), Type::Bool),
-            self.cfg.location(),
-        );
+        let outcome = self.cfg.keep(identical(&left, &right), Type::Bool);
+        let done = self.cfg.location();
         if !left.attached {
             self.cfg.proceed_if(is_object(&left.expr), done);
             left.attached = true;
@@ -104,10 +100,8 @@ impl<'a> Body<'_, 'a> {
             let outcome = compare(self, other)?;
             return Ok(self.boolean(outcome));
         }
-        let (outcome, done) = (
-            self.cfg.keep(has_shape(&other.expr, shape), Type::Bool),
-            self.cfg.location(),
-        );
+        let outcome = self.cfg.keep(has_shape(&other.expr, shape), Type::Bool);
+        let done = self.cfg.location();
         self.cfg.proceed_if(Expr::Var(outcome), done);
         let other = self.narrowed(other, ty)?;
         let equal = compare(self, other)?;
@@ -148,10 +142,8 @@ impl<'a> Body<'_, 'a> {
         }
         let mut conditions = Vec::new();
         for (field, ty) in self.lower.shapes[shape].contents.clone() {
-            let (mine, theirs) = (
-                self.load(&object.expr, field, ty),
-                self.load(&other.expr, field, ty),
-            );
+            let mine = self.load(&object.expr, field, ty);
+            let theirs = self.load(&other.expr, field, ty);
             conditions.push(self.same(mine, theirs)?);
         }
         Ok(balanced(&conditions, and, true))

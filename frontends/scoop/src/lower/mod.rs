@@ -149,10 +149,8 @@ impl<'a> Lowerer<'a> {
             let mut args = Vec::new();
             if !procedure.decl.ast.args.is_empty() {
                 let system = body.lower.system();
-                let (ty, query) = (
-                    system.base_type("arguments", &[]),
-                    system.base_feature("arguments", "argument_array")?,
-                );
+                let ty = system.base_type("arguments", &[]);
+                let query = system.base_feature("arguments", "argument_array")?;
                 args.push(body.call_without_object(ty, query.seed, Vec::new())?);
             }
             body.create(root, procedure.seed, args, false)?;
@@ -182,10 +180,10 @@ impl<'a> Lowerer<'a> {
             self.clause_check(clause);
         }
         for class in holders_of_expanded {
-            let lineage = self.system().lineage(class)?;
-            self.expanded_ancestors.extend(lineage.classes());
+            let ancestry = self.system().ancestry(class)?;
+            self.expanded_ancestors.extend(ancestry.classes());
             self.copied_ancestors
-                .extend(lineage.classes().filter(|_| class.basic.is_none()));
+                .extend(ancestry.classes().filter(|_| class.basic.is_none()));
         }
         Ok(())
     }

@@ -114,8 +114,9 @@ impl<'a> Body<'_, 'a> {
             Kind::Separate(bindings, body) => self.separate(bindings, body),
             Kind::Retry => {
                 if let Some((start, reservations)) = self.retry {
-                    (reservations..self.cfg.reservations)
-                        .for_each(|_| self.cfg.emit(Action::Release));
+                    for _ in reservations..self.cfg.reservations {
+                        self.cfg.emit(Action::Release);
+                    }
                     self.cfg.jump(start);
                 }
                 Ok(())
@@ -147,10 +148,8 @@ impl<'a> Body<'_, 'a> {
         match target {
             Writable::Attribute(seed) => {
                 let attribute = self.lower.version(self.current.ty, seed)?;
-                let (current, field) = (
-                    self.current.expr.clone(),
-                    self.lower.shapes[self.shape].attributes[attribute],
-                );
+                let current = self.current.expr.clone();
+                let field = self.lower.shapes[self.shape].attributes[attribute];
                 self.store(&current, field, value.expr);
             }
             Writable::Variable(variable) => {

@@ -145,10 +145,8 @@ impl<'a> Body<'_, 'a> {
                 .cfg
                 .load(Place::Field(self.current.expr.clone(), field), ty),
             Slot::Process(global, field) => {
-                let (cell, get) = (
-                    self.cfg.load(Place::Global(global), Type::Ref),
-                    self.lower.request(Job::Get(field)),
-                );
+                let cell = self.cfg.load(Place::Global(global), Type::Ref);
+                let get = self.lower.request(Job::Get(field));
                 self.cfg
                     .call(Callee::Direct(get), vec![cell], CallKind::Query, Some(ty))
             }
@@ -160,10 +158,8 @@ impl<'a> Body<'_, 'a> {
             Slot::Region(global) => self.cfg.emit(Action::Store(Place::Global(global), value)),
             Slot::Object(field) => self.store(&self.current.expr.clone(), field, value),
             Slot::Process(global, field) => {
-                let (cell, set) = (
-                    self.cfg.load(Place::Global(global), Type::Ref),
-                    self.lower.request(Job::Set(field)),
-                );
+                let cell = self.cfg.load(Place::Global(global), Type::Ref);
+                let set = self.lower.request(Job::Set(field));
                 self.cfg.call(
                     Callee::Direct(set),
                     vec![cell, value],
@@ -245,10 +241,8 @@ impl<'a> Body<'_, 'a> {
             None => self.lower.global(format!("${ty}"), Type::Ref, false),
         };
         self.lower.onces.singletons.insert(key, global);
-        let (known, done) = (
-            self.cfg.load(Place::Global(global), Type::Ref),
-            self.cfg.location(),
-        );
+        let known = self.cfg.load(Place::Global(global), Type::Ref);
+        let done = self.cfg.location();
         self.cfg.proceed_if(is_null(&known), done);
         let object = make(self)?;
         self.cfg.emit(Action::Store(Place::Global(global), object));

@@ -58,9 +58,9 @@ impl<'a> Lowerer<'a> {
 
     /// Adds a shape that has just become live to the probes of its ancestors.
     pub fn watch(&mut self, shape: ClassId) -> Result<()> {
-        let lineage = self.checker.system.lineage(self.shapes[shape].class)?;
+        let ancestry = self.checker.system.ancestry(self.shapes[shape].class)?;
         for index in 0..self.object_probes.len() {
-            if lineage
+            if ancestry
                 .classes()
                 .any(|class| class == self.object_probes[index].class)
             {
@@ -73,10 +73,8 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn object_test(&mut self, shape: ClassId, index: usize) -> Result<Proc> {
         let ObjectProbe { class, holds, .. } = self.object_probes[index];
-        let (code, flag) = (
-            self.object_probes[index].condition.clone(),
-            self.shapes[shape].created_flag,
-        );
+        let code = self.object_probes[index].condition.clone();
+        let flag = self.shapes[shape].created_flag;
         let mut body = Body::new(
             self,
             format!("{class}.probe"),
@@ -156,10 +154,10 @@ impl<'a> Lowerer<'a> {
         let mut procs = Vec::new();
         for (job, &proc) in &self.procs {
             if let Job::Routine { shape, feature, .. } = *job {
-                let lineage = self.checker.system.lineage(self.shapes[shape].class)?;
+                let ancestry = self.checker.system.ancestry(self.shapes[shape].class)?;
                 if wanted.iter().any(|(class, seed)| {
                     feature.seeds.contains(seed)
-                        && lineage.classes().any(|ancestor| ancestor == *class)
+                        && ancestry.classes().any(|ancestor| ancestor == *class)
                 }) {
                     procs.push(proc);
                 }

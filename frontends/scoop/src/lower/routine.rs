@@ -190,7 +190,9 @@ impl<'a> Body<'_, 'a> {
     ) -> Result<()> {
         self.declare_locals()?;
         let code = self.frame.code.clone();
-        let (outer, start, reservations) = (self.cfg.handler, self.cfg.at, self.cfg.reservations);
+        let outer = self.cfg.handler;
+        let start = self.cfg.at;
+        let reservations = self.cfg.reservations;
         let default_rescue = self
             .lower
             .base_version(self.current.ty, "any", "default_rescue")?;
@@ -230,11 +232,9 @@ impl<'a> Body<'_, 'a> {
     ) -> Result<()> {
         let attribute = self.lower.version(self.current.ty, feature.seed)?;
         let field = self.lower.shapes[self.shape].attributes[attribute];
-        let (current, result, done) = (
-            self.current.expr.clone(),
-            self.result.clone(),
-            self.cfg.location(),
-        );
+        let current = self.current.expr.clone();
+        let result = self.result.clone();
+        let done = self.cfg.location();
         let value = self.load(&current, field, result.ty).expr;
         if let Some(var) = self.cfg.proc.result {
             self.cfg.assign(var, value);

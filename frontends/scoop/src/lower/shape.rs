@@ -63,7 +63,7 @@ impl<'a> Lowerer<'a> {
         let class = ty
             .class()
             .ok_or_else(|| Error::unlocated(format!("there are no objects of type {ty}")))?;
-        let lineage = self.system().lineage(class)?;
+        let ancestry = self.system().ancestry(class)?;
         let id = self.new_class(ty.to_string(), None, ty.is_expanded());
         let mut shape = Shape {
             ty,
@@ -72,7 +72,7 @@ impl<'a> Lowerer<'a> {
             attributes: HashMap::default(),
             items: Vec::new(),
             closure,
-            has_invariant: lineage
+            has_invariant: ancestry
                 .classes()
                 .any(|class| !class.ast.invariant.is_empty()),
             created_flag: None,
@@ -102,7 +102,7 @@ impl<'a> Lowerer<'a> {
         if self
             .object_probes
             .iter()
-            .any(|probe| lineage.classes().any(|class| class == probe.class))
+            .any(|probe| ancestry.classes().any(|class| class == probe.class))
         {
             shape.created_flag = Some(self.new_field(id, "$created".into(), Type::Bool));
         }

@@ -47,7 +47,7 @@ impl<'a> System<'a> {
         match ty.base {
             Base::Class(class) if class == ancestor => Ok(Some(ty)),
             Base::Class(class) => {
-                let ancestors = self.lineage(class)?.ancestors;
+                let ancestors = self.ancestry(class)?.ancestors;
                 let found = ancestors.iter().find(|ty| ty.class() == Some(ancestor));
                 Ok(found.map(|&found| self.substitute(found, ty)))
             }

@@ -145,7 +145,9 @@ impl<'a> System<'a> {
 
     /// `main`, as a version of all the `parts` too.
     pub(super) fn joined(&mut self, main: Feature<'a>, parts: &[&Feature<'a>]) -> &'a Feature<'a> {
-        let (mut seeds, mut versions, mut clients) = (Vec::new(), Vec::new(), Some(Vec::new()));
+        let mut seeds = Vec::new();
+        let mut versions = Vec::new();
+        let mut clients = Some(Vec::new());
         for part in parts.iter().copied().chain([&main]) {
             extend_distinct(&mut seeds, part.seeds);
             extend_distinct(&mut versions, part.versions);
@@ -233,15 +235,15 @@ impl<'a> System<'a> {
     /// if all the type's features are known.
     pub fn absent_feature(&mut self, ty: Ty<'a>, name: Name) -> Result<Ty<'a>> {
         for (bound, _) in self.bounds(ty)? {
-            let lineage = match bound.base {
-                Base::Class(class) => self.lineage(class)?,
+            let ancestry = match bound.base {
+                Base::Class(class) => self.ancestry(class)?,
                 Base::Missing(_) => return Ok(bound),
                 _ => continue,
             };
-            if let Some(reason) = lineage.missing {
+            if let Some(reason) = ancestry.missing {
                 return Ok(Ty::plain(Base::Missing(reason)));
             }
-            if lineage.may_lack(name.text) {
+            if ancestry.may_lack(name.text) {
                 let (name, ty) = (name.text, bound.local());
                 return Ok(self.missing(format!(
                     "feature `{name}` of {ty}, which the base library does not have"

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use std::rc::Rc;
 
 #[derive(Clone, Copy)]
-pub struct Lineage<'a> {
+pub struct Ancestry<'a> {
     parents: &'a [(&'a Class<'a>, ast::Parent<'a>)],
     /// The class's own type, then one derivation of each proper ancestor.
     pub ancestors: &'a [Ty<'a>],
@@ -18,7 +18,7 @@ pub struct Lineage<'a> {
 
 const MAX_HEIGHT: u32 = 100;
 
-impl<'a> Lineage<'a> {
+impl<'a> Ancestry<'a> {
     pub fn classes(self) -> impl Iterator<Item = &'a Class<'a>> {
         self.ancestors.iter().filter_map(|ty| ty.class())
     }
@@ -49,21 +49,21 @@ impl Inherited<'_> {
 type ByName<'a> = IndexMap<&'a str, Vec<Inherited<'a>>, foldhash::fast::RandomState>;
 
 impl<'a> System<'a> {
-    pub fn lineage(&mut self, class: &'a Class<'a>) -> Result<Lineage<'a>> {
-        match self.lineages.get(class) {
-            Some(Some(lineage)) => return Ok(*lineage),
+    pub fn ancestry(&mut self, class: &'a Class<'a>) -> Result<Ancestry<'a>> {
+        match self.ancestries.get(class) {
+            Some(Some(ancestry)) => return Ok(*ancestry),
             Some(None) => bail!(class.ast.name.pos, "class {class} inherits from itself"),
-            None => self.lineages.insert(class, None),
+            None => self.ancestries.insert(class, None),
         };
-        let lineage = self.nested(class.ast.name.pos, |system| system.trace_lineage(class));
-        match lineage {
-            Ok(lineage) => self.lineages.insert(class, Some(lineage)),
-            Err(_) => self.lineages.remove(class),
+        let ancestry = self.nested(class.ast.name.pos, |system| system.find_ancestry(class));
+        match ancestry {
+            Ok(ancestry) => self.ancestries.insert(class, Some(ancestry)),
+            Err(_) => self.ancestries.remove(class),
         };
-        lineage
+        ancestry
     }
 
-    fn trace_lineage(&mut self, class: &'a Class<'a>) -> Result<Lineage<'a>> {
+    fn find_ancestry(&mut self, class: &'a Class<'a>) -> Result<Ancestry<'a>> {
         let scope = self.own_scope(class);
         let (mut parents, mut missing) = (Vec::new(), None);
         for parent in class.ast.parents {
@@ -94,10 +94,10 @@ impl<'a> System<'a> {
         }
         let (mut ancestors, mut height) = (vec![scope.current], 0);
         for &(parent, ty, _) in &parents {
-            let lineage = self.lineage(parent)?;
-            missing = missing.or(lineage.missing);
-            height = height.max(lineage.height + 1);
-            for &ancestor in lineage.ancestors {
+            let ancestry = self.ancestry(parent)?;
+            missing = missing.or(ancestry.missing);
+            height = height.max(ancestry.height + 1);
+            for &ancestor in ancestry.ancestors {
                 if ancestors.iter().all(|known| known.base != ancestor.base) {
                     ancestors.push(self.substitute(ancestor, ty));
                 }
@@ -109,7 +109,7 @@ impl<'a> System<'a> {
                 "class {class} has over {MAX_HEIGHT} generations of ancestors"
             );
         }
-        Ok(Lineage {
+        Ok(Ancestry {
             parents: self
                 .arena
                 .alloc_slice_fill_iter(parents.iter().map(|parent| (parent.0, parent.2))),
@@ -124,7 +124,7 @@ impl<'a> System<'a> {
             return Ok(table.clone());
         }
         let mut inherited = ByName::default();
-        for (parent, clause) in self.lineage(class)?.parents {
+        for (parent, clause) in self.ancestry(class)?.parents {
             self.inherit(parent, clause, &mut inherited)?;
         }
         let mut features = self.redeclare(class, &mut inherited)?;
@@ -156,7 +156,7 @@ impl<'a> System<'a> {
         inherited: &mut ByName<'a>,
     ) -> Result<()> {
         let table = self.features(parent)?;
-        let lineage = self.lineage(parent)?;
+        let ancestry = self.ancestry(parent)?;
         let is_new = |name: &&Name| {
             clause
                 .renames
@@ -170,7 +170,7 @@ impl<'a> System<'a> {
             .filter(|name| !is_new(name))
             .chain(clause.renames.iter().map(|(old, _)| old))
         {
-            if !table.by_name.contains_key(name.text) && !lineage.may_lack(name.text) {
+            if !table.by_name.contains_key(name.text) && !ancestry.may_lack(name.text) {
                 bail!(name.pos, "{parent} has no feature `{}`", name.text);
             }
         }

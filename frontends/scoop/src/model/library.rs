@@ -6,10 +6,10 @@ use std::borrow::Cow;
 /// Sorted by class name.
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/library_files.rs"));
 
-/// May the EiffelBase class of this name have a feature that ours lacks? The gaps of the usual
-/// parents are listed, so that a misspelt name in their heirs is an error.
+/// May the EiffelBase class of this name have a feature that ours lacks? The missing features of
+/// the usual parents are listed, so that a misspelt name in their heirs is an error.
 pub fn may_lack(class: &str, feature: &str) -> bool {
-    let gaps = match class {
+    let missing = match class {
         "any" | "comparable" | "part_comparable" | "hashable" | "numeric" | "debug_output" => "",
         "iterable" | "iteration_cursor" | "repeatable" | "cell" | "math_const" => "",
         "shared_execution_environment" | "double_math" => "",
@@ -23,7 +23,7 @@ pub fn may_lack(class: &str, feature: &str) -> bool {
         }
         _ => return true,
     };
-    gaps.split(' ').any(|gap| gap == feature)
+    missing.split(' ').any(|name| name == feature)
 }
 
 /// The class that serves for another.

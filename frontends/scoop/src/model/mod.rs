@@ -30,7 +30,7 @@ pub struct System<'a> {
     /// The classes of source libraries that nothing has named yet.
     pub unread: HashMap<String, PathBuf>,
     /// None while it is being computed, which shows a cycle.
-    lineages: HashMap<&'a Class<'a>, Option<inheritance::Lineage<'a>>>,
+    ancestries: HashMap<&'a Class<'a>, Option<inheritance::Ancestry<'a>>>,
     tables: HashMap<&'a Class<'a>, Rc<FeatureTable<'a>>>,
     /// The nesting of the types and ancestors being resolved.
     depth: u32,
@@ -49,7 +49,7 @@ impl<'a> System<'a> {
             user_classes: Vec::new(),
             classes: HashMap::default(),
             unread: HashMap::default(),
-            lineages: HashMap::default(),
+            ancestries: HashMap::default(),
             tables: HashMap::default(),
             depth: 0,
             steps: 0,

@@ -35,7 +35,7 @@ pub fn read(
             Ecf::open(&library, system, files, |ecf, document| {
                 let target = ecf.target(document, document.attribute("library_target"))?;
                 ecf.read_groups(
-                    &ecf.lineage(document, target)?,
+                    &ecf.ancestry(document, target)?,
                     &mut project.library_files,
                     &mut libraries,
                 )
@@ -118,7 +118,7 @@ impl Ecf<'_> {
         project: &mut Project,
         libraries: &mut Vec<PathBuf>,
     ) -> Result<()> {
-        let targets = self.lineage(system, self.target(system, name)?)?;
+        let targets = self.ancestry(system, self.target(system, name)?)?;
         let last = |name| {
             Vec::from_iter(
                 targets
@@ -158,7 +158,7 @@ impl Ecf<'_> {
         let is_runnable = |target: &&Node<'x, 'x>| {
             target.attribute("abstract") != Some("true")
                 && self
-                    .lineage(system, **target)
+                    .ancestry(system, **target)
                     .map_or(true, |all| all.iter().any(has_root))
         };
         let found = match name {
@@ -187,7 +187,11 @@ impl Ecf<'_> {
     }
 
     /// A target with those that it extends, which come first.
-    fn lineage<'x>(&self, system: Node<'x, 'x>, target: Node<'x, 'x>) -> Result<Vec<Node<'x, 'x>>> {
+    fn ancestry<'x>(
+        &self,
+        system: Node<'x, 'x>,
+        target: Node<'x, 'x>,
+    ) -> Result<Vec<Node<'x, 'x>>> {
         let mut targets = vec![target];
         while let Some(name) = targets[0].attribute("extends") {
             match named(system, name) {

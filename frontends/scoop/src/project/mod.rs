@@ -36,9 +36,10 @@ pub fn discover(
     let mut project = Project::default();
     let mut has_ecf = false;
     for input in inputs {
-        let ecf = match files.is_folder(input) {
-            true => own_ecf(input, files)?,
-            false => has_extension(input, "ecf").then(|| input.clone()),
+        let ecf = if files.is_folder(input) {
+            own_ecf(input, files)?
+        } else {
+            has_extension(input, "ecf").then(|| input.clone())
         };
         has_ecf |= ecf.is_some();
         match ecf {

@@ -137,12 +137,12 @@ fn assert_error_at_mark(marked: &str, expected: &str) {
 
 #[test]
 fn errors_are_located() {
-    ROUTINES
-        .iter()
-        .for_each(|(make, message)| assert_error_at_mark(&root(make), message));
-    CLASSES
-        .iter()
-        .for_each(|(classes, message)| assert_error_at_mark(classes, message));
+    for (make, message) in ROUTINES.iter() {
+        assert_error_at_mark(&root(make), message);
+    }
+    for (classes, message) in CLASSES.iter() {
+        assert_error_at_mark(classes, message);
+    }
 }
 
 #[test]

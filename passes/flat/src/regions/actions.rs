@@ -1,8 +1,8 @@
 //! What the actions on values and objects do.
 
 use super::heap::{Cell, Heap, Identity, Object, ObjectId, Part, Region, Restart};
-use super::{Builder, Draft};
-use crate::{Error, Happening, Mark};
+use super::{Builder, PartialEdge};
+use crate::{Error, EventKind, Mark};
 use cranelift_entity::EntityRef;
 use scoopc_ir::{Action, ClassId, Expr, Kind, Op, Place, Placement, Runtime, Type, Var};
 use scoopc_smt::{Encoder, Map, Signed, Sort, Symbol, Term};
@@ -14,7 +14,7 @@ type Done = Result<(), Restart>;
 
 impl Builder<'_> {
     /// Adds the edges that leave a location.
-    pub(super) fn step(&mut self, draft: Draft) -> Done {
+    pub(super) fn step(&mut self, draft: PartialEdge) -> Done {
         let Some(mut draft) = self.start_forgotten_region(draft)? else {
             return Ok(());
         };
@@ -36,7 +36,7 @@ impl Builder<'_> {
             return self.act(draft, &edge.action, loc);
         }
         let Action::Assume(condition) = &edges[0].action else {
-            return self.gap(draft, "a branch has no condition");
+            return self.unsupported(draft, "a branch has no condition");
         };
         let condition = self.value(&mut draft, condition);
         for (edge, truth) in edges.iter().zip([true, false]) {
@@ -47,7 +47,7 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn act(&mut self, mut draft: Draft, action: &Action, loc: scoopc_ir::Loc) -> Done {
+    fn act(&mut self, mut draft: PartialEdge, action: &Action, loc: scoopc_ir::Loc) -> Done {
         match action {
             Action::Skip | Action::Havoc(None, _) | Action::Output(_) | Action::Sleep(_) => {}
             Action::Assign(var, value) if self.var_type(&draft, *var) == Type::Ref => {
@@ -63,7 +63,7 @@ impl Builder<'_> {
                     &self.program.inputs[*input],
                     &mut draft.edge,
                 );
-                let what = Happening::Input;
+                let what = EventKind::Input;
                 draft.edge.marks.push(Mark::new(what, value));
                 self.set(&mut draft, *var, value);
             }
@@ -99,42 +99,42 @@ impl Builder<'_> {
                 return self.end(draft, None);
             }
             Action::Unsupported(what) => {
-                return self.gap(
+                return self.unsupported(
                     draft,
                     &format!("a run reaches {what}, which is not supported"),
                 );
             }
             Action::Assume(_) | Action::Memory(_) | Action::Thread(_) => {
-                return self.gap(draft, "a run reaches an action of threads");
+                return self.unsupported(draft, "a run reaches an action of threads");
             }
         }
         self.emit(draft)
     }
 
     /// A failure that is no violation raises an exception, which the model does not follow.
-    pub(super) fn fail(&mut self, draft: Draft, kind: Kind) -> Done {
+    pub(super) fn fail(&mut self, draft: PartialEdge, kind: Kind) -> Done {
         match [kind, Kind::Exception]
             .into_iter()
             .find(|kind| self.options.kinds.contains(kind))
         {
             Some(kind) => self.end(draft, Some(Error::Violation(kind))),
-            None => self.gap(
+            None => self.unsupported(
                 draft,
                 "a run raises an exception, which the abstraction does not follow",
             ),
         }
     }
 
-    pub(super) fn var_type(&self, draft: &Draft, var: Var) -> Type {
+    pub(super) fn var_type(&self, draft: &PartialEdge, var: Var) -> Type {
         self.program.procs[draft.state.top().proc].vars[var].ty
     }
 
-    pub(super) fn var_symbol(&mut self, draft: &Draft, var: Var) -> Symbol {
+    pub(super) fn var_symbol(&mut self, draft: &PartialEdge, var: Var) -> Symbol {
         let frame = draft.state.top();
         self.symbol(Cell::Var(draft.state.job, frame.proc, frame.depth, var))
     }
 
-    pub(super) fn set(&mut self, draft: &mut Draft, var: Var, value: Term) {
+    pub(super) fn set(&mut self, draft: &mut PartialEdge, var: Var, value: Term) {
         let symbol = self.var_symbol(draft, var);
         draft.assign(symbol, value);
         if self.model.terms.symbols(value).is_empty() {
@@ -142,14 +142,14 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn refer(draft: &mut Draft, var: Var, object: Option<ObjectId>) {
+    pub(super) fn refer(draft: &mut PartialEdge, var: Var, object: Option<ObjectId>) {
         let objects = &mut draft.state.top_mut().objects;
         objects.remove(&var);
         objects.extend(object.map(|object| (var, object)));
     }
 
     /// None unless the reference is a variable or null.
-    pub(super) fn reference(draft: &Draft, expr: &Expr) -> Option<Option<ObjectId>> {
+    pub(super) fn reference(draft: &PartialEdge, expr: &Expr) -> Option<Option<ObjectId>> {
         match expr {
             Expr::Var(var) => Some(draft.state.top().objects.get(var).copied()),
             Expr::Const(..) => Some(None),
@@ -157,7 +157,7 @@ impl Builder<'_> {
         }
     }
 
-    fn assign_reference(&mut self, mut draft: Draft, var: Var, value: &Expr) -> Done {
+    fn assign_reference(&mut self, mut draft: PartialEdge, var: Var, value: &Expr) -> Done {
         if let Expr::Apply(Op::If, _, operands) = value {
             let condition = self.value(&mut draft, &operands[0]);
             self.assign_reference(draft.assuming(condition), var, &operands[1])?;
@@ -165,14 +165,14 @@ impl Builder<'_> {
             return self.assign_reference(otherwise, var, &operands[2]);
         }
         let Some(object) = Self::reference(&draft, value) else {
-            return self.gap(draft, "a reference is computed");
+            return self.unsupported(draft, "a reference is computed");
         };
         Self::refer(&mut draft, var, object);
         self.emit(draft)
     }
 
     /// The term of an expression that is no reference.
-    pub(super) fn value(&mut self, draft: &mut Draft, expr: &Expr) -> Term {
+    pub(super) fn value(&mut self, draft: &mut PartialEdge, expr: &Expr) -> Term {
         let mut vars = Map::default();
         expr.for_each_var(&mut |var| {
             let term = match self.var_type(draft, var) {
@@ -198,7 +198,7 @@ impl Builder<'_> {
         term
     }
 
-    fn test_references(&self, draft: &Draft, op: Op, operands: &[Expr]) -> Option<bool> {
+    fn test_references(&self, draft: &PartialEdge, op: Op, operands: &[Expr]) -> Option<bool> {
         let a = Self::reference(draft, &operands[0])?;
         let b = Self::reference(draft, &operands[operands.len() - 1])?;
         let [first, second] = [a, b].map(|id| id.map(|id| self.heap.object(id)));
@@ -217,7 +217,7 @@ impl Builder<'_> {
     }
 
     /// Keeps the value of a part if it is constant, and no other thread can change it.
-    fn remember(&mut self, draft: &mut Draft, part: Part, value: Term) {
+    fn remember(&mut self, draft: &mut PartialEdge, part: Part, value: Term) {
         let is_own = self.heap.region_of(part) == self.heap.job(draft.state.job).region;
         if is_own && !self.heap.is_summary(part) && self.model.terms.symbols(value).is_empty() {
             let symbol = self.symbol(self.cell(draft, part));
@@ -227,7 +227,11 @@ impl Builder<'_> {
     }
 
     /// The part of the heap that a place is, and its index if it is an element.
-    fn locate(&mut self, draft: &mut Draft, place: &Place) -> Option<(Part, Cell, Option<Term>)> {
+    fn locate(
+        &mut self,
+        draft: &mut PartialEdge,
+        place: &Place,
+    ) -> Option<(Part, Cell, Option<Term>)> {
         let (part, index) = match place {
             Place::Field(object, field) => {
                 (Part::Field(Self::reference(draft, object)??, *field), None)
@@ -243,7 +247,7 @@ impl Builder<'_> {
         Some((part, self.cell(draft, part), index))
     }
 
-    fn cell(&self, draft: &Draft, part: Part) -> Cell {
+    fn cell(&self, draft: &PartialEdge, part: Part) -> Cell {
         Cell::Part(
             part,
             self.heap
@@ -252,12 +256,12 @@ impl Builder<'_> {
         )
     }
 
-    fn load(&mut self, mut draft: Draft, var: Var, place: &Place) -> Done {
+    fn load(&mut self, mut draft: PartialEdge, var: Var, place: &Place) -> Done {
         let Some((part, cell, index)) = self.locate(&mut draft, place) else {
-            return self.gap(draft, "a run reads through a reference that may be void");
+            return self.unsupported(draft, "a run reads through a reference that may be void");
         };
         if self.is_inherited(place) && self.heap.is_too_old(draft.state.top().region) {
-            return self.gap(draft, "a region reads process-wide state that is younger");
+            return self.unsupported(draft, "a region reads process-wide state that is younger");
         }
         let (ty, symbol) = (self.type_of(part), self.symbol(cell));
         let (terms, mut value) = (&self.model.terms, self.model.terms.var(symbol));
@@ -293,13 +297,13 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn store(&mut self, mut draft: Draft, place: &Place, value: &Expr) -> Done {
+    fn store(&mut self, mut draft: PartialEdge, place: &Place, value: &Expr) -> Done {
         let Some((part, cell, index)) = self.locate(&mut draft, place) else {
-            return self.gap(draft, "a run writes through a reference that may be void");
+            return self.unsupported(draft, "a run writes through a reference that may be void");
         };
         if self.is_inherited(place) {
             if draft.state.job != Heap::ROOT_JOB || draft.state.has_made_processors {
-                return self.gap(
+                return self.unsupported(
                     draft,
                     "a run changes process-wide state after making processors",
                 );
@@ -307,7 +311,7 @@ impl Builder<'_> {
             self.heap.age_regions();
         }
         let mut value = match (self.type_of(part), Self::reference(&draft, value)) {
-            (Type::Ref, None) => return self.gap(draft, "a reference is computed"),
+            (Type::Ref, None) => return self.unsupported(draft, "a reference is computed"),
             (Type::Ref, Some(object)) => {
                 if let Some(object) = object {
                     let region = self.heap.object(object).region;
@@ -339,14 +343,15 @@ impl Builder<'_> {
 
     fn allocate(
         &mut self,
-        mut draft: Draft,
+        mut draft: PartialEdge,
         (result, loc): (Var, scoopc_ir::Loc),
         class: ClassId,
         length: Option<&Expr>,
         placement: Placement,
     ) -> Done {
         let (job, site) = (draft.state.job, (draft.state.top().proc, loc));
-        let (mut region, is_passive) = (draft.state.top().region, placement == Placement::Passive);
+        let mut region = draft.state.top().region;
+        let is_passive = placement == Placement::Passive;
         let is_private = placement == Placement::Active
             && length.is_none()
             && self.options.runtime != Runtime::Bag
@@ -371,9 +376,12 @@ impl Builder<'_> {
             *made += 1;
         }
         if placement != Placement::Here {
-            let identities = (0..).map(|number| match is_private {
-                true => Identity::Private(job, number),
-                false => count.map_or(Identity::Summary, Identity::Single),
+            let identities = (0..).map(|number| {
+                if is_private {
+                    Identity::Private(job, number)
+                } else {
+                    count.map_or(Identity::Summary, Identity::Single)
+                }
             });
             let site = Some((site, class));
             let mut regions = identities.map(|identity| {
@@ -412,7 +420,7 @@ impl Builder<'_> {
     }
 
     /// Drops what the state knows of variables that will not be read again.
-    pub(super) fn forget_dead(&mut self, draft: &mut Draft) {
+    pub(super) fn forget_dead(&mut self, draft: &mut PartialEdge) {
         let (mut constants, height) = (super::Constants::new(), draft.state.frames.len());
         for (position, frame) in draft.state.frames.iter_mut().enumerate() {
             let (liveness, mut loc) = (&self.liveness[frame.proc.index()], frame.loc);

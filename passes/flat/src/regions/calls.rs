@@ -2,8 +2,8 @@
 
 use super::heap::{Cell, Heap, Job, ObjectId, RegionId, Request, Restart, Start};
 use super::state::{Access, Frame};
-use super::{Builder, Draft};
-use crate::{Happening, Mark, Mover, Spawn};
+use super::{Builder, PartialEdge};
+use crate::{EventKind, Mark, Mover, Spawn};
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use scoopc_ir::{
     Action, CallKind, Callee, Expr, Loc, Placement, ProcId, Program, Runtime, Type, Var,
@@ -57,7 +57,7 @@ pub fn closed_procs(
 impl Builder<'_> {
     pub(super) fn call(
         &mut self,
-        mut draft: Draft,
+        mut draft: PartialEdge,
         callee: Callee,
         args: &[Expr],
         kind: CallKind,
@@ -69,7 +69,7 @@ impl Builder<'_> {
                     arg.ty(&program.procs[draft.state.top().proc]),
                     Self::reference(&draft, arg),
                 ) {
-                    (Type::Ref, None) => return self.gap(draft, "a reference is computed"),
+                    (Type::Ref, None) => return self.unsupported(draft, "a reference is computed"),
                     (Type::Ref, Some(object)) => Argument::Object(object),
                     _ => Argument::Value(self.value(&mut draft, arg)),
                 },
@@ -80,7 +80,8 @@ impl Builder<'_> {
                 .iter()
                 .map(|&argument| object_of(argument).map(|id| self.heap.object(id))),
         );
-        let (target, current) = (objects.first().copied().flatten(), draft.state.top().region);
+        let target = objects.first().copied().flatten();
+        let current = draft.state.top().region;
         let proc = match callee {
             Callee::Direct(proc) => Some(proc),
             Callee::Method(method) => target.and_then(|t| program.methods[method].target(t.class)),
@@ -91,7 +92,7 @@ impl Builder<'_> {
             target.map(|t| t.region)
         };
         let Some((proc, region)) = proc.zip(region) else {
-            return self.gap(draft, "a run makes a call whose target may be void");
+            return self.unsupported(draft, "a run makes a call whose target may be void");
         };
         if kind == CallKind::Local || self.heap.are_same(region, current) == Some(true) {
             return self.enter(draft, proc, &arguments, region, false);
@@ -101,7 +102,7 @@ impl Builder<'_> {
             .flatten()
             .any(|o| program.classes[o.class].expanded)
         {
-            return self.gap(draft, "a run copies an expanded object to another region");
+            return self.unsupported(draft, "a run copies an expanded object to another region");
         }
         // Each is none where a summary leaves it open.
         let is_lent = draft
@@ -131,16 +132,17 @@ impl Builder<'_> {
             let frees = !runs_at_once && self.await_region(&mut draft, region)?;
             self.enter(draft, proc, &arguments, region, frees)?;
         }
-        match reasons.contains(&Some(true)) {
-            true => Ok(()),
-            false => self.log(draft, proc, &arguments, region),
+        if reasons.contains(&Some(true)) {
+            Ok(())
+        } else {
+            self.log(draft, proc, &arguments, region)
         }
     }
 
     /// Makes an asynchronous call.
     fn log(
         &mut self,
-        mut draft: Draft,
+        mut draft: PartialEdge,
         proc: ProcId,
         arguments: &[Argument],
         region: RegionId,
@@ -195,7 +197,7 @@ impl Builder<'_> {
     }
 
     /// `values` has the position of a request, a parameter of it, and its value.
-    fn spawn(&mut self, mut draft: Draft, job: Job, values: Vec<(usize, Var, Term)>) -> Done {
+    fn spawn(&mut self, mut draft: PartialEdge, job: Job, values: Vec<(usize, Var, Term)>) -> Done {
         let id = self.heap.add_job(job.clone());
         let (template, mut arguments) = (self.template(id)?, Vec::new());
         for (position, var, value) in values {
@@ -208,7 +210,7 @@ impl Builder<'_> {
             self.count(&mut draft, Cell::Issued(job.region), 1);
         }
         draft.edge.marks.push(Mark::new(
-            Happening::Serve,
+            EventKind::Serve,
             self.model.terms.int(job.region.0 as i128),
         ));
         (draft.edge.spawn, draft.edge.mover) = (
@@ -224,8 +226,8 @@ impl Builder<'_> {
     /// Starts a private region that nothing refers to any more, or gives the draft back.
     pub(super) fn start_forgotten_region(
         &mut self,
-        mut draft: Draft,
-    ) -> Result<Option<Draft>, Restart> {
+        mut draft: PartialEdge,
+    ) -> Result<Option<PartialEdge>, Restart> {
         let state = &draft.state;
         let is_forgotten = |region: &RegionId| {
             let mut objects = state.frames.iter().flat_map(|frame| frame.objects.values());
@@ -234,10 +236,8 @@ impl Builder<'_> {
         let Some(region) = state.unstarted.keys().copied().find(is_forgotten) else {
             return Ok(Some(draft));
         };
-        let (requests, mut values) = (
-            draft.state.unstarted.remove(&region).unwrap_or_default(),
-            Vec::new(),
-        );
+        let requests = draft.state.unstarted.remove(&region).unwrap_or_default();
+        let mut values = Vec::new();
         for (position, &Request { proc, .. }) in requests.iter().enumerate() {
             for var in self.value_parameters(proc) {
                 values.push((
@@ -253,15 +253,16 @@ impl Builder<'_> {
             start: Start::AtOnce,
             is_numbered: false,
         };
-        match job.requests.is_empty() {
-            true => self.emit(draft).map(|()| None),
-            false => self.spawn(draft, job, values).map(|()| None),
+        if job.requests.is_empty() {
+            self.emit(draft).map(|()| None)
+        } else {
+            self.spawn(draft, job, values).map(|()| None)
         }
     }
 
     /// Requests to a private region are put off, so their client must not do anything that they
     /// could have come before, nor anything that may not end.
-    pub(super) fn require_no_requests(&self, draft: &Draft) -> Done {
+    pub(super) fn require_no_requests(&self, draft: &PartialEdge) -> Done {
         let mut waiting = draft.state.unstarted.iter().filter(|u| !u.1.is_empty());
         waiting.try_for_each(|(&region, _)| self.heap.require_shared(region))
     }
@@ -274,7 +275,7 @@ impl Builder<'_> {
     }
 
     /// The next step of a thread whose stack is empty.
-    pub(super) fn continue_job(&mut self, mut draft: Draft) -> Done {
+    pub(super) fn continue_job(&mut self, mut draft: PartialEdge) -> Done {
         let (id, progress) = (draft.state.job, draft.state.progress);
         let job = self.heap.job(id).clone();
         draft.state.progress += 1;
@@ -303,7 +304,7 @@ impl Builder<'_> {
 
     fn enter(
         &mut self,
-        mut draft: Draft,
+        mut draft: PartialEdge,
         id: ProcId,
         arguments: &[Argument],
         region: RegionId,
@@ -316,7 +317,7 @@ impl Builder<'_> {
             .filter(|frame| frame.proc == id)
             .count();
         if depth == MAX_RECURSION {
-            return self.gap(draft, "a run recurses deeper than the abstraction follows");
+            return self.unsupported(draft, "a run recurses deeper than the abstraction follows");
         }
         let proc = &self.program.procs[id];
         draft.state.frames.push(Frame {
@@ -337,7 +338,7 @@ impl Builder<'_> {
         self.emit(draft)
     }
 
-    fn pass(&mut self, draft: &mut Draft, var: Var, argument: Argument) {
+    fn pass(&mut self, draft: &mut PartialEdge, var: Var, argument: Argument) {
         match argument {
             Argument::Object(object) => Self::refer(draft, var, object),
             Argument::Value(value) => self.set(draft, var, value),
@@ -345,7 +346,7 @@ impl Builder<'_> {
     }
 
     /// Returns from the top frame.
-    pub(super) fn leave(&mut self, mut draft: Draft) -> Done {
+    pub(super) fn leave(&mut self, mut draft: PartialEdge) -> Done {
         let result = self.program.procs[draft.state.top().proc]
             .result
             .map(|var| match self.var_type(&draft, var) {
@@ -370,7 +371,8 @@ impl Builder<'_> {
                     }
                 );
             if is_across && result.and_then(object_of).is_some_and(is_expanded) {
-                return self.gap(draft, "a run copies an expanded object to another region");
+                return self
+                    .unsupported(draft, "a run copies an expanded object to another region");
             }
             if let Some((var, result)) = call.action.defined().zip(result) {
                 self.pass(&mut draft, var, result);

@@ -138,7 +138,9 @@ impl Heap {
     pub fn start_round(&mut self) {
         self.has_stale_answers = false;
         self.made_regions.clear();
-        self.contents.values_mut().for_each(|cell| cell.1 = false);
+        for cell in self.contents.values_mut() {
+            cell.1 = false;
+        }
     }
 
     pub fn is_stable(&self) -> bool {

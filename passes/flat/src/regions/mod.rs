@@ -27,7 +27,8 @@ const MAX_ROUNDS: usize = 200;
 pub fn flatten(program: &Program, options: &Options) -> Result<Model, String> {
     let liveness = program.procs.values().map(Liveness::of).collect::<Vec<_>>();
     let loop_heads = calls::loop_heads(program);
-    let (mut heap, closed) = (Heap::default(), calls::closed_procs(program, &loop_heads));
+    let mut heap = Heap::default();
+    let closed = calls::closed_procs(program, &loop_heads);
     for _ in 0..MAX_ROUNDS {
         heap.start_round();
         let mut builder = Builder {
@@ -71,24 +72,24 @@ struct Builder<'b> {
     parts: Set<Symbol>,
     templates: Map<JobId, TemplateId>,
     locations: Map<State, (Rc<Constants>, LocationId)>,
-    pending: VecDeque<Draft>,
+    pending: VecDeque<PartialEdge>,
 }
 
 /// An edge in the making, and the state that it leads to.
 #[derive(Clone)]
-struct Draft {
+struct PartialEdge {
     edge: Edge,
     state: State,
     constants: Constants,
 }
 
-impl Draft {
+impl PartialEdge {
     fn assign(&mut self, symbol: Symbol, value: Term) {
         self.edge.assign(symbol, value);
         self.constants.remove(&symbol);
     }
 
-    fn assuming(&self, condition: Term) -> Draft {
+    fn assuming(&self, condition: Term) -> PartialEdge {
         let mut draft = self.clone();
         draft.edge.command.guard.push(condition);
         draft
@@ -130,7 +131,7 @@ impl Builder<'_> {
             .add_template(self.program.procs[last].name.clone());
         self.templates.insert(job, template);
         let entry = self.model.templates[template].entry;
-        self.emit(Draft {
+        self.emit(PartialEdge {
             edge: Edge::new(entry, entry, None),
             state: State::new(job),
             constants: Constants::new(),
@@ -139,7 +140,7 @@ impl Builder<'_> {
     }
 
     /// Adds the edge, and its target if that is new.
-    fn emit(&mut self, mut draft: Draft) -> Result<(), Restart> {
+    fn emit(&mut self, mut draft: PartialEdge) -> Result<(), Restart> {
         if self
             .model
             .terms
@@ -149,7 +150,7 @@ impl Builder<'_> {
             return Ok(());
         }
         self.forget_dead(&mut draft);
-        let Draft {
+        let PartialEdge {
             mut edge,
             state,
             mut constants,
@@ -168,7 +169,7 @@ impl Builder<'_> {
             .insert(state.clone(), (Rc::new(constants.clone()), target));
         edge.target = target;
         self.model.add_edge(edge);
-        self.pending.push_back(Draft {
+        self.pending.push_back(PartialEdge {
             edge: Edge::new(target, target, span),
             state,
             constants,
@@ -177,13 +178,13 @@ impl Builder<'_> {
     }
 
     /// Adds the edge as one after which the thread takes no other.
-    fn end(&mut self, draft: Draft, error: Option<Error>) -> Result<(), Restart> {
+    fn end(&mut self, draft: PartialEdge, error: Option<Error>) -> Result<(), Restart> {
         self.model.add_last_edge(draft.edge, error);
         Ok(())
     }
 
-    fn gap(&mut self, draft: Draft, what: &str) -> Result<(), Restart> {
-        self.end(draft, Some(Error::Gap(what.to_owned())))
+    fn unsupported(&mut self, draft: PartialEdge, what: &str) -> Result<(), Restart> {
+        self.end(draft, Some(Error::Unsupported(what.to_owned())))
     }
 
     /// The innermost place in the user's code.

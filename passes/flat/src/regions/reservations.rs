@@ -6,8 +6,8 @@
 
 use super::heap::{Cell, Heap, Identity, Job, RegionId, Restart, Start};
 use super::state::Access;
-use super::{Builder, Draft};
-use crate::{Happening, Mark, Mover};
+use super::{Builder, PartialEdge};
+use crate::{EventKind, Mark, Mover};
 use scoopc_ir::{Expr, Kind, Runtime};
 use scoopc_smt::Term;
 
@@ -19,7 +19,7 @@ impl Builder<'_> {
         self.model.terms.var(symbol)
     }
 
-    pub(super) fn count(&mut self, draft: &mut Draft, cell: Cell, change: i128) {
+    pub(super) fn count(&mut self, draft: &mut PartialEdge, cell: Cell, change: i128) {
         if self.options.runtime != Runtime::Bag {
             let symbol = self.symbol(cell);
             let old = (draft.edge.command.assigned(symbol)).unwrap_or(self.model.terms.var(symbol));
@@ -27,7 +27,7 @@ impl Builder<'_> {
         }
     }
 
-    fn take(&mut self, draft: &mut Draft, lock: Cell) {
+    fn take(&mut self, draft: &mut PartialEdge, lock: Cell) {
         let is_taken = self.read(lock);
         draft
             .edge
@@ -38,12 +38,12 @@ impl Builder<'_> {
         (draft.edge.mover, draft.edge.may_block) = (Mover::Neither, true);
     }
 
-    pub(super) fn free(&mut self, draft: &mut Draft, lock: Cell) {
+    pub(super) fn free(&mut self, draft: &mut PartialEdge, lock: Cell) {
         draft.assign(self.symbol(lock), Term::FALSE);
         draft.edge.mover = Mover::Left;
     }
 
-    fn require_equal(&mut self, draft: &mut Draft, a: Cell, b: Cell) {
+    fn require_equal(&mut self, draft: &mut PartialEdge, a: Cell, b: Cell) {
         let (a, b) = (self.read(a), self.read(b));
         draft.edge.command.guard.push(self.model.terms.eq(a, b));
     }
@@ -57,14 +57,15 @@ impl Builder<'_> {
     }
 
     /// None where a summary leaves it open.
-    pub(super) fn controls(&self, draft: &Draft, region: RegionId) -> Option<bool> {
-        match draft.state.holds(region) || self.heap.job(draft.state.job).region == region {
-            true => self.heap.are_same(region, region),
-            false => Some(false),
+    pub(super) fn controls(&self, draft: &PartialEdge, region: RegionId) -> Option<bool> {
+        if draft.state.holds(region) || self.heap.job(draft.state.job).region == region {
+            self.heap.are_same(region, region)
+        } else {
+            Some(false)
         }
     }
 
-    pub(super) fn open_new_region(&mut self, draft: &mut Draft, region: RegionId) {
+    pub(super) fn open_new_region(&mut self, draft: &mut PartialEdge, region: RegionId) {
         let access = match (self.is_guarded(region), self.is_bag(region)) {
             (false, _) => Access::Unguarded,
             (true, false) => Access::Owned,
@@ -74,7 +75,7 @@ impl Builder<'_> {
             Access::Owned => draft.assign(self.symbol(Cell::Busy(region)), Term::TRUE),
             Access::Queued => draft.assign(self.symbol(Cell::Locked(region)), Term::TRUE),
             Access::Unguarded if self.heap.is_private(region) => {
-                _ = draft.state.unstarted.insert(region, Vec::new())
+                draft.state.unstarted.insert(region, Vec::new());
             }
             Access::Unguarded => {}
         }
@@ -82,12 +83,12 @@ impl Builder<'_> {
         draft.state.has_made_processors |= !self.heap.region(region).is_passive;
         self.heap.made_regions.insert(region);
         draft.edge.marks.push(Mark::new(
-            Happening::Region,
+            EventKind::Region,
             self.model.terms.int(region.0 as i128),
         ));
     }
 
-    fn regions(&self, draft: &Draft, objects: &[Expr]) -> Option<Vec<RegionId>> {
+    fn regions(&self, draft: &PartialEdge, objects: &[Expr]) -> Option<Vec<RegionId>> {
         let objects = objects.iter().map(|object| Self::reference(draft, object));
         let objects = objects.collect::<Option<Vec<_>>>()?.into_iter().flatten();
         let regions = objects.map(|object| self.heap.object(object).region);
@@ -98,16 +99,16 @@ impl Builder<'_> {
         )
     }
 
-    pub(super) fn reserve(&mut self, mut draft: Draft, objects: &[Expr]) -> Done {
+    pub(super) fn reserve(&mut self, mut draft: PartialEdge, objects: &[Expr]) -> Done {
         let Some(mut regions) = self.regions(&draft, objects) else {
-            return self.gap(draft, "a reference is computed");
+            return self.unsupported(draft, "a reference is computed");
         };
         regions.retain(|&region| self.controls(&draft, region) != Some(true));
         if regions.iter().any(|&region| !self.heap.is_private(region)) {
             self.require_no_requests(&draft)?;
         }
         if !regions.is_empty() {
-            let (what, value) = (Happening::Reserve, Term::ZERO);
+            let (what, value) = (EventKind::Reserve, Term::ZERO);
             draft.edge.marks.push(Mark::new(what, value));
         }
         draft.state.reservations.push(Vec::new());
@@ -121,10 +122,11 @@ impl Builder<'_> {
         drafts.into_iter().try_for_each(|draft| self.emit(draft))
     }
 
-    fn reserve_one(&mut self, mut draft: Draft, region: RegionId) -> Vec<Draft> {
-        let holding = |mut draft: Draft, access| {
-            (draft.state.reservations.last_mut().into_iter())
-                .for_each(|held| held.push((region, access)));
+    fn reserve_one(&mut self, mut draft: PartialEdge, region: RegionId) -> Vec<PartialEdge> {
+        let holding = |mut draft: PartialEdge, access| {
+            if let Some(held) = draft.state.reservations.last_mut() {
+                held.push((region, access));
+            }
             draft
         };
         if !self.is_guarded(region) {
@@ -134,10 +136,8 @@ impl Builder<'_> {
             self.take(&mut draft, Cell::Locked(region));
             return vec![holding(draft, Access::Queued)];
         }
-        let (is_busy, waiting) = (
-            self.read(Cell::Busy(region)),
-            self.read(Cell::Waiting(region)),
-        );
+        let is_busy = self.read(Cell::Busy(region));
+        let waiting = self.read(Cell::Waiting(region));
         let terms = &self.model.terms;
         let is_awaited = terms.lt(Term::ZERO, waiting);
         let mut queued = draft.assuming(terms.or([is_busy, is_awaited]));
@@ -156,7 +156,7 @@ impl Builder<'_> {
         ]
     }
 
-    pub(super) fn release(&mut self, draft: &mut Draft) {
+    pub(super) fn release(&mut self, draft: &mut PartialEdge) {
         for (region, access) in draft.state.reservations.pop().unwrap_or_default() {
             match access {
                 Access::Owned => self.free(draft, Cell::Busy(region)),
@@ -171,9 +171,9 @@ impl Builder<'_> {
     }
 
     /// A client that would sleep tries again at any time.
-    pub(super) fn wait(&mut self, mut draft: Draft, objects: &[Expr], kind: Kind) -> Done {
+    pub(super) fn wait(&mut self, mut draft: PartialEdge, objects: &[Expr], kind: Kind) -> Done {
         let Some(regions) = self.regions(&draft, objects) else {
-            return self.gap(draft, "a reference is computed");
+            return self.unsupported(draft, "a reference is computed");
         };
         let mut outer = draft.clone();
         let innermost = outer.state.reservations.pop().unwrap_or_default();
@@ -200,7 +200,7 @@ impl Builder<'_> {
     /// that call.
     pub(super) fn await_region(
         &mut self,
-        draft: &mut Draft,
+        draft: &mut PartialEdge,
         region: RegionId,
     ) -> Result<bool, Restart> {
         let Some(access @ Access::Queued) = draft.state.access(region) else {
@@ -219,12 +219,14 @@ impl Builder<'_> {
     }
 
     /// A thread takes over a request. If the client owned the region, it is now the one to wait.
-    pub(super) fn queue_behind_request(&mut self, draft: &mut Draft, region: RegionId) {
-        (draft.state.access(region).into_iter()).for_each(|access| *access = Access::Queued);
+    pub(super) fn queue_behind_request(&mut self, draft: &mut PartialEdge, region: RegionId) {
+        if let Some(access) = draft.state.access(region) {
+            *access = Access::Queued;
+        }
         self.count(draft, Cell::Waiting(region), 1);
     }
 
-    pub(super) fn start_job(&mut self, draft: &mut Draft, job: &Job) {
+    pub(super) fn start_job(&mut self, draft: &mut PartialEdge, job: &Job) {
         if job.start == Start::WhenFree {
             self.take(draft, Cell::Busy(job.region));
             self.count(draft, Cell::Waiting(job.region), -1);
@@ -238,7 +240,7 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn end_job(&mut self, draft: &mut Draft, job: &Job) {
+    pub(super) fn end_job(&mut self, draft: &mut PartialEdge, job: &Job) {
         if self.is_guarded(job.region) {
             self.free(draft, Cell::Busy(job.region));
         }

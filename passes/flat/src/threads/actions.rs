@@ -71,19 +71,19 @@ impl Builder<'_> {
             Action::Unsupported(what) => {
                 return self.fail(
                     edge,
-                    Error::Gap(format!("a run reaches {what}, which is not supported")),
+                    Error::Unsupported(format!("a run reaches {what}, which is not supported")),
                 );
             }
             Action::Call { .. } => {
                 return self.fail(
                     edge,
-                    Error::Gap("a run makes a call that cannot be inlined".to_owned()),
+                    Error::Unsupported("a run makes a call that cannot be inlined".to_owned()),
                 );
             }
             _ => {
                 return self.fail(
                     edge,
-                    Error::Gap("a run reaches an action of regions".to_owned()),
+                    Error::Unsupported("a run reaches an action of regions".to_owned()),
                 );
             }
         }

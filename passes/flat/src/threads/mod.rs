@@ -5,13 +5,13 @@ mod actions;
 mod blocks;
 mod cells;
 mod names;
-mod needless;
+mod redundant_locks;
 mod spawns;
 mod synchronise;
 
 pub use names::with_aliases;
 
-use crate::{Edge, Error, Happening, LocationId, Mark, Model, Options, Owner, TemplateId};
+use crate::{Edge, Error, EventKind, LocationId, Mark, Model, Options, Owner, TemplateId};
 use cells::Cells;
 use scoopc_ir::{BlockId, Expr, GlobalId, Input, Kind, Loc, Op, ProcId, Program, Type, Var};
 use scoopc_smt::{Bounds, Encoder, Map, Set, Signed, Sort, Symbol, Term, Terms};
@@ -60,7 +60,7 @@ struct Builder<'b> {
     spawns: &'b Spawns,
     cells: &'b Cells,
     /// The edges that use a lock which no thread need wait for.
-    needless: Set<(ProcId, Loc)>,
+    redundant: Set<(ProcId, Loc)>,
     model: Model,
     symbols: Map<Meaning, Symbol>,
     locations: Map<Point, LocationId>,
@@ -85,10 +85,10 @@ pub fn flatten(prepared: &Prepared, options: &Options) -> Result<Model, String> 
         analysis,
         spawns: &spawns,
         cells: &cells,
-        needless: Set::from_iter(
+        redundant: Set::from_iter(
             options
                 .fuses
-                .then(|| needless::needless_locks(prepared))
+                .then(|| redundant_locks::redundant_locks(prepared))
                 .into_iter()
                 .flatten(),
         ),
@@ -182,7 +182,7 @@ impl Builder<'_> {
     }
 
     fn mark(&self, edge: &mut Edge, value: Term) {
-        let what = Happening::Event(self.program.origin(self.proc(), self.at.loc));
+        let what = EventKind::Event(self.program.origin(self.proc(), self.at.loc));
         edge.marks = vec![Mark::new(what, value)];
     }
 

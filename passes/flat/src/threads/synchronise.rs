@@ -37,7 +37,7 @@ impl Builder<'_> {
             ThreadAction::Begin if self.at.depth == MAX_DEPTH => {
                 return self.fail(
                     edge,
-                    Error::Gap(format!("atomic regions nest over {MAX_DEPTH} deep")),
+                    Error::Unsupported(format!("atomic regions nest over {MAX_DEPTH} deep")),
                 );
             }
             ThreadAction::Begin => {
@@ -218,7 +218,7 @@ impl Builder<'_> {
             class_of(target).is_some_and(|class| self.cells.tried.contains(&class))
                 || self.checks(Kind::Memory) && !is_static
         });
-        if self.needless.contains(&(self.proc(), self.at.loc)) && !self.checks(Kind::Memory) {
+        if self.redundant.contains(&(self.proc(), self.at.loc)) && !self.checks(Kind::Memory) {
             return self.proceed(edge);
         }
         edge.may_block = matches!(how, Use::Lock(_));

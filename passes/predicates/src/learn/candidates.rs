@@ -26,7 +26,9 @@ pub fn tiers(model: &Model, refutation: &Refutation) -> [Vec<Term>; 4] {
         .map(|c| c.postcondition(terms, Term::TRUE, |_| true));
     let effects = atoms(&Vec::from_iter(effects));
     let mut conditions = refutation.preconditions(terms);
-    conditions.iter_mut().for_each(|pre| *pre = terms.not(*pre));
+    for pre in conditions.iter_mut() {
+        *pre = terms.not(*pre);
+    }
     conditions.reverse();
     conditions.extend(refutation.postconditions(terms));
     conditions.retain(|&condition| terms.size(condition) <= 50 * MAX_SIZE);
@@ -37,7 +39,8 @@ pub fn tiers(model: &Model, refutation: &Refutation) -> [Vec<Term>; 4] {
             terms.project(&known, s)
         }))
     });
-    let (derived, between_threads) = (atoms(&conditions), atoms(&Vec::from_iter(between_threads)));
+    let derived = atoms(&conditions);
+    let between_threads = atoms(&Vec::from_iter(between_threads));
 
     let constants = constants_of(model);
     let is_modest = |atom: &Term| constant_of(terms, *atom).is_none_or(|n| constants.contains(&n));
@@ -145,7 +148,8 @@ fn self_comparisons(model: &Model, tests: &IndexSet<Term>) -> impl Iterator<Item
     })
 }
 
-/// The predicates that a formula over instances stands for, if the number of its threads is allowed.
+/// The predicates that a formula over instances stands for, if the number of its threads is
+/// allowed.
 fn generalise(model: &Model, formula: Term, allowed: &[usize]) -> Vec<Term> {
     let terms = &model.terms;
     let owners = terms

@@ -15,8 +15,8 @@ use scoopc_flat::{Model, Path};
 use scoopc_smt::{Refutation, Solver, Term, Undecided};
 use simulate::Memo;
 
-/// Predicates are weeded out each time that there are this many more.
-const WEEDING_INTERVAL: usize = 4;
+/// Predicates are minimised each time that there are this many more.
+const MINIMISING_INTERVAL: usize = 4;
 /// The most that are added without a refutation to choose them by.
 const MAX_GUESSES: usize = 10;
 
@@ -26,7 +26,7 @@ pub struct Learner {
     /// Those that stay, whether or not a refutation needs them.
     pinned: IndexSet<Term>,
     refuted: IndexSet<Path>,
-    count_after_weeding: usize,
+    count_after_minimising: usize,
     memo: Memo,
 }
 
@@ -35,7 +35,7 @@ impl Learner {
         Learner {
             predicates: given.iter().copied().collect(),
             pinned: given.iter().copied().collect(),
-            count_after_weeding: given.len(),
+            count_after_minimising: given.len(),
             ..Learner::default()
         }
     }
@@ -71,9 +71,10 @@ impl Learner {
                         break;
                     }
                     if self.predicates.iter().skip(known).any(is_inter)
-                        || self.predicates.len() >= self.count_after_weeding + WEEDING_INTERVAL
+                        || self.predicates.len()
+                            >= self.count_after_minimising + MINIMISING_INTERVAL
                     {
-                        self.weed(model, solver)?;
+                        self.minimise(model, solver)?;
                     }
                     return Ok(true);
                 }
@@ -93,7 +94,7 @@ impl Learner {
 
     /// Keeps only what is needed to refute all the paths so far. Later predicates tend to be
     /// more general, and can make earlier ones needless.
-    fn weed<'t>(&mut self, model: &'t Model, solver: &mut Solver<'t>) -> Result<(), Undecided> {
+    fn minimise<'t>(&mut self, model: &'t Model, solver: &mut Solver<'t>) -> Result<(), Undecided> {
         let pool = self.predicates.iter().rev().copied().collect();
         let mut kept = self.pinned.clone();
         for path in self.refuted.iter().rev() {
@@ -111,7 +112,7 @@ impl Learner {
             }
         }
         self.predicates.retain(|predicate| kept.contains(predicate));
-        self.count_after_weeding = self.predicates.len();
+        self.count_after_minimising = self.predicates.len();
         Ok(())
     }
 }

@@ -194,7 +194,8 @@ impl Simulation<'_, '_> {
         Ok(Some(knows))
     }
 
-    /// Splits candidates into the known ones that the edge leaves alone, and the values of the rest.
+    /// Splits candidates into the known ones that the edge leaves alone, and the values of the
+    /// rest.
     fn frame(
         &self,
         edge: &Edge,
@@ -261,7 +262,7 @@ impl Simulation<'_, '_> {
         Ok(())
     }
 
-    /// Updates what a passive thread knows, and drops the active one's claims that it may spoil.
+    /// Updates what a passive thread knows, and drops the active one's claims that it may falsify.
     fn affect(
         &mut self,
         edge: &Edge,
@@ -270,10 +271,8 @@ impl Simulation<'_, '_> {
         claims: &mut IndexMap<usize, Vec<Obligation>>,
     ) -> Result<(), Undecided> {
         let (model, terms) = (self.model, &self.model.terms);
-        let (location, knows) = (
-            self.threads[passive].location,
-            self.threads[passive].knows.clone(),
-        );
+        let location = self.threads[passive].location;
+        let knows = self.threads[passive].knows.clone();
         let (mut after, values) = self.frame(edge, &self.tracked(location, false), &knows, Passive);
         let between = |n: usize, own, other| {
             edge.command
@@ -338,9 +337,10 @@ impl Simulation<'_, '_> {
             after.insert(candidate, (true, self.record(candidate, rests_on)));
         }
         for (&(candidate, goal), &holds) in tested.iter().zip(&holds[kept.len()..]) {
-            match holds {
-                true => claims[&candidate].push((context.clone(), goal)),
-                false => _ = claims.shift_remove(&candidate),
+            if holds {
+                claims[&candidate].push((context.clone(), goal))
+            } else {
+                claims.shift_remove(&candidate);
             }
         }
         self.threads[passive].knows = after;
@@ -350,7 +350,9 @@ impl Simulation<'_, '_> {
     /// The candidates that an obligation rests on, directly or not.
     fn support(&mut self, root: Obligation, free: &IndexSet<Term>) -> Result<Vec<Term>, Undecided> {
         let terms = &self.model.terms;
-        let (mut needed, mut visited, mut pending) = (IndexSet::new(), Set::default(), vec![root]);
+        let mut needed = IndexSet::new();
+        let mut visited = Set::default();
+        let mut pending = vec![root];
         while let Some((context, goal)) = pending.pop() {
             let hard = terms.and([context.guard, terms.not(goal)]);
             if hard == Term::FALSE {

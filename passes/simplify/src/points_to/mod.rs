@@ -55,10 +55,8 @@ impl Slot {
     }
 
     fn cells(self, origin: Origin, access: Access) -> SmallVec<[Cell; 2]> {
-        let (own, all) = (
-            Cell(self, Writers::Through(origin)),
-            Cell(self, Writers::All),
-        );
+        let own = Cell(self, Writers::Through(origin));
+        let all = Cell(self, Writers::All);
         match (access, origin) {
             (Access::Write, _) => smallvec![own, all],
             (Access::Read, Origin::Anywhere) => smallvec![all],

@@ -108,7 +108,9 @@ impl Facts {
             Expr::Apply(op, ty, operands) => match (op, truth, &operands[..]) {
                 (Op::Not, _, [inner]) => self.assume(inner, !truth),
                 (Op::And, true, both) | (Op::Or, false, both) => {
-                    both.iter().for_each(|part| self.assume(part, truth));
+                    for part in both.iter() {
+                        self.assume(part, truth);
+                    }
                 }
                 (Op::Is(class), true, [Expr::Var(var)]) => {
                     self.learn(*var, Known::Object(Some(*class)));

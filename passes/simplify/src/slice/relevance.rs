@@ -181,12 +181,12 @@ impl Relevance {
                 }
             }
             Need::Calls(callee) => {
-                index
-                    .dispatchers(callee)
-                    .for_each(|method| self.add(Need::Calls(method)));
-                index
-                    .calls_of(callee)
-                    .for_each(|(proc, loc)| self.add_effect(proc, loc));
+                for method in index.dispatchers(callee) {
+                    self.add(Need::Calls(method));
+                }
+                for (proc, loc) in index.calls_of(callee) {
+                    self.add_effect(proc, loc);
+                }
             }
             Need::Argument(callee, position) => {
                 for method in index.dispatchers(callee) {

@@ -45,7 +45,7 @@ pub struct Solver<'t> {
     /// The variables whose bounds are asserted in the open scopes.
     bounded: Vec<Symbol>,
     /// Boolean variables that stand for assumptions.
-    proxies: Vec<Term>,
+    indicators: Vec<Term>,
     satisfiable: Map<Term, bool>,
     queries: u64,
     pause: Option<&'t dyn Fn()>,
@@ -59,7 +59,7 @@ impl<'t> Solver<'t> {
             session: None,
             effort: DEFAULT_EFFORT,
             bounded: Vec::new(),
-            proxies: Vec::new(),
+            indicators: Vec::new(),
             satisfiable: Map::default(),
             queries: 0,
             pause: None,
@@ -77,7 +77,9 @@ impl<'t> Solver<'t> {
     /// Limits each query, in Z3's resource units.
     pub fn set_effort(&mut self, effort: u32) {
         self.effort = effort;
-        self.session.iter_mut().for_each(|z3| z3.set_effort(effort));
+        for z3 in self.session.iter_mut() {
+            z3.set_effort(effort);
+        }
     }
 
     /// How many queries have reached Z3.
@@ -87,10 +89,13 @@ impl<'t> Solver<'t> {
 
     /// Fails once the interrupt is raised. For long loops that ask nothing.
     pub fn poll(&self) -> Result<(), Undecided> {
-        self.pause.inspect(|pause| pause());
-        match self.interrupt.is_raised() {
-            true => Err(Undecided::Interrupted),
-            false => Ok(()),
+        if let Some(pause) = self.pause {
+            pause();
+        }
+        if self.interrupt.is_raised() {
+            Err(Undecided::Interrupted)
+        } else {
+            Ok(())
         }
     }
 
@@ -133,7 +138,9 @@ impl<'s, 't> Scope<'s, 't> {
             solver,
         };
         scope.z3().push();
-        formulas.iter().for_each(|&formula| scope.assert(formula));
+        for &formula in formulas.iter() {
+            scope.assert(formula);
+        }
         scope
     }
 
@@ -169,11 +176,11 @@ impl<'s, 't> Scope<'s, 't> {
         self.check_assuming(&[])
     }
 
-    fn check_assuming(&mut self, proxies: &[Term]) -> Result<bool, Undecided> {
+    fn check_assuming(&mut self, indicators: &[Term]) -> Result<bool, Undecided> {
         let terms = self.solver.terms;
         self.solver.poll()?;
         self.solver.queries += 1;
-        let answer = self.z3().check(terms, proxies);
+        let answer = self.z3().check(terms, indicators);
         self.answered(answer)
     }
 
@@ -207,7 +214,9 @@ impl<'s, 't> Scope<'s, 't> {
         }
         leaves.sort_unstable();
         leaves.dedup();
-        leaves.iter().for_each(|&leaf| self.observe(leaf));
+        for &leaf in leaves.iter() {
+            self.observe(leaf);
+        }
         leaves
     }
 
@@ -226,26 +235,27 @@ impl<'s, 't> Scope<'s, 't> {
         self.answered(Some(sample))
     }
 
-    /// Lets [`Scope::blame`] assume the formulas. A scope and those around it propose only once.
-    pub fn propose(&mut self, optional: &[Term]) {
+    /// Lets [`Scope::unsat_core`] assume the formulas. A scope and those around it track formulas
+    /// only once.
+    pub fn track(&mut self, optional: &[Term]) {
         let terms = self.solver.terms;
-        while self.solver.proxies.len() < optional.len() {
-            let proxy = terms.declare("$assumed", Sort::Bool, Bounds::NONE);
-            self.solver.proxies.push(terms.var(proxy));
+        while self.solver.indicators.len() < optional.len() {
+            let indicator = terms.declare("$assumed", Sort::Bool, Bounds::NONE);
+            self.solver.indicators.push(terms.var(indicator));
         }
         for (position, &formula) in optional.iter().enumerate() {
-            self.assert(terms.implies(self.solver.proxies[position], formula));
+            self.assert(terms.implies(self.solver.indicators[position], formula));
         }
     }
 
-    /// The positions of some of the first `count` proposed formulas that contradict the assertions,
+    /// The positions of some of the first `count` tracked formulas that contradict the assertions,
     /// or none if there is a model of them all.
-    pub fn blame(&mut self, count: usize) -> Result<Option<Vec<usize>>, Undecided> {
-        let proxies = self.solver.proxies[..count].to_vec();
-        if self.check_assuming(&proxies)? {
+    pub fn unsat_core(&mut self, count: usize) -> Result<Option<Vec<usize>>, Undecided> {
+        let indicators = self.solver.indicators[..count].to_vec();
+        if self.check_assuming(&indicators)? {
             return Ok(None);
         }
-        let core = self.z3().core(&proxies);
+        let core = self.z3().core(&indicators);
         self.answered(core).map(Some)
     }
 
@@ -253,17 +263,17 @@ impl<'s, 't> Scope<'s, 't> {
     /// or none if all together do not. Early formulas are preferred to late ones.
     pub fn core(&mut self, optional: &[Term]) -> Result<Option<Vec<usize>>, Undecided> {
         let (mut scope, mut needed) = (self.nested(&[]), Vec::new());
-        scope.propose(optional);
-        let Some(mut core) = scope.blame(optional.len())? else {
+        scope.track(optional);
+        let Some(mut core) = scope.unsat_core(optional.len())? else {
             return Ok(None);
         };
         // The last formula of the shortest contradictory prefix is needed. Cores shorten it fast.
         while let Some(last) = core.pop() {
-            match scope.blame(last) {
+            match scope.unsat_core(last) {
                 Ok(Some(earlier)) => core = earlier,
                 Ok(None) | Err(Undecided::TooHard) => {
                     needed.push(last);
-                    scope.assert(scope.solver.proxies[last]);
+                    scope.assert(scope.solver.indicators[last]);
                 }
                 Err(stop) => return Err(stop),
             }
@@ -276,7 +286,9 @@ impl<'s, 't> Scope<'s, 't> {
     /// formula `n`. There are at most 128 formulas.
     pub fn valuations(mut self, formulas: &[Term]) -> Result<Vec<u128>, Undecided> {
         let (terms, mut found) = (self.solver.terms, Vec::new());
-        formulas.iter().for_each(|&formula| self.observe(formula));
+        for &formula in formulas.iter() {
+            self.observe(formula);
+        }
         while self.check()? {
             let (mut bits, mut another) = (0, Vec::new());
             for (index, &formula) in formulas.iter().enumerate() {
@@ -302,7 +314,9 @@ impl<'s, 't> Scope<'s, 't> {
     pub fn consequences(&mut self, formulas: &[Term]) -> Result<Option<Vec<bool>>, Undecided> {
         let terms = self.solver.terms;
         let (mut scope, mut holds) = (self.nested(&[]), vec![true; formulas.len()]);
-        formulas.iter().for_each(|&formula| scope.observe(formula));
+        for &formula in formulas.iter() {
+            scope.observe(formula);
+        }
         if !scope.check()? {
             return Ok(None);
         }

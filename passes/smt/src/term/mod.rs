@@ -145,14 +145,14 @@ impl Default for Terms {
 impl Terms {
     /// A new variable, whose name gets a suffix if it is taken. Its bounds are axioms: the
     /// simplifier and the solver both assume them.
-    pub fn declare(&self, wish: &str, sort: Sort, bounds: Bounds) -> Symbol {
+    pub fn declare(&self, preferred_name: &str, sort: Sort, bounds: Bounds) -> Symbol {
         let mut store = self.0.borrow_mut();
-        let wish = wish.replace(|c: char| c == '`' || c.is_control(), "_");
-        let mut name = wish.clone();
+        let preferred_name = preferred_name.replace(|c: char| c == '`' || c.is_control(), "_");
+        let mut name = preferred_name.clone();
         while store.by_name.contains_key(name.as_str()) {
-            let suffix = store.suffixes.entry(wish.clone()).or_insert(1);
+            let suffix = store.suffixes.entry(preferred_name.clone()).or_insert(1);
             *suffix += 1;
-            name = format!("{wish}${suffix}");
+            name = format!("{preferred_name}${suffix}");
         }
         let name: Arc<str> = name.into();
         let symbol = store.symbols.push(Declaration {
@@ -283,7 +283,9 @@ impl Terms {
             _ => Sort::Int,
         };
         let mut symbols = Vec::new();
-        (node.children()).for_each(|child| symbols.extend_from_slice(&self.symbols(child)));
+        for child in node.children() {
+            symbols.extend_from_slice(&self.symbols(child));
+        }
         symbols.sort_unstable();
         symbols.dedup();
         let sizes = node.children().map(|child| self.size(child));

@@ -107,7 +107,9 @@ impl Terms {
     /// The comparisons and Boolean variables that a formula is made of. Choices inside a
     /// comparison are split into their cases, as far as that stays small.
     pub fn atoms(&self, formula: Term) -> Vec<Term> {
-        let (mut atoms, mut seen, mut pending) = (Vec::new(), Set::default(), vec![formula]);
+        let mut atoms = Vec::new();
+        let mut seen = Set::default();
+        let mut pending = vec![formula];
         let mut splits = MAX_CASES;
         while let Some(term) = pending.pop() {
             if term.as_bool().is_some() || !seen.insert(term) {
@@ -137,7 +139,9 @@ impl Terms {
     /// Which of the terms share variables with `seeds`, directly or through others of them.
     pub fn connected(&self, terms: &[Term], seeds: impl IntoIterator<Item = Term>) -> Vec<bool> {
         let mut reached = Set::default();
-        (seeds.into_iter()).for_each(|seed| reached.extend(self.symbols(seed).iter().copied()));
+        for seed in seeds {
+            reached.extend(self.symbols(seed).iter().copied());
+        }
         let symbols: Vec<_> = terms.iter().map(|&term| self.symbols(term)).collect();
         let mut is_connected = vec![false; terms.len()];
         loop {

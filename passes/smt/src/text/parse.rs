@@ -85,9 +85,10 @@ impl Parser<'_> {
     }
 
     fn expect(&mut self, sign: &'static str) -> Result<(), SyntaxError> {
-        match self.eat(sign) {
-            true => Ok(()),
-            false => Err(self.error_at(self.next, format!("expected `{sign}`"))),
+        if self.eat(sign) {
+            Ok(())
+        } else {
+            Err(self.error_at(self.next, format!("expected `{sign}`")))
         }
     }
 
@@ -102,9 +103,10 @@ impl Parser<'_> {
     }
 
     fn alike(&self, a: Term, b: Term) -> Result<[Term; 2], SyntaxError> {
-        match self.terms.sort(a) == self.terms.sort(b) {
-            true => Ok([a, b]),
-            false => Ok([self.coerce(a, Sort::Int)?, self.coerce(b, Sort::Int)?]),
+        if self.terms.sort(a) == self.terms.sort(b) {
+            Ok([a, b])
+        } else {
+            Ok([self.coerce(a, Sort::Int)?, self.coerce(b, Sort::Int)?])
         }
     }
 
@@ -123,10 +125,8 @@ impl Parser<'_> {
         if !self.eat("?") {
             return Ok(condition);
         }
-        let (condition, then) = (
-            self.coerce(condition, Sort::Bool)?,
-            self.nested(Self::choice)?,
-        );
+        let condition = self.coerce(condition, Sort::Bool)?;
+        let then = self.nested(Self::choice)?;
         self.expect(":")?;
         let otherwise = self.nested(Self::choice)?;
         let [then, otherwise] = self.alike(then, otherwise)?;
@@ -178,9 +178,10 @@ impl Parser<'_> {
             (_, Some(&(_, is_max, parts))) => (!is_max, parts.map(|b| self.at_most(a, b))),
             _ => return self.terms.le(a, b),
         };
-        match needs_both {
-            true => self.terms.and(parts),
-            false => self.terms.or(parts),
+        if needs_both {
+            self.terms.and(parts)
+        } else {
+            self.terms.or(parts)
         }
     }
 

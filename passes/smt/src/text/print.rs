@@ -91,7 +91,9 @@ impl Terms {
         };
         let (left, mut right): (Vec<_>, Vec<_>) =
             (self.linear(sides[0]).summands.into_iter()).partition(|summand| summand.1 > 0);
-        right.iter_mut().for_each(|summand| summand.1 *= -1);
+        for summand in right.iter_mut() {
+            summand.1 *= -1;
+        }
         let (sign, constant) = match (relation, holds, self.as_int(sides[1])?) {
             (Operator::Equals, true, constant) => ("==", constant),
             (Operator::Equals, false, constant) => ("!=", constant),

@@ -4,7 +4,7 @@ use super::{Graph, Header, Hyperlink, Node, NodeId, Port};
 
 /// What was there before each change.
 #[derive(Clone, Default)]
-pub struct Trial {
+pub struct UndoLog {
     pub is_on: bool,
     nodes: Vec<(NodeId, Node)>,
     pub links: Vec<(Port, Port)>,
@@ -16,52 +16,58 @@ pub struct Trial {
 
 impl Graph {
     #[inline]
-    pub fn begin_trial(&mut self) {
+    pub fn begin_transaction(&mut self) {
         let (nodes, links) = (self.nodes.len(), self.links.len());
-        self.trial.lengths = [nodes, links, self.membrane_count, self.hyperlinks.len()];
-        self.trial.is_on = true;
+        self.undo_log.lengths = [nodes, links, self.membrane_count, self.hyperlinks.len()];
+        self.undo_log.is_on = true;
     }
 
-    pub fn is_in_trial(&self) -> bool {
-        self.trial.is_on
+    pub fn is_in_transaction(&self) -> bool {
+        self.undo_log.is_on
     }
 
     /// Counts a node as changed.
     #[inline]
     pub fn touch(&mut self, id: NodeId) {
-        if self.trial.is_on {
-            self.trial.nodes.push((id, self.nodes[id]));
+        if self.undo_log.is_on {
+            self.undo_log.nodes.push((id, self.nodes[id]));
         }
     }
 
     /// Visits the nodes that have changed, some of them several times.
     #[inline]
     pub fn for_each_changed(&self, mut visit: impl FnMut(NodeId)) {
-        let trial = &self.trial;
-        trial.nodes.iter().for_each(|change| visit(change.0));
-        trial.links.iter().for_each(|change| visit(change.0.node));
-        trial.headers.iter().for_each(|change| visit(change.0));
+        let undo_log = &self.undo_log;
+        for change in undo_log.nodes.iter() {
+            visit(change.0);
+        }
+        for change in undo_log.links.iter() {
+            visit(change.0.node);
+        }
+        for change in undo_log.headers.iter() {
+            visit(change.0);
+        }
     }
 
-    pub fn undo_trial(&mut self) {
-        while let Some((membrane, header)) = self.trial.headers.pop() {
+    pub fn roll_back(&mut self) {
+        while let Some((membrane, header)) = self.undo_log.headers.pop() {
             self.membrane_mut(membrane).header = header;
         }
-        while let Some((port, far)) = self.trial.links.pop() {
+        while let Some((port, far)) = self.undo_log.links.pop() {
             self.links[(self.nodes[port.node].first_port + port.index) as usize] = far;
         }
-        while let Some((id, node)) = self.trial.nodes.pop() {
+        while let Some((id, node)) = self.undo_log.nodes.pop() {
             self.nodes[id] = node;
         }
-        while let Some((number, hyperlink)) = self.trial.hyperlinks.pop() {
+        while let Some((number, hyperlink)) = self.undo_log.hyperlinks.pop() {
             self.hyperlinks[number as usize] = hyperlink;
         }
-        let [nodes, links, membranes, hyperlinks] = self.trial.lengths;
+        let [nodes, links, membranes, hyperlinks] = self.undo_log.lengths;
         let mut kept: Vec<Node> = std::mem::take(&mut self.nodes).into();
         kept.truncate(nodes);
         self.nodes = kept.into();
         self.links.truncate(links);
         self.hyperlinks.truncate(hyperlinks);
-        (self.membrane_count, self.trial.is_on) = (membranes, false);
+        (self.membrane_count, self.undo_log.is_on) = (membranes, false);
     }
 }

@@ -2,13 +2,13 @@
 
 use crate::abstraction::Abstraction;
 use crate::automaton::{Automaton, Predicates};
-use crate::commute::clash;
+use crate::commute::non_commutation;
 use crate::order::{Order, Preference};
 use crate::program::{Flow, LetterId, Program};
 use crate::proof::Node;
 use crate::reduction::{Layer, Reduction};
-use crate::refine::{self, Lesson};
-use crate::search::{Found, Graph, Search, Situation, Step};
+use crate::refine::{self, Refinement};
+use crate::search::{Found, Graph, ReductionState, Search, Step};
 use cranelift_entity::SecondaryMap;
 use scoopc_smt::{Command, Feasibility, Refutation, Set, Solver, Term, Undecided, check_trace};
 
@@ -19,7 +19,7 @@ const MAX_COMMUTATIONS: usize = 3;
 
 /// What outlasts a change of the program's threads.
 #[derive(Default)]
-pub struct Knowledge {
+pub struct Learnt {
     pub automaton: Automaton,
     /// The tests that the proof rests on, and variables whose values matter to commutativity.
     needs: Set<Term>,
@@ -39,8 +39,8 @@ pub enum Progress {
     Stuck,
 }
 
-pub struct Attempt<'p> {
-    pub knowledge: Knowledge,
+pub struct RefinementLoop<'p> {
+    pub learnt: Learnt,
     pub preference: Preference<'p>,
     pub abstraction: Option<Abstraction>,
     program: &'p Program<'p>,
@@ -49,18 +49,18 @@ pub struct Attempt<'p> {
     reduction: Option<Reduction>,
     graph: Option<Graph>,
     expected: SecondaryMap<LetterId, Predicates>,
-    /// Words that end in a pair of letters whose clash has been looked at.
+    /// Words that end in a pair of letters whose commutation has been looked at.
     examined: Set<Vec<LetterId>>,
 }
 
-impl<'p> Attempt<'p> {
+impl<'p> RefinementLoop<'p> {
     pub fn new(
         (program, flow): (&'p Program<'p>, &'p Flow),
         (order, layers): (Order, &'p [Layer]),
-        knowledge: Knowledge,
-    ) -> Attempt<'p> {
-        Attempt {
-            knowledge,
+        learnt: Learnt,
+    ) -> RefinementLoop<'p> {
+        RefinementLoop {
+            learnt,
             preference: Preference::new(order, program, flow),
             abstraction: None,
             program,
@@ -84,7 +84,7 @@ impl<'p> Attempt<'p> {
             program: self.program,
             flow: self.flow,
             preference: &self.preference,
-            automaton: &mut self.knowledge.automaton,
+            automaton: &mut self.learnt.automaton,
             reduction: self.reduction.as_mut().expect("a round has started"),
             expected: &self.expected,
             solver,
@@ -102,38 +102,28 @@ impl<'p> Attempt<'p> {
                 Progress::Going
             }
         };
-        self.knowledge.effort += solver.queries() + nodes - earlier + 1;
+        self.learnt.effort += solver.queries() + nodes - earlier + 1;
         Ok(progress)
     }
 
-    /// Abstracts the letters as far as the proof allows. A pair that commutes in the program but did
-    /// not as abstracted gets back what it lost, so that one relation has the gains of both.
+    /// Abstracts the letters as far as the proof allows. A pair that commutes in the program but
+    /// did not as abstracted gets back what it lost, so that one relation has the gains of both.
     fn start_round(&mut self, solver: &mut Solver) -> Result<Graph, Undecided> {
-        let (program, knowledge) = (self.program, &mut self.knowledge);
+        let (program, learnt) = (self.program, &mut self.learnt);
         if let Some(reduction) = &mut self.reduction {
-            for letter in reduction.spoiled.drain(..).flatten() {
-                knowledge
-                    .needs
-                    .extend(&program.letters[letter].command.guard);
+            for letter in reduction.lost_by_abstraction.drain(..).flatten() {
+                learnt.needs.extend(&program.letters[letter].command.guard);
                 let written = reduction.commands[letter].writes();
-                (knowledge.exposed).extend(written.map(|it| program.model.terms.var(it)));
+                (learnt.exposed).extend(written.map(|it| program.model.terms.var(it)));
             }
         }
         self.abstraction = self.layers.contains(&Layer::Abstract).then(|| {
-            let observed = knowledge
-                .automaton
-                .predicates
-                .iter()
-                .chain(&knowledge.exposed);
-            Abstraction::bounded_by(program, observed.copied().collect(), &knowledge.needs)
+            let observed = learnt.automaton.predicates.iter().chain(&learnt.exposed);
+            Abstraction::bounded_by(program, observed.copied().collect(), &learnt.needs)
         });
         let commands = Abstraction::commands_of(self.abstraction.as_ref(), program, solver)?;
         if (self.reduction.as_ref()).is_none_or(|old| old.commands != commands) {
-            self.reduction = Some(Reduction::new(
-                commands,
-                self.layers,
-                &mut knowledge.automaton,
-            ));
+            self.reduction = Some(Reduction::new(commands, self.layers, &mut learnt.automaton));
         }
         Ok(Graph::default())
     }
@@ -158,7 +148,7 @@ impl<'p> Attempt<'p> {
     }
 
     /// Tries to show that the word need not be in the reduction: that in a loop, a preferred letter
-    /// which it takes late could have overtaken another.
+    /// which it takes late could have been moved before another.
     fn commute(
         &mut self,
         solver: &mut Solver,
@@ -191,7 +181,7 @@ impl<'p> Attempt<'p> {
                 .expect("a round has started")
                 .commands;
             let [first, second] = pair.map(|letter| &abstracted[letter]);
-            let mut test = Command::assume(terms, clash(program, first, second));
+            let mut test = Command::assume(terms, non_commutation(program, first, second));
             test.inputs = [&first.inputs[..], &second.inputs, &[program.cell]].concat();
             let trace = [&commands[..at], &[test]].concat();
             match check_trace(solver, &trace, &[]) {
@@ -216,24 +206,26 @@ impl<'p> Attempt<'p> {
         commands: &[Command],
         refutation: &Refutation,
     ) -> Result<bool, Undecided> {
-        let situations: Vec<&Situation> = word.iter().map(|step| &step.from).collect();
-        let knowledge = &mut self.knowledge;
-        let known = Vec::from_iter(knowledge.automaton.predicates.iter().copied());
-        let Lesson {
+        let states: Vec<&ReductionState> = word.iter().map(|step| &step.from).collect();
+        let learnt = &mut self.learnt;
+        let known = Vec::from_iter(learnt.automaton.predicates.iter().copied());
+        let Refinement {
             predicates,
             tests,
             is_narrow,
-        } = refine::learn(solver, (commands, &situations), refutation, &known)?;
+        } = refine::learn(solver, (commands, &states), refutation, &known)?;
         let mut has_gained = false;
         for (step, predicate) in predicates {
-            let index = knowledge.automaton.predicates.insert_full(predicate).0;
+            let index = learnt.automaton.predicates.insert_full(predicate).0;
             let expected = &mut self.expected[word[step].letter];
             has_gained |= !expected.contains(index);
             expected.grow_and_insert(index);
         }
-        (tests.into_iter()).for_each(|test| has_gained |= knowledge.needs.insert(test));
-        knowledge.refinements += 1;
-        knowledge.narrow += u64::from(is_narrow);
+        for test in tests {
+            has_gained |= learnt.needs.insert(test);
+        }
+        learnt.refinements += 1;
+        learnt.narrow += u64::from(is_narrow);
         Ok(has_gained)
     }
 }

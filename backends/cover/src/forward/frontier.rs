@@ -17,7 +17,7 @@ enum Novelty {
     Place,
 }
 
-pub struct Agenda {
+pub struct Frontier {
     /// Then by the number of unbounded places, and oldest first.
     by_novelty: BinaryHeap<(Novelty, u32, Reverse<u32>)>,
     /// The most that each place has held.
@@ -26,10 +26,10 @@ pub struct Agenda {
     pairs: Vec<u64>,
 }
 
-impl Agenda {
-    pub fn new(core: &Core) -> Agenda {
+impl Frontier {
+    pub fn new(core: &Core) -> Frontier {
         let pair_bits = (4 * core.place_count.pow(2)).clamp(64, MAX_PAIR_BITS);
-        Agenda {
+        Frontier {
             by_novelty: BinaryHeap::new(),
             records: vec![0; core.place_count],
             pairs: vec![0; pair_bits.next_power_of_two() / 64],

@@ -3,22 +3,22 @@
 use scoopc_search::{Limit, Monitor};
 use std::sync::{Arc, OnceLock};
 
-/// The candidates that are tried between two looks.
+/// The candidates that are tried between two polls.
 const INTERVAL: usize = 1 << 14;
 
 #[derive(Clone, Default)]
-pub struct Watch {
+pub struct LimitPoller {
     monitor: Option<Arc<dyn Monitor + Send>>,
     /// Shared among clones. No answer stands once it is set.
     reached: Arc<OnceLock<Limit>>,
     spent: usize,
 }
 
-impl Watch {
-    pub fn new(monitor: Arc<dyn Monitor + Send>) -> Watch {
-        Watch {
+impl LimitPoller {
+    pub fn new(monitor: Arc<dyn Monitor + Send>) -> LimitPoller {
+        LimitPoller {
             monitor: Some(monitor),
-            ..Watch::default()
+            ..LimitPoller::default()
         }
     }
 
@@ -26,17 +26,17 @@ impl Watch {
     #[inline]
     pub fn is_over(&mut self, work: usize) -> bool {
         self.spent = self.spent.saturating_add(work);
-        self.spent >= INTERVAL && self.look(|monitor| monitor.poll())
+        self.spent >= INTERVAL && self.poll(|monitor| monitor.poll())
     }
 
     /// Whether there is no room for so many bytes more.
     #[inline]
-    pub fn lacks(&mut self, bytes: usize) -> bool {
-        bytes >= 1 << 20 && self.look(|monitor| monitor.may_allocate(bytes))
+    pub fn lacks_memory(&mut self, bytes: usize) -> bool {
+        bytes >= 1 << 20 && self.poll(|monitor| monitor.may_allocate(bytes))
     }
 
     #[cold]
-    fn look(&mut self, ask: impl FnOnce(&dyn Monitor) -> Result<(), Limit>) -> bool {
+    fn poll(&mut self, ask: impl FnOnce(&dyn Monitor) -> Result<(), Limit>) -> bool {
         if let (Some(monitor), None) = (&self.monitor, self.reached.get())
             && let Err(limit) = ask(&**monitor)
         {

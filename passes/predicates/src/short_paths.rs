@@ -18,12 +18,12 @@ struct Node {
 }
 
 impl Explorer<'_, '_> {
-    /// A shortest path to a goal on which each template has at most `crowd` threads that matter,
-    /// unless that takes more than `budget` states.
-    pub fn hunt(
+    /// A shortest path to a goal on which each template has at most `max_instances` threads that
+    /// matter, unless that takes more than `budget` states.
+    pub fn short_path(
         &mut self,
         is_goal: &dyn Fn(LocationId) -> bool,
-        crowd: usize,
+        max_instances: usize,
         budget: usize,
     ) -> Result<Option<Path>, Undecided> {
         let mut nodes = vec![Node {
@@ -39,11 +39,9 @@ impl Explorer<'_, '_> {
                 break;
             }
             self.abstractor.solver.poll()?;
-            let (shared, threads, started) = (
-                nodes[next].shared,
-                nodes[next].threads.clone(),
-                nodes[next].started,
-            );
+            let shared = nodes[next].shared;
+            let threads = nodes[next].threads.clone();
+            let started = nodes[next].started;
             for (position, &(local, thread)) in threads.iter().enumerate() {
                 if position > 0 && threads[position - 1].0 == local {
                     continue;
@@ -68,7 +66,7 @@ impl Explorer<'_, '_> {
                     for mut after in self.successors(shared, &threads, position, step, budget)? {
                         let child = step
                             .child
-                            .filter(|&child| self.peers(&after, child) < crowd);
+                            .filter(|&child| self.peers(&after, child) < max_instances);
                         after.extend(child.map(|child| (child, started)));
                         after.sort_unstable();
                         if seen.insert((step.shared, after.iter().map(|t| t.0).collect())) {
@@ -111,7 +109,7 @@ impl Explorer<'_, '_> {
                 None => all.iter_mut().for_each(|way| way.push((local, thread))),
                 Some(effect) if effect.destinations.is_empty() => {}
                 Some(effect) => {
-                    lost |= effect.spoils;
+                    lost |= effect.falsifies;
                     let ways = all.iter().flat_map(|way| {
                         let with = move |&to| way.iter().copied().chain([(to, thread)]).collect();
                         effect.destinations.iter().map(with)
@@ -120,16 +118,15 @@ impl Explorer<'_, '_> {
                 }
             }
         }
-        let (local, model) = (
-            self.abstractor.without(step.local, lost),
-            self.abstractor.vocabulary.model,
-        );
+        let local = self.abstractor.without(step.local, lost);
+        let model = self.abstractor.vocabulary.model;
         if !model.locations[self.abstractor.local(local).location]
             .edges
             .is_empty()
         {
-            all.iter_mut()
-                .for_each(|way| way.push((local, threads[active].1)));
+            for way in all.iter_mut() {
+                way.push((local, threads[active].1));
+            }
         }
         Ok(all)
     }

@@ -5,16 +5,16 @@ use scoopc_search::{Limit, Monitor};
 /// A unit of work is a few nanoseconds.
 const POLL_INTERVAL: u64 = 20_000;
 
-pub struct Meter<'m> {
+pub struct WorkCounter<'m> {
     monitor: &'m dyn Monitor,
     spent: u64,
     next_poll: u64,
     turn_end: u64,
 }
 
-impl<'m> Meter<'m> {
-    pub fn new(monitor: &'m dyn Monitor) -> Meter<'m> {
-        Meter {
+impl<'m> WorkCounter<'m> {
+    pub fn new(monitor: &'m dyn Monitor) -> WorkCounter<'m> {
+        WorkCounter {
             monitor,
             spent: 0,
             next_poll: POLL_INTERVAL,

@@ -1,9 +1,9 @@
 //! A graph without the numbers that one process has given to its molecules and rule sets.
 
 use crate::World;
-use crate::book::PortableRules;
 use crate::canon::mix;
 use crate::graph::{Graph, Header, NodeId};
+use crate::rule_table::PortableRules;
 use crate::symbols::{Datum, Functor};
 use cranelift_entity::EntityRef;
 use serde::{Deserialize, Serialize};
@@ -29,11 +29,11 @@ struct Node {
 
 /// The root comes first, and each node after its parent.
 #[derive(Serialize, Deserialize)]
-pub struct Portrait(Vec<Node>);
+pub struct PortableGraph(Vec<Node>);
 
-impl Portrait {
+impl PortableGraph {
     /// The graph has just been thawed.
-    pub fn of(graph: &Graph, world: &World) -> Portrait {
+    pub fn of(graph: &Graph, world: &World) -> PortableGraph {
         let node = |id: NodeId| {
             let datum = graph.datum(id);
             let kind = match datum.functor {
@@ -41,7 +41,7 @@ impl Portrait {
                     let Header { name, rules } = graph.membrane(id).header;
                     Kind::Membrane {
                         name,
-                        rules: world.book.export(rules),
+                        rules: world.rule_table.export(rules),
                     }
                 }
                 Functor::HYPERLINK => Kind::Hyperlink {
@@ -68,11 +68,11 @@ impl Portrait {
                 links: links.collect(),
             }
         };
-        Portrait((0..graph.capacity()).map(NodeId::new).map(node).collect())
+        PortableGraph((0..graph.capacity()).map(NodeId::new).map(node).collect())
     }
 
     /// Replaces the graph.
-    pub fn paint(self, graph: &mut Graph, world: &mut World) {
+    pub fn build_in(self, graph: &mut Graph, world: &mut World) {
         graph.reset();
         let mut hyperlinks = foldhash::HashMap::default();
         for (
@@ -89,11 +89,13 @@ impl Portrait {
                 Kind::Membrane { name, rules } => {
                     let header = Header {
                         name,
-                        rules: world.book.import(rules),
+                        rules: world.rule_table.import(rules),
                     };
                     match index {
                         0 => graph.set_header(NodeId::ROOT, header),
-                        _ => _ = graph.add_membrane(parent, header),
+                        _ => {
+                            graph.add_membrane(parent, header);
+                        }
                     }
                 }
                 Kind::Hyperlink { number, attribute } => {

@@ -2,9 +2,9 @@
 //! passes states around, and seldom does.
 
 use super::Matcher;
-use crate::book::RulesId;
 use crate::canon::{header_of, thaw};
 use crate::graph::{Header, NodeId};
+use crate::rule_table::RulesId;
 use crate::symbols::{Datum, Functor};
 
 impl Matcher<'_> {
@@ -26,7 +26,7 @@ impl Matcher<'_> {
     pub(super) fn settle(&mut self, membrane: NodeId, asks_stable: bool) -> bool {
         let bags = &self.world.store.bags;
         let rules = |pack| header_of(bags.get(self.graph[pack].value as u32)).rules;
-        let mut packs = self.graph.shelf(membrane, Functor::PACK);
+        let mut packs = self.graph.with_functor(membrane, Functor::PACK);
         let hides = packs.any(|pack| asks_stable || rules(pack) != RulesId::default());
         drop(packs);
         if hides {
@@ -38,8 +38,9 @@ impl Matcher<'_> {
     /// Adds the molecules and the rules of a bag to a membrane.
     pub fn unpack(&mut self, bag: u32, into: NodeId) {
         let world = &mut *self.world;
-        let (contents, mut header) = (world.store.bags.get(bag), self.graph.membrane(into).header);
-        header.rules = (world.book).union(header.rules, header_of(contents.clone()).rules);
+        let contents = world.store.bags.get(bag);
+        let mut header = self.graph.membrane(into).header;
+        header.rules = (world.rule_table).union(header.rules, header_of(contents.clone()).rules);
         self.graph.set_header(into, header);
         thaw(
             (&world.store, &world.symbols),
@@ -57,7 +58,7 @@ impl Matcher<'_> {
             ..header_of(self.world.store.bags.get(bag))
         };
         let membrane = self.graph.add_membrane(parent, header);
-        if self.world.is_searching || self.graph.is_in_trial() {
+        if self.world.is_searching || self.graph.is_in_transaction() {
             self.unpack(bag, membrane);
         } else {
             self.graph.add(membrane, Datum::new(Functor::PACK, bag), 0);
@@ -79,10 +80,8 @@ impl Matcher<'_> {
         {
             return Some(bag);
         }
-        let (tables, children) = (
-            (&mut world.store, &mut world.book),
-            children.iter().copied(),
-        );
+        let tables = (&mut world.store, &mut world.rule_table);
+        let children = children.iter().copied();
         let bytes = world
             .freezer
             .bag(self.graph, (membrane, header), children, tables)?;

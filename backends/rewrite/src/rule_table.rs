@@ -37,7 +37,7 @@ pub type RuleList = Arc<[(Arc<Rule>, usize)]>;
 /// Rule sets with the keys of their histories, in an order that all processes agree on.
 pub type PortableRules = Vec<(u32, Vec<Vec<i64>>)>;
 
-pub struct Book {
+pub struct RuleTable {
     sets: PrimaryMap<RuleSetId, Vec<Arc<Rule>>>,
     indexes: HashMap<RuleSetId, RuleIndex>,
     multisets: IndexMap<Vec<(RuleSetId, History)>, Option<RuleList>, FixedState>,
@@ -46,21 +46,20 @@ pub struct Book {
     forks: IndexSet<[History; 2], FixedState>,
 }
 
-impl Default for Book {
-    fn default() -> Book {
-        let (sets, indexes, unions, keys, forks) = Default::default();
-        Book {
-            sets,
-            indexes,
+impl Default for RuleTable {
+    fn default() -> RuleTable {
+        RuleTable {
+            sets: Default::default(),
+            indexes: Default::default(),
             multisets: IndexMap::from_iter([(Vec::new(), None)]),
-            unions,
-            keys,
-            forks,
+            unions: Default::default(),
+            keys: Default::default(),
+            forks: Default::default(),
         }
     }
 }
 
-impl Book {
+impl RuleTable {
     fn intern(&mut self, mut entries: Vec<(RuleSetId, History)>) -> RulesId {
         entries.sort_unstable();
         let has_uniq = |set| self.sets[set].iter().any(|rule| rule.has_uniq);
@@ -109,9 +108,10 @@ impl Book {
     pub fn load(&mut self, rules: RulesId, module: RulesId) -> RulesId {
         let set = self.entries(module)[0].0;
         let is_there = self.sets_of(rules).any(|own| own == set);
-        match is_there {
-            true => rules,
-            false => self.union(rules, module),
+        if is_there {
+            rules
+        } else {
+            self.union(rules, module)
         }
     }
 
@@ -126,7 +126,7 @@ impl Book {
         self.multisets[rules.index()].insert(list).clone()
     }
 
-    /// The [list](Book::list), perhaps without rules that need a functor which is not present.
+    /// The [list](RuleTable::list), perhaps without rules that need a functor which is not present.
     #[inline]
     pub fn candidates(
         &mut self,
@@ -152,7 +152,8 @@ impl Book {
 
     /// Adds a key to the history of the set at a position. None if it is there already.
     pub fn record(&mut self, rules: RulesId, position: usize, key: Vec<i64>) -> Option<RulesId> {
-        let (key, mut entries) = (self.keys.insert_full(key).0, self.entries(rules).to_vec());
+        let key = self.keys.insert_full(key).0;
+        let mut entries = self.entries(rules).to_vec();
         entries[position].1 = self.insert(entries[position].1, key as u32, 0)?;
         Some(self.intern(entries))
     }

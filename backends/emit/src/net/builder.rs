@@ -15,12 +15,12 @@ impl Names {
         !self.taken.contains_key(name) && self.taken.insert(name.to_owned(), 1).is_none()
     }
 
-    pub fn fresh(&mut self, wish: &str) -> String {
-        let mut name = wish.to_owned();
+    pub fn fresh(&mut self, preferred_name: &str) -> String {
+        let mut name = preferred_name.to_owned();
         while !self.reserve(&name) {
-            let suffix = self.taken.entry(wish.to_owned()).or_default();
+            let suffix = self.taken.entry(preferred_name.to_owned()).or_default();
             *suffix += 1;
-            name = format!("{wish}_{suffix}");
+            name = format!("{preferred_name}_{suffix}");
         }
         name
     }
@@ -51,7 +51,7 @@ pub fn header(net: &Net) -> String {
         .collect()
 }
 
-pub struct Draft<'n> {
+pub struct NetBuilder<'n> {
     source: &'n Net,
     /// The places to declare, with their names in the format.
     spellings: HashMap<Place, String>,
@@ -63,9 +63,9 @@ pub struct Draft<'n> {
     pub targets: Vec<Target>,
 }
 
-impl<'n> Draft<'n> {
+impl<'n> NetBuilder<'n> {
     /// `spell` makes a name fit the format, and `names` holds those that are not to be had.
-    pub fn new(net: &'n Net, mut names: Names, spell: impl Fn(&str) -> String) -> Draft<'n> {
+    pub fn new(net: &'n Net, mut names: Names, spell: impl Fn(&str) -> String) -> NetBuilder<'n> {
         let places = declared_places(net);
         let mut spellings = HashMap::new();
         // Names that fit go first, so that no changed name takes theirs.
@@ -79,7 +79,7 @@ impl<'n> Draft<'n> {
             (spellings.entry(place))
                 .or_insert_with(|| names.fresh(&spell(&net.places.name(place))));
         }
-        Draft {
+        NetBuilder {
             source: net,
             spellings,
             places,
@@ -105,8 +105,8 @@ impl<'n> Draft<'n> {
         (name != self.name(place)).then(|| name.into_owned())
     }
 
-    pub fn add_place(&mut self, wish: &str) -> Place {
-        let name = self.names.fresh(wish);
+    pub fn add_place(&mut self, preferred_name: &str) -> Place {
+        let name = self.names.fresh(preferred_name);
         self.add_reserved_place(name)
     }
 

@@ -1,20 +1,20 @@
-//! The index of a membrane's nodes by functor. A [trial](super::trial) leaves it as it was.
+//! The index of a membrane's nodes by functor. A [transaction](super::undo) leaves it as it was.
 
 use super::{Graph, Node, NodeId};
 use crate::symbols::Functor;
 
 impl Graph {
     #[inline]
-    pub(super) fn shelve(&mut self, id: NodeId) {
+    pub(super) fn add_to_index(&mut self, id: NodeId) {
         let Node {
             functor, parent, ..
         } = self[id];
         let membrane = self.membrane_mut(parent);
         membrane.size += 1;
-        let (previous, next) = match membrane.shelves.iter().find(|shelf| shelf.0 == functor) {
+        let (previous, next) = match membrane.by_functor.iter().find(|&&(own, _)| own == functor) {
             Some(&(_, first)) => (self[first].previous, first),
             None => {
-                membrane.shelves.push((functor, id));
+                membrane.by_functor.push((functor, id));
                 (id, id)
             }
         };
@@ -23,7 +23,7 @@ impl Graph {
     }
 
     #[inline]
-    pub(super) fn unshelve(&mut self, id: NodeId) {
+    pub(super) fn remove_from_index(&mut self, id: NodeId) {
         let Node {
             previous,
             next,
@@ -33,9 +33,13 @@ impl Graph {
         (self.nodes[previous].next, self.nodes[next].previous) = (next, previous);
         let membrane = self.membrane_mut(parent);
         membrane.size -= 1;
-        match membrane.shelves.iter().position(|shelf| shelf.1 == id) {
-            Some(index) if next == id => drop(membrane.shelves.swap_remove(index)),
-            Some(index) => membrane.shelves[index].1 = next,
+        match membrane
+            .by_functor
+            .iter()
+            .position(|&(_, first)| first == id)
+        {
+            Some(index) if next == id => drop(membrane.by_functor.swap_remove(index)),
+            Some(index) => membrane.by_functor[index].1 = next,
             None => {}
         }
     }
@@ -43,13 +47,13 @@ impl Graph {
     /// The oldest node with this functor.
     #[inline]
     pub fn first(&self, membrane: NodeId, functor: Functor) -> Option<NodeId> {
-        let mut shelves = self.membrane(membrane).shelves.iter();
-        shelves
-            .find(|shelf| shelf.0 == functor)
-            .map(|shelf| shelf.1)
+        let mut by_functor = self.membrane(membrane).by_functor.iter();
+        by_functor
+            .find(|&&(own, _)| own == functor)
+            .map(|&(_, first)| first)
     }
 
-    /// The next one on the shelf that starts with `first`.
+    /// The next node with the same functor, in the ring that starts with `first`.
     #[inline]
     pub fn after(&self, node: NodeId, first: NodeId) -> Option<NodeId> {
         Some(self[node].next).filter(|&next| next != first)
@@ -59,13 +63,18 @@ impl Graph {
         std::iter::successors(Some(first), move |&node| self.after(node, first))
     }
 
-    pub fn shelf(&self, membrane: NodeId, functor: Functor) -> impl Iterator<Item = NodeId> + '_ {
+    pub fn with_functor(
+        &self,
+        membrane: NodeId,
+        functor: Functor,
+    ) -> impl Iterator<Item = NodeId> + '_ {
         (self.first(membrane, functor).into_iter()).flat_map(|first| self.ring(first))
     }
 
-    /// In a trial, without the nodes that it has brought there.
+    /// In a transaction, without the nodes that it has brought there.
     pub fn children(&self, membrane: NodeId) -> impl Iterator<Item = NodeId> + '_ {
-        let all = (self.membrane(membrane).shelves.iter()).flat_map(|shelf| self.ring(shelf.1));
+        let all =
+            (self.membrane(membrane).by_functor.iter()).flat_map(|&(_, first)| self.ring(first));
         all.filter(move |&id| self[id].parent == membrane && self[id].functor != Functor::GONE)
     }
 
@@ -77,7 +86,10 @@ impl Graph {
     }
 
     pub fn functors(&self, membrane: NodeId) -> impl Iterator<Item = Functor> + Clone {
-        self.membrane(membrane).shelves.iter().map(|shelf| shelf.0)
+        self.membrane(membrane)
+            .by_functor
+            .iter()
+            .map(|&(functor, _)| functor)
     }
 
     /// The membrane and those inside it, each before its children.
@@ -85,7 +97,7 @@ impl Graph {
         let mut next = out.len();
         out.push(top);
         while let Some(&membrane) = out.get(next) {
-            out.extend(self.shelf(membrane, Functor::MEMBRANE));
+            out.extend(self.with_functor(membrane, Functor::MEMBRANE));
             next += 1;
         }
     }

@@ -8,13 +8,13 @@ use crate::rule::Rule;
 use crate::symbols::Symbols;
 
 #[derive(Default)]
-pub struct Workshop {
+pub struct Scratch {
     pub graph: Graph,
     registers: Registers,
     layout: Layout,
 }
 
-impl Workshop {
+impl Scratch {
     /// Makes the graph that a bag stands for.
     pub fn load(&mut self, tables: (&Store, &Symbols), bag: Reader) {
         self.graph.reset();
@@ -38,7 +38,12 @@ impl Matcher<'_> {
     #[inline]
     pub fn outcome(&mut self, rule: &Rule, layout: &Layout) -> bool {
         let freeze = |Matcher { world, graph, .. }: &mut Matcher| {
-            (world.freezer).after_trial(graph, layout, &mut world.store, &mut world.book);
+            (world.freezer).after_transaction(
+                graph,
+                layout,
+                &mut world.store,
+                &mut world.rule_table,
+            );
         };
         self.attempt(rule, freeze).is_some()
     }
@@ -47,7 +52,7 @@ impl Matcher<'_> {
     pub fn freeze_all(&mut self) {
         let (world, root) = (&mut *self.world, NodeId::ROOT);
         let top = (root, self.graph.membrane(root).header);
-        let tables = (&mut world.store, &mut world.book);
+        let tables = (&mut world.store, &mut world.rule_table);
         world
             .freezer
             .bag(self.graph, top, self.graph.children(root), tables);

@@ -15,7 +15,7 @@ const MAX_TRIED: usize = 6;
 type Site = (ProcId, Loc);
 
 /// The edges that use a needless lock. Every access that is a mover stays one without them.
-pub fn needless_locks(Prepared { program, analysis }: &Prepared) -> Set<Site> {
+pub fn redundant_locks(Prepared { program, analysis }: &Prepared) -> Set<Site> {
     let mut uses = IndexMap::<&Expr, Vec<Site>>::new();
     for (id, proc) in program.procs.iter() {
         for (loc, edge) in proc.edges() {
@@ -49,14 +49,14 @@ pub fn needless_locks(Prepared { program, analysis }: &Prepared) -> Set<Site> {
     let candidates = uses
         .iter()
         .filter(|(lock, sites)| sites.iter().all(is_innermost) && has_one_name(lock, sites));
-    let mut needless = Set::default();
+    let mut redundant = Set::default();
     for (_, sites) in candidates.take(if uses.len() > 1 { MAX_TRIED } else { 0 }) {
-        let without = Set::from_iter(needless.iter().chain(sites).copied());
+        let without = Set::from_iter(redundant.iter().chain(sites).copied());
         if keeps_movers(program, analysis, &without) {
-            needless = without;
+            redundant = without;
         }
     }
-    needless
+    redundant
 }
 
 /// Whether the section that starts at `start` neither synchronises nor loops before it unlocks.
