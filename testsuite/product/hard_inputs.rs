@@ -113,3 +113,20 @@ fn a_failed_compile_leaves_the_earlier_file() {
     assert_eq!(scratch.run("compile %/a.c --to ir -o %/a.ir").status, 2);
     assert_eq!(scratch.read("a.ir"), "earlier");
 }
+
+#[test]
+fn a_call_into_an_unknown_lmntal_module_is_an_error() {
+    let status = |text: &str| {
+        let ran = Scratch::with(&[("a.lmn", text)]).run("check %/a.lmn --property deadlock");
+        (
+            ran.status,
+            ran.stderr.contains("there is no module `table`"),
+        )
+    };
+    assert_eq!(status("table.find(1, R), got(R). a. a :- a."), (2, true));
+    assert_eq!(status("a. a :- a, {table.use}."), (2, true));
+    assert_eq!(
+        status("table.row(1). table.row(X) :- table.row(X)."),
+        (0, false)
+    );
+}

@@ -1,5 +1,6 @@
 //! What holds for every language: pages, SARIF, replays, the library's one call, hard inputs.
 
+mod encodings;
 mod fuzz;
 mod hard_inputs;
 mod manual;

@@ -60,6 +60,10 @@ pub fn tokens(text: &str, part: Place) -> Parsed<Vec<Word<'_>>> {
             ..part
         };
         let text = text.get(range).unwrap_or_default();
+        // Decoding has replaced such bytes, so two names that differ in them would be one.
+        if text.contains(char::REPLACEMENT_CHARACTER) && !text.starts_with("/*") {
+            return Err(place.error("this is not valid UTF-8: convert the file to that encoding"));
+        }
         let token = token.map_err(|()| match text.chars().next() {
             Some('/') => place.error("this comment is not closed"),
             Some('"' | '\'' | '[') => place.error("this quotation is not closed"),

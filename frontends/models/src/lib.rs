@@ -16,6 +16,9 @@ use std::ops::Range;
 /// The most places that a net may declare.
 pub const MAX_PLACES: u32 = 1 << 24;
 
+/// Decoding has replaced such bytes, so two names that differ in them would be one.
+const NOT_UTF8: &str = "this name is not valid UTF-8: convert the file to that encoding";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     /// The bytes of the text that are at fault.

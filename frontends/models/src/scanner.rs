@@ -1,6 +1,6 @@
 //! The tokens that the text formats share.
 
-use crate::{Error, Result};
+use crate::{Error, NOT_UTF8, Result};
 use scoopc_ir::net::{Count, MAX_COUNT};
 use std::borrow::Cow;
 
@@ -128,6 +128,9 @@ impl<'t> Scanner<'t> {
         let length = self.rest().chars().next().map_or(0, char::len_utf8);
         let length = length.max(self.peek_word().len());
         let range = self.position..self.position + length;
+        if self.rest().starts_with(char::REPLACEMENT_CHARACTER) {
+            return Error::new(range, NOT_UTF8);
+        }
         Error::new(range, format!("expected {what}"))
     }
 
@@ -206,6 +209,12 @@ impl<'t> Scanner<'t> {
         let mut characters = self.rest().char_indices().skip(1);
         while let Some((offset, character)) = characters.next() {
             match character {
+                '}' if name.contains(char::REPLACEMENT_CHARACTER) => {
+                    return Err(Error::new(
+                        self.position..self.position + offset + 1,
+                        NOT_UTF8,
+                    ));
+                }
                 '}' => {
                     self.line += name.matches('\n').count() as u32;
                     self.advance(offset + 1);

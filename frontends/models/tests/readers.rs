@@ -126,6 +126,59 @@ fn pnml_follows_pages_and_references() {
 }
 
 #[test]
+fn pnml_has_the_dialect_of_tapaal() {
+    let text = r#"<pnml><net id="n" type="P/T net">
+        <place id="p" name="p" invariant="&lt; inf" initialMarking="2"/><place id="q"/>
+        <transition id="t" player="0" urgent="false"/>
+        <inputArc source="p" target="t"><inscription><value>2</value></inscription></inputArc>
+        <outputArc source="t" target="q" weight="3"/>
+        <inhibitorArc source="q" target="t" weight="4"/></net></pnml>"#;
+    assert_eq!(transitions(pnml::read(text)), ["p=2 -> q=3; q <= 3"]);
+    let net = pnml::read(text).unwrap();
+    assert_eq!(net.places.show(&net.initial.most), "p=2");
+}
+
+#[test]
+fn pnml_refuses_what_it_would_otherwise_drop() {
+    for (objects, message) in [
+        (r#"<transportArc source="p" target="p"/>"#, "`transportArc`"),
+        (r#"<place id="q" invariant="&lt;= 3"/>"#, "`invariant`"),
+        (r#"<place id="q" tokens="1"/>"#, "`tokens`"),
+        (
+            r#"<place id="q"><capacity><value>1</value></capacity></place>"#,
+            "`capacity`",
+        ),
+        (
+            r#"<place id="q"><initialMarking><token/></initialMarking></place>"#,
+            "`token`",
+        ),
+        (
+            r#"<place id="q" initialMarking="1"><initialMarking>2</initialMarking></place>"#,
+            "two different",
+        ),
+        (r#"<place id="q" initialMarking="1#2"/>"#, "a number"),
+        (r#"<transition id="u" urgent="true"/>"#, "`urgent`"),
+        (
+            r#"<transition id="u"><priority><value>2</value></priority></transition>"#,
+            "`priority`",
+        ),
+        (r#"<inputArc source="t" target="p"/>"#, "its tag"),
+        (
+            r#"<inputArc source="p" target="t" inscription="[1,2]"/>"#,
+            "a number",
+        ),
+        (
+            r#"<arc source="p" target="t"><inscription>1</inscription><inscription>2</inscription></arc>"#,
+            "twice",
+        ),
+    ] {
+        let text = page(&format!(r#"<place id="p"/><transition id="t"/>{objects}"#));
+        let error = pnml::read(&text).unwrap_err();
+        assert!(error.message.contains(message), "{objects}: {error:?}");
+    }
+}
+
+#[test]
 fn errors_point_at_their_cause() {
     type Read = fn(&str) -> Result<Net>;
     let cases: [(Read, String, &str, &str); 14] = [

@@ -94,6 +94,7 @@ pub fn link(world: &mut World, program: &Program) -> Compiled<Rule> {
             });
         }
     }
+    refuse_unknown_modules(&world.modules, program)?;
     for (name, rules) in library {
         define(world, world.modules.sets[name], rules.iter())?;
     }
@@ -102,6 +103,67 @@ pub fn link(world: &mut World, program: &Program) -> Compiled<Rule> {
         define(world, world.system, program.system.iter())?;
     }
     super::compile(world, &program.start, true)
+}
+
+/// A call into a module that nobody defines would stay in the graph for ever. A program may still
+/// use such names for itself, if some rule matches them.
+fn refuse_unknown_modules(modules: &Modules, program: &Program) -> Compiled<()> {
+    let mut uses = QualifiedAtoms::default();
+    uses.add_rule(&program.start);
+    let library = program.modules.iter().flat_map(|(_, rules)| rules);
+    for rule in library.chain(&program.system) {
+        uses.add_rule(rule);
+    }
+    for (module, atom) in uses.made {
+        if !modules.sets.contains_key(module)
+            && !uses.matched.contains(module)
+            && !MISSING.contains(&module)
+        {
+            return Err(atom.place.error(format!("there is no module `{module}`")));
+        }
+    }
+    Ok(())
+}
+
+/// By the name of their module.
+#[derive(Default)]
+struct QualifiedAtoms<'p> {
+    made: Vec<(&'p str, &'p Atom)>,
+    matched: HashSet<&'p str>,
+}
+
+impl<'p> QualifiedAtoms<'p> {
+    fn add_rule(&mut self, rule: &'p graph::Rule) {
+        self.add_pattern(&rule.head);
+        self.add_body(&rule.body);
+    }
+
+    fn add_pattern(&mut self, pattern: &'p [Item]) {
+        walk(pattern, &mut |item| {
+            if let Item::Atom(atom) = item {
+                self.matched.extend(module_of(atom));
+            }
+        });
+    }
+
+    fn add_body(&mut self, body: &'p [Item]) {
+        let has_first_class_rule = body
+            .iter()
+            .any(|item| matches!(item, Item::Atom(atom) if atom.symbol() == ":-"));
+        for item in body {
+            match item {
+                Item::Atom(atom) => self
+                    .made
+                    .extend(module_of(atom).map(|module| (module, atom))),
+                Item::Membrane(membrane) if has_first_class_rule => {
+                    self.add_pattern(&membrane.process)
+                }
+                Item::Membrane(membrane) => self.add_body(&membrane.process),
+                Item::Rule(rule) => self.add_rule(rule),
+                _ => {}
+            }
+        }
+    }
 }
 
 /// Of two atoms that could each be printed inside the other, the one named first is outside. So

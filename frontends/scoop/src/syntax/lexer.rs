@@ -40,9 +40,17 @@ impl<'a> Lexer<'a> {
             let Some(first) = self.peek() else {
                 return Ok((lexemes, previous_end));
             };
-            let pos = self.pos;
+            let (pos, start) = (self.pos, self.rest);
+            let token = self.token(first)?;
+            // Decoding has replaced such bytes, so two strings that differ in them would be equal.
+            if start[..start.len() - self.rest.len()].contains(char::REPLACEMENT_CHARACTER) {
+                bail!(
+                    pos,
+                    "this is not valid UTF-8: convert the file to that encoding"
+                );
+            }
             lexemes.push(Lexeme {
-                token: self.token(first)?,
+                token,
                 pos,
                 starts_line: pos.line != previous_end.line,
             });

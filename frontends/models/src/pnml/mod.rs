@@ -1,8 +1,10 @@
 //! Place/transition nets in PNML. Places and transitions are known by their `id`.
 
+mod markup;
+
 use crate::builder::{Arc, Builder};
 use crate::scanner::Scanner;
-use crate::{Error, Result};
+use crate::{Error, NOT_UTF8, Result};
 use foldhash::HashMap;
 use roxmltree::{Document, Node};
 use scoopc_ir::net::{Count, Net, Place};
@@ -30,30 +32,30 @@ pub fn read(text: &str) -> Result<Net> {
     let mut nodes = HashMap::default();
     let mut arcs = Vec::new();
     let (mut line, mut counted) = (1, 0);
-    for node in objects(the_net(document.root_element())?) {
+    let net_element = the_net(document.root_element())?;
+    markup::check(document.root_element())?;
+    for node in objects(net_element) {
         line += text[counted..node.range().start].matches('\n').count() as u32;
         counted = node.range().start;
         let named = match node.tag_name().name() {
             "place" => {
                 let place = net.place(attribute(node, "id")?);
-                net.places[place.index()] = number(node, "initialMarking", 0)?;
+                net.places[place.index()] = number(node, &["initialMarking"])?.unwrap_or(0);
                 Named::Place(place)
             }
             "transition" => Named::Transition(net.transition(attribute(node, "id")?, line)),
             "referencePlace" | "referenceTransition" => Named::Reference(attribute(node, "ref")?),
-            "arc" => {
+            name if markup::is_arc(name) => {
                 arcs.push(node);
                 continue;
             }
             _ => continue,
         };
-        refuse_extensions(node)?;
         if nodes.insert(attribute(node, "id")?, named).is_some() {
             return Err(fault(node, "this id is used twice"));
         }
     }
     for arc in arcs {
-        refuse_extensions(arc)?;
         let ends = (end(arc, "source", &nodes)?, end(arc, "target", &nodes)?);
         let (kind, place, transition) = match (ends, arc_kind(arc)?) {
             ((Named::Place(p), Named::Transition(t)), kind) => (kind.unwrap_or(Arc::Input), p, t),
@@ -66,7 +68,16 @@ pub fn read(text: &str) -> Result<Net> {
                 ));
             }
         };
-        (net.arc(kind, place, transition, number(arc, "inscription", 1)?))
+        let wanted = match arc.tag_name().name() {
+            "inputArc" => Some(Arc::Input),
+            "outputArc" => Some(Arc::Output),
+            _ => None,
+        };
+        if wanted.is_some_and(|wanted| wanted != kind) {
+            return Err(fault(arc, "this arc is not of the kind that its tag says"));
+        }
+        let weight = number(arc, &["inscription", "weight"])?.unwrap_or(1);
+        net.arc(kind, place, transition, weight)
             .map_err(|message| fault(arc, message))?;
     }
     Ok(net.finish())
@@ -106,7 +117,11 @@ fn child<'d>(node: Node<'d, 'd>, name: &str) -> Option<Node<'d, 'd>> {
 }
 
 fn attribute<'d>(node: Node<'d, 'd>, name: &str) -> Result<&'d str> {
-    (node.attribute(name)).ok_or_else(|| fault(node, format!("the attribute `{name}` is missing")))
+    match node.attribute(name) {
+        Some(value) if value.contains(char::REPLACEMENT_CHARACTER) => Err(fault(node, NOT_UTF8)),
+        Some(value) => Ok(value),
+        None => Err(fault(node, format!("the attribute `{name}` is missing"))),
+    }
 }
 
 fn the_net<'d>(root: Node<'d, 'd>) -> Result<Node<'d, 'd>> {
@@ -136,22 +151,6 @@ fn objects<'d>(net: Node<'d, 'd>) -> impl Iterator<Item = Node<'d, 'd>> {
     })
 }
 
-/// Skipping these would change what the net does.
-fn refuse_extensions(node: Node) -> Result<()> {
-    for extension in node.children() {
-        let name = extension.tag_name().name();
-        let is_meaningful = match name {
-            "hlinitialMarking" | "hlinscription" | "condition" | "delay" => true,
-            "capacity" => number(node, name, 0)? != 0,
-            _ => false,
-        };
-        if is_meaningful {
-            return Err(fault(extension, format!("`{name}` is not supported")));
-        }
-    }
-    Ok(())
-}
-
 /// What an annotation says. Editors put it in `text` or in `value`.
 fn content(annotation: Node) -> String {
     let holder = child(annotation, "text").or(child(annotation, "value"));
@@ -166,27 +165,51 @@ fn content(annotation: Node) -> String {
         .to_owned()
 }
 
-fn number(node: Node, name: &str, default: Count) -> Result<Count> {
-    let Some(annotation) = child(node, name) else {
-        return Ok(default);
+/// All that the node states under these names, as attributes or as children, must agree.
+fn stated<'d>(node: Node<'d, 'd>, names: &[&str]) -> Result<Option<(Node<'d, 'd>, String)>> {
+    let mut found = Vec::new();
+    for &name in names {
+        found.extend(
+            node.attribute(name)
+                .map(|value| (node, value.trim().to_owned())),
+        );
+        found.extend(child(node, name).map(|annotation| (annotation, content(annotation))));
+    }
+    if found.iter().any(|(_, value)| *value != found[0].1) {
+        return Err(fault(
+            node,
+            format!("`{}` has two different values", names[0]),
+        ));
+    }
+    Ok(found.pop())
+}
+
+fn number(node: Node, names: &[&str]) -> Result<Option<Count>> {
+    let Some((holder, text)) = stated(node, names)? else {
+        return Ok(None);
     };
-    let text = content(annotation);
-    let mut scanner = Scanner::new(text.strip_prefix("Default,").unwrap_or(&text), false);
-    let count = scanner
-        .number()
-        .and_then(|n| scanner.expect_end().map(|()| n));
-    count.map_err(|error| fault(annotation, error.message))
+    let digits = text.strip_prefix("Default,").unwrap_or(&text).trim();
+    if !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err(fault(holder, "expected a number"));
+    }
+    let count = Scanner::new(digits, false).number();
+    count
+        .map(Some)
+        .map_err(|error| fault(holder, error.message))
 }
 
 /// None for an ordinary arc.
 fn arc_kind(arc: Node) -> Result<Option<Arc>> {
-    let stated = child(arc, "type").or(child(arc, "arctype")).map(content);
-    match stated.as_deref().or(arc.attribute("type")) {
-        None | Some("normal") => Ok(None),
-        Some("inhibitor") => Ok(Some(Arc::Inhibitor)),
-        Some("test" | "read") => Ok(Some(Arc::Test)),
-        Some("reset") => Ok(Some(Arc::Reset)),
-        Some(other) => Err(fault(
+    let kind = stated(arc, &["type", "arctype"])?.map(|(_, kind)| kind);
+    match (arc.tag_name().name(), kind.as_deref()) {
+        ("inhibitorArc", None) | (_, Some("inhibitor")) => Ok(Some(Arc::Inhibitor)),
+        ("inhibitorArc", Some(_)) => {
+            Err(fault(arc, "this arc is not of the kind that its tag says"))
+        }
+        (_, None | Some("normal")) => Ok(None),
+        (_, Some("test" | "read")) => Ok(Some(Arc::Test)),
+        (_, Some("reset")) => Ok(Some(Arc::Reset)),
+        (_, Some(other)) => Err(fault(
             arc,
             format!("arcs of type `{other}` are not supported"),
         )),
