@@ -1,32 +1,39 @@
 //! A compiler and verifier for concurrent programs.
 //!
-//! [`verify`] does what `scoopc check` does. The other items are its parts.
+//! [`verify`] does what `scoopc check` does. It is [`load`] and then [`Problem::check`], and a
+//! [`Problem`] has the other commands too. Between the two, an [engine](engine::Engine) of your own
+//! can join.
 
 mod check;
-pub mod cluster;
-pub mod cover;
-mod evidence;
-mod explore;
-mod input;
-mod limits;
-pub mod lmntal;
-pub mod net;
+mod engines;
+mod failure;
+mod language;
+mod load;
 mod portfolio;
-pub mod prs;
-mod report;
-mod seats;
-pub mod tar;
-pub mod threads;
+mod problem;
+mod processes;
+mod request;
+mod semantics;
 mod verify;
 
-pub use check::{CheckOptions, Formula, check, check_with_solvers};
-pub use evidence::{Claim, Evidence, EvidenceFile, Replayed};
-pub use explore::{ExploreOptions, GraphFormat, explore, write_graph};
-pub use input::{Language, LoadOptions, load, read_text};
-pub use limits::Limits;
-pub use report::{Report, Search, Unreached, Verdict};
+pub use check::check;
+pub use engines::engines;
+pub use failure::Failure;
+pub use language::Language;
+pub use load::{load, load_as_model, load_for_evidence, read_evidence, read_text};
+pub use problem::{Competition, Problem};
+pub use processes::end_descendants;
+pub use request::{EngineChoice, Request};
+pub use verify::verify;
+
+pub use scoopc_c::DataModel;
+pub use scoopc_engine::{self as engine, Evidence, Input, Limits, Query, Reason, Verdict};
 pub use scoopc_ir::{self as ir, Diagnostic, Kind, Program, Runtime, Sources};
-pub use scoopc_machine as machine;
-pub use scoopc_search as search;
+pub use scoopc_report::{self as report, Report};
 pub use scoopc_simplify::{Keep, simplify};
-pub use verify::{Request, verify};
+pub use {
+    scoopc_cluster as cluster, scoopc_engine_graphs as lmntal, scoopc_engine_nets as net,
+    scoopc_engine_prs as prs, scoopc_engine_regions as regions, scoopc_engine_symbolic as symbolic,
+    scoopc_engine_threads as threads, scoopc_machine as machine, scoopc_search as search,
+    scoopc_temporal as temporal,
+};

@@ -1,6 +1,7 @@
 //! The concurrent control-flow graph, and the vocabulary that every stage shares.
 
 mod action;
+mod cap;
 mod cycles;
 mod entities;
 mod eval;
@@ -25,6 +26,7 @@ mod value;
 mod verify;
 
 pub use action::{Action, CallKind, Callee, Place, Placement};
+pub use cap::{CAP, cap_reached};
 pub use entities::*;
 pub use expr::{Expr, Op};
 pub use format::FORMAT_FLAGS;

@@ -1,10 +1,15 @@
 //! The command line's grammar.
 
 use bytesize::ByteSize;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
-use scoopc::{Kind, Language, Runtime};
+use scoopc::engine::MemoryModel;
+use scoopc::symbolic::{Layer, Order};
+use scoopc::{DataModel, EngineChoice, Kind, Language, Runtime};
 use std::path::PathBuf;
 use std::time::Duration;
+
+pub const MAX_PROCESSES: u16 = 256;
 
 /// Proves concurrent programs safe, or finds a short trace to the bug.
 #[derive(Parser)]
@@ -16,6 +21,9 @@ use std::time::Duration;
 pub struct Cli {
     #[command(subcommand)]
     pub task: Task,
+    /// Log the passes and engines to standard error, with their times, sizes and caps
+    #[arg(short, long, global = true, help_heading = "Options")]
+    pub verbose: bool,
 }
 
 #[derive(Subcommand)]
@@ -25,6 +33,8 @@ pub enum Task {
     /// Print a script that completes scoopc's arguments in a shell
     #[command(after_help = "Example:\n  source <(scoopc completions bash)")]
     Completions { shell: clap_complete::Shell },
+    /// Decide coverability with the flags, result lines and exit codes of bfc
+    Bfc,
 }
 
 #[derive(Subcommand)]
@@ -56,8 +66,6 @@ pub enum Command {
         after_help = "Examples:\n  scoopc check main.c --evidence evidence.json\n  scoopc validate main.c --evidence evidence.json"
     )]
     Validate(Validate),
-    /// Decide coverability with the flags, result lines and exit codes of bfc
-    Bfc,
 }
 
 #[derive(Args)]
@@ -88,10 +96,21 @@ pub struct Input {
     /// The program's own arguments
     #[arg(last = true, value_name = "ARGUMENT")]
     pub arguments: Vec<String>,
-    #[command(flatten)]
-    pub c: super::threads::InputFlags,
-    #[command(flatten)]
-    pub lmntal: super::lmntal::Flags,
+    /// For LMNtal and nets: the propositions of formulas, as lines `name = meaning`
+    #[arg(long, value_name = "FILE")]
+    pub psym: Option<PathBuf>,
+    /// For LMNtal: reduce arithmetic outside guards, an operation a step
+    #[arg(long)]
+    pub use_builtin_rule: bool,
+    /// Look for headers here too (repeatable)
+    #[arg(short = 'I', value_name = "DIR", help_heading = "For C")]
+    pub includes: Vec<PathBuf>,
+    /// The sizes of `long` and of pointers: ilp32 or lp64 [default: lp64]
+    #[arg(long, value_name = "MODEL", help_heading = "For C")]
+    pub data_model: Option<DataModel>,
+    /// Check this property of SV-COMP's, under its rules, and end with its result word
+    #[arg(long, value_name = "FILE", help_heading = "For C")]
+    pub property_file: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -121,21 +140,32 @@ pub struct Search {
     #[command(flatten)]
     pub budget: Budget,
     #[command(flatten)]
-    pub cluster: super::cluster::Flags,
+    pub cluster: ClusterFlags,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Engine {
-    /// Whichever suits the program
-    Auto,
-    /// A search of states
-    Explicit,
-    /// Coverability: of a net, or of a program's predicate abstraction
-    Cover,
-    /// Trace abstraction with partial-order reduction, for a fixed number of threads
-    Tar,
-    /// Summaries of stack frames, for services and process rewrite systems
-    Prs,
+#[derive(Args)]
+#[command(next_help_heading = "For a cluster")]
+pub struct ClusterFlags {
+    /// Search with other machines: a file with a line `host:port` for each process
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "process",
+        conflicts_with = "processes"
+    )]
+    pub hosts: Option<PathBuf>,
+    /// The line of this process in that file, from 0
+    #[arg(long, value_name = "N", requires = "hosts")]
+    pub process: Option<usize>,
+    /// A secret of at least 32 bytes that all those processes share
+    #[arg(long, value_name = "FILE", requires = "hosts")]
+    pub key_file: Option<PathBuf>,
+    /// Search with so many processes on this machine
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_PROCESSES.into()))]
+    pub processes: Option<u16>,
+    /// `--processes` tells each process that it starts where those before it listen.
+    #[arg(long, hide = true, requires = "processes", value_delimiter = ',')]
+    pub earlier: Vec<String>,
 }
 
 #[derive(Args)]
@@ -173,21 +203,39 @@ pub struct Check {
     pub runtimes: Vec<Runtime>,
     /// The method of checking
     #[arg(long, default_value = "auto")]
-    pub engine: Engine,
+    pub engine: EngineChoice,
     /// Save the trace or the certificate, for `run --replay` and `validate`
     #[arg(long, value_name = "FILE")]
     pub evidence: Option<PathBuf>,
-    #[command(flatten)]
-    pub outputs: super::outputs::Flags,
+    /// Draw the trace on one self-contained page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Write the result as SARIF, for code scanning
+    #[arg(long, value_name = "FILE")]
+    pub sarif: Option<PathBuf>,
     /// Predicates for `--engine cover` to start from, one on each line
     #[arg(long, value_name = "FILE")]
     pub predicates: Option<PathBuf>,
-    #[command(flatten)]
-    pub prs: super::prs::CheckFlags,
-    #[command(flatten)]
-    pub threads: super::threads::CheckFlags,
-    #[command(flatten)]
-    pub tar: super::tar::CheckFlags,
+    /// For services: also say whether their Petri net has a deadlock, and whether that one is real
+    #[arg(long)]
+    pub compare_net: bool,
+    /// Accept a proof under this model, though the program asks for weaker orders
+    #[arg(long, value_name = "MODEL", value_parser = memory_model(), help_heading = "For C")]
+    pub memory_model: Option<MemoryModel>,
+    /// Write a violation as a witness in SV-COMP's YAML format
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "property_file",
+        help_heading = "For C"
+    )]
+    pub witness: Option<PathBuf>,
+    /// Let steps commute only in this layer and the concrete one (repeatable) [default: all]
+    #[arg(long = "commutativity", value_name = "LAYER", value_parser = layer(), help_heading = "For `--engine tar`")]
+    pub layers: Vec<LayerChoice>,
+    /// Try only this preference order (repeatable) [default: those that suit the program]
+    #[arg(long = "order", value_name = "ORDER", value_parser = order(), help_heading = "For `--engine tar`")]
+    pub orders: Vec<Order>,
     #[command(flatten)]
     pub search: Search,
 }
@@ -196,9 +244,9 @@ pub struct Check {
 pub struct Explore {
     #[command(flatten)]
     pub input: Input,
-    /// The run-time model: rq, qoq or bag
-    #[arg(long, value_name = "MODEL", default_value = "qoq")]
-    pub runtime: Runtime,
+    /// The run-time model: rq, qoq or bag [default: qoq]
+    #[arg(long, value_name = "MODEL")]
+    pub runtime: Option<Runtime>,
     /// Write the state graph: in Aldebaran's format if the name ends in .aut, as a page if in .html, and else as DOT
     #[arg(long, value_name = "FILE")]
     pub graph: Option<PathBuf>,
@@ -213,14 +261,12 @@ pub struct Explore {
 pub struct Run {
     #[command(flatten)]
     pub input: Input,
-    /// The run-time model: rq, qoq or bag
-    #[arg(
-        long,
-        value_name = "MODEL",
-        default_value = "qoq",
-        conflicts_with = "replay"
-    )]
-    pub runtime: Runtime,
+    /// The run-time model: rq, qoq or bag [default: qoq]
+    #[arg(long, value_name = "MODEL", conflicts_with = "replay")]
+    pub runtime: Option<Runtime>,
+    /// For LMNtal: the input that the module `input` takes its states from (repeatable)
+    #[arg(long, value_name = "INPUT", conflicts_with = "replay")]
+    pub model: Vec<PathBuf>,
     /// Picks the schedule
     #[arg(long, value_name = "N", default_value = "0", conflicts_with = "replay")]
     pub seed: u64,
@@ -234,7 +280,7 @@ pub struct Run {
     pub budget: Budget,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Target {
     /// The IR's text form
     Ir,
@@ -276,7 +322,57 @@ pub struct Compile {
     #[arg(long, value_name = "MODEL")]
     pub runtime: Option<Runtime>,
     #[command(flatten)]
-    pub export: super::cover::Export,
+    pub budget: Budget,
+    #[command(flatten)]
+    pub export: Export,
+}
+
+impl Target {
+    /// The language of the format, if scoopc reads it too.
+    pub fn language(self) -> Option<Language> {
+        match self {
+            Target::Ir => Some(Language::Ir),
+            Target::Mdrp => Some(Language::Mdrp),
+            Target::Mist => Some(Language::Mist),
+            Target::Tina => Some(Language::Tina),
+            Target::Pnml => Some(Language::Pnml),
+            Target::Prs => Some(Language::Prs),
+            Target::Dot | Target::Gxl | Target::Groove => None,
+        }
+    }
+
+    pub fn is_net(self) -> bool {
+        self.language()
+            .is_some_and(|it| Language::NETS.contains(&it))
+    }
+}
+
+impl Compile {
+    /// For a net, `--timeout` ends the refinement, and writing out what that has found takes more.
+    pub fn time_limit(&self) -> Option<Duration> {
+        let whole = |time: Duration| time * 2 + Duration::from_secs(2);
+        self.budget
+            .timeout
+            .map(|time| if self.to.is_net() { whole(time) } else { time })
+    }
+}
+
+#[derive(Args)]
+#[command(
+    next_help_heading = "For a program as a net, which is refined until `--timeout` [default: 10]"
+)]
+pub struct Export {
+    /// The violations that are the net's target (repeatable) [default: assertion for C; contract,
+    /// void-call and exception for SCOOP]
+    #[arg(long = "property", value_name = "KIND")]
+    pub kinds: Vec<Kind>,
+    /// Predicates to start from, one on each line
+    #[arg(long, value_name = "FILE")]
+    pub predicates: Option<PathBuf>,
+    /// Keep the moves that are impossible only because two threads exclude each other, so that
+    /// the whole proof is left to the tool that reads the net
+    #[arg(long)]
+    pub unpruned: bool,
 }
 
 #[derive(Args)]
@@ -297,7 +393,7 @@ fn definition(text: &str) -> Result<(String, String), &'static str> {
         .ok_or("expected NAME=VALUE")
 }
 
-pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text
         .parse()
         .ok()
@@ -305,4 +401,28 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     duration
         .filter(|duration| duration.as_secs() < 1 << 32)
         .ok_or("expected a number of seconds")
+}
+
+/// A layer, or `none`.
+#[derive(Clone, Copy)]
+pub struct LayerChoice(pub Option<Layer>);
+
+fn layer() -> impl TypedValueParser<Value = LayerChoice> {
+    let names = ["none"].into_iter().chain(Layer::ALL.map(Layer::name));
+    let find = |name: String| LayerChoice(Layer::ALL.into_iter().find(|it| it.name() == name));
+    PossibleValuesParser::new(names).map(find)
+}
+
+fn order() -> impl TypedValueParser<Value = Order> {
+    let find = |name: String| {
+        Order::ALL
+            .into_iter()
+            .find(|it| it.name() == name)
+            .ok_or("no order")
+    };
+    PossibleValuesParser::new(Order::ALL.map(Order::name)).try_map(find)
+}
+
+fn memory_model() -> impl TypedValueParser<Value = MemoryModel> {
+    PossibleValuesParser::new(["sc"]).map(|_| MemoryModel::Sc)
 }

@@ -1,10 +1,10 @@
 //! bfc's command line: its flags, result lines and exit codes.
 
-use super::{Failure, terminal};
+use super::terminal;
 use clap::Parser;
-use scoopc::net::{self, LoadOptions};
+use scoopc::engine::NetInput;
 use scoopc::search::{Limit, Monitor};
-use scoopc::{Language, Limits, Sources};
+use scoopc::{Failure, Input, Language, Limits, Request, Sources};
 use scoopc_cover::evidence::Run;
 use scoopc_cover::{Options, Outcome};
 use scoopc_ir::net::Net;
@@ -82,9 +82,10 @@ fn cpu_time() -> Duration {
 
 impl Monitor for CpuLimits {
     fn poll(&self) -> Result<(), Limit> {
-        match self.seconds > 0 && cpu_time().as_secs() >= self.seconds.into() {
-            true => Err(Limit::Time),
-            false => self.others.poll(),
+        if self.seconds > 0 && cpu_time().as_secs() >= self.seconds.into() {
+            Err(Limit::Time)
+        } else {
+            self.others.poll()
         }
     }
 }
@@ -98,8 +99,8 @@ pub fn main(words: Vec<OsString>) -> u8 {
         }
     };
     let mut sources = Sources::new();
-    let (line, status) = decide(flags, &mut sources).unwrap_or_else(|Failure(diagnostics)| {
-        terminal::show_diagnostics(&diagnostics, &sources);
+    let (line, status) = decide(flags, &mut sources).unwrap_or_else(|failure| {
+        terminal::show_failure(&failure, &sources);
         UNKNOWN
     });
     terminal::print(|out| writeln!(out, "{line}")).map_or(UNKNOWN.1, |()| status)
@@ -113,18 +114,22 @@ fn decide(flags: Flags, sources: &mut Sources) -> Result<(&'static str, u8), Fai
     if flags.mem_limit > 0 {
         limits.others.memory = u64::from(flags.mem_limit) << 20;
     }
-    let options = LoadOptions {
+    let request = Request {
         language: Some(Language::Mdrp),
         initial: Some(flags.initial),
         targets: flags.target.into_iter().collect(),
+        ..Request::default()
     };
     let path = flags.input.or(flags.input_file).unwrap_or("-".into());
-    let net::Model { net, file } = net::load(&path, &options, sources)?;
-    if net.targets.is_empty() {
-        return Err("there is no target: give one, as in `--target '1|2,2'`"
-            .to_owned()
-            .into());
-    }
+    let (net, file) = match scoopc::load(&[path], &request, &limits.others, sources)?.input {
+        Input::Net(NetInput { net, file, .. }) if !net.targets.is_empty() => (net, file),
+        _ => {
+            return Err(Failure::refused(
+                "there is no target: give one, as in `--target '1|2,2'`",
+            ));
+        }
+    };
+    let file = scoopc::report::escape_line(&file);
     terminal::print(|out| {
         writeln!(
             out,
@@ -143,7 +148,7 @@ fn decide(flags: Flags, sources: &mut Sources) -> Result<(&'static str, u8), Fai
         Outcome::Covered(_) => ("VERIFICATION FAILED", 10),
         Outcome::Unknown(Limit::Time) => ("TIMEOUT", 2),
         Outcome::Unknown(Limit::Memory) => ("MEMOUT", 3),
-        Outcome::Unknown(limit) => return Err(limits.others.explain(&limit).into()),
+        Outcome::Unknown(limit) => return Err(Failure::Stopped(limits.others.reason(&limit))),
     })
 }
 

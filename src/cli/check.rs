@@ -1,111 +1,142 @@
-//! The `check` command.
+//! The commands that search: `check` and `explore`.
 
-use super::arguments::{Check, Engine};
-use super::{Answer, Failure, files, terminal};
-use scoopc::search::Reduce;
-use scoopc::{CheckOptions, EvidenceFile, Formula, Kind, Sources};
+use super::arguments::{Check, Explore};
+use super::cluster::{self, Children};
+use super::files::Output;
+use super::reporter::{Epilogue, Form};
+use super::session::{Answer, Session};
+use super::terminal;
+use scoopc::engine::Extent;
+use scoopc::report::{GraphFormat, escape_line, write_graph};
+use scoopc::{Failure, Problem, Reason, Report, Request, Verdict};
+use std::path::Path;
 
-pub fn check(command: Check, sources: &mut Sources) -> Answer {
-    let (limits, progress) = terminal::watch_search(&command.search.budget);
-    let options = options(&command, sources)?;
-    let probes = Formula::probes(&options.formulas);
-    let loaded = command.input.load(probes, sources)?;
-    if loaded.program.address_bytes.is_some() {
-        return super::threads::check(&command, &loaded.program, (limits, progress), sources);
-    } else if let Some(kind) = options
-        .kinds
-        .iter()
-        .find(|it| !CheckOptions::KINDS.contains(it))
-    {
-        return Err(format!("`--property {kind}` is for C").into());
-    }
-    let draft = command.evidence_draft(sources)?;
-    let (report, proof) = match command.engine {
-        Engine::Auto => scoopc::check_with_solvers(&loaded.program, &options, &limits),
-        _ => (scoopc::check(&loaded.program, &options, &limits), None),
+pub fn check(command: &Check, session: &mut Session, children: &mut Children) -> Answer {
+    let speaks = session.reporter.form != Form::Silent;
+    let outputs = [
+        &command.html,
+        &command.sarif,
+        &command.evidence,
+        &command.witness,
+    ];
+    let outputs = Vec::from_iter(
+        outputs
+            .into_iter()
+            .flatten()
+            .map(|path| &**path)
+            .filter(|_| speaks),
+    );
+    session
+        .reporter
+        .supersede_earlier_reports(Reason::Unfinished)?;
+    session.probe_outputs(&outputs)?;
+    let mut problem = cluster::load(
+        &command.input,
+        &command.search,
+        command.request()?,
+        session,
+        children,
+    )?;
+    session.probe_outputs(&outputs)?;
+    problem.query.leaks = true;
+    let report = session.complete(problem.check(&session.limits)?);
+    let competition = problem.competition.as_ref().zip(problem.input.program());
+    let epilogue = Epilogue {
+        hint: replay_hint(command, &report),
+        result_word: competition.map(|(it, program)| it.property.result(program, &report)),
     };
-    drop(progress);
-    conclude(&command, &loaded, (report, proof), draft, sources)
+    let status = session
+        .reporter
+        .show(&report, &epilogue, &session.sources)?;
+    if speaks {
+        save_evidence(command, &problem, &report, session)?;
+        save_witness(command, &problem, &report, session)?;
+    }
+    Ok(status)
 }
 
-/// Shows the report, and saves its proof or its trace.
-pub fn conclude(
+fn replay_hint(command: &Check, report: &Report) -> String {
+    if report.verdict != Verdict::Violated || report.claims.is_empty() {
+        return String::new();
+    }
+    let (preface, path) = match &command.evidence {
+        Some(path) => ("Replay it with", path.as_path()),
+        None => (
+            "To replay it, check again with `--evidence trace.json`, then",
+            Path::new("trace.json"),
+        ),
+    };
+    format!(
+        "\n{preface}:\n  {}\n",
+        escape_line(&command.input.replay_command(path))
+    )
+}
+
+fn save_evidence(
     command: &Check,
-    loaded: &super::Loaded,
-    (report, proof): (scoopc::Report, Option<scoopc::threads::Proof>),
-    draft: Option<files::Draft>,
-    sources: &Sources,
-) -> Answer {
-    if let Some(proof) = proof.map(super::cover::ProofFile::from) {
-        return command.conclude(&report, Some(proof), draft, &[], sources);
+    problem: &Problem,
+    report: &Report,
+    session: &Session,
+) -> Result<(), Failure> {
+    let Some(path) = &command.evidence else {
+        return Ok(());
+    };
+    match problem.evidence(report) {
+        Some(evidence) => Output::new(path).write(&session.reporter.inputs, |out| {
+            terminal::write_json(&evidence, out)
+        })?,
+        None => terminal::note("There is no trace or certificate, so no evidence was written.\n"),
     }
-    let file = report.evidence.clone().map(|evidence| {
-        let is_observed = matches!(evidence.claim, scoopc::Claim::Observed { .. });
-        let probes = if is_observed {
-            loaded.options.eiffel.probes.clone()
-        } else {
-            Vec::new()
-        };
-        EvidenceFile::new(loaded.fingerprint(sources), probes, evidence)
-    });
-    command.conclude(&report, file, draft, &[], sources)
+    Ok(())
 }
 
-pub fn options(command: &Check, sources: &mut Sources) -> Result<CheckOptions, Failure> {
-    if command.kinds.contains(&Kind::Covered) {
-        return Err("`--property covered` is for nets".to_owned().into());
+fn save_witness(
+    command: &Check,
+    problem: &Problem,
+    report: &Report,
+    session: &Session,
+) -> Result<(), Failure> {
+    let Some(path) = &command.witness else {
+        return Ok(());
+    };
+    match problem.witness(report, &session.limits) {
+        Some(Ok(text)) => Output::new(path).write(&session.reporter.inputs, |out| {
+            out.write_all(text.as_bytes())
+        })?,
+        Some(Err(cause)) => terminal::note(format_args!("No witness was written: {cause}.\n")),
+        None => {}
     }
-    if matches!(command.engine, Engine::Prs) || command.prs.compare_net {
-        let message = "`--engine prs` and `--compare-net` are for services: the process rewrite \
-            system of a program lacks its locks and data, so it cannot give its verdict";
-        return Err(message.to_owned().into());
-    }
-    let mut formulas = Vec::new();
-    if let Some(text) = &command.ltl {
-        formulas.push(Formula::ltl(text, sources)?);
-    }
-    if let Some(path) = &command.nc {
-        formulas.push(Formula::never_claim(
-            &path.display().to_string(),
-            &scoopc::read_text(path)?,
-            sources,
-        )?);
-    }
-    if let Some(text) = &command.ctl {
-        formulas.push(Formula::ctl(text, sources)?);
-    }
-    let defaults = CheckOptions::default();
-    let is_temporal = |kind: &Kind| matches!(kind, Kind::Ltl | Kind::Ctl);
-    let lacks_formula =
-        |kind: &&Kind| is_temporal(kind) && formulas.iter().all(|formula| formula.kind() != **kind);
-    if let Some(kind) = command.kinds.iter().find(lacks_formula) {
-        return Err(format!("`--property {kind}` needs a formula: add `--{kind} FORMULA`").into());
-    }
-    let mut kinds = chosen(&command.kinds, defaults.kinds);
-    kinds.retain(|kind| !is_temporal(kind));
-    Ok(CheckOptions {
-        kinds,
-        runtimes: chosen(&command.runtimes, defaults.runtimes),
-        formulas,
-        fair: command.fair,
-        reduce: if command.search.no_reduce {
-            Reduce::Never
-        } else {
-            defaults.reduce
-        },
-        fuses: !command.search.no_reduce,
-        hunts: defaults.hunts,
-        leaks: true,
-        max_depth: command.search.depth,
-        jobs: command.search.jobs(),
-    })
+    Ok(())
 }
 
-pub fn chosen<T: Copy + Ord>(given: &[T], default: Vec<T>) -> Vec<T> {
-    let distinct: std::collections::BTreeSet<T> = given.iter().copied().collect();
-    if given.is_empty() {
-        default
-    } else {
-        distinct.into_iter().collect()
+pub fn explore(command: &Explore, session: &mut Session, children: &mut Children) -> Answer {
+    let path = command.html.as_deref().or(command.graph.as_deref());
+    if command
+        .html
+        .as_ref()
+        .is_some_and(|path| GraphFormat::of_name(path) != GraphFormat::Html)
+    {
+        return Err(Failure::refused(
+            "the name after `--html` must end in .html",
+        ));
+    } else if path.is_some() && cluster::is_asked(&command.search) {
+        return Err(Failure::refused(
+            "a cluster cannot write a graph: leave out `--graph` or `--html`",
+        ));
     }
+    let request = Request {
+        runtimes: Vec::from_iter(command.runtime),
+        ..command.search.request(&command.input)
+    };
+    let problem = cluster::load(&command.input, &command.search, request, session, children)?;
+    session.probe_outputs(path.as_slice())?;
+    let extent = path.map_or(Extent::Counts, |_| Extent::Graph);
+    let (report, graph) = problem.explore(extent, &session.limits)?;
+    if let Some((path, graph)) = path.zip(graph) {
+        let format = GraphFormat::of_name(path);
+        Output::new(path).write(&session.reporter.inputs, |out| {
+            write_graph(&graph, format, out)
+        })?;
+    }
+    session.show(&session.complete(report))
 }

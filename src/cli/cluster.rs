@@ -1,205 +1,139 @@
 //! `--hosts` and `--processes`. Every process runs the ordinary command, and only process 0 speaks.
 
-use super::arguments::{Cli, Command, Engine, Input, Search};
-use super::{Answer, Failure, terminal};
-use clap::{Args, CommandFactory};
-use scoopc::cluster::{self, Cluster, Meeting};
-use scoopc::search::{Limit, Peers};
-use scoopc::{CheckOptions, Limits, Sources, Verdict};
-use std::io::{self, BufRead, BufReader};
-use std::path::{Path, PathBuf};
-use std::process::{Child, Stdio};
-use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use super::arguments::{self, Cli, ClusterFlags, MAX_PROCESSES, Search};
+use super::reporter::Form;
+use super::session::Session;
+use clap::CommandFactory;
+use scoopc::cluster::{Identity, Key, Meeting};
+use scoopc::search::Limit;
+use scoopc::{EngineChoice, Failure, Problem, Reason, Request, Sources, Verdict};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 
 /// The system picks the port.
 const LOOPBACK: &str = "127.0.0.1:0";
-const MAX_PROCESSES: u16 = 256;
-/// The arguments in which processes may differ. The input is compared by its text.
-const LOCAL_ARGUMENTS: [&str; 16] = [
-    "witness",
-    "html",
-    "sarif",
+const MAX_SECRET_BYTES: u64 = 4096;
+/// The arguments in which processes may differ. Files that are read are compared by their text.
+const LOCAL_ARGUMENTS: &[&str] = &[
     "paths",
     "includes",
     "psym",
+    "property_file",
     "json",
+    "verbose",
     "evidence",
+    "witness",
+    "html",
+    "sarif",
     "jobs",
     "timeout",
     "max_memory",
     "hosts",
+    "key_file",
     "process",
     "processes",
     "earlier",
     "engine",
 ];
 
-#[derive(Args)]
-#[group(skip)]
-#[command(next_help_heading = "For a cluster")]
-pub struct Flags {
-    /// Search with other machines: a file with a line `host:port` for each process
-    #[arg(
-        long,
-        value_name = "FILE",
-        requires = "process",
-        conflicts_with = "processes"
-    )]
-    hosts: Option<PathBuf>,
-    /// The line of this process in that file, from 0
-    #[arg(long, value_name = "N", requires = "hosts")]
-    process: Option<usize>,
-    /// Search with so many processes on this machine
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_PROCESSES.into()))]
-    processes: Option<u16>,
-    /// `--processes` tells each process that it starts where those before it listen.
-    #[arg(long, hide = true, requires = "processes", value_delimiter = ',')]
-    earlier: Vec<String>,
+pub fn is_asked(search: &Search) -> bool {
+    search.cluster.hosts.is_some() || search.cluster.processes.is_some()
 }
 
-/// With the time that it took to come together.
-static JOINED: OnceLock<(Arc<Cluster>, Duration)> = OnceLock::new();
-
-/// The cluster that this process is a part of.
-pub fn joined() -> Option<&'static Cluster> {
-    JOINED.get().map(|joined| &*joined.0)
-}
-
-/// Makes searches under these limits share their work with the cluster, if there is one.
-pub fn share(limits: &mut Limits) {
-    if let Some((cluster, spent)) = JOINED.get() {
-        limits.peers = Some(cluster.clone());
-        limits.backdate(*spent);
+/// Loads the input, and joins a cluster if the flags ask for one.
+pub fn load(
+    input: &arguments::Input,
+    search: &Search,
+    mut request: Request,
+    session: &mut Session,
+    children: &mut Children,
+) -> Result<Problem, Failure> {
+    if !is_asked(search) {
+        return session.load(&input.paths, &request);
     }
-}
-
-pub fn is_silent() -> bool {
-    joined().is_some_and(|cluster| cluster.index() != 0)
-}
-
-impl Command {
-    fn search(&mut self) -> Option<(&Input, &mut Search)> {
-        match self {
-            Command::Check(command) => Some((&command.input, &mut command.search)),
-            Command::Explore(command) => Some((&command.input, &mut command.search)),
-            _ => None,
+    let flags = &search.cluster;
+    restrict_to_states(input, &mut request).map_err(Failure::refused)?;
+    let meeting = listen(flags)?;
+    let secret = secret(flags)?;
+    let too_short = || {
+        Failure::refused(format!(
+            "a key has at least {} bytes",
+            Key::MIN_SECRET_BYTES
+        ))
+    };
+    let key = Key::from_secret(&secret).ok_or_else(too_short)?;
+    let mut problem = session.load(&input.paths, &request)?;
+    if let (Some(count), None) = (flags.processes, request.jobs) {
+        problem.query.jobs = (problem.query.jobs / usize::from(count)).max(1);
+    }
+    let stopped = |clause| Failure::Stopped(Reason::Cluster(clause));
+    if let (Some(count), 0) = (flags.processes, meeting.index()) {
+        let started = children.start(count, &meeting, &secret);
+        started.map_err(|cause| stopped(format!("a process did not start: {cause}")))?;
+    }
+    let joined = meeting.join(identity(&problem, &session.sources), &key, &session.limits);
+    let cluster = Arc::new(joined.map_err(|limit| {
+        // With `--hosts`, each machine has a user who wants to know.
+        if flags.hosts.is_some() && session.reporter.form == Form::Silent {
+            session.reporter.form = Form::Text.json_or(search.json);
         }
-    }
-
-    /// Leaves it a search of states, or says why it cannot be one.
-    fn restrict_to_states(&mut self) -> Result<(), &'static str> {
-        match self {
-            Command::Check(it) if it.ltl.is_some() || it.ctl.is_some() || it.nc.is_some() => {
-                Err("a cluster cannot check temporal properties: check them in one process")
-            }
-            Command::Check(it)
-                if !matches!(it.engine, Engine::Auto | Engine::Explicit)
-                    || it.predicates.is_some()
-                    || it.prs.compare_net =>
-            {
-                Err("a cluster has only `--engine explicit`")
-            }
-            Command::Check(it) => {
-                it.engine = Engine::Explicit;
-                Ok(())
-            }
-            Command::Explore(it) if it.graph.is_some() || it.html.is_some() => {
-                Err("a cluster cannot write a graph: leave out `--graph` or `--html`")
-            }
-            _ => Ok(()),
+        match limit {
+            Limit::Gap(clause) => stopped(clause.to_string()),
+            limit => Failure::Stopped(session.limits.reason(&limit)),
         }
+    })?);
+    session.limits.peers = Some(session.cluster.get_or_init(|| cluster).clone());
+    Ok(problem)
+}
+
+/// The exit status of the whole cluster, given that of this process.
+pub fn leave(session: &Session, status: u8) -> u8 {
+    match session.cluster.get() {
+        Some(cluster) => cluster
+            .finish(status)
+            .unwrap_or(Verdict::Unknown.exit_code()),
+        None => status,
     }
 }
 
-/// Runs a command, as a part of a cluster if it asks for one.
-pub fn around(
-    mut command: Command,
-    sources: &mut Sources,
-    run: fn(Command, &mut Sources) -> Answer,
-) -> Answer {
-    let is_asked = |flags: &Flags| flags.hosts.is_some() || flags.processes.is_some();
-    if !command
-        .search()
-        .is_some_and(|(_, search)| is_asked(&search.cluster))
-    {
-        return run(command, sources);
-    }
-    command.restrict_to_states().map_err(str::to_owned)?;
-    let (input, search) = command.search().expect("it has a cluster's flags");
+fn restrict_to_states(input: &arguments::Input, request: &mut Request) -> Result<(), &'static str> {
+    let asks_other_engine = !matches!(request.engine, EngineChoice::Auto | EngineChoice::Explicit);
     if input.paths.iter().any(|path| path == Path::new("-")) {
-        return Err("a cluster cannot read standard input".to_owned().into());
+        return Err("a cluster cannot read standard input");
+    } else if request.has_formula() {
+        return Err("a cluster cannot check temporal properties: check them in one process");
+    } else if asks_other_engine || request.predicates.is_some() || request.compare_net {
+        return Err("a cluster has only `--engine explicit`");
     }
-    let (limits, meeting) = (search.budget.limits(), search.cluster.listen()?);
-    input.read_all(sources)?;
-    let (identity, is_first) = (
-        cluster::identity(sources, &shared_options()),
-        meeting.index() == 0,
-    );
-    *sources = Sources::new();
-    let mut children = Children::default();
-    let started = match search.cluster.processes {
-        Some(count) if is_first => children.start(count, &meeting),
-        _ => Ok(()),
-    };
-    let started =
-        started.map_err(|cause| Limit::Gap(format!("a process did not start: {cause}").into()));
-    let cluster = match started.and_then(|()| meeting.join(identity, &limits)) {
-        Ok(cluster) => {
-            &JOINED
-                .get_or_init(|| (Arc::new(cluster), limits.elapsed()))
-                .0
-        }
-        Err(limit) => {
-            return terminal::show_report(&cluster::not_started(&limit, &limits), search.json);
-        }
-    };
-    search.take_share_of(&limits);
-    if let (Command::Check(check), false) = (&mut command, is_first) {
-        check.drop_outputs();
-    }
-    let answer = run(command, sources);
-    let status = cluster.finish(*answer.as_ref().unwrap_or(&super::BAD_INPUT));
-    match (is_first, status) {
-        (true, _) => answer,
-        (false, Some(super::BAD_INPUT)) if answer.is_err() => Ok(super::BAD_INPUT),
-        (false, status) => answer.map(|_| status.unwrap_or(Verdict::Unknown.exit_code())),
-    }
+    request.engine = EngineChoice::Explicit;
+    Ok(())
 }
 
-impl Search {
-    /// Divides the defaults among a machine's processes.
-    fn take_share_of(&mut self, limits: &Limits) {
-        if let Some(count) = self.cluster.processes {
-            let jobs = CheckOptions::default().jobs as u16 / count;
-            self.jobs.get_or_insert(jobs.max(1));
-            (self.budget.max_memory)
-                .get_or_insert(bytesize::ByteSize(limits.memory / u64::from(count)));
-        }
-    }
-}
-
-impl Input {
-    /// Leaves every text that the input consists of in `sources`.
-    fn read_all(&self, sources: &mut Sources) -> Result<(), Failure> {
-        if self.is_lmntal() {
-            self.load_lmntal(&self.lmntal_options()?, sources).map(drop)
-        } else if self.is_net() {
-            self.load_net(sources).map(drop)
-        } else if self.is_prs() {
-            self.load_prs(sources).map(drop)
-        } else {
-            // The texts of C lack the headers, and name paths. The compiled program stands for them.
-            let mut program = self.load(Vec::new(), sources)?.program;
+/// What the processes compare. The names of files may differ between machines, so they do not count.
+fn identity(problem: &Problem, sources: &Sources) -> Identity {
+    let input = match problem.input.program().cloned() {
+        // The texts of C lack the headers. The compiled program stands for them.
+        Some(mut program) => {
             program
                 .files
                 .values_mut()
                 .for_each(|file| file.name.clear());
-            *sources = Sources::new();
-            sources.add(String::new(), program.to_string().into());
-            Ok(())
+            vec![program.to_string()]
         }
-    }
+        None => (0..)
+            .map_while(|id| Some(sources.get(id).ok()?.source().to_string()))
+            .collect(),
+    };
+    let mut options = shared_options();
+    // A property file or a task chooses the kinds.
+    options.push(format!(
+        "{:?} {}",
+        problem.query.kinds,
+        problem.competition.is_some()
+    ));
+    Identity::new(&input, &options)
 }
 
 /// The command and its options as they were given, whatever their order.
@@ -223,39 +157,60 @@ fn shared_options() -> Vec<String> {
     ids.filter_map(values).chain([name.to_owned()]).collect()
 }
 
-impl Flags {
-    /// The files, by name alone, that no output may replace.
-    pub fn inputs(&self) -> Sources {
-        let mut sources = Sources::new();
-        for path in self.hosts.iter() {
-            sources.add(path.display().to_string(), Default::default());
+/// `--processes` makes its own, and hands it to each process on its standard input.
+fn secret(flags: &ClusterFlags) -> Result<Vec<u8>, Failure> {
+    let read = |source: &mut dyn Read| {
+        let mut secret = Vec::new();
+        source
+            .take(MAX_SECRET_BYTES)
+            .read_to_end(&mut secret)
+            .map(|_| secret)
+    };
+    let secret = match (&flags.key_file, &flags.hosts) {
+        (Some(path), _) => {
+            let secret = std::fs::File::open(path).and_then(|mut file| read(&mut file));
+            return secret.map_err(|cause| {
+                Failure::refused(format!("cannot read {}: {cause}", path.display()))
+            });
         }
-        sources
-    }
+        (None, Some(_)) => {
+            let message = "`--hosts` needs `--key-file FILE`: make one with \
+                `head -c 32 /dev/urandom > cluster.key`, and copy it to each machine";
+            return Err(Failure::refused(message));
+        }
+        (None, None) if flags.earlier.is_empty() => Key::random_secret(),
+        (None, None) => read(&mut io::stdin()),
+    };
+    secret.map_err(|cause| Failure::refused(format!("cannot get a key: {cause}")))
+}
 
-    fn listen(&self) -> Result<Meeting, Failure> {
-        let open = |earlier, own, count| {
-            Meeting::open(earlier, own, count)
-                .map_err(|cause| format!("cannot listen at {own}: {cause}"))
-        };
-        let (Some(path), Some(index)) = (&self.hosts, self.process) else {
-            let meeting = open(&self.earlier, LOOPBACK, self.processes.unwrap_or(1).into())?;
-            if meeting.index() > 0 {
-                terminal::print(|out| writeln!(out, "{}", meeting.address()?))?;
-            }
-            return Ok(meeting);
-        };
-        let hosts = read_hosts(path)?;
-        let beyond = || {
-            format!(
-                "`--process {index}` needs {} addresses in {}",
-                index.saturating_add(1),
-                path.display()
-            )
-        };
-        let own = hosts.get(index).ok_or_else(beyond)?;
-        Ok(open(&hosts[..index], own, hosts.len())?)
-    }
+fn listen(flags: &ClusterFlags) -> Result<Meeting, Failure> {
+    let open = |earlier, own, count| {
+        Meeting::open(earlier, own, count)
+            .map_err(|cause| Failure::refused(format!("cannot listen at {own}: {cause}")))
+    };
+    let (Some(path), Some(index)) = (&flags.hosts, flags.process) else {
+        let meeting = open(
+            &flags.earlier,
+            LOOPBACK,
+            flags.processes.unwrap_or(1).into(),
+        )?;
+        if meeting.index() > 0 {
+            let told = meeting
+                .address()
+                .and_then(|address| writeln!(io::stdout(), "{address}"));
+            told.map_err(|cause| Failure::refused(format!("cannot tell the address: {cause}")))?;
+        }
+        return Ok(meeting);
+    };
+    let hosts = read_hosts(path)?;
+    let Some(own) = hosts.get(index) else {
+        let (count, path) = (index.saturating_add(1), path.display());
+        return Err(Failure::refused(format!(
+            "`--process {index}` needs {count} addresses in {path}"
+        )));
+    };
+    open(&hosts[..index], own, hosts.len())
 }
 
 fn read_hosts(path: &Path) -> Result<Vec<String>, Failure> {
@@ -276,31 +231,35 @@ fn read_hosts(path: &Path) -> Result<Vec<String>, Failure> {
             hosts.push(address);
             continue;
         };
-        return Err(format!("{}:{number}: {fault}", path.display()).into());
+        return Err(Failure::refused(format!(
+            "{}:{number}: {fault}",
+            path.display()
+        )));
     }
     Ok(hosts)
 }
 
 /// The processes that `--processes` has started. None outlives this.
 #[derive(Default)]
-struct Children(Vec<Child>);
+pub struct Children(Vec<Child>);
 
 impl Children {
-    fn start(&mut self, count: u16, meeting: &Meeting) -> io::Result<()> {
+    fn start(&mut self, count: u16, meeting: &Meeting, secret: &[u8]) -> io::Result<()> {
         let mut earlier = meeting.address()?.to_string();
         for _ in 1..count {
             let mut words = std::env::args_os().skip(1);
-            let mut command = std::process::Command::new(std::env::current_exe()?);
+            let mut command = Command::new(std::env::current_exe()?);
             command
                 .args(words.next())
                 .args(["--earlier", &earlier])
                 .args(words);
             let mut child = command
-                .stdin(Stdio::null())
+                .stdin(Stdio::piped())
                 .stdout(Stdio::piped())
                 .spawn()?;
-            let output = child.stdout.take();
+            let (input, output) = (child.stdin.take(), child.stdout.take());
             self.0.push(child);
+            input.ok_or(io::ErrorKind::BrokenPipe)?.write_all(secret)?;
             let address = output.and_then(|output| BufReader::new(output).lines().next());
             earlier = format!(
                 "{earlier},{}",

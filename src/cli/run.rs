@@ -1,122 +1,44 @@
-//! The commands that make a single run: `run` and `validate`.
+//! The commands that follow a single run or a certificate: `run` and `validate`.
 
-use super::arguments::{Run, Validate};
-use super::{Answer, Failure, terminal};
-use scoopc::machine::{Console, Ending, Execution, Machine};
-use scoopc::search::Monitor;
-use scoopc::{Evidence, EvidenceFile, Keep, Limits, Program, Report, Sources, Verdict};
-use std::io::{self, Write};
+use super::arguments::{self, Run, Validate};
+use super::console::Terminal;
+use super::reporter::Form;
+use super::session::{Answer, Session};
+use super::terminal;
+use scoopc::engine::{Rejection, RunEnd};
+use scoopc::report::escape_line;
+use scoopc::{Evidence, Failure, Input, Problem, Report, Request, Verdict};
 use std::path::Path;
-use std::time::SystemTime;
 
-pub struct Terminal {
-    limits: Limits,
-    start_time: i64,
-    /// The output so far, if it is kept for the JSON report instead of being printed.
-    kept: Option<String>,
-    out: io::BufWriter<io::Stdout>,
-    is_closed: bool,
-    /// Counts the questions about interruption, since answering each would cost too much.
-    polls: u32,
-}
-
-impl Terminal {
-    pub fn new(limits: Limits, keeps_output: bool) -> Terminal {
-        let start_time = SystemTime::UNIX_EPOCH
-            .elapsed()
-            .map_or(0, |since| since.as_millis() as i64);
-        let (kept, out) = (
-            keeps_output.then(String::new),
-            io::BufWriter::new(io::stdout()),
-        );
-        Terminal {
-            limits,
-            start_time,
-            kept,
-            out,
-            is_closed: false,
-            polls: 0,
-        }
-    }
-
-    fn flush(&mut self) {
-        self.is_closed |= self.out.flush().is_err();
-    }
-}
-
-impl Console for Terminal {
-    fn write(&mut self, text: &str) {
-        match &mut self.kept {
-            Some(kept) => kept.push_str(text),
-            None => self.is_closed |= self.out.write_all(text.as_bytes()).is_err(),
-        }
-    }
-
-    fn read_line(&mut self) -> String {
-        self.flush();
-        let mut line = Vec::new();
-        io::BufRead::read_until(&mut io::stdin().lock(), b'\n', &mut line).ok();
-        String::from_utf8_lossy(&line).into_owned()
-    }
-
-    fn start_time(&self) -> i64 {
-        self.start_time
-    }
-
-    fn interruption(&mut self) -> Option<String> {
-        self.polls = self.polls.wrapping_add(1);
-        if self.polls.is_multiple_of(4096) {
-            self.flush();
-        }
-        if self.is_closed {
-            return Some("the output was closed".to_owned());
-        }
-        let limit = self
-            .polls
-            .is_multiple_of(16)
-            .then(|| self.limits.poll().err());
-        limit.flatten().map(|limit| self.limits.explain(&limit))
-    }
-}
-
-pub fn run(command: Run, sources: &mut Sources) -> Answer {
-    let loaded = command
-        .input
-        .load(probes_in(command.replay.as_deref()), sources)?;
-    if loaded.program.address_bytes.is_some() {
-        return super::threads::run(&command, &loaded.program);
-    }
-    let mut console = Terminal::new(command.budget.limits(), command.json);
-    let (runtime, ending, trace) = if let Some(path) = &command.replay {
-        let (program, evidence) = load_evidence(loaded, path, sources)?;
-        let replayed = evidence
-            .replay(&program, &mut console)
-            .map_err(|cause| does_not_stand(path, &cause))?;
-        (
-            evidence.runtime,
-            replayed.kind.map_or(Ending::Finished, Ending::Violated),
-            replayed.trace,
-        )
+pub fn run(command: &Run, session: &mut Session) -> Answer {
+    let mut console = Terminal::new(session.limits.clone(), command.json);
+    let (has_console, report, exit_status) = if let Some(path) = &command.replay {
+        let (problem, evidence) = load_with_evidence(&command.input, path, session)?;
+        let replayed = problem.replay(&evidence, &session.limits, &mut console);
+        let report = replayed.map_err(|rejection| failure(rejection, path, session))?;
+        (problem.input.program().is_some(), report, 0)
     } else {
-        let program = scoopc::simplify(&loaded.program, Keep::Everything);
-        let machine = Machine::new(&program, command.runtime, &[]);
-        let mut execution = Execution::new(&machine, &mut console, false);
+        let (problem, model) = load_with_model(command, session)?;
+        let run = problem.run(command.seed, model.as_ref(), &session.limits, &mut console)?;
+        let exit_status = match run.end {
+            RunEnd::Exit(status) => status,
+            RunEnd::Violation(_) | RunEnd::Stopped(_) => 0,
+        };
         (
-            command.runtime,
-            execution.run(command.seed),
-            execution.into_trace(),
+            !matches!(problem.input, Input::Prs(_)),
+            problem.report_of(run),
+            exit_status,
         )
     };
-    let exit_status = ending.status();
-    show_run(
-        &command,
-        Report::of_run(runtime, ending, trace),
-        exit_status,
-        console,
-    )
+    terminal::begin_answer();
+    if !has_console {
+        session.reporter.form = Form::Text.json_or(command.json);
+        return session.show(&report);
+    }
+    show_run(command, &report, exit_status, console)
 }
 
-pub fn show_run(command: &Run, report: Report, exit_status: i64, mut console: Terminal) -> Answer {
+fn show_run(command: &Run, report: &Report, exit_status: i64, mut console: Terminal) -> Answer {
     console.flush();
     if let Some(output) = console.kept {
         let mut object = serde_json::json!(report);
@@ -125,74 +47,88 @@ pub fn show_run(command: &Run, report: Report, exit_status: i64, mut console: Te
     } else if !console.is_closed
         && (report.verdict != Verdict::Complete || command.replay.is_some())
     {
-        terminal::note(&report);
+        terminal::note(report);
     } else if exit_status != 0 {
         terminal::note(format_args!(
             "the program ended itself with status {exit_status}\n"
         ));
     }
-    Ok(if exit_status == 0 {
+    let verdict = if exit_status == 0 {
         report.verdict
     } else {
         Verdict::Violated
-    }
-    .exit_code())
-}
-
-pub fn validate(command: Validate, sources: &mut Sources) -> Answer {
-    let loaded = command
-        .input
-        .load(probes_in(Some(&command.evidence)), sources)?;
-    if loaded.program.address_bytes.is_some() {
-        return super::threads::validate(&command, &loaded.program);
-    }
-    let mut console = Terminal::new(command.budget.limits(), true);
-    let (program, evidence) = load_evidence(loaded, &command.evidence, sources)?;
-    let (message, verdict) = match evidence.replay(&program, &mut console) {
-        Ok(replayed) => {
-            let shown = replayed
-                .kind
-                .map_or("a run that the formula observes", |kind| kind.name());
-            (
-                format!("the evidence stands: {shown} under {}", evidence.runtime),
-                Verdict::Complete,
-            )
-        }
-        Err(cause) if console.limits.poll().is_err() => {
-            (format!("unknown: {cause}"), Verdict::Unknown)
-        }
-        Err(cause) => (does_not_stand(&command.evidence, &cause), Verdict::Violated),
     };
-    terminal::print(|out| writeln!(out, "{message}"))?;
     Ok(verdict.exit_code())
 }
 
-pub fn does_not_stand(path: &Path, cause: &str) -> String {
+/// With `--model`, the options are about the model.
+fn load_with_model(
+    command: &Run,
+    session: &mut Session,
+) -> Result<(Problem, Option<Problem>), Failure> {
+    let mut request = Request {
+        runtimes: Vec::from_iter(command.runtime),
+        ..command.input.request()
+    };
+    if command.model.is_empty() {
+        return Ok((session.load(&command.input.paths, &request)?, None));
+    }
+    let own = Request {
+        language: request.language.take(),
+        arithmetic: request.arithmetic,
+        ..Request::default()
+    };
+    let problem = session.load(&command.input.paths, &own)?;
+    if !matches!(problem.input, Input::Graph(_)) {
+        return Err(Failure::refused("`--model` is for LMNtal"));
+    }
+    let model = scoopc::load_as_model(
+        &command.model,
+        &request,
+        &session.limits,
+        &mut session.sources,
+    )?;
+    Ok((problem, Some(model)))
+}
+
+fn load_with_evidence(
+    input: &arguments::Input,
+    path: &Path,
+    session: &mut Session,
+) -> Result<(Problem, Evidence), Failure> {
+    let (evidence, request) = (scoopc::read_evidence(path)?, input.request());
+    let problem = scoopc::load_for_evidence(
+        &evidence,
+        &input.paths,
+        &request,
+        &session.limits,
+        &mut session.sources,
+    )?;
+    Ok((problem, evidence))
+}
+
+fn does_not_stand(path: &Path, cause: &str) -> String {
     format!("the evidence in {} does not stand: {cause}", path.display())
 }
 
-/// What the evidence needs compiled in. A file that cannot be read is reported later.
-fn probes_in(evidence: Option<&Path>) -> Vec<scoopc::ir::ProbeRequest> {
-    let text = evidence
-        .filter(|path| path.is_file())
-        .and_then(|path| scoopc::read_text(path).ok());
-    text.and_then(|text| EvidenceFile::parse(&text).ok())
-        .map_or(Vec::new(), |file| file.probes)
+fn failure(rejection: Rejection, path: &Path, session: &Session) -> Failure {
+    match rejection {
+        Rejection::Malformed(cause) => {
+            Failure::refused(format!("{} does not fit: {cause}", path.display()))
+        }
+        Rejection::Wrong(cause) => Failure::refused(does_not_stand(path, &cause)),
+        Rejection::Unfinished(limit) => Failure::Stopped(session.limits.reason(&limit)),
+    }
 }
 
-fn load_evidence(
-    mut loaded: super::Loaded,
-    path: &Path,
-    sources: &Sources,
-) -> Result<(Program, Evidence), Failure> {
-    let name = path.display();
-    let file = EvidenceFile::parse(&scoopc::read_text(path)?)
-        .map_err(|cause| format!("{name} is not evidence: {cause}"))?;
-    if loaded.fingerprint(sources) != file.program {
-        return Err(format!("{name} was made from other sources, constants or arguments").into());
-    }
-    if !matches!(file.evidence.claim, scoopc::Claim::Observed { .. }) {
-        loaded.program.probes.clear();
-    }
-    Ok((loaded.program, file.evidence))
+pub fn validate(command: &Validate, session: &mut Session) -> Answer {
+    let path = &command.evidence;
+    let (problem, evidence) = load_with_evidence(&command.input, path, session)?;
+    let (message, verdict) = match problem.validate(&evidence, &session.limits) {
+        Ok(shown) => (format!("the evidence stands: {shown}"), Verdict::Complete),
+        Err(Rejection::Wrong(cause)) => (does_not_stand(path, &cause), Verdict::Violated),
+        Err(other) => return Err(failure(other, path, session)),
+    };
+    terminal::print(|out| writeln!(out, "{}", escape_line(&message)))?;
+    Ok(verdict.exit_code())
 }

@@ -1,15 +1,17 @@
 //! Reports, diagnostics and progress on the terminal.
 
-use super::arguments::{Budget, Search};
-use super::{Answer, Failure, cluster};
 use codespan_reporting::files::Files;
-use codespan_reporting::term::{self, termcolor};
+use codespan_reporting::term::termcolor::{
+    BufferedStandardStream, ColorChoice, ColorSpec, WriteColor,
+};
+use codespan_reporting::term::{self, DisplayStyle};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use scoopc::report::escape_lines;
 use scoopc::search::Statistics;
-use scoopc::{CheckOptions, Diagnostic, Limits, Report, Sources};
+use scoopc::{Diagnostic, Failure, Limits, Sources};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Instant;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// Milliseconds between updates of the progress line, and between lines off a terminal.
 const LIVE_INTERVAL: u64 = 200;
@@ -18,91 +20,67 @@ const LOG_INTERVAL: u64 = 10_000;
 /// In bytes. A diagnostic about a longer line gives only its place.
 const MAX_QUOTED_LINE: usize = 2_000;
 
-impl Search {
-    pub fn jobs(&self) -> usize {
-        self.jobs
-            .map_or_else(|| CheckOptions::default().jobs, usize::from)
-    }
+/// A process gives one answer: the command's own, or else the watchdog's.
+static HAS_ANSWERED: Mutex<bool> = Mutex::new(false);
+static PROGRESS: OnceLock<ProgressBar> = OnceLock::new();
+
+/// Must come before any of the command's answer. It does not return if the watchdog is giving one.
+pub fn begin_answer() {
+    *lock_answer() = true;
 }
 
-impl Budget {
-    pub fn limits(&self) -> Limits {
-        let mut limits = Limits::default();
-        limits.time = self.timeout;
-        limits.memory = self.max_memory.map_or(limits.memory, |size| size.0);
-        cluster::share(&mut limits);
-        limits
-    }
+/// Whether the command has begun its answer. It cannot begin while this is held.
+pub fn lock_answer() -> MutexGuard<'static, bool> {
+    let has_answered = HAS_ANSWERED.lock().unwrap_or_else(PoisonError::into_inner);
+    PROGRESS.get().inspect(|bar| bar.finish_and_clear());
+    has_answered
 }
 
-/// Clears the progress line when it is dropped.
-pub struct Progress(ProgressBar);
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.0.finish_and_clear();
-    }
-}
-
-/// Limits that also heed Ctrl-C and show progress.
-pub fn watch_search(budget: &Budget) -> (Limits, Progress) {
-    let mut limits = budget.limits();
-    let interrupted = limits.interrupted.clone();
-    // A second Ctrl-C does not wait for the report. Without a handler, neither does the first.
-    ctrlc::set_handler(move || {
-        if interrupted.swap(true, Ordering::Relaxed) {
-            std::process::exit(scoopc::Verdict::Unknown.exit_code().into());
-        }
-    })
-    .ok();
+/// Shows the progress of searches under these limits, until the answer begins.
+pub fn show_progress(limits: &mut Limits) {
     let style = ProgressStyle::with_template("{elapsed} {wide_msg}")
         .unwrap_or(ProgressStyle::default_spinner());
-    let bar = ProgressBar::no_length()
-        .with_style(style)
-        .with_finish(ProgressFinish::AndClear);
+    let bar = PROGRESS.get_or_init(|| {
+        ProgressBar::no_length()
+            .with_style(style)
+            .with_finish(ProgressFinish::AndClear)
+    });
     let interval = if bar.is_hidden() {
         LOG_INTERVAL
     } else {
         LIVE_INTERVAL
     };
-    let (line, start, next) = (bar.clone(), Instant::now(), AtomicU64::new(interval));
-    limits.on_progress = Some(std::sync::Arc::new(move |statistics: &Statistics| {
-        let now = start.elapsed().as_millis() as u64;
-        if now >= next.load(Ordering::Relaxed) && !cluster::is_silent() {
+    let next = AtomicU64::new(interval);
+    limits.on_progress = Some(Arc::new(move |statistics: &Statistics| {
+        let now = bar.elapsed().as_millis() as u64;
+        if now >= next.load(Ordering::Relaxed) {
             next.store(now + interval, Ordering::Relaxed);
-            let (states, transitions) = (
-                HumanCount(statistics.states),
-                HumanCount(statistics.transitions),
-            );
+            let [states, transitions] = [statistics.states, statistics.transitions].map(HumanCount);
             let message = format!(
                 "{states} states, {transitions} transitions, depth {}",
                 statistics.depth
             );
-            if line.is_hidden() {
+            if bar.is_hidden() {
                 note(format_args!("{}s {message}\n", now / 1000));
             }
-            line.set_message(message);
+            bar.set_message(message);
         }
     }));
-    (limits, Progress(bar))
 }
 
 /// Writes to standard error, whose failure has nowhere to be reported.
 pub fn note(text: impl std::fmt::Display) {
-    write!(io::stderr(), "{text}").ok();
+    write!(io::stderr(), "{}", escape_lines(&text.to_string())).ok();
 }
 
-/// Writes to standard output. A reader that has gone is no error.
+/// Writes the answer, or a part of it, to standard output. A reader that has gone is no error.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
-    super::watchdog::disarm();
-    if cluster::is_silent() {
-        return Ok(());
-    }
+    begin_answer();
     let mut out = BufWriter::new(io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(format!("cannot write the output: {cause}").into())
-        }
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Failure::refused(format!(
+            "cannot write the output: {cause}"
+        ))),
         _ => Ok(()),
     }
 }
@@ -112,50 +90,61 @@ pub fn write_json(value: &impl serde::Serialize, out: &mut dyn Write) -> io::Res
     writeln!(out)
 }
 
-pub fn show_report(report: &Report, as_json: bool) -> Answer {
-    let annotated = cluster::joined().map(|it| scoopc::cluster::annotate(report.clone(), it));
-    let report = annotated.as_ref().unwrap_or(report);
-    print(|out| {
-        if as_json {
-            write_json(report, out)
-        } else {
-            write!(out, "{report}")
-        }
-    })?;
-    Ok(report.verdict.exit_code())
+/// Escapes the text that goes through it, and leaves the colours.
+pub struct Escaping<W>(pub W);
+
+impl<W: Write> Write for Escaping<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0
+            .write_all(escape_lines(&String::from_utf8_lossy(bytes)).as_bytes())?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
-pub fn show_diagnostics(diagnostics: &[Diagnostic], sources: &Sources) {
-    super::watchdog::disarm();
-    let colours = if io::stderr().is_terminal() {
-        termcolor::ColorChoice::Auto
-    } else {
-        termcolor::ColorChoice::Never
+impl<W: WriteColor> WriteColor for Escaping<W> {
+    fn supports_color(&self) -> bool {
+        self.0.supports_color()
+    }
+
+    fn set_color(&mut self, colour: &ColorSpec) -> io::Result<()> {
+        self.0.set_color(colour)
+    }
+
+    fn reset(&mut self) -> io::Result<()> {
+        self.0.reset()
+    }
+}
+
+pub fn show_failure(failure: &Failure, sources: &Sources) {
+    begin_answer();
+    let diagnostics = match failure {
+        Failure::Refused(diagnostics) => diagnostics,
+        Failure::Stopped(reason) => return note(format_args!("unknown: {reason}\n")),
     };
-    let mut out = termcolor::BufferedStandardStream::stderr(colours);
+    let colours = if io::stderr().is_terminal() {
+        ColorChoice::Auto
+    } else {
+        ColorChoice::Never
+    };
+    let mut out = Escaping(BufferedStandardStream::stderr(colours));
     for diagnostic in diagnostics {
-        let line_length = |label: &scoopc::ir::Label| {
-            let line =
-                |at| sources.line_range(label.file_id, sources.line_index(label.file_id, at)?);
-            [label.range.start, label.range.end]
-                .map(|at| line(at).map_or(0, |it| it.len()))
-                .into_iter()
-                .max()
-        };
-        let is_quotable = diagnostic
-            .labels
-            .iter()
-            .all(|label| line_length(label) <= Some(MAX_QUOTED_LINE));
-        let display_style = if is_quotable {
-            term::DisplayStyle::Rich
-        } else {
-            term::DisplayStyle::Medium
-        };
-        let config = term::Config {
-            display_style,
-            ..Default::default()
-        };
+        let mut config = term::Config::default();
+        if !is_quotable(diagnostic, sources) {
+            config.display_style = DisplayStyle::Medium;
+        }
         term::emit_to_write_style(&mut out, &config, sources, diagnostic).ok();
     }
     out.flush().ok();
+}
+
+fn is_quotable(diagnostic: &Diagnostic, sources: &Sources) -> bool {
+    diagnostic.labels.iter().all(|label| {
+        let line = |at| sources.line_range(label.file_id, sources.line_index(label.file_id, at)?);
+        let is_short = |at| line(at).map_or(0, |it| it.len()) <= MAX_QUOTED_LINE;
+        is_short(label.range.start) && is_short(label.range.end)
+    })
 }

@@ -1,12 +1,15 @@
-//! Keeps the limits of time and memory where no engine looks at them: while a program is read or
-//! prepared, and in Z3.
+//! Keeps the limits and heeds Ctrl-C where nothing polls: while an input is read or prepared, in Z3,
+//! and while a program waits for its console.
 
-use super::arguments::Search;
+use super::reporter::{Epilogue, Form, Reporter};
 use super::terminal;
-use scoopc::Report;
-use scoopc::search::Limit;
-use std::sync::Mutex;
-use std::time::Duration;
+use scoopc::cluster::Cluster;
+use scoopc::search::{Limit, Peers};
+use scoopc::{Limits, Report, Verdict};
+use std::io::{self, Write};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 /// Engines get this far past a limit to give their own report, which says more.
 const EXTRA_TIME: Duration = Duration::from_millis(850);
@@ -14,42 +17,74 @@ const EXTRA_MEMORY: f64 = 1.12;
 /// A process that does next to nothing may need as much.
 const LEAST_MEMORY: u64 = 64 << 20;
 const INTERVAL: Duration = Duration::from_millis(5);
+/// For the other processes of a cluster to hear why this one ends.
+const FAREWELL: Duration = Duration::from_millis(50);
+const STACK_BYTES: usize = 1 << 20;
 
-/// A process prints one report, so this is its own.
-static IS_ARMED: Mutex<bool> = Mutex::new(false);
-
-/// Must come before any report. It does not return if the watchdog is giving one.
-pub fn disarm() {
-    *IS_ARMED.lock().unwrap_or_else(|it| it.into_inner()) = false;
+/// `cluster` is the one that the process may join later.
+pub fn start(limits: Limits, reporter: Reporter, cluster: Arc<OnceLock<Arc<Cluster>>>) {
+    let interrupted = limits.interrupted.clone();
+    // A second Ctrl-C does not wait for the report. Without a handler, neither does the first.
+    ctrlc::set_handler(move || {
+        if interrupted.swap(true, Ordering::Relaxed) {
+            exit();
+        }
+    })
+    .ok();
+    let watch = move || {
+        let limit = wait_for_overrun(&limits);
+        let has_answered = terminal::lock_answer();
+        if *has_answered {
+            return;
+        }
+        let reason = limits.reason(&limit);
+        reporter.supersede_earlier_reports(reason.clone()).ok();
+        let mut out: Box<dyn Write> = match reporter.form {
+            Form::Aside => Box::new(io::stderr()),
+            _ => Box::new(io::stdout()),
+        };
+        reporter
+            .write(
+                &reporter.with_caps(Report::unknown(reason)),
+                &Epilogue::default(),
+                &mut out,
+            )
+            .ok();
+        if let Some(cluster) = cluster.get() {
+            cluster.withdraw(&limit);
+            std::thread::sleep(FAREWELL);
+        }
+        exit();
+    };
+    // Without the thread, the limits still hold wherever they are polled.
+    std::thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(watch)
+        .ok();
 }
 
-/// `ending` follows the report.
-pub fn arm(search: &Search, ending: &'static str) {
-    let (limits, as_json) = (search.budget.limits(), search.json);
+fn wait_for_overrun(limits: &Limits) -> Limit {
     let most_memory = ((limits.memory as f64 * EXTRA_MEMORY) as u64).max(LEAST_MEMORY);
-    *IS_ARMED.lock().unwrap_or_else(|it| it.into_inner()) = true;
-    std::thread::spawn(move || {
-        let limit = loop {
-            std::thread::sleep(INTERVAL);
-            if limits
-                .time
-                .is_some_and(|time| limits.elapsed() > time + EXTRA_TIME)
-            {
-                break Limit::Time;
-            } else if scoopc::Limits::memory_in_use() > most_memory {
-                break Limit::Memory;
-            }
-        };
-        let is_armed = IS_ARMED.lock().unwrap_or_else(|it| it.into_inner());
-        if *is_armed {
-            let (report, mut out) = (Report::unknown(limits.explain(&limit)), std::io::stdout());
-            match as_json {
-                true => terminal::write_json(&report, &mut out).ok(),
-                false => {
-                    std::io::Write::write_all(&mut out, format!("{report}{ending}").as_bytes()).ok()
-                }
-            };
-            std::process::exit(report.verdict.exit_code().into());
+    let mut uninterrupted_until = Instant::now();
+    loop {
+        std::thread::sleep(INTERVAL);
+        if !limits.interrupted.load(Ordering::Relaxed) {
+            uninterrupted_until = Instant::now();
         }
-    });
+        if uninterrupted_until.elapsed() > EXTRA_TIME {
+            return Limit::Interrupted;
+        } else if limits
+            .time
+            .is_some_and(|time| limits.elapsed() > time + EXTRA_TIME)
+        {
+            return Limit::Time;
+        } else if Limits::memory_in_use() > most_memory {
+            return Limit::Memory;
+        }
+    }
+}
+
+fn exit() -> ! {
+    scoopc::end_descendants(std::process::id());
+    std::process::exit(Verdict::Unknown.exit_code().into())
 }

@@ -2,41 +2,54 @@
 
 use crate::support::Scratch;
 use serde_json::Value;
-use std::net::TcpListener;
+use std::net::{SocketAddr, TcpListener};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 const HUGE: &str = "check examples/ledger -D clerks=9 -D entries=9 --timeout 60";
-const SMALL: &str = "check examples/savages --timeout 60";
+pub const SMALL: &str = "check examples/savages --timeout 60";
 
-/// Starts a process for each line, with a file of hosts whose ports were free a moment ago.
-fn start(lines: &[&str]) -> (Vec<Child>, tempfile::NamedTempFile) {
-    let free = Vec::from_iter(
-        lines
-            .iter()
-            .map(|_| TcpListener::bind("127.0.0.1:0").unwrap()),
-    );
-    let hosts: String = (free
-        .into_iter()
-        .map(|it| format!("{}\r\n", it.local_addr().unwrap())))
-    .collect();
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, format!("# A test\n\n{hosts}")).unwrap();
-    let process = |(index, line): (usize, &&str)| {
-        Command::new(env!("CARGO_BIN_EXE_scoopc"))
-            .args(line.split(' '))
-            .args(["--json", "--process", &index.to_string(), "--hosts"])
-            .arg(file.path())
-            .current_dir(env!("CARGO_MANIFEST_DIR"))
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap()
-    };
-    (lines.iter().enumerate().map(process).collect(), file)
+pub const KEY: &str = "a key that is long enough for a test";
+
+/// Addresses on loopback whose ports were free a moment ago.
+pub fn free_addresses(count: usize) -> Vec<SocketAddr> {
+    let free = Vec::from_iter((0..count).map(|_| TcpListener::bind("127.0.0.1:0").unwrap()));
+    free.iter().map(|it| it.local_addr().unwrap()).collect()
+}
+
+/// Starts one process of a cluster, with its own files in `scratch`.
+pub fn start_one(
+    line: &str,
+    index: usize,
+    hosts: &[SocketAddr],
+    key: &str,
+    scratch: &Scratch,
+) -> Child {
+    let [hosts_file, key_file] = ["hosts", "key"].map(|name| format!("{name}{index}"));
+    let lines: String = hosts.iter().map(|it| format!("{it}\r\n")).collect();
+    scratch.write(&hosts_file, &format!("# A test\n\n{lines}"));
+    scratch.write(&key_file, key);
+    Command::new(env!("CARGO_BIN_EXE_scoopc"))
+        .args(line.split(' '))
+        .args(["--json", "--process", &index.to_string(), "--hosts"])
+        .arg(scratch.path(&hosts_file))
+        .arg("--key-file")
+        .arg(scratch.path(&key_file))
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap()
+}
+
+/// Starts a process for each line.
+fn start(lines: &[&str]) -> (Vec<Child>, Scratch) {
+    let (hosts, scratch) = (free_addresses(lines.len()), Scratch::with(&[]));
+    let process = |(index, line): (usize, &&str)| start_one(line, index, &hosts, KEY, &scratch);
+    (lines.iter().enumerate().map(process).collect(), scratch)
 }
 
 /// The exit status, and the report or null.
-fn ending(process: Child) -> (Option<i32>, Value) {
+pub fn ending(process: Child) -> (Option<i32>, Value) {
     let output = process.wait_with_output().unwrap();
     (
         output.status.code(),
@@ -44,7 +57,7 @@ fn ending(process: Child) -> (Option<i32>, Value) {
     )
 }
 
-fn assert_unknown((status, report): &(Option<i32>, Value), reason: &str) {
+pub fn assert_unknown((status, report): &(Option<i32>, Value), reason: &str) {
     assert_eq!((status, &report["verdict"]), (&Some(3), &"unknown".into()));
     assert_eq!(report["proved"], serde_json::json!([]));
     assert!(
@@ -127,12 +140,26 @@ fn the_limit_of_one_process_ends_the_run_on_all() {
 
 #[test]
 fn a_process_that_never_comes_gives_unknown() {
-    let scratch = Scratch::with(&[]);
-    let free = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
-    let [first, second] = free.map(|it| it.local_addr().unwrap());
-    scratch.write("hosts", &format!("{first}\n{second}"));
-    let ran = scratch.run("check examples/savages --hosts %/hosts --process 0 --timeout 0.3");
-    assert_eq!(ran.status, 3, "{}", ran.stderr);
+    let (line, scratch) = ("check examples/savages --timeout 0.3", Scratch::with(&[]));
+    let alone = start_one(line, 0, &free_addresses(2), KEY, &scratch);
+    assert_unknown(&ending(alone), "time limit");
+}
+
+#[test]
+fn property_files_are_compared_by_what_they_ask() {
+    let property = |formula: &str| format!("CHECK( init(main()), LTL(G ! {formula}) )");
+    let [races, overflow] = ["data-race", "overflow"].map(property);
+    let scratch = Scratch::with(&[("a.prp", &races), ("b.prp", &races), ("c.prp", &overflow)]);
+    let line = |name| {
+        format!(
+            "check testsuite/c/counter.c --timeout 60 --property-file {}",
+            scratch.path(name).display()
+        )
+    };
+    let (processes, _hosts) = start(&[&line("a.prp"), &line("b.prp")]);
+    (processes.into_iter()).for_each(|process| assert_eq!(ending(process).0, Some(0)));
+    let (processes, _hosts) = start(&[&line("a.prp"), &line("c.prp")]);
+    (processes.into_iter()).for_each(|process| assert_unknown(&ending(process), "other options"));
 }
 
 #[test]
@@ -140,6 +167,8 @@ fn misuse_is_refused() {
     let scratch = Scratch::with(&[
         ("bad", "127.0.0.1:2101\n127.0.0.1\n"),
         ("one", "127.0.0.1:2101"),
+        ("free", &free_addresses(1)[0].to_string()),
+        ("short", "secret"),
     ]);
     for (line, expected) in [
         (
@@ -153,6 +182,14 @@ fn misuse_is_refused() {
         (
             "explore examples/savages --processes 2 --graph %/g.dot",
             "--graph",
+        ),
+        (
+            "check examples/savages --hosts %/free --process 0",
+            "`--key-file FILE`",
+        ),
+        (
+            "check examples/savages --hosts %/free --process 0 --key-file %/short",
+            "at least 32 bytes",
         ),
         ("check - --from lmntal --processes 2", "standard input"),
         (

@@ -168,7 +168,10 @@ fn evidence_replays_on_its_own_program_only() {
     assert_eq!(scoopc(&format!("{validate} -D seats=4")).status, 2);
     let path = scratch.path().join("e.json");
     let mut evidence: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
-    evidence["schedule"].as_array_mut().unwrap().pop();
+    evidence["claims"][0]["content"]["schedule"]
+        .as_array_mut()
+        .unwrap()
+        .pop();
     std::fs::write(&path, evidence.to_string()).unwrap();
     assert_eq!(scoopc(&validate).status, 1);
 }

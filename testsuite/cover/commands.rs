@@ -83,7 +83,9 @@ fn a_certificate_stands_until_it_or_the_program_changes() {
     );
 
     let proof: Value = serde_json::from_str(&scratch.read("proof.json")).unwrap();
-    let states = proof["abstraction"]["table"]["states"].as_array().unwrap();
+    let states = proof["claims"][0]["content"]["table"]["states"]
+        .as_array()
+        .unwrap();
     let mut changes = vec![
         ("/predicates/0".to_owned(), "s < 7".into()),
         ("/table/locals/1/location".to_owned(), 4_000_000.into()),
@@ -98,11 +100,11 @@ fn a_certificate_stands_until_it_or_the_program_changes() {
             changes.push((format!("{at}/moves/{step}/shared"), 999.into()));
         }
     }
-    changes.retain(|(path, value)| proof["abstraction"].pointer(path) != Some(value));
+    changes.retain(|(path, value)| proof["claims"][0]["content"].pointer(path) != Some(value));
     fastrand::Rng::with_seed(1).shuffle(&mut changes[2..]);
     for (path, value) in changes.into_iter().take(30) {
         let mut forged = proof.clone();
-        *forged["abstraction"].pointer_mut(&path).unwrap() = value;
+        *forged["claims"][0]["content"].pointer_mut(&path).unwrap() = value;
         scratch.write("forged.json", forged.to_string());
         assert_eq!(validate("", "forged.json"), 1, "{path}");
     }

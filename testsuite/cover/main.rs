@@ -9,11 +9,11 @@ mod regions;
 mod support;
 mod threads;
 
-use scoopc::cover::{self, ExportOptions};
 use scoopc::ir::net::Net;
-use scoopc::{Kind, Limits, Program, Report, Verdict};
+use scoopc::symbolic::ExportOptions;
+use scoopc::{EngineChoice, Kind, Limits, Problem, Query, Report, Verdict};
 use std::time::Duration;
-use support::brief;
+use support::{assert_certificate_stands, brief, check_briefly};
 
 fn is_coverable(net: &Net) -> Option<bool> {
     match scoopc_cover::decide(net, &scoopc_cover::Options::default(), &brief()).0 {
@@ -39,11 +39,11 @@ impl Tally {
         &mut self,
         seed: u64,
         source: &str,
-        program: &Program,
-        options: &cover::Options,
+        program: &mut Problem,
+        query: &Query,
         expected: &Report,
     ) {
-        let (found, certificate) = cover::check(program, options, &brief()).unwrap();
+        let found = check_briefly(program, query, EngineChoice::Cover);
         let context = format!("seed {seed}\n{source}\nexplicit: {expected}\ncover: {found}");
         let is_fault = |reason: &String| reason.contains("internal error");
         assert!(!found.reason.as_ref().is_some_and(is_fault), "{context}");
@@ -52,8 +52,7 @@ impl Tally {
                 panic!("{context}")
             }
             (_, Verdict::Safe) => {
-                let checked = certificate.unwrap().check(program, &Limits::default());
-                assert!(checked.is_ok(), "{checked:?}\n{context}");
+                assert_certificate_stands(program, &found, &context);
                 self.safe += 1;
             }
             (_, Verdict::Violated) => self.violated += 1,
@@ -66,7 +65,8 @@ impl Tally {
                 has_transfers: seed.is_multiple_of(2),
                 prunes: true,
             };
-            let net = cover::export(program, options, how, &Limits::default()).unwrap();
+            program.query = query.clone();
+            let net = program.abstraction(how, &Limits::default()).unwrap();
             assert_ne!(is_coverable(&net), Some(false), "{context}");
         }
     }
@@ -77,9 +77,10 @@ impl Tally {
     }
 }
 
-fn options(kinds: &[Kind], seed: u64) -> cover::Options {
-    cover::Options {
-        reduces: seed % 4 != 3,
-        ..cover::Options::new(kinds.to_vec())
+/// Some seeds abstract the program as it was compiled.
+fn query_for_cover(kinds: &[Kind], seed: u64) -> Query {
+    Query {
+        simplifies: seed % 4 != 3,
+        ..support::query(kinds)
     }
 }

@@ -1,10 +1,10 @@
 //! SCOOP programs.
 
 use crate::random_scoop::source;
-use crate::support::{brief, load, seeds};
-use crate::{Tally, options};
+use crate::support::{check_briefly, load, query, seeds};
+use crate::{Tally, query_for_cover};
 use fastrand::Rng;
-use scoopc::{CheckOptions, Kind, Runtime};
+use scoopc::{EngineChoice, Kind, Query, Runtime};
 
 #[test]
 fn the_abstraction_has_each_violation_that_the_explicit_search_finds() {
@@ -14,7 +14,7 @@ fn the_abstraction_has_each_violation_that_the_explicit_search_finds() {
     );
     for seed in seeds(40) {
         let source = source(&mut Rng::with_seed(seed));
-        let program = load("app.e", &source);
+        let mut program = load("app.e", &source);
         let runtimes = vec![
             [
                 Runtime::Qoq,
@@ -24,18 +24,16 @@ fn the_abstraction_has_each_violation_that_the_explicit_search_finds() {
                 Runtime::Bag,
             ][seed as usize % 5],
         ];
-        let explicit = CheckOptions {
-            kinds: kinds.to_vec(),
+        let explicit = Query {
             runtimes: runtimes.clone(),
-            jobs: 1,
-            ..CheckOptions::default()
+            ..query(&kinds)
         };
-        let expected = scoopc::check(&program, &explicit, &brief());
-        let options = scoopc::cover::Options {
+        let expected = check_briefly(&program, &explicit, EngineChoice::Explicit);
+        let query = Query {
             runtimes,
-            ..options(&kinds, seed)
+            ..query_for_cover(&kinds, seed)
         };
-        tally.compare(seed, &source, &program, &options, &expected);
+        tally.compare(seed, &source, &mut program, &query, &expected);
     }
     tally.assert_varied();
 }

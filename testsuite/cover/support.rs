@@ -1,7 +1,6 @@
 //! What the tests of the symbolic engines share.
 
-use scoopc::threads::{self, Engine};
-use scoopc::{Kind, Limits, LoadOptions, Program, Report, Sources};
+use scoopc::{EngineChoice, Evidence, Kind, Limits, Problem, Query, Report, Request, Sources};
 use serde_json::Value;
 use std::ops::Range;
 use std::path::Path;
@@ -15,14 +14,24 @@ pub fn seeds(count: u64) -> Range<u64> {
     first.parse().unwrap()..last.parse().unwrap()
 }
 
-pub fn load(name: &str, source: &str) -> Program {
+pub fn load(name: &str, source: &str) -> Problem {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     std::fs::write(&path, source).unwrap();
-    let mut options = LoadOptions::default();
-    options.eiffel.root = name.ends_with(".e").then(|| "APP.make".to_owned());
-    scoopc::load(&[path], &options, &mut Sources::new())
-        .unwrap_or_else(|errors| panic!("{source}\n{errors:?}"))
+    let request = Request {
+        root: name.ends_with(".e").then(|| "APP.make".to_owned()),
+        ..Request::default()
+    };
+    scoopc::load(&[path], &request, &Limits::default(), &mut Sources::new())
+        .unwrap_or_else(|failure| panic!("{source}\n{failure:?}"))
+}
+
+pub fn query(kinds: &[Kind]) -> Query {
+    Query {
+        jobs: 1,
+        wants_certificates: true,
+        ..Query::new(kinds)
+    }
 }
 
 /// A random program may be too hard. No test depends on which ones are.
@@ -32,15 +41,15 @@ pub fn brief() -> Limits {
     limits
 }
 
-/// The explicit search of a program of threads.
-pub fn search(program: &Program, kinds: &[Kind]) -> Report {
-    let options = threads::Options {
-        kinds: kinds.to_vec(),
-        engine: Engine::Explicit,
-        jobs: 1,
-        ..threads::Options::default()
-    };
-    threads::check(program, &options, &brief()).unwrap().0
+pub fn check_briefly(program: &Problem, query: &Query, engine: EngineChoice) -> Report {
+    scoopc::check(&program.input, query, &scoopc::engines(engine), &brief()).unwrap()
+}
+
+/// Stores the report's certificate, and checks what is read back.
+pub fn assert_certificate_stands(program: &Problem, report: &Report, context: &str) {
+    let stored = serde_json::to_string(&program.evidence(report).expect(context)).unwrap();
+    let checked = program.validate(&Evidence::parse(&stored).unwrap(), &Limits::default());
+    assert!(checked.is_ok(), "{checked:?}\n{context}");
 }
 
 pub struct Ran {

@@ -1,9 +1,9 @@
 //! C programs.
 
-use crate::support::{load, search, seeds};
-use crate::{Tally, options, random_c};
+use crate::support::{check_briefly, load, query, seeds};
+use crate::{Tally, query_for_cover, random_c};
 use fastrand::Rng;
-use scoopc::{Kind, Verdict, cover};
+use scoopc::{EngineChoice, Kind, Verdict};
 
 #[test]
 fn the_abstraction_has_each_violation_that_the_explicit_search_finds_with_few_threads() {
@@ -15,12 +15,18 @@ fn the_abstraction_has_each_violation_that_the_explicit_search_finds_with_few_th
             _ => &[Kind::Assertion],
         };
         let few = source.replace("WORKERS", "for (int n = 0; n < 2; n++)");
-        let (program, options) = (load("few.c", &few), options(kinds, seed));
-        let expected = search(&program, kinds);
-        tally.compare(seed, &few, &program, &options, &expected);
+        let (mut program, for_cover) = (load("few.c", &few), query_for_cover(kinds, seed));
+        let expected = check_briefly(&program, &query(kinds), EngineChoice::Explicit);
+        tally.compare(seed, &few, &mut program, &for_cover, &expected);
         if expected.verdict == Verdict::Violated && few != source {
             let many = source.replace("WORKERS", "while (__VERIFIER_nondet_bool())");
-            tally.compare(seed, &many, &load("many.c", &many), &options, &expected);
+            tally.compare(
+                seed,
+                &many,
+                &mut load("many.c", &many),
+                &for_cover,
+                &expected,
+            );
         }
     }
     tally.assert_varied();
@@ -34,10 +40,12 @@ fn verdict(workers: &str, code: &str, kind: Kind) -> Verdict {
     );
     let mut limits = scoopc::Limits::default();
     limits.time = Some(std::time::Duration::from_secs(60));
-    let options = cover::Options::new(vec![kind]);
-    cover::check(&load("main.c", &source), &options, &limits)
+    let (input, engines) = (
+        load("main.c", &source).input,
+        scoopc::engines(EngineChoice::Cover),
+    );
+    scoopc::check(&input, &query(&[kind]), &engines, &limits)
         .unwrap()
-        .0
         .verdict
 }
 
@@ -129,9 +137,10 @@ fn memory_and_overflow_are_checked() {
             void last(void) {{ int *p = shown; if (p) *p = 1; }}"
         );
         // That any number of blocks are distinct is beyond the predicates that are learned.
-        let workers = match code.contains("malloc") {
-            true => "for (int i = 0; i < 2; i++)",
-            false => "for (int i = 0; rand() % 2;)",
+        let workers = if code.contains("malloc") {
+            "for (int i = 0; i < 2; i++)"
+        } else {
+            "for (int i = 0; rand() % 2;)"
         };
         assert_eq!(verdict(workers, &source, kind), expected, "{code}");
     }

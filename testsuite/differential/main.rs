@@ -7,7 +7,7 @@ mod generator;
 
 use fastrand::Rng;
 use scoopc::search::Reduce;
-use scoopc::{CheckOptions, Formula, Kind, Limits, LoadOptions, Runtime, Sources, Verdict};
+use scoopc::{EngineChoice, Kind, Limits, Query, Reason, Request, Runtime, Sources, Verdict};
 use std::ops::Range;
 
 /// What a reduced search is compared with.
@@ -45,63 +45,49 @@ fn seeds(count: u64) -> Range<u64> {
 }
 
 /// The verdict on which both searches agree, unless the twin ran out of its budget.
-fn compare(
-    seed: u64,
-    source: &str,
-    twin: Twin,
-    question: &str,
-    options: CheckOptions,
-) -> Option<Verdict> {
+fn compare(seed: u64, source: &str, twin: Twin, request: &Request) -> Option<Verdict> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("app.e");
     std::fs::write(&path, source).unwrap();
-    let mut load = LoadOptions::default();
-    (load.eiffel.root, load.eiffel.probes) = (
-        Some("APP.make".to_owned()),
-        Formula::probes(&options.formulas),
-    );
-    let program = scoopc::load(&[path], &load, &mut Sources::new())
-        .unwrap_or_else(|errors| panic!("{source}\n{errors:?}"));
-    let naive = CheckOptions {
-        fuses: twin == Twin::FusedSteps,
+    let mut problem = scoopc::load(&[path], request, &Limits::default(), &mut Sources::new())
+        .unwrap_or_else(|failure| panic!("{source}\n{failure:?}"));
+    problem.query = Query {
+        simplifies: twin == Twin::FusedSteps,
         reduce: Reduce::Never,
-        hunts: false,
+        runs_at_random: false,
         jobs: 1,
-        ..options
+        ..problem.query
     };
     let budget = Budget(if twin == Twin::SingleSteps {
         150_000
     } else {
         10_000
     });
-    let expected = scoopc::check(&program, &naive, &budget.limits());
-    if expected.reason.as_deref() == Some("the run was interrupted") {
+    let expected = problem.check(&budget.limits()).unwrap();
+    if expected.cause == Some(Reason::Interrupted) {
         return None;
     }
-    let (hunts, jobs) = (seed.is_multiple_of(3), 1 + seed as usize % 2);
-    let reduced = CheckOptions {
-        fuses: true,
+    problem.query = Query {
+        simplifies: true,
         reduce: Reduce::Always,
-        hunts,
-        jobs,
-        ..naive
+        runs_at_random: seed.is_multiple_of(3),
+        jobs: 1 + seed as usize % 2,
+        ..problem.query
     };
-    let found = scoopc::check(&program, &reduced, &Budget(300_000).limits());
+    let found = problem.check(&Budget(300_000).limits()).unwrap();
     // A reduction may put a violation off for as long as others have new states to go to.
-    if expected.verdict == Verdict::Violated
-        && found.reason.as_deref() == Some("the run was interrupted")
-    {
+    if expected.verdict == Verdict::Violated && found.cause == Some(Reason::Interrupted) {
         return None;
     }
     let agrees = expected.verdict == found.verdict && found.verdict != Verdict::Unknown;
     assert!(
         agrees,
-        "seed {seed}, {question}\n{source}\nunreduced: {expected}\nreduced: {found}"
+        "seed {seed}, {request:?}\n{source}\nunreduced: {expected}\nreduced: {found}"
     );
     Some(found.verdict)
 }
 
-fn compare_many(count: u64, twin: Twin, ask: impl Fn(&mut Rng) -> (String, CheckOptions)) {
+fn compare_many(count: u64, twin: Twin, ask: impl Fn(&mut Rng) -> Request) {
     let mut verdicts = Vec::new();
     for seed in seeds(count) {
         let random = &mut Rng::with_seed(seed);
@@ -118,18 +104,13 @@ fn compare_many(count: u64, twin: Twin, ask: impl Fn(&mut Rng) -> (String, Check
             Runtime::Qoq,
             Runtime::Bag,
         ][seed as usize % 5];
-        let (question, options) = ask(random);
-        let options = CheckOptions {
+        let request = Request {
+            root: Some("APP.make".to_owned()),
             runtimes: vec![runtime],
-            ..options
+            engine: EngineChoice::Explicit,
+            ..ask(random)
         };
-        verdicts.extend(compare(
-            seed,
-            &source,
-            twin,
-            &format!("{question} under {runtime}"),
-            options,
-        ));
+        verdicts.extend(compare(seed, &source, twin, &request));
     }
     let safe = verdicts
         .iter()
@@ -150,7 +131,7 @@ fn compare_many(count: u64, twin: Twin, ask: impl Fn(&mut Rng) -> (String, Check
     );
 }
 
-fn one_kind(random: &mut Rng) -> (String, CheckOptions) {
+fn one_kind(random: &mut Rng) -> Request {
     let kind = [
         Kind::Deadlock,
         Kind::Deadlock,
@@ -158,31 +139,22 @@ fn one_kind(random: &mut Rng) -> (String, CheckOptions) {
         Kind::VoidCall,
         Kind::Exception,
     ][random.usize(..5)];
-    (
-        kind.to_string(),
-        CheckOptions {
-            kinds: vec![kind],
-            ..CheckOptions::default()
-        },
-    )
+    Request {
+        kinds: vec![kind],
+        ..Request::default()
+    }
 }
 
-fn one_formula(random: &mut Rng) -> (String, CheckOptions) {
+fn one_formula(random: &mut Rng) -> Request {
     let (branching, fair, depth) = (random.bool(), random.u8(..3) == 0, random.u32(1..=2));
     let text = generator::formula(random, branching, depth);
-    let formula = if branching {
-        Formula::ctl
-    } else {
-        Formula::ltl
-    }(&text, &mut Sources::new())
-    .unwrap();
-    let options = CheckOptions {
-        kinds: Vec::new(),
-        formulas: vec![formula],
+    Request {
+        kinds: vec![if branching { Kind::Ctl } else { Kind::Ltl }],
+        ctl: branching.then(|| text.clone()),
+        ltl: (!branching).then_some(text),
         fair,
-        ..CheckOptions::default()
-    };
-    (format!("{text}, fair: {fair}"), options)
+        ..Request::default()
+    }
 }
 
 #[test]

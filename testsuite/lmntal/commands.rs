@@ -51,7 +51,7 @@ fn evidence_replays_and_tampering_shows() {
         };
         assert_eq!([OVEN, "%/stuck.lmn"].map(validate), [0, 2]);
         let mut evidence: serde_json::Value = scratch.read("e.json").parse().unwrap();
-        evidence["choices"][0] = 99.into();
+        evidence["claims"][0]["content"]["choices"][0] = 99.into();
         scratch.write("e.json", &evidence.to_string());
         assert_eq!(validate(OVEN), 1);
     }

@@ -2,7 +2,7 @@
 
 use crate::support::{Scratch, seeds};
 use fastrand::Rng;
-use scoopc::{Limits, Request, Sources};
+use scoopc::{Language, Limits, Request, Sources};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -78,7 +78,8 @@ fn fuzz(samples: &[(String, String)], count: u64) {
         let answer = std::panic::catch_unwind(|| {
             let mut limits = Limits::default();
             limits.time = Some(Duration::from_millis(30));
-            let is_net = scoopc::net::Format::of(&inputs[0], None).is_some();
+            let is_net =
+                Language::of_ending(&inputs[0]).is_some_and(|it| Language::NETS.contains(&it));
             let kinds = Vec::from_iter((is_net && seed % 2 == 0).then_some(scoopc::Kind::Deadlock));
             scoopc::verify(
                 &inputs,

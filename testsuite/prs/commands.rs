@@ -36,7 +36,10 @@ fn evidence_replays_and_tampering_shows() {
             [0, 2]
         );
         let mut evidence: serde_json::Value = scratch.read("e.json").parse().unwrap();
-        evidence["derivation"].as_array_mut().unwrap().pop();
+        evidence["claims"][0]["content"]["derivation"]
+            .as_array_mut()
+            .unwrap()
+            .pop();
         scratch.write("e.json", &evidence.to_string());
         assert_eq!(validate(PAPER), 1);
     }

@@ -9,9 +9,9 @@ mod language;
 mod paper;
 mod random;
 
+use scoopc::engine::PrsInput;
 use scoopc::ir::prs::{Prs, RuleIndex, Term};
-use scoopc::prs::{self, CheckOptions};
-use scoopc::{Limits, Report, Sources};
+use scoopc::{EngineChoice, Input, Kind, Limits, Query, Report, Sources};
 use std::collections::{BTreeSet, VecDeque};
 
 fn services(text: &str) -> Prs {
@@ -22,11 +22,23 @@ fn services(text: &str) -> Prs {
 }
 
 fn check(system: &Prs, targets: &[&str]) -> Report {
-    let options = CheckOptions {
-        targets: targets.iter().map(|&name| name.to_owned()).collect(),
-        ..CheckOptions::default()
+    let query = Query {
+        points: targets.iter().map(|&name| name.to_owned()).collect(),
+        jobs: 1,
+        ..Query::new(&[targets.first().map_or(Kind::Deadlock, |_| Kind::Covered)])
     };
-    prs::check(system, &options, &Limits::default()).unwrap().0
+    let input = Input::Prs(PrsInput {
+        prs: system.clone(),
+        program: None,
+        propositions: Vec::new(),
+    });
+    scoopc::check(
+        &input,
+        &query,
+        &scoopc::engines(EngineChoice::Auto),
+        &Limits::default(),
+    )
+    .unwrap()
 }
 
 /// The naive twin of the engine: the nearest terms, and whether they are all.

@@ -2,13 +2,20 @@
 
 use crate::{check, nearest_terms, services};
 use scoopc::ir::prs::{Item, Prs, RuleIndex, Term};
-use scoopc::prs::{self, CheckOptions};
-use scoopc::{Limits, Sources, Verdict};
+use scoopc::{Input, Kind, Limits, Query, Request, Sources, Verdict};
 
 fn example(name: &str) -> Prs {
     let path = format!("{}/examples/services/{name}", env!("CARGO_MANIFEST_DIR"));
-    let model = prs::load(&[path.into()], None, &mut Sources::new());
-    model.unwrap().prs
+    let problem = scoopc::load(
+        &[path.into()],
+        &Request::default(),
+        &Limits::default(),
+        &mut Sources::new(),
+    );
+    match problem.unwrap().input {
+        Input::Prs(input) => input.prs,
+        _ => panic!("{name} is no process rewrite system"),
+    }
 }
 
 #[test]
@@ -16,8 +23,9 @@ fn the_papers_deadlock_is_reachable_and_stuck_and_its_image_can_finish() {
     let system = example("paper");
     let report = check(&system, &[]);
     assert_eq!(report.verdict, Verdict::Violated);
-    let last = report.prs.unwrap().terms.pop().unwrap();
-    assert!(["(q_a7 ∥ r_b).q_1", "(q_a6 ∥ r_c).q_1"].contains(&last.as_str()));
+    let terms = report.details.sections["prs"]["terms"].as_array().unwrap();
+    let last = terms.last().unwrap().as_str().unwrap();
+    assert!(["(q_a7 ∥ r_b).q_1", "(q_a6 ∥ r_c).q_1"].contains(&last));
 
     let (terms, _) = nearest_terms(&system, &system.initial, 5_000);
     let is_meant = |term: &&Term| system.show(term) == "(((q_a6 ∥ r_c).r_d.q_a5) ∥ r_b).q_1";
@@ -32,13 +40,15 @@ fn the_papers_deadlock_is_reachable_and_stuck_and_its_image_can_finish() {
 }
 
 fn compared(system: &Prs) -> (Verdict, Option<bool>, Option<bool>) {
-    let options = CheckOptions {
-        compares_net: true,
-        ..CheckOptions::default()
-    };
-    let report = prs::check(system, &options, &Limits::default()).unwrap().0;
-    let net = report.prs.unwrap().net.unwrap();
-    (report.verdict, net.has_deadlock, net.is_real)
+    let (report, query) = (check(system, &[]), Query::new(&[Kind::Deadlock]));
+    let is_free = report.verdict == Verdict::Safe;
+    let details = scoopc::prs::compare_with_net(system, is_free, &query, &Limits::default());
+    let net = &details.sections["prs"]["net"];
+    (
+        report.verdict,
+        net["has_deadlock"].as_bool(),
+        net["is_real"].as_bool(),
+    )
 }
 
 #[test]

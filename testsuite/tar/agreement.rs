@@ -1,10 +1,10 @@
 //! On random programs, no engine, layer or order may contradict another.
 
-use crate::support::{brief, load, search, seeds};
+use crate::support::{assert_certificate_stands, brief, check_briefly, load, query, seeds};
 use crate::{outcomes, random_c, random_scoop};
 use fastrand::Rng;
-use scoopc::tar::{self, Layer, Order, Strategy};
-use scoopc::{CheckOptions, Kind, Limits, Program, Report, Runtime, Verdict, cover};
+use scoopc::symbolic::{Layer, Order, Strategy, TraceAbstraction};
+use scoopc::{EngineChoice, Kind, Problem, Query, Runtime, Verdict};
 use std::collections::BTreeMap;
 
 const LAYERS: [&[Layer]; 5] = [
@@ -19,54 +19,45 @@ const LAYERS: [&[Layer]; 5] = [
 #[derive(Debug, Default)]
 struct Tally {
     verdicts: BTreeMap<Verdict, usize>,
-    layers: BTreeMap<Layer, usize>,
+    layers: BTreeMap<String, usize>,
     /// The counts must not depend on the speed of the machine.
     is_patient: bool,
 }
 
 impl Tally {
     /// Each seed has all the orders, each with other layers, so five seeds have all combinations.
-    fn compare(
-        &mut self,
-        (seed, source): (u64, &str),
-        program: &Program,
-        base: &tar::Options,
-        explicit: Report,
-    ) {
-        let options = cover::Options {
-            runtimes: base.runtimes.clone(),
-            ..cover::Options::new(base.kinds.clone())
-        };
-        let mut reports = vec![
-            explicit,
-            cover::check(program, &options, &brief()).unwrap().0,
-        ];
+    fn compare(&mut self, (seed, source): (u64, &str), program: &Problem, base: &Query) {
+        let others = [EngineChoice::Explicit, EngineChoice::Cover];
+        let mut reports = Vec::from(others.map(|engine| check_briefly(program, base, engine)));
         for (order, shift) in Order::ALL.into_iter().zip(seed as usize..) {
-            let options = tar::Options {
-                fuses: shift % 7 != 0,
-                strategy: Strategy {
-                    layers: LAYERS[shift % LAYERS.len()].to_vec(),
-                    orders: vec![order],
-                    ..Strategy::default()
-                },
+            let query = Query {
+                simplifies: shift % 7 != 0,
                 ..base.clone()
             };
+            let strategy = Strategy {
+                layers: LAYERS[shift % LAYERS.len()].to_vec(),
+                orders: vec![order],
+                ..Strategy::default()
+            };
+            let settings = format!("{query:?}, {strategy:?}");
             let mut limits = brief();
             limits.time = limits
                 .time
                 .map(|it| it * if self.is_patient { 40 } else { 1 });
-            let (report, certificate) = tar::check(program, &options, &limits).unwrap();
-            let context = format!("seed {seed}: {options:?}\n{source}\n{report}");
+            let engine = Box::new(TraceAbstraction { strategy });
+            let report = scoopc::check(&program.input, &query, &[engine], &limits).unwrap();
+            let context = format!("seed {seed}: {settings}\n{source}\n{report}");
             assert!(!report.to_string().contains("internal error"), "{context}");
-            if let Some(certificate) = certificate {
-                let stored = serde_json::to_string(&certificate).unwrap();
-                let read: tar::Certificate = serde_json::from_str(&stored).unwrap();
-                let checked = read.check(program, &Limits::default());
-                assert!(checked.is_ok(), "{checked:?}\n{context}");
+            if report.verdict == Verdict::Safe {
+                assert_certificate_stands(program, &report, &context);
             }
             *self.verdicts.entry(report.verdict).or_default() += 1;
-            for commutation in report.traces.iter().flat_map(|it| &it.commutations) {
-                *self.layers.entry(commutation.layer).or_default() += 1;
+            let summary = &serde_json::json!(report)["traces"];
+            for commutation in summary["commutations"].as_array().into_iter().flatten() {
+                *self
+                    .layers
+                    .entry(commutation["layer"].to_string())
+                    .or_default() += 1;
             }
             reports.push(report);
         }
@@ -85,17 +76,12 @@ impl Tally {
 
 #[test]
 fn no_reduction_loses_an_outcome() {
-    let (options, mut tally) = (tar::Options::new(vec![Kind::Assertion]), Tally::default());
+    let (query, mut tally) = (query(&[Kind::Assertion]), Tally::default());
     tally.is_patient = true;
     for seed in seeds(25) {
         let source = outcomes::source(&mut Rng::with_seed(seed));
         let program = load("main.c", &source);
-        tally.compare(
-            (seed, &source),
-            &program,
-            &options,
-            search(&program, &options.kinds),
-        );
+        tally.compare((seed, &source), &program, &query);
     }
     tally.assert_varied();
     assert_eq!(tally.layers.len(), Layer::ALL.len(), "{tally:?}");
@@ -110,18 +96,13 @@ fn the_engines_agree_on_locks_pointers_and_the_heap() {
             "WORKERS",
             "for (int n = 0; n < 2 && __VERIFIER_nondet_bool(); n++)",
         );
-        let options = tar::Options::new(match seed % 3 {
+        let query = query(&match seed % 3 {
             0 => vec![Kind::Assertion, Kind::Memory, Kind::Overflow],
             1 if seed % 2 == 0 => vec![Kind::DataRace],
             _ => vec![Kind::Assertion],
         });
         let program = load("main.c", &source);
-        tally.compare(
-            (seed, &source),
-            &program,
-            &options,
-            search(&program, &options.kinds),
-        );
+        tally.compare((seed, &source), &program, &query);
     }
     tally.assert_varied();
 }
@@ -131,19 +112,11 @@ fn the_engines_agree_on_scoop() {
     let mut tally = Tally::default();
     for seed in seeds(15) {
         let source = random_scoop::source(&mut Rng::with_seed(seed));
-        let options = tar::Options {
+        let query = Query {
             runtimes: vec![[Runtime::Qoq, Runtime::Rq, Runtime::Bag][seed as usize % 3]],
-            ..tar::Options::new(vec![Kind::Contract, Kind::VoidCall, Kind::Exception])
+            ..query(&[Kind::Contract, Kind::VoidCall, Kind::Exception])
         };
-        let explicit = CheckOptions {
-            kinds: options.kinds.clone(),
-            runtimes: options.runtimes.clone(),
-            jobs: 1,
-            ..CheckOptions::default()
-        };
-        let program = load("app.e", &source);
-        let explicit = scoopc::check(&program, &explicit, &brief());
-        tally.compare((seed, &source), &program, &options, explicit);
+        tally.compare((seed, &source), &load("app.e", &source), &query);
     }
     tally.assert_varied();
 }

@@ -168,7 +168,7 @@ fn a_certificate_stands_until_it_or_the_program_changes() {
     for text in ["true", "false", "i", "nothing", "a =="] {
         changes.push(("/predicates/terms/0".to_owned(), text.into()));
     }
-    for (index, node) in proof["traces"]["nodes"]
+    for (index, node) in proof["claims"][0]["content"]["nodes"]
         .as_array()
         .unwrap()
         .iter()
@@ -188,7 +188,7 @@ fn a_certificate_stands_until_it_or_the_program_changes() {
     }
     for (path, value) in changes {
         let mut forged = proof.clone();
-        *forged["traces"].pointer_mut(&path).unwrap() = value.clone();
+        *forged["claims"][0]["content"].pointer_mut(&path).unwrap() = value.clone();
         scratch.write("forged.json", forged.to_string());
         assert_eq!(validate("-D APART", "forged.json"), 1, "{path}: {value}");
     }
@@ -204,7 +204,7 @@ fn a_reduction_that_is_not_justified_is_refused() {
     let idle = json!([{"assertion": [], "asleep": [], "threads": [], "moves": []}]);
     for (part, value) in [("nodes", idle), ("weakening", Value::Null)] {
         let mut forged = proof.clone();
-        forged["traces"][part] = value;
+        forged["claims"][0]["content"][part] = value;
         scratch.write("forged.json", forged.to_string());
         let ran = scratch.run(&format!(
             "validate {CELLS} -D SIGN --evidence {{}}/forged.json"

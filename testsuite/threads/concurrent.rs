@@ -4,8 +4,8 @@
 use crate::support::{Scratch, seeds};
 use fastrand::Rng;
 use scoopc::search::Reduce;
-use scoopc::threads::{self, Engine, KINDS, Options};
-use scoopc::{Kind, Limits, LoadOptions, Program, Sources, Verdict};
+use scoopc::{EngineChoice, Input, Kind, Limits, Query, Reason, Request, Sources, Verdict};
+use scoopc_threads::Specialised;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -135,34 +135,32 @@ impl Generator {
 }
 
 /// Some programs are too large for single steps. Such are left out.
-fn verdict(program: &Program, options: &Options) -> Option<Verdict> {
+fn verdict(program: &Input, query: &Query) -> Option<Verdict> {
     let mut limits = Limits::default();
     let stop = limits.interrupted.clone();
     limits.on_progress = Some(Arc::new(move |seen| {
         _ = stop.fetch_or(seen.states > 30_000, Ordering::Relaxed)
     }));
-    let report = threads::check(program, options, &limits).unwrap().0;
-    (report.reason.as_deref() != Some("the run was interrupted")).then_some(report.verdict)
+    let engines = scoopc::engines(EngineChoice::Explicit);
+    let report = scoopc::check(program, query, &engines, &limits).unwrap();
+    (report.cause != Some(Reason::Interrupted)).then_some(report.verdict)
 }
 
-fn load(text: &str) -> Program {
+fn load(text: &str) -> Input {
     let scratch = Scratch::with(&[("random.c", text)]);
-    let loaded = scoopc::load(
-        &[scratch.path("random.c")],
-        &LoadOptions::default(),
-        &mut Sources::new(),
-    );
-    loaded.unwrap_or_else(|errors| panic!("{text}\n{errors:?}"))
+    let (paths, request) = ([scratch.path("random.c")], Request::default());
+    let loaded = scoopc::load(&paths, &request, &Limits::default(), &mut Sources::new());
+    loaded
+        .unwrap_or_else(|failure| panic!("{text}\n{failure:?}"))
+        .input
 }
 
-fn naive(kind: Kind) -> Options {
-    Options {
-        kinds: vec![kind],
-        engine: Engine::Explicit,
-        fuses: false,
-        hunts: false,
+fn naive(kind: Kind) -> Query {
+    Query {
+        simplifies: false,
+        runs_at_random: false,
         jobs: 1,
-        ..Options::default()
+        ..Query::new(&[kind])
     }
 }
 
@@ -172,14 +170,19 @@ fn reductions_keep_each_verdict() {
     for seed in seeds(150) {
         let text = Generator(Rng::with_seed(seed)).program();
         let program = load(&text);
-        for kind in KINDS.into_iter().filter(|&kind| kind != Kind::Overflow) {
+        for kind in program
+            .kinds()
+            .iter()
+            .copied()
+            .filter(|&kind| kind != Kind::Overflow)
+        {
             let Some(expected) = verdict(&program, &naive(kind)) else {
                 continue;
             };
-            let reduced = Options {
-                fuses: true,
+            let reduced = Query {
+                simplifies: true,
                 reduce: Reduce::Always,
-                hunts: seed % 3 == 0,
+                runs_at_random: seed % 3 == 0,
                 ..naive(kind)
             };
             assert_ne!(expected, Verdict::Unknown, "seed {seed}, {kind}\n{text}");
@@ -211,7 +214,7 @@ fn a_check_can_fail_where_there_is_a_race() {
         let Some(expected) = verdict(&program, &naive(Kind::DataRace)) else {
             continue;
         };
-        let mut watched = threads::Specialised::of(&program)
+        let mut watched = Specialised::of(program.program().unwrap())
             .sliced(&[Kind::DataRace])
             .program;
         for check in watched.checks.values_mut() {
@@ -227,9 +230,9 @@ fn a_check_can_fail_where_there_is_a_race() {
             .flat_map(|proc| proc.locations.values_mut())
             .for_each(|at| at.origin = None);
         let found = verdict(
-            &watched,
-            &Options {
-                fuses: true,
+            &Input::of_program(watched),
+            &Query {
+                simplifies: true,
                 ..naive(Kind::Assertion)
             },
         );
@@ -243,7 +246,10 @@ fn a_check_can_fail_where_there_is_a_race() {
 #[test]
 fn the_text_form_parses_to_the_same_program() {
     for seed in seeds(10) {
-        let text = load(&Generator(Rng::with_seed(seed)).program()).to_string();
+        let text = load(&Generator(Rng::with_seed(seed)).program())
+            .program()
+            .unwrap()
+            .to_string();
         let parsed = scoopc::ir::parse("random.ir", text.clone(), &mut Sources::new()).unwrap();
         assert_eq!(parsed.to_string(), text);
     }

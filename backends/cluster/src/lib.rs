@@ -1,10 +1,13 @@
 //! Joins the processes of a search, on timely dataflow. A [`Cluster`] is the [`Peers`] that a
 //! [`Monitor`] gives to the search engine. `docs/cluster.md` describes the method.
 
+mod call;
+mod cipher;
 mod dataflow;
 mod meeting;
 mod wire;
 
+pub use cipher::Key;
 pub use meeting::{Identity, Meeting};
 
 use dataflow::{Courier, Message};
@@ -84,6 +87,18 @@ pub struct Summary {
     pub states: Vec<u64>,
     /// By all processes, in all searches.
     pub bytes_sent: u64,
+}
+
+impl std::fmt::Display for Summary {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (all, most) = (self.states.iter().sum::<u64>(), self.states.iter().max());
+        let share = 100.0 * *most.unwrap_or(&0) as f64 / all.max(1) as f64;
+        let (count, sent) = (self.states.len(), indicatif::HumanCount(self.bytes_sent));
+        write!(
+            f,
+            "cluster of {count}: at most {share:.1}% of the states in one process, {sent} bytes sent"
+        )
+    }
 }
 
 /// This process's part in a cluster. Its threads last as long as the process.

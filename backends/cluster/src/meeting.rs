@@ -2,12 +2,15 @@
 //! called by those after it. Timely's own code for that waits for ever, prints to standard output
 //! and compares nothing, so it gets the sockets once they are open.
 
+use crate::call::{Call, Progress};
+use crate::cipher::{Cipher, Key};
 use crate::dataflow::Courier;
 use crate::wire::Wire;
 use crate::{Cluster, Mailroom, POLL_INTERVAL};
 use scoopc_search::{Limit, Monitor};
 use serde::{Deserialize, Serialize};
-use std::io::{self, ErrorKind, Read, Write};
+use sha2::{Digest, Sha256};
+use std::io::{self, ErrorKind};
 use std::net::{SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
 use std::time::{Duration, Instant};
 
@@ -16,15 +19,31 @@ const PATIENCE: Duration = Duration::from_secs(60);
 /// A process from which nothing comes for this long is lost.
 const SILENCE: Duration = Duration::from_secs(20);
 const CONNECT_TIME: Duration = Duration::from_millis(800);
-const MAX_GREETING: usize = 4096;
+/// Of the connections that have not greeted yet. The oldest make room for new ones.
+const MAX_CALLS: usize = 512;
 
 /// What all processes must have in common.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Identity {
-    pub version: String,
+    version: String,
     /// Digests.
-    pub input: String,
-    pub options: String,
+    input: [u8; 32],
+    options: [u8; 32],
+}
+
+impl Identity {
+    /// `input` and `options` are texts that stand for them.
+    pub fn new(input: &[String], options: &[String]) -> Identity {
+        let digest = |parts: &[String]| {
+            let add = |all: Sha256, part| all.chain_update(Sha256::digest(part));
+            parts.iter().fold(Sha256::new(), add).finalize().into()
+        };
+        Identity {
+            version: format!("{} {}", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH),
+            input: digest(input),
+            options: digest(options),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,6 +54,26 @@ struct Greeting {
 }
 
 impl Greeting {
+    /// Where the connection goes from which the greeting `other` has come. Notes the first
+    /// difference in `refusal`, and fails if the meeting cannot go on.
+    fn place_of<'c, T>(
+        &self,
+        other: &[u8],
+        places: &'c mut [Option<T>],
+        refusal: &mut Option<Limit>,
+    ) -> Result<&'c mut Option<T>, Limit> {
+        let other: Greeting = serde_json::from_slice(other)
+            .map_err(|_| gap("a process has another version of scoopc".to_owned()))?;
+        let reason = |what| gap(format!("process {} has {what}", other.index));
+        *refusal = refusal.take().or(self.difference(&other).map(reason));
+        match places.get_mut(other.index) {
+            Some(vacant @ None) if other.index != self.index && other.count == self.count => {
+                Ok(vacant)
+            }
+            _ => Err(refusal.take().unwrap_or(reason("been started twice"))),
+        }
+    }
+
     fn difference(&self, other: &Greeting) -> Option<&'static str> {
         let (a, b) = (&self.identity, &other.identity);
         let parts = [
@@ -49,33 +88,8 @@ impl Greeting {
     }
 }
 
-/// A connection, and what has come of the other side's greeting.
-struct Call {
-    socket: TcpStream,
-    heard: Vec<u8>,
-}
-
-impl Call {
-    fn open(mut socket: TcpStream, own: &Greeting) -> io::Result<Call> {
-        socket.set_nodelay(true)?;
-        socket.write_all(format!("{}\n", serde_json::to_string(own)?).as_bytes())?;
-        socket.set_nonblocking(true)?;
-        Ok(Call {
-            socket,
-            heard: Vec::new(),
-        })
-    }
-
-    /// Reads byte by byte, since what follows the line is timely's.
-    fn greeting(&mut self) -> io::Result<Greeting> {
-        while self.heard.last() != Some(&b'\n') && self.heard.len() < MAX_GREETING {
-            let mut byte = [0];
-            self.socket.read_exact(&mut byte)?;
-            self.heard.extend(byte);
-        }
-        Ok(serde_json::from_slice(&self.heard)?)
-    }
-}
+/// To each process but this one.
+type Connections = Vec<Option<(TcpStream, Cipher)>>;
 
 /// A process that listens, and has yet to meet the others.
 pub struct Meeting {
@@ -114,8 +128,13 @@ impl Meeting {
         self.listener.local_addr()
     }
 
-    /// Waits for all the others, and then stops listening.
-    pub fn join(self, identity: Identity, monitor: &dyn Monitor) -> Result<Cluster, Limit> {
+    /// Waits for all the others, who must have the key, and then stops listening.
+    pub fn join(
+        self,
+        identity: Identity,
+        key: &Key,
+        monitor: &dyn Monitor,
+    ) -> Result<Cluster, Limit> {
         let (index, count) = (self.index(), self.count);
         let sockets = self.meet(
             &Greeting {
@@ -123,17 +142,20 @@ impl Meeting {
                 count,
                 identity,
             },
+            key,
             monitor,
         )?;
         let mailroom = Mailroom::new(count);
-        let wire = |(peer, socket): (usize, Option<TcpStream>)| {
-            let Some(socket) = socket else {
+        let wire = |(peer, connection): (usize, Option<(TcpStream, Cipher)>)| {
+            let Some((socket, cipher)) = connection else {
                 return Ok(None);
             };
             socket.set_read_timeout(Some(SILENCE))?;
             let mailroom = mailroom.clone();
             Ok(Some(Wire {
                 socket,
+                cipher,
+                unread: Default::default(),
                 peer,
                 mailroom,
             }))
@@ -148,52 +170,70 @@ impl Meeting {
         })
     }
 
-    /// A process that differs is refused only once all have met, so that each learns of it.
-    fn meet(&self, own: &Greeting, monitor: &dyn Monitor) -> Result<Vec<Option<TcpStream>>, Limit> {
-        let mut sockets: Vec<Option<TcpStream>> = (0..self.count).map(|_| None).collect();
-        let (mut calls, mut uncalled) = (Vec::new(), self.earlier.clone());
-        let (start, mut refusal) = (Instant::now(), None);
+    /// A process that differs is refused only once all have met, so that each learns of it. One
+    /// without the key is ignored, so that a stranger cannot end the meeting.
+    fn meet(&self, own: &Greeting, key: &Key, monitor: &dyn Monitor) -> Result<Connections, Limit> {
+        let greeting = serde_json::to_vec(own).expect("a greeting is plain data");
+        let mut connections: Connections = (0..self.count).map(|_| None).collect();
+        // A call that this process has made comes with its address, to be made again if it fails.
+        let mut calls: Vec<(Call, Option<&String>)> = Vec::new();
+        let mut uncalled = Vec::from_iter(&self.earlier);
+        let (start, mut refusal, mut has_met_stranger) = (Instant::now(), None, false);
         while let Some(absent) =
-            (0..self.count).find(|&it| it != own.index && sockets[it].is_none())
+            (0..self.count).find(|&it| it != own.index && connections[it].is_none())
         {
-            if start.elapsed() > PATIENCE {
-                let late = format!(
+            let late = || {
+                gap(format!(
                     "process {absent} has not joined within {} s",
                     PATIENCE.as_secs()
-                );
-                return Err(refusal.unwrap_or(gap(late)));
-            }
-            monitor
+                ))
+            };
+            if let Some(limit) = monitor
                 .poll()
-                .map_err(|limit| refusal.clone().unwrap_or(limit))?;
-            let mut open = |socket| Call::open(socket, own).map(|call| calls.push(call)).is_ok();
-            uncalled
-                .retain(|address| monitor.poll().is_err() || !dial(address).is_some_and(&mut open));
-            while let Ok((socket, _)) = self.listener.accept() {
-                open(socket);
+                .err()
+                .or_else(|| (start.elapsed() > PATIENCE).then(late))
+            {
+                let stranger = format!("process {absent} has not joined, and may have another key");
+                let is_timeout = matches!(limit, Limit::Time | Limit::Gap(_));
+                return Err(refusal.unwrap_or(if has_met_stranger && is_timeout {
+                    gap(stranger)
+                } else {
+                    limit
+                }));
             }
-            for mut call in std::mem::take(&mut calls) {
-                match call.greeting() {
-                    Err(cause) if cause.kind() == ErrorKind::WouldBlock => calls.push(call),
-                    // It is no process of scoopc.
-                    Err(_) => {}
-                    Ok(other) => {
-                        let reason = |what| gap(format!("process {} has {what}", other.index));
-                        refusal = refusal.or(own.difference(&other).map(reason));
-                        match sockets
-                            .get_mut(other.index)
-                            .filter(|_| other.index != own.index)
-                        {
-                            Some(vacant @ None) if other.count == own.count => {
-                                *vacant = Some(call.socket)
-                            }
-                            _ => return Err(refusal.unwrap_or(reason("been started twice"))),
-                        }
+            for address in std::mem::take(&mut uncalled) {
+                let socket = monitor.poll().ok().and_then(|()| dial(address));
+                match socket.and_then(|socket| Call::open(socket, key, true).ok()) {
+                    Some(call) => calls.push((call, Some(address))),
+                    None => uncalled.push(address),
+                }
+            }
+            for socket in self
+                .listener
+                .incoming()
+                .map_while(Result::ok)
+                .take(MAX_CALLS)
+            {
+                calls.extend(Call::open(socket, key, false).map(|call| (call, None)));
+            }
+            let excess = calls.len().saturating_sub(MAX_CALLS);
+            uncalled.extend(calls.drain(..excess).filter_map(|call| call.1));
+            for (call, address) in std::mem::take(&mut calls) {
+                match call.advance(&greeting) {
+                    Ok(Progress::Waiting(call)) => calls.push((call, address)),
+                    Ok(Progress::Greeted(socket, cipher, other)) => {
+                        let vacant = own.place_of(&other, &mut connections, &mut refusal)?;
+                        *vacant = Some((socket, cipher));
+                    }
+                    Err(cause) => {
+                        has_met_stranger |=
+                            address.is_some() || cause.kind() == ErrorKind::PermissionDenied;
+                        uncalled.extend(address);
                     }
                 }
             }
             std::thread::sleep((start.elapsed() / 10).clamp(POLL_INTERVAL / 20, 5 * POLL_INTERVAL));
         }
-        refusal.map_or(Ok(sockets), Err)
+        refusal.map_or(Ok(connections), Err)
     }
 }

@@ -105,13 +105,23 @@ impl StateSpace {
         state: u32,
         monitor: &dyn Monitor,
     ) -> Result<Vec<(u32, RuleLabel)>, Limit> {
-        let mut edges = Vec::new();
-        self.for_each_step(state, monitor, |states, bag, rule| {
-            edges.push((states.intern(bag), rule.label.clone()))
-        })?;
+        let mut edges = self.steps(state, monitor)?;
         edges.sort_by_key(|edge| edge.0);
         edges.dedup_by_key(|edge| edge.0);
         Ok(edges)
+    }
+
+    /// The target and the rule of each match.
+    pub fn steps(
+        &mut self,
+        state: u32,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<(u32, RuleLabel)>, Limit> {
+        let mut steps = Vec::new();
+        self.for_each_step(state, monitor, |states, bag, rule| {
+            steps.push((states.intern(bag), rule.label.clone()))
+        })?;
+        Ok(steps)
     }
 
     /// The truth of each proposition.

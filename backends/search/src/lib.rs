@@ -22,7 +22,7 @@ mod workers;
 
 pub use checker::{Checker, Options};
 pub use graph::{Edge, Preserve, StateGraph, StateId};
-pub use outcome::{Limit, Monitor, Outcome, Statistics, Trace, Violation};
+pub use outcome::{Limit, Monitor, Outcome, Rejection, Statistics, Trace, Violation};
 pub use reduce::Reduce;
 pub use spread::{Codec, Peers, Post, Share, sweep};
 pub use strings::Strings;

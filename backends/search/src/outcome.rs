@@ -27,6 +27,33 @@ pub enum Limit {
     Gap(Arc<str>),
 }
 
+/// Why evidence was not accepted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Rejection {
+    /// It cannot be read, or is about another sort of input.
+    Malformed(String),
+    Wrong(String),
+    Unfinished(Limit),
+}
+
+impl Rejection {
+    /// Why an engine gives no answer when its own evidence is not accepted.
+    pub fn into_limit(self) -> Limit {
+        match self {
+            Rejection::Unfinished(limit) => limit,
+            Rejection::Malformed(fault) | Rejection::Wrong(fault) => {
+                Limit::Gap(format!("internal error: the evidence does not stand: {fault}").into())
+            }
+        }
+    }
+}
+
+impl From<Limit> for Rejection {
+    fn from(limit: Limit) -> Rejection {
+        Rejection::Unfinished(limit)
+    }
+}
+
 /// Receives progress and enforces limits. `()` does neither.
 pub trait Monitor: Sync {
     /// Called often, so it should be cheap.

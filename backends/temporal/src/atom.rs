@@ -9,6 +9,8 @@ pub enum Atom {
     Terminated,
     /// One of the names that the formula was read with, by its position.
     Named(usize),
+    /// The text between braces, in the language of the input.
+    Expression(String),
     /// The probe's count, on the left, compares so with the bound.
     Count {
         probe: ProbeRequest,

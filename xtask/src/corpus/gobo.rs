@@ -61,10 +61,22 @@ pub fn run(scoopc: &Scoopc, semantics: &Path, surprises: &mut Surprises) -> Resu
                 .cloned()
                 .chain([scheduler.path().to_owned()])
                 .collect();
-            let mut options = scoopc::LoadOptions::default();
-            options.eiffel.root = Some("AA.make".to_owned());
-            let program = scoopc::load(&inputs, &options, &mut scoopc::Sources::new())
-                .map_err(|errors| anyhow!("{name}: {errors:?}"))?;
+            let request = scoopc::Request {
+                root: Some("AA.make".to_owned()),
+                ..Default::default()
+            };
+            let problem = scoopc::load(
+                &inputs,
+                &request,
+                &Default::default(),
+                &mut scoopc::Sources::new(),
+            );
+            let scoopc::Input::Regions(program) = problem
+                .map_err(|failure| anyhow!("{name}: {failure:?}"))?
+                .input
+            else {
+                return Err(anyhow!("{name} is not Eiffel"));
+            };
             let possible: BTreeSet<_> = outputs::possible(program)?
                 .iter()
                 .map(|output| lines(output))

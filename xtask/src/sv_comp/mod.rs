@@ -5,7 +5,7 @@ mod deagle;
 use crate::measure::{Measured, Scoopc, measure, table};
 use anyhow::{Context, Result};
 use scoopc::Kind;
-use scoopc::threads::Property;
+use scoopc_svcomp::Property;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

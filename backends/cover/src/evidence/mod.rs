@@ -15,32 +15,7 @@ pub(crate) use projection::{project, project_marking};
 pub use run::{Run, Step};
 pub use states::{Hazard, States};
 
-use scoopc_search::Limit;
-
-/// Why evidence was not accepted.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Rejection {
-    Wrong(String),
-    Unfinished(Limit),
-}
-
-impl Rejection {
-    /// Why an engine gives no answer when its own evidence is not accepted.
-    pub fn into_limit(self) -> Limit {
-        match self {
-            Rejection::Unfinished(limit) => limit,
-            Rejection::Wrong(fault) => {
-                Limit::Gap(format!("internal error: the evidence does not stand: {fault}").into())
-            }
-        }
-    }
-}
-
-impl From<Limit> for Rejection {
-    fn from(limit: Limit) -> Rejection {
-        Rejection::Unfinished(limit)
-    }
-}
+pub use scoopc_search::Rejection;
 
 pub(crate) fn require(holds: bool, fault: impl FnOnce() -> String) -> Result<(), Rejection> {
     if holds {

@@ -41,6 +41,8 @@ pub fn atom(scanner: &mut Scanner) -> Parsed<Atom> {
         Atom::Deadlock
     } else if scanner.eat(&["terminated"]) {
         Atom::Terminated
+    } else if scanner.peek() == "{" {
+        Atom::Expression(scanner.braced_text()?.to_owned())
     } else if let Some(probe) = processors(scanner)? {
         count(probe, Comparison::Ge, 1)
     } else if scanner.eat(&["some"]) {

@@ -82,6 +82,21 @@ impl<'a> Scanner<'a> {
         Ok(name)
     }
 
+    /// Reads a `{`, and the text up to the next `}`.
+    pub fn braced_text(&mut self) -> Parsed<&'a str> {
+        let start = self.token.end;
+        match self.text[start..].split_once('}') {
+            None => self.error("the expression after this has no closing `}`"),
+            Some((text, _)) if text.trim().is_empty() => {
+                self.error("expected an expression after this")
+            }
+            Some((text, _)) => {
+                self.resume_at(start + text.len() + 1);
+                Ok(text.trim())
+            }
+        }
+    }
+
     /// Reads a `:` and the Eiffel expression after it, up to a `)` that the expression did not open.
     pub fn source_expression(&mut self) -> Parsed<&'a str> {
         if self.peek() != ":" {

@@ -1,0 +1,17 @@
+//! A [`Report`] in its formats: text, JSON, HTML and SARIF. Also state graphs.
+
+mod escape;
+mod graph;
+mod page;
+mod report;
+mod sarif;
+mod text;
+
+pub use escape::{escape_line, escape_lines};
+pub use graph::{GraphFormat, write_graph};
+pub use report::Report;
+
+/// Whether a text is a page or a SARIF log that some version of scoopc has written.
+pub fn is_report(text: &str) -> bool {
+    page::is_page(text) || sarif::is_log(text)
+}

@@ -1,0 +1,124 @@
+//! The answer to a question about an input.
+
+use scoopc_engine::{Claim, Coverage, Details, Reason, Run, RunEnd, Search, Unreached, Verdict};
+use scoopc_ir::{Kind, Runtime, Step, Wait};
+use serde::Serialize;
+
+/// It prints as the text report, and serialises as the one that `--json` gives.
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    pub format_version: u32,
+    pub verdict: Verdict,
+    /// The kind of the violation, and the run-time model that has it.
+    pub kind: Option<Kind>,
+    pub runtime: Option<Runtime>,
+    pub engine: &'static str,
+    /// Why the verdict is unknown: as a clause, and as a type.
+    pub reason: Option<String>,
+    pub cause: Option<Reason>,
+    /// What to try next.
+    pub advice: Option<&'static str>,
+    /// The run to the violation, or the witness of a CTL formula that holds.
+    pub trace: Vec<Step>,
+    /// The index in `trace` from which the steps repeat for ever.
+    pub loop_start: Option<usize>,
+    pub waits: Vec<Wait>,
+    /// The kinds that are proved under every model asked for.
+    pub proved: Vec<Kind>,
+    /// The sums over all searches.
+    pub states: u64,
+    pub transitions: u64,
+    pub final_states: u64,
+    /// For SCOOP: each search by itself.
+    pub searches: Vec<Search>,
+    pub unreached: Vec<Unreached>,
+    /// After a limit: the constants that `-D` could shrink, as `NAME=VALUE`.
+    pub constants: Vec<String>,
+    /// For `unknown`: scoopc's own bounds that were reached on the way, and weakened an analysis.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub caps: Vec<String>,
+    /// What a proof takes for granted, in sentences.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub assumptions: Vec<String>,
+    #[serde(flatten)]
+    pub details: Details,
+    /// The run of the trace, and the certificates.
+    #[serde(skip)]
+    pub claims: Vec<Claim>,
+}
+
+impl Report {
+    pub fn new(verdict: Verdict, engine: &'static str, details: Details) -> Report {
+        Report {
+            format_version: 1,
+            verdict,
+            kind: None,
+            runtime: None,
+            engine,
+            reason: None,
+            cause: None,
+            advice: None,
+            trace: Vec::new(),
+            loop_start: None,
+            waits: Vec::new(),
+            proved: Vec::new(),
+            states: 0,
+            transitions: 0,
+            final_states: 0,
+            searches: Vec::new(),
+            unreached: Vec::new(),
+            constants: Vec::new(),
+            caps: Vec::new(),
+            assumptions: Vec::new(),
+            details,
+            claims: Vec::new(),
+        }
+    }
+
+    /// An `unknown` to which no engine has anything to add.
+    pub fn unknown(reason: Reason) -> Report {
+        let mut report = Report::new(Verdict::Unknown, "explicit", Details::default());
+        report.set_unknown(reason);
+        report
+    }
+
+    /// The report of a single run, which proves nothing. `details` describe the input.
+    pub fn of_run(run: Run, details: Details) -> Report {
+        let mut report = Report::new(Verdict::Complete, "run", details);
+        match &run.end {
+            RunEnd::Exit(_) => {}
+            RunEnd::Violation(kind) => {
+                (report.verdict, report.kind) = (Verdict::Violated, Some(*kind))
+            }
+            RunEnd::Stopped(reason) => report.set_unknown(reason.clone()),
+        }
+        report.runtime = run.runtime;
+        report.set_trace(run);
+        report
+    }
+
+    /// Also sets the advice that goes with the reason.
+    pub fn set_unknown(&mut self, reason: Reason) {
+        self.verdict = Verdict::Unknown;
+        self.advice = reason.advice();
+        self.reason = Some(reason.to_string());
+        self.cause = Some(reason);
+    }
+
+    pub fn set_trace(&mut self, Run { trace, details, .. }: Run) {
+        (self.trace, self.loop_start, self.waits) = (trace.steps, trace.loop_start, trace.waits);
+        self.details.merge(details);
+    }
+
+    pub fn add_coverage(&mut self, coverage: Coverage) {
+        let each = coverage.searches.iter().map(|search| search.statistics);
+        for statistics in each.chain([coverage.statistics]) {
+            self.states += statistics.states;
+            self.transitions += statistics.transitions;
+            self.final_states += statistics.final_states;
+        }
+        self.searches.extend(coverage.searches);
+        self.unreached.extend(coverage.unreached);
+        self.details.merge(coverage.details);
+    }
+}

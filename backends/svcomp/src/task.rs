@@ -1,0 +1,74 @@
+//! SV-COMP's task files. Their expected verdicts are not read here.
+
+use scoopc_ir::Kind;
+use serde::Deserialize;
+use std::path::{Path, PathBuf};
+
+pub struct Task {
+    pub inputs: Vec<PathBuf>,
+    /// Those of its properties that scoopc knows.
+    pub kinds: Vec<Kind>,
+    pub data_model: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Definition {
+    input_files: Files,
+    #[serde(default)]
+    properties: Vec<Property>,
+    #[serde(default)]
+    options: Settings,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Files {
+    One(PathBuf),
+    Several(Vec<PathBuf>),
+}
+
+#[derive(Deserialize)]
+struct Property {
+    property_file: PathBuf,
+}
+
+#[derive(Default, Deserialize)]
+struct Settings {
+    data_model: Option<String>,
+}
+
+impl Task {
+    /// `path` is the task's own, which those of its files are relative to.
+    pub fn parse(path: &Path, text: &str) -> Result<Task, String> {
+        let definition: Definition =
+            serde_saphyr::from_str(text).map_err(|cause| cause.to_string())?;
+        let files = match definition.input_files {
+            Files::One(file) => vec![file],
+            Files::Several(files) => files,
+        };
+        let properties = definition.properties.iter();
+        Ok(Task {
+            inputs: files.iter().map(|file| path.with_file_name(file)).collect(),
+            kinds: properties
+                .filter_map(|it| crate::Property::kind_named_by(&it.property_file))
+                .collect(),
+            data_model: definition.options.data_model,
+        })
+    }
+}
+
+/// Blanks the line markers of preprocessed C, since a witness counts the lines of the file itself.
+pub fn without_line_markers(text: &str) -> String {
+    let is_marker = |line: &str| {
+        line.strip_prefix('#').is_some_and(|rest| {
+            rest.trim_start()
+                .starts_with(|it: char| it.is_ascii_digit())
+                || rest.starts_with("line")
+        })
+    };
+    Vec::from_iter(
+        text.lines()
+            .map(|line| if is_marker(line) { "" } else { line }),
+    )
+    .join("\n")
+}

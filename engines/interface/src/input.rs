@@ -1,0 +1,119 @@
+//! What is checked.
+
+use codespan_reporting::files::Files;
+use indexmap::IndexMap;
+use scoopc_ir::net::{Net, Target};
+use scoopc_ir::prs::{self, Prs};
+use scoopc_ir::{Kind, Position, Program, Sources, graph};
+use scoopc_temporal::Atom;
+use scoopc_threads::Specialised;
+use std::sync::OnceLock;
+
+/// An input as it was compiled, before any slicing or abstraction.
+#[expect(clippy::large_enum_variant, reason = "a check has one")]
+pub enum Input {
+    /// SCOOP: regions that share no memory.
+    Regions(Program),
+    Threads(ThreadsInput),
+    Net(NetInput),
+    Prs(PrsInput),
+    Graph(GraphInput),
+}
+
+impl Input {
+    /// The input of a program's own dialect.
+    pub fn of_program(program: Program) -> Input {
+        match program.address_bytes {
+            None => Input::Regions(program),
+            Some(_) => Input::Threads(ThreadsInput {
+                program,
+                specialised: OnceLock::new(),
+            }),
+        }
+    }
+
+    pub fn program(&self) -> Option<&Program> {
+        match self {
+            Input::Regions(program) | Input::Threads(ThreadsInput { program, .. }) => Some(program),
+            Input::Net(_) | Input::Prs(_) | Input::Graph(_) => None,
+        }
+    }
+
+    /// The kinds of violation that it can have, apart from those of formulas.
+    pub fn kinds(&self) -> &'static [Kind] {
+        match self {
+            Input::Regions(_) => &[
+                Kind::Deadlock,
+                Kind::Contract,
+                Kind::VoidCall,
+                Kind::Exception,
+            ],
+            Input::Threads(_) => ThreadsInput::KINDS,
+            Input::Net(_) | Input::Prs(_) => &[Kind::Deadlock, Kind::Covered],
+            Input::Graph(_) => &[Kind::Deadlock],
+        }
+    }
+}
+
+/// Threads that share memory.
+pub struct ThreadsInput {
+    program: Program,
+    specialised: OnceLock<Specialised>,
+}
+
+impl ThreadsInput {
+    pub const KINDS: &[Kind] = &[
+        Kind::Deadlock,
+        Kind::Assertion,
+        Kind::DataRace,
+        Kind::Memory,
+        Kind::Overflow,
+    ];
+
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// The first engine that asks computes it, for all.
+    pub fn specialised(&self) -> &Specialised {
+        self.specialised.get_or_init(|| {
+            tracing::info_span!("specialise").in_scope(|| Specialised::of(&self.program))
+        })
+    }
+}
+
+pub struct NetInput {
+    pub net: Net,
+    /// The name that traces give its file.
+    pub file: String,
+    /// An atom holds in the markings that meet one of its targets.
+    pub propositions: IndexMap<Atom, Vec<Target>>,
+}
+
+pub struct PrsInput {
+    pub prs: Prs,
+    /// What services compile to.
+    pub program: Option<Program>,
+    /// A named atom holds while a process is at one of its points.
+    pub propositions: Vec<Vec<prs::Atom>>,
+}
+
+/// A graph and its rewrite rules, which are known to compile.
+pub struct GraphInput {
+    pub program: graph::Program,
+    /// A named atom holds where its pattern matches.
+    pub propositions: Vec<graph::Rule>,
+    /// The texts that the places of rules point into.
+    pub sources: Sources,
+}
+
+impl GraphInput {
+    pub fn position(&self, place: graph::Place) -> Position {
+        let location = self.sources.location(place.source, place.start).ok();
+        Position {
+            file: self.sources.name(place.source).unwrap_or_default(),
+            line: location.map_or(0, |at| at.line_number as u32),
+            column: location.map_or(0, |at| at.column_number as u32),
+        }
+    }
+}

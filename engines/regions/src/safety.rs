@@ -1,0 +1,116 @@
+//! The search for faults and deadlocks, under several run-time models in turn.
+
+use crate::engine::record;
+use crate::unreached::unreached;
+use crate::{Ending, RegionsRun, sliced, unobserved};
+use scoopc_engine::{Claim, Job, Outcome};
+use scoopc_ir::{Kind, Program, Runtime};
+use scoopc_machine::{Machine, ScheduleBuilder, Steps, System};
+use scoopc_search::{self as search, Checker, Options, Statistics, Trace, Violation};
+
+/// Once one model has a violation, the others may go on until they have had this many turns:
+/// enough to tell whether a small program fails under them too.
+const TURNS_FOR_COMPARISON: usize = 5;
+
+/// How far the search under one model has come. It has no outcome if another has ended it.
+#[derive(Default)]
+struct Progress<'p> {
+    statistics: Statistics,
+    outcome: Option<search::Outcome<System<'p>>>,
+}
+
+pub(crate) fn search(program: &Program, job: &Job, outcome: &mut Outcome) {
+    let (query, kinds) = (job.query, job.query.safety_kinds());
+    let unobserved = unobserved(program);
+    let sliced = sliced(&unobserved, query.simplifies);
+    let steps = if query.simplifies {
+        Steps::FusedWithoutRetries
+    } else {
+        Steps::Single
+    };
+    let system = |&runtime| System::new(Machine::new(&sliced, runtime, &kinds), steps);
+    let systems: Vec<System> = query.runtimes.iter().map(system).collect();
+    for (progress, &runtime) in take_turns(&systems, job).into_iter().zip(&query.runtimes) {
+        let found = match progress.outcome {
+            None => Outcome::default(),
+            Some(search::Outcome::Exhausted) => Outcome::proved(kinds.clone()),
+            Some(search::Outcome::Incomplete(limit)) => Outcome::unknown(job.limits.reason(&limit)),
+            Some(search::Outcome::Violated(trace)) => {
+                Outcome::of_search(job.confirm(claim(runtime, &kinds, trace)))
+            }
+        };
+        record(outcome, runtime, kinds.clone(), progress.statistics, found);
+    }
+    outcome.coverage.unreached = unreached(program, &systems);
+}
+
+fn take_turns<'p>(systems: &[System<'p>], &Job { query, limits, .. }: &Job) -> Vec<Progress<'p>> {
+    let options = Options {
+        finds_deadlocks: query.kinds.contains(&Kind::Deadlock),
+        reduce: query.reduce,
+        ..query.unreduced_search()
+    };
+    let mut all: Vec<Progress> = systems.iter().map(|_| Progress::default()).collect();
+    let checkers = systems.iter().map(|system| Checker::new(system, options));
+    let mut running: Vec<_> = checkers.zip(&mut all).collect();
+    let (mut turn, mut has_violation) = (0, false);
+    while !running.is_empty() {
+        let jobs = limits.free_jobs(query.jobs);
+        // Hunting and learning use one thread, so models gain more from running side by side.
+        let is_side_by_side =
+            turn > 0 && running.len() > 1 && jobs >= running.len() && limits.peers.is_none();
+        let jobs = jobs / if is_side_by_side { running.len() } else { 1 };
+        let take_turn = |(checker, progress): &mut (Checker<System<'p>>, &mut Progress<'p>)| {
+            checker.set_jobs(jobs);
+            progress.outcome = checker.take_turn(limits);
+            progress.statistics = checker.statistics();
+        };
+        if let (true, [own, others @ ..]) = (is_side_by_side, &mut running[..]) {
+            std::thread::scope(|threads| {
+                for model in others {
+                    // A model that gets no thread has its turn once the first has ended.
+                    std::thread::Builder::new()
+                        .spawn_scoped(threads, || take_turn(model))
+                        .ok();
+                }
+                take_turn(own);
+            });
+        } else {
+            running.iter_mut().for_each(take_turn);
+        }
+        turn += 1;
+        has_violation |= running
+            .iter()
+            .any(|model| matches!(model.1.outcome, Some(search::Outcome::Violated(_))));
+        let is_wanted = !has_violation || turn < TURNS_FOR_COMPARISON;
+        let ended: Vec<_>;
+        (running, ended) = running
+            .into_iter()
+            .partition(|model| is_wanted && model.1.outcome.is_none());
+        if query.leaks && running.is_empty() {
+            std::mem::forget(ended);
+        }
+    }
+    drop(running);
+    all
+}
+
+fn claim(runtime: Runtime, kinds: &[Kind], trace: Trace<System>) -> Claim {
+    let mut builder = ScheduleBuilder::default();
+    builder.extend(&trace.labels);
+    let ending = match trace.violation {
+        Violation::Fault(_) => Ending::Fault,
+        Violation::Deadlock(stuck) => Ending::Deadlock(
+            stuck
+                .into_iter()
+                .map(|slot| builder.processor(slot))
+                .collect(),
+        ),
+    };
+    Claim::new(&RegionsRun {
+        runtime,
+        kinds: kinds.to_vec(),
+        schedule: builder.schedule,
+        ending,
+    })
+}

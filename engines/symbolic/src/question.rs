@@ -1,0 +1,149 @@
+//! What a symbolic engine is asked, and the model that it answers on.
+
+use scoopc_engine::{Input, Limits, Query, Reason, Refusal, Rejection, Start};
+use scoopc_engine_regions::unobserved;
+use scoopc_flat::{KINDS, Model};
+use scoopc_ir::{Action, Kind, Position, Runtime};
+use scoopc_search::{Limit, Monitor};
+use scoopc_simplify::{Keep, simplify};
+use scoopc_smt::{Interrupt, Undecided};
+use scoopc_threads::Specialised;
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+/// The search of threads' states goes alone for this long, so that small programs need no solver.
+const DELAY_FOR_THREADS: Duration = Duration::from_millis(150);
+/// In SCOOP most inputs are sliced away or have few values, and then the search is the better engine.
+const DELAY_FOR_REGIONS: Duration = Duration::from_secs(2);
+
+/// `method` is the engine's, as a noun phrase.
+pub fn can_decide(method: &str, input: &Input, query: &Query, kind: Kind) -> Result<(), Refusal> {
+    let asks = |runtime| query.runtimes.contains(&runtime);
+    let clause = match input {
+        Input::Net(_) | Input::Prs(_) | Input::Graph(_) => return Err(Refusal::OutOfScope),
+        _ if query.max_depth.is_some() => "knows no `--depth`".to_owned(),
+        _ if asks(Runtime::Bag) && asks(Runtime::Qoq) => {
+            "checks `bag` and `qoq` one at a time".to_owned()
+        }
+        _ if !KINDS.contains(&kind) => format!("cannot check {kind}"),
+        Input::Regions(_) | Input::Threads(_) => return Ok(()),
+    };
+    Err(Refusal::Because(format!("{method} {clause}")))
+}
+
+pub fn start(input: &Input, query: &Query) -> Start {
+    let Input::Regions(program) = input else {
+        return Start::Beside(DELAY_FOR_THREADS);
+    };
+    let mut edges = program.procs.values().flat_map(|proc| proc.edges());
+    let has_inputs = edges.any(|(_, edge)| matches!(edge.action, Action::Havoc(Some(_), _)));
+    if has_inputs && !query.runtimes.contains(&Runtime::Bag) {
+        Start::Beside(DELAY_FOR_REGIONS)
+    } else {
+        Start::OnRequest
+    }
+}
+
+pub fn names(kinds: &[Kind]) -> String {
+    Vec::from_iter(kinds.iter().map(|kind| kind.name())).join(", ")
+}
+
+/// Why an engine has stopped, with the place in the program that is to blame if one is.
+pub fn reason(limit: &Limit, place: Option<Position>, limits: &Limits) -> Reason {
+    let no_solver = Undecided::Unavailable(String::new()).to_string();
+    match (limits.reason(limit), place) {
+        (Reason::Unsupported(clause), _) if clause.starts_with(&no_solver) => {
+            Reason::NoSolver(clause)
+        }
+        (Reason::Unsupported(clause), Some(place)) => {
+            Reason::Unsupported(format!("{clause} ({place})"))
+        }
+        (reason, _) => reason,
+    }
+}
+
+/// All that a model depends on, besides the program.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Question {
+    pub kinds: Vec<Kind>,
+    pub runtime: Runtime,
+    reduces: bool,
+}
+
+impl Question {
+    pub fn of(query: &Query) -> Question {
+        // What is safe under one of these is safe under those after it that do not reorder.
+        let widest = [Runtime::Bag, Runtime::Qoq, Runtime::Rq]
+            .into_iter()
+            .find(|it| query.runtimes.contains(it));
+        Question {
+            kinds: query
+                .kinds
+                .iter()
+                .copied()
+                .filter(|it| KINDS.contains(it))
+                .collect(),
+            runtime: widest.unwrap_or(Runtime::Qoq),
+            reduces: query.simplifies,
+        }
+    }
+
+    fn flatten(&self, input: &Input, merges: bool, limits: &Limits) -> Result<Model, Limit> {
+        let _span = tracing::info_span!("flatten").entered();
+        let flatten = |interrupt: &Interrupt| {
+            let options = scoopc_flat::Options {
+                kinds: self.kinds.clone(),
+                runtime: self.runtime,
+                fuses: self.reduces,
+                merges,
+                interrupt: interrupt.clone(),
+            };
+            match input {
+                Input::Threads(threads) => {
+                    let specialised =
+                        Specialised::of(&scoopc_flat::with_aliases(threads.program()));
+                    scoopc_flat::flatten_threads(&specialised.sliced(&self.kinds), &options)
+                }
+                Input::Regions(program) => scoopc_flat::flatten_regions(
+                    &simplify(&unobserved(program), Keep::Verdict),
+                    &options,
+                ),
+                _ => Err("only a program has an abstraction".to_owned()),
+            }
+        };
+        let model = Interrupt::watch(|| limits.poll().is_err(), flatten);
+        let model = model.map_err(|why| limits.poll().err().unwrap_or(Limit::Gap(why.into())))?;
+        tracing::info!(locations = model.locations.len(), edges = model.edges.len());
+        Ok(model)
+    }
+
+    /// For predicate abstraction.
+    pub fn model(&self, input: &Input, limits: &Limits) -> Result<Model, Limit> {
+        let mut model = self.flatten(input, false, limits)?;
+        if self.reduces {
+            model.accelerate(|_| true);
+        }
+        Ok(model)
+    }
+
+    /// For trace abstraction.
+    pub fn merged_model(&self, input: &Input, limits: &Limits) -> Result<Model, Limit> {
+        let mut model = self.flatten(input, self.reduces, limits)?;
+        model.accelerate(|edge| self.reduces && edge.spawn.is_some());
+        Ok(model)
+    }
+
+    /// What a proof shows, if its question is one that can be asked.
+    pub fn shown(&self, input: &Input) -> Result<String, Rejection> {
+        if self.kinds.is_empty() || !self.kinds.iter().all(|kind| KINDS.contains(kind)) {
+            let fault = "it names kinds that no abstraction proves";
+            return Err(Rejection::Wrong(fault.to_owned()));
+        }
+        let kinds = names(&self.kinds);
+        match input {
+            Input::Threads(_) => Ok(format!("no violation of {kinds}")),
+            Input::Regions(_) => Ok(format!("no violation of {kinds} under {}", self.runtime)),
+            _ => Err(Rejection::Malformed("it is about a program".to_owned())),
+        }
+    }
+}

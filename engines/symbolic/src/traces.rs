@@ -1,0 +1,244 @@
+//! Proofs for a fixed number of threads and any data, by trace abstraction.
+
+use crate::question::{self, Question};
+use crate::{Strategy, witness};
+use scoopc_engine::{
+    Claim, Content, Details, Engine, Input, Job, Limits, Outcome, Query, Refusal, Rejection, Start,
+    counted,
+};
+use scoopc_flat::Model;
+use scoopc_ir::{Diagnostic, Kind, Position, Program};
+use scoopc_search::{Limit, Monitor};
+use scoopc_smt::{Interrupt, Listing};
+use scoopc_tar::{self as tar, Abstraction, Fault, Layer, Node, Order, Proof, Slot, Test};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+
+#[derive(Default)]
+pub struct TraceAbstraction {
+    pub strategy: Strategy,
+}
+
+impl TraceAbstraction {
+    /// As one engine among others: it leaves programs with many threads to those.
+    pub fn for_portfolio() -> TraceAbstraction {
+        let strategy = Strategy {
+            max_instances: 6,
+            ..Strategy::default()
+        };
+        TraceAbstraction { strategy }
+    }
+}
+
+impl Engine for TraceAbstraction {
+    fn name(&self) -> &'static str {
+        "tar"
+    }
+
+    fn can_decide(&self, input: &Input, query: &Query, kind: Kind) -> Result<(), Refusal> {
+        question::can_decide("trace abstraction", input, query, kind)
+    }
+
+    fn start(&self, input: &Input, query: &Query) -> Start {
+        question::start(input, query)
+    }
+
+    fn run(&self, job: &Job) -> Result<Outcome, Vec<Diagnostic>> {
+        let (question, limits) = (Question::of(job.query), job.limits);
+        let (program, mut model) = match (
+            job.input.program(),
+            question.merged_model(job.input, limits),
+        ) {
+            (Some(program), Ok(model)) => (program, model),
+            (_, Err(limit)) => return Ok(Outcome::unknown(limits.reason(&limit))),
+            (None, _) => return Ok(Outcome::default()),
+        };
+        let (answer, statistics) = Interrupt::watch(
+            || limits.poll().is_err(),
+            |interrupt| {
+                let mut engine = tar::Engine::new(&self.strategy, interrupt);
+                let mut confirm = |path: &_| witness::confirm(job, &question, path);
+                let answer = engine.decide(&mut model, &|| _ = limits.poll(), &mut confirm);
+                (answer, engine.statistics)
+            },
+        );
+        let mut summary = Summary::of(program, &model, &statistics);
+        let outcome = match answer {
+            tar::Outcome::Violated(finding) => Outcome::of_search(Ok(finding)),
+            tar::Outcome::Undecided(why) => Outcome::unknown(question::reason(
+                &scoopc_refine::limit(why, limits),
+                None,
+                limits,
+            )),
+            tar::Outcome::Unknown(why, location) => {
+                let place = location.and_then(|it| model.locations[it].span);
+                Outcome::unknown(question::reason(
+                    &Limit::Gap(why.into()),
+                    place.map(|it| program.position(it)),
+                    limits,
+                ))
+            }
+            tar::Outcome::Safe(proof) => {
+                (summary.predicates, summary.nodes) = (proof.predicates.len(), proof.nodes.len());
+                let mut outcome = Outcome::proved(question.kinds.clone());
+                if job.query.wants_certificates {
+                    let certificate = Certificate::new(question, &model, proof);
+                    outcome.certificates.push(Claim::new(&certificate));
+                }
+                outcome
+            }
+        };
+        Ok(outcome.with_details(summary.into_details()))
+    }
+
+    fn certificate_types(&self) -> &'static [&'static str] {
+        &[Certificate::TYPE]
+    }
+
+    fn check_certificate(
+        &self,
+        input: &Input,
+        claim: &Claim,
+        limits: &Limits,
+    ) -> Result<String, Rejection> {
+        let certificate: Certificate = claim.read()?;
+        let shown = certificate.question.shown(input)?;
+        let mut model = certificate.question.merged_model(input, limits)?;
+        if certificate.strict {
+            model.make_strict();
+        }
+        let proof = certificate.into_proof(&model)?;
+        match Interrupt::watch(|| limits.poll().is_err(), |it| proof.check(&model, it)) {
+            Ok(_) => Ok(shown),
+            Err(Fault::Wrong(clause)) => Err(Rejection::Wrong(clause)),
+            Err(Fault::Undecided(why)) => Err(scoopc_refine::limit(why, limits).into()),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Weakening {
+    dropped: BTreeSet<Test>,
+    observed: Listing,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Certificate {
+    question: Question,
+    strict: bool,
+    #[serde(rename = "crowd")]
+    instances: Vec<Slot>,
+    weakening: Option<Weakening>,
+    predicates: Listing,
+    nodes: Vec<Node>,
+}
+
+impl Content for Certificate {
+    const TYPE: &str = "trace-abstraction";
+}
+
+impl Certificate {
+    fn new(question: Question, model: &Model, proof: Proof) -> Certificate {
+        Certificate {
+            question,
+            strict: proof.is_strict,
+            instances: proof.instances,
+            weakening: proof.abstraction.map(|it| Weakening {
+                dropped: it.dropped,
+                observed: model.terms.list(&it.observed),
+            }),
+            predicates: model.terms.list(&proof.predicates),
+            nodes: proof.nodes,
+        }
+    }
+
+    fn into_proof(self, model: &Model) -> Result<Proof, Rejection> {
+        let read = |listing| {
+            let terms = model.terms.read(listing);
+            terms.map_err(|(text, error)| {
+                Rejection::Wrong(format!("in `{text}`, {}", error.message))
+            })
+        };
+        let abstraction = match &self.weakening {
+            None => None,
+            Some(Weakening { dropped, observed }) => Some(Abstraction {
+                dropped: dropped.clone(),
+                observed: read(observed)?,
+            }),
+        };
+        Ok(Proof {
+            is_strict: self.strict,
+            instances: self.instances,
+            abstraction,
+            predicates: read(&self.predicates)?,
+            nodes: self.nodes,
+        })
+    }
+}
+
+/// Two steps that use a variable in common, and that the proof takes in one order only.
+#[derive(Serialize)]
+struct Commutation {
+    layer: Layer,
+    steps: [Option<Position>; 2],
+}
+
+#[derive(Serialize)]
+struct Summary {
+    threads: usize,
+    refinements: usize,
+    queries: u64,
+    /// These and the rest describe the proof, if there is one.
+    order: Option<Order>,
+    predicates: usize,
+    nodes: usize,
+    commutations: Vec<Commutation>,
+}
+
+impl Summary {
+    fn of(program: &Program, model: &Model, statistics: &tar::Statistics) -> Summary {
+        let position = |edge| model.edges[edge].span.map(|span| program.position(span));
+        let commutations = statistics
+            .commuted
+            .iter()
+            .map(|&(layer, edges)| Commutation {
+                layer,
+                steps: edges.map(position),
+            });
+        Summary {
+            threads: statistics.threads,
+            refinements: statistics.refinements,
+            queries: statistics.queries,
+            order: statistics.order,
+            predicates: 0,
+            nodes: 0,
+            commutations: commutations.collect(),
+        }
+    }
+
+    fn into_details(self) -> Details {
+        let refinements = counted(self.refinements, "refinement");
+        let mut line = format!("tar: {}, {refinements}", counted(self.threads, "thread"));
+        if let Some(order) = self.order {
+            let predicates = counted(self.predicates, "predicate");
+            let nodes = counted(self.nodes, "node");
+            line += &format!("; {predicates}, {nodes} in the {} order", order.name());
+        }
+        let mut details = Details::default().with_figure(line);
+        for layer in Layer::ALL {
+            if let count @ 1.. = self
+                .commutations
+                .iter()
+                .filter(|it| it.layer == layer)
+                .count()
+            {
+                let pairs = counted(count, "pair");
+                details.figures.push(format!(
+                    "  {} commutativity: {pairs} of steps",
+                    layer.name()
+                ));
+            }
+        }
+        details.with_section("traces", self)
+    }
+}

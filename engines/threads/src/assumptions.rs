@@ -1,0 +1,54 @@
+//! What a proof about threads takes for granted.
+
+use scoopc_engine::{Query, Reason};
+use scoopc_ir::{Caveat, Kind, Program};
+
+/// An assumption that the user has not agreed to. No proof stands with one.
+pub struct Obstacle {
+    pub reason: Reason,
+    pub advice: &'static str,
+}
+
+/// Without races, and with only sequentially consistent atomics, that model is no assumption.
+fn assumes_sequential_consistency(query: &Query) -> bool {
+    query.memory_model.is_some() || !query.kinds.contains(&Kind::DataRace)
+}
+
+pub fn obstacle(program: &Program, query: &Query) -> Option<Obstacle> {
+    program.caveats.iter().find_map(|&(caveat, span)| {
+        let (clause, advice) = match caveat {
+            Caveat::WeakOrder if assumes_sequential_consistency(query) => return None,
+            Caveat::WeakOrder => (
+                "asks for a weak memory order, and only sequential consistency was checked",
+                "To accept a proof under sequential consistency, add `--memory-model sc`",
+            ),
+            Caveat::CommandLine => (
+                "reads the program's arguments, and only a run without any was checked",
+                "Give the arguments after `--`, or end the command with `--` for none",
+            ),
+        };
+        let reason = Reason::Assumption(format!("{} {clause}", program.position(span)));
+        Some(Obstacle { reason, advice })
+    })
+}
+
+/// In sentences.
+pub fn assumptions(query: &Query) -> Vec<String> {
+    let mut sentences = Vec::new();
+    if assumes_sequential_consistency(query) {
+        sentences.push("Memory is sequentially consistent.".to_owned());
+    }
+    let faults = [Kind::Assertion, Kind::Memory, Kind::Overflow].into_iter();
+    let unchecked = Vec::from_iter(
+        faults
+            .filter(|it| !query.kinds.contains(it))
+            .map(Kind::name),
+    );
+    if !unchecked.is_empty() {
+        let kinds = unchecked.join(", ");
+        sentences.push(format!(
+            "A run ends at a violation of a kind that is not checked: {kinds}."
+        ));
+    }
+    sentences
+}

@@ -1,0 +1,35 @@
+//! The thread-modular analysis as an engine.
+
+use scoopc_engine::{Details, Engine, Input, Job, Outcome, Query, Refusal};
+use scoopc_ir::{Diagnostic, Kind};
+
+/// It proves what locks and the order of threads show, and never finds a violation.
+pub struct ModularAnalysis;
+
+impl Engine for ModularAnalysis {
+    fn name(&self) -> &'static str {
+        "modular"
+    }
+
+    fn can_decide(&self, input: &Input, query: &Query, kind: Kind) -> Result<(), Refusal> {
+        match input {
+            Input::Threads(_) if query.simplifies && input.kinds().contains(&kind) => Ok(()),
+            _ => Err(Refusal::OutOfScope),
+        }
+    }
+
+    fn run(&self, job: &Job) -> Result<Outcome, Vec<Diagnostic>> {
+        let Input::Threads(threads) = job.input else {
+            return Ok(Outcome::default());
+        };
+        let mut outcome = Outcome::proved(job.query.kinds.clone());
+        outcome
+            .proved
+            .retain(|&kind| threads.specialised().proves(kind));
+        if outcome.proved == job.query.kinds {
+            let line = "modular: by locks and the order of threads, for any number of them";
+            outcome = outcome.with_details(Details::default().with_figure(line.to_owned()));
+        }
+        Ok(outcome)
+    }
+}

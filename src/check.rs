@@ -1,0 +1,182 @@
+//! The driver: from an input and a query, through the engines, to a report.
+
+use crate::failure::Failure;
+use crate::{portfolio, semantics};
+use scoopc_engine::{
+    Conclusion, Coverage, Engine, Extent, Input, Job, LabelledGraph, Limits, Query, Reason,
+    Replayed, Search, Verdict,
+};
+use scoopc_engine_threads as threads;
+use scoopc_ir::Kind;
+use scoopc_ir::net::Places;
+use scoopc_report::Report;
+
+/// The engines get their turns in the order of the list.
+pub fn check(
+    input: &Input,
+    query: &Query,
+    engines: &[Box<dyn Engine>],
+    limits: &Limits,
+) -> Result<Report, Failure> {
+    check_query(input, query).map_err(Failure::refused)?;
+    if query.kinds.is_empty() {
+        return check_nothing(input, query, limits);
+    }
+    let replayer = semantics::confirm;
+    let (outcome, engine) = portfolio::run(
+        engines,
+        Job {
+            input,
+            query,
+            limits,
+            replayer,
+        },
+    )?;
+    let mut report = Report::new(Verdict::Safe, engine, semantics::describe(input));
+    let advice = outcome.coverage.advice;
+    (report.proved, report.claims) = (outcome.proved, outcome.certificates);
+    report.add_coverage(outcome.coverage);
+    match outcome.conclusion {
+        Conclusion::Finished => show_run(&mut report, outcome.witness),
+        Conclusion::Violated(finding) => {
+            report.verdict = Verdict::Violated;
+            (report.kind, report.runtime) = (Some(finding.kind), finding.runtime);
+            report.proved.retain(|&kind| kind != finding.kind);
+            report.claims.clear();
+            show_run(&mut report, finding.replayed);
+        }
+        Conclusion::Unknown(reason) => {
+            give_up(&mut report, reason, input);
+            report.advice = advice.or(report.advice);
+        }
+    }
+    if report.verdict != Verdict::Safe {
+        report.unreached.clear();
+    }
+    if let Input::Threads(input) = input {
+        qualify(&mut report, input.program(), query);
+    }
+    Ok(report)
+}
+
+/// Fails, with a sentence, if the query does not fit the input.
+fn check_query(input: &Input, query: &Query) -> Result<(), String> {
+    for &kind in &query.kinds {
+        let has_formula = query.properties.iter().any(|it| it.kind() == kind);
+        match kind {
+            _ if has_formula || input.kinds().contains(&kind) => {}
+            Kind::Ltl | Kind::Ctl => {
+                return Err(format!(
+                    "`--property {kind}` needs a formula: add `--{kind} FORMULA`"
+                ));
+            }
+            Kind::Covered => return Err("`--property covered` is for nets and services".to_owned()),
+            _ => {
+                let own =
+                    Vec::from_iter(input.kinds().iter().map(|it| format!("`{it}`"))).join(", ");
+                return Err(format!(
+                    "this input can be checked for {own}, but not for `{kind}`"
+                ));
+            }
+        }
+    }
+    let asks_cover = query.kinds.contains(&Kind::Covered);
+    match input {
+        Input::Net(input) if asks_cover && input.net.targets.is_empty() => {
+            let example = match input.net.places {
+                Places::Threads { .. } => "1|2,2",
+                Places::Named(_) => "p>=2,q>=1",
+            };
+            Err(format!(
+                "the net has no target: give one, as in `--target '{example}'`"
+            ))
+        }
+        Input::Prs(_) if !asks_cover && !query.points.is_empty() => {
+            Err("`--target` is for `--property covered`".to_owned())
+        }
+        Input::Prs(input) => scoopc_engine_prs::points(&input.prs, &query.points).map(drop),
+        Input::Regions(_) if query.runtimes.is_empty() => {
+            Err("no run-time model is given".to_owned())
+        }
+        Input::Graph(_) => Ok(()),
+        _ if query.kinds.is_empty() => Err(
+            "scoopc knows none of the properties that are asked for: choose a `--property`"
+                .to_owned(),
+        ),
+        _ => Ok(()),
+    }
+}
+
+/// No graph is an error in itself, so without a property the states are only counted.
+fn check_nothing(input: &Input, query: &Query, limits: &Limits) -> Result<Report, Failure> {
+    let (mut report, _) = explore(input, query, Extent::Counts, limits)?;
+    if report.verdict == Verdict::Complete {
+        report.verdict = Verdict::Safe;
+        report.advice =
+            Some("Give a property with `--property deadlock`, `--ltl`, `--ctl` or `--nc`");
+    }
+    Ok(report)
+}
+
+fn show_run(report: &mut Report, replayed: Option<Replayed>) {
+    if let Some(Replayed { claim, run, .. }) = replayed {
+        report.claims.insert(0, claim);
+        report.set_trace(run);
+    }
+}
+
+fn give_up(report: &mut Report, reason: Reason, input: &Input) {
+    if let Some(program) = input.program().filter(|_| reason.is_lack_of_resources()) {
+        let sizes = program
+            .constants
+            .iter()
+            .filter(|constant| constant.value > 1);
+        report.constants = sizes
+            .map(|it| format!("{}={}", it.name, it.value))
+            .collect();
+    }
+    report.set_unknown(reason);
+}
+
+/// Says what a proof about threads assumes, and withdraws it if the user has not agreed to that.
+fn qualify(report: &mut Report, program: &scoopc_ir::Program, query: &Query) {
+    if let Some(obstacle) = threads::obstacle(program, query) {
+        report.proved.clear();
+        if report.verdict != Verdict::Violated {
+            report.claims.clear();
+        }
+        if report.verdict == Verdict::Safe {
+            report.set_unknown(obstacle.reason);
+            report.advice = Some(obstacle.advice);
+        }
+    }
+    if !report.proved.is_empty() && report.verdict != Verdict::Violated {
+        report.assumptions = threads::assumptions(query);
+    }
+}
+
+/// Counts the whole state space. There is a graph if it is asked for and complete.
+pub fn explore(
+    input: &Input,
+    query: &Query,
+    extent: Extent,
+    limits: &Limits,
+) -> Result<(Report, Option<LabelledGraph>), Failure> {
+    let exploration = semantics::explore(input, query, extent, limits)?;
+    let mut report = Report::new(Verdict::Complete, "explicit", semantics::describe(input));
+    if let Some(limit) = &exploration.limit {
+        give_up(&mut report, limits.reason(limit), input);
+    }
+    let mut coverage = Coverage::default();
+    match input {
+        Input::Regions(_) => coverage.searches.push(Search {
+            runtime: semantics::runtime(query),
+            kinds: Vec::new(),
+            verdict: report.verdict,
+            statistics: exploration.statistics,
+        }),
+        _ => coverage.count(exploration.statistics),
+    }
+    report.add_coverage(coverage);
+    Ok((report, exploration.graph))
+}

@@ -1,0 +1,112 @@
+//! Where a command's report goes, also when the command is cut short.
+
+use super::files::{Inputs, Output};
+use super::log::Caps;
+use super::terminal;
+use scoopc::{Failure, Reason, Report, Sources};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Text,
+    /// With SV-COMP's result word after it.
+    Competition,
+    Json,
+    /// As text on standard error, since standard output has the command's product.
+    Aside,
+    /// Another process of the cluster speaks.
+    Silent,
+}
+
+impl Form {
+    pub fn json_or(self, is_json: bool) -> Form {
+        if is_json { Form::Json } else { self }
+    }
+}
+
+/// What follows a report in text.
+#[derive(Default)]
+pub struct Epilogue {
+    pub hint: String,
+    pub result_word: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Reporter {
+    pub form: Form,
+    pub html: Option<PathBuf>,
+    pub sarif: Option<PathBuf>,
+    pub inputs: Inputs,
+    pub caps: Caps,
+}
+
+impl Reporter {
+    /// Prints the report, and writes it in the other forms that are asked for.
+    pub fn show(
+        &self,
+        report: &Report,
+        epilogue: &Epilogue,
+        sources: &Sources,
+    ) -> Result<u8, Failure> {
+        terminal::begin_answer();
+        match self.form {
+            Form::Aside => terminal::note(report),
+            _ => terminal::print(|out| self.write(report, epilogue, out))?,
+        }
+        self.write_files(report, sources, |_| true)?;
+        Ok(report.verdict.exit_code())
+    }
+
+    pub fn write(
+        &self,
+        report: &Report,
+        epilogue: &Epilogue,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let (hint, result_word) = (
+            &epilogue.hint,
+            epilogue.result_word.as_deref().unwrap_or("unknown"),
+        );
+        match self.form {
+            Form::Text | Form::Aside => write!(out, "{report}{hint}"),
+            Form::Competition => writeln!(out, "{report}{hint}\nresult: {result_word}"),
+            Form::Json => terminal::write_json(report, out),
+            Form::Silent => Ok(()),
+        }
+    }
+
+    /// Names the caps that were reached, since any of them may have cost the verdict.
+    pub fn with_caps(&self, mut report: Report) -> Report {
+        if report.cause.is_some() {
+            report.caps = self.caps.reached();
+        }
+        report
+    }
+
+    /// Turns the reports of earlier runs into `unknown`, so that no `safe` outlives its program,
+    /// however this run ends. Other files wait for the answer: they may yet turn out to be sources.
+    pub fn supersede_earlier_reports(&self, reason: Reason) -> Result<(), Failure> {
+        let is_report = |path: &PathBuf| {
+            path.is_file()
+                && scoopc::read_text(path).is_ok_and(|text| scoopc::report::is_report(&text))
+        };
+        self.write_files(&Report::unknown(reason), &Sources::new(), is_report)
+    }
+
+    fn write_files(
+        &self,
+        report: &Report,
+        sources: &Sources,
+        is_wanted: impl Fn(&PathBuf) -> bool,
+    ) -> Result<(), Failure> {
+        if let Some(path) = self.html.as_ref().filter(|path| is_wanted(path)) {
+            Output::new(path).replace(&self.inputs, |out| report.write_html(sources, out))?;
+        }
+        if let Some(path) = self.sarif.as_ref().filter(|path| is_wanted(path)) {
+            let log = report.to_sarif(sources);
+            Output::new(path).replace(&self.inputs, |out| terminal::write_json(&log, out))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,145 @@
+//! From files of C, or from a task of SV-COMP, to a program.
+
+use super::loaded::{Loaded, Loader};
+use super::preprocess::{self, Preprocessor};
+use super::reader::read_text;
+use crate::failure::Failure;
+use crate::language::{ends_in, is_standard_input};
+use codespan_reporting::files::Files;
+use scoopc_c::{DataModel, Unit};
+use scoopc_ir::{Diagnostic, Label, Sources};
+use scoopc_svcomp::Task;
+use std::path::{Path, PathBuf};
+
+pub fn load(loader: &mut Loader) -> Result<Loaded, Failure> {
+    if !loader.formulas.texts.is_empty() {
+        return Err(Failure::refused("formulas do not apply to threads"));
+    } else if loader.formulas.propositions.is_some() {
+        return Err(Failure::refused(
+            "the propositions about C are `deadlock` and `terminated`",
+        ));
+    }
+    let (request, task) = (loader.request, read_task(loader)?);
+    let data_model = match (
+        request.data_model,
+        task.as_ref().and_then(|it| it.data_model.as_ref()),
+    ) {
+        (None, Some(name)) => name
+            .parse()
+            .map_err(|cause| not_a_task(&loader.paths[0], cause))?,
+        (given, _) => given.unwrap_or_default(),
+    };
+    let units = read_units(
+        loader,
+        task.as_ref().map_or(loader.paths, |it| &it.inputs),
+        data_model,
+    )?;
+    let options = scoopc_c::Options {
+        data_model,
+        arguments: request.arguments.clone(),
+        is_task: request.property_file.is_some() || task.is_some(),
+    };
+    let compiled = tracing::info_span!("compile").in_scope(|| scoopc_c::compile(&units, &options));
+    let program = compiled.map_err(|fault| diagnostic(fault, loader.sources))?;
+    for file in program.files.values() {
+        if !file.library && units.iter().all(|unit| unit.name != file.name) {
+            let text = quotable(&file.name).unwrap_or_default();
+            loader.sources.add(file.name.clone(), text.into());
+        }
+    }
+    let mut loaded = Loaded::of_program(program)?;
+    if let Some(task) = task {
+        (loaded.default_kinds, loaded.task_inputs) = (task.kinds, Some(task.inputs));
+    }
+    Ok(loaded)
+}
+
+fn not_a_task(path: &Path, cause: impl std::fmt::Display) -> Failure {
+    Failure::refused(format!("{} is not a task: {cause}", path.display()))
+}
+
+/// The task, if the inputs are one.
+fn read_task(loader: &Loader) -> Result<Option<Task>, Failure> {
+    if !loader
+        .paths
+        .iter()
+        .any(|path| ends_in(path, "yml") || ends_in(path, "yaml"))
+    {
+        return Ok(None);
+    }
+    let path = loader.single_path("a task")?;
+    let task = Task::parse(path, &loader.reader.text(path)?);
+    task.map(Some).map_err(|cause| not_a_task(path, cause))
+}
+
+fn read_units(
+    loader: &mut Loader,
+    paths: &[PathBuf],
+    data_model: DataModel,
+) -> Result<Vec<Unit>, Failure> {
+    let (mut units, mut preprocessor, request) = (Vec::new(), None, loader.request);
+    for path in paths {
+        let name = if is_standard_input(path) {
+            "<stdin>".to_owned()
+        } else {
+            path.display().to_string()
+        };
+        let mut text = loader.reader.text(path)?;
+        loader.sources.add(name.clone(), text.clone().into());
+        if ends_in(path, "i") && request.property_file.is_some() {
+            text = scoopc_svcomp::without_line_markers(&text);
+        } else if !ends_in(path, "i") && preprocess::is_needed(&text, request) {
+            let ready = preprocessor
+                .take()
+                .map_or_else(|| Preprocessor::new(request, data_model), Ok)?;
+            text = preprocessor
+                .insert(ready)
+                .run(path, &name, &text, loader.limits)?;
+        }
+        units.push(Unit { name, text });
+    }
+    Ok(units)
+}
+
+/// The text of a header, or of a file that a line marker names. A marker can name any file, and
+/// only those of C may end up in a report.
+fn quotable(name: &str) -> Option<String> {
+    let path = Path::new(name);
+    let is_c = path.is_file() && (ends_in(path, "c") || ends_in(path, "h"));
+    is_c.then(|| read_text(path).ok())?
+}
+
+/// Quotes the line, if its file can be read.
+fn diagnostic(
+    scoopc_c::Error { message, position }: scoopc_c::Error,
+    sources: &mut Sources,
+) -> Diagnostic {
+    let known = (0..)
+        .map_while(|id| sources.get(id).ok())
+        .position(|file| *file.name() == position.file);
+    let file = known
+        .or_else(|| Some(sources.add(position.file.clone(), quotable(&position.file)?.into())));
+    let label = file.and_then(|file| {
+        let line = sources
+            .line_range(file, position.line.checked_sub(1)? as usize)
+            .ok()?;
+        let text = sources.get(file).ok()?.source()[line.clone()].trim_end();
+        // The preprocessor changes the spaces within a line.
+        let (column, first) = text
+            .char_indices()
+            .skip(position.column as usize - 1)
+            .find(|it| !it.1.is_whitespace())
+            .or(text.char_indices().last())?;
+        let word = text[column..]
+            .find(|it: char| !it.is_alphanumeric() && it != '_')
+            .unwrap_or(text.len() - column);
+        Some(Label::primary(
+            file,
+            line.start + column..line.start + column + word.max(first.len_utf8()),
+        ))
+    });
+    match label {
+        Some(label) => Diagnostic::error().with_message(message).with_label(label),
+        None => Diagnostic::error().with_message(format!("{position}: {message}")),
+    }
+}

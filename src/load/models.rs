@@ -1,0 +1,175 @@
+//! From files to a net, a process rewrite system or an LMNtal program.
+
+use super::formulas::{expressions, refuse_expressions};
+use super::loaded::{Loaded, Loader};
+use crate::failure::Failure;
+use crate::language::{Language, service_files};
+use scoopc_engine::{GraphInput, Input, NetInput, PrsInput, TextFile};
+use scoopc_ir::net::{Net, Target};
+use scoopc_ir::{Kind, Sources};
+use scoopc_models::{constraints, mdrp, mist, pnml, tina};
+use scoopc_temporal::Atom;
+use sha2::{Digest, Sha256};
+use std::path::{Path, PathBuf};
+
+/// Reads a text, and leaves it in `sources`.
+fn parse<T>(
+    name: &str,
+    text: &str,
+    sources: &mut Sources,
+    read: impl FnOnce(&str) -> scoopc_models::Result<T>,
+) -> Result<T, Failure> {
+    let file = sources.add(name.to_owned(), text.to_owned().into());
+    read(text).map_err(|error| error.in_file(file).into())
+}
+
+pub fn load_net(loader: &mut Loader, language: Language) -> Result<Loaded, Failure> {
+    let TextFile { file, text } = loader.reader.file(loader.single_path("a net")?)?;
+    let Loader {
+        request,
+        formulas,
+        reader,
+        sources,
+        ..
+    } = loader;
+    let read = match language {
+        Language::Mdrp => mdrp::read,
+        Language::Mist => mist::read,
+        Language::Tina => tina::read,
+        _ => pnml::read,
+    };
+    let mut net = parse(&file, &text, sources, read)?;
+    if let Some(text) = &request.initial {
+        net.initial = parse("--init", text, sources, |text| match language {
+            Language::Mdrp => mdrp::initial(text, &net.places),
+            _ => constraints::initial(text, &net.places, net.initial.clone()),
+        })?;
+    }
+    let read_targets = |text: &str, net: &Net| -> scoopc_models::Result<Vec<Target>> {
+        match language {
+            Language::Mdrp => mdrp::targets(text, &net.places),
+            _ => constraints::targets(text, &net.places),
+        }
+    };
+    if !request.targets.is_empty() {
+        net.targets.clear();
+    }
+    for target in &request.targets {
+        let path = Path::new(target);
+        let (name, text) = if path.exists() || path.extension().is_some_and(|it| it == "prop") {
+            (target.as_str(), reader.text(path)?)
+        } else {
+            ("--target", target.clone())
+        };
+        let targets = parse(name, &text, sources, |text| read_targets(text, &net))?;
+        net.targets.extend(targets);
+    }
+    let (names, meanings) = formulas.propositions(sources, |text, place| {
+        let targets = constraints::targets(&text[place.start..place.end], &net.places);
+        targets.map_err(|fault| place.error(fault.message))
+    })?;
+    let properties = formulas.parse(Some(&names), sources)?;
+    let mut propositions: indexmap::IndexMap<_, _> = (0..).map(Atom::Named).zip(meanings).collect();
+    for text in expressions(&properties) {
+        let targets = parse("the formula", text, sources, |text| {
+            constraints::targets(text, &net.places)
+        })?;
+        propositions.insert(Atom::Expression(text.clone()), targets);
+    }
+    // With a formula, a net need not have a target.
+    let has_question = !net.targets.is_empty() || properties.is_empty();
+    let kinds = Vec::from_iter(has_question.then_some(Kind::Covered));
+    let loaded = Loaded::new(
+        Input::Net(NetInput {
+            net,
+            file,
+            propositions,
+        }),
+        kinds,
+    );
+    Ok(Loaded {
+        properties,
+        ..loaded.with_names(names)
+    })
+}
+
+fn read_all(
+    loader: &Loader,
+    paths: impl Iterator<Item = PathBuf>,
+) -> Result<Vec<(String, String)>, Failure> {
+    paths
+        .map(|path| loader.reader.file(&path).map(|it| (it.file, it.text)))
+        .collect()
+}
+
+pub fn load_prs(loader: &mut Loader, language: Language) -> Result<Loaded, Failure> {
+    if !loader.formulas.texts.is_empty() {
+        return Err(Failure::refused(
+            "formulas do not apply to a process rewrite system",
+        ));
+    }
+    let (prs, program) = if language == Language::Services {
+        let files = read_all(
+            loader,
+            loader.paths.iter().flat_map(|path| service_files(path)),
+        )?;
+        let system = scoopc_services::compile(&files, loader.sources)?;
+        (
+            scoopc_derive::derive(&system.program, &system.labels),
+            Some(system.program),
+        )
+    } else {
+        let TextFile { file, text } = loader.reader.file(loader.single_path("a `.prs` file")?)?;
+        let read = |text: &str| scoopc_models::prs::read(&file, text);
+        (parse(&file, &text, loader.sources, read)?, None)
+    };
+    let (names, propositions) = loader
+        .formulas
+        .propositions(loader.sources, |text, place| {
+            let name = text[place.start..place.end].trim().to_owned();
+            scoopc_engine_prs::points(&prs, &[name]).map_err(|fault| place.error(fault))
+        })?;
+    let kind = match loader.request.targets[..] {
+        [] => Kind::Deadlock,
+        _ => Kind::Covered,
+    };
+    let input = Input::Prs(PrsInput {
+        prs,
+        program,
+        propositions,
+    });
+    Ok(Loaded::new(input, vec![kind]).with_names(names))
+}
+
+/// The files together are one program.
+pub fn load_lmntal(loader: &mut Loader, arithmetic: bool) -> Result<Loaded, Failure> {
+    if let Some(folder) = loader.paths.iter().find(|path| path.is_dir()) {
+        return Err(Failure::refused(format!(
+            "{} is no LMNtal file",
+            folder.display()
+        )));
+    }
+    let files = read_all(loader, loader.paths.iter().cloned())?;
+    let Loader {
+        formulas, sources, ..
+    } = loader;
+    let program = scoopc_lmntal::compile(&files, arithmetic, sources)?;
+    let (names, propositions) = formulas.propositions(sources, scoopc_lmntal::proposition)?;
+    let input = GraphInput {
+        program,
+        propositions,
+        sources: sources.clone(),
+    };
+    scoopc_engine_graphs::compile(&input)?;
+    let properties = formulas.parse(Some(&names), sources)?;
+    refuse_expressions(&properties)?;
+    let words: String = files
+        .iter()
+        .flat_map(|file| file.1.split_whitespace())
+        .collect();
+    Ok(Loaded {
+        properties,
+        source_digest: Some(format!("{:x}", Sha256::digest(words))),
+        ..Loaded::new(Input::Graph(input), Vec::new()).with_names(names)
+    })
+}

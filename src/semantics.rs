@@ -1,0 +1,177 @@
+//! What each sort of input does when no engine checks it: its runs, replays and state space.
+
+use crate::failure::Failure;
+use scoopc_engine::{
+    Claim, Details, Exploration, Extent, Input, Limits, Query, Reason, Rejection, Run, RunEnd,
+    ThreadsInput,
+};
+use scoopc_engine_graphs::{self as graphs, Guest};
+use scoopc_ir::{Runtime, Trace};
+use scoopc_machine::{Console, Ending, Execution, Machine};
+use scoopc_search::{Limit, Monitor};
+use scoopc_simplify::{Keep, simplify};
+use scoopc_temporal::{Atom, Model};
+use std::time::Duration;
+use {
+    scoopc_engine_nets as nets, scoopc_engine_prs as prs, scoopc_engine_regions as regions,
+    scoopc_engine_threads as threads,
+};
+
+/// The replay of a trace that is in hand may go so far past the limit of time, since a violation is
+/// worth more than a limit kept to the letter.
+const GRACE: Duration = Duration::from_millis(500);
+
+/// What every report about the input says.
+pub fn describe(input: &Input) -> Details {
+    match input {
+        Input::Regions(_) | Input::Threads(_) => Details::default(),
+        Input::Net(input) => nets::describe(&input.net),
+        Input::Prs(input) => prs::describe(&input.prs),
+        Input::Graph(_) => graphs::describe(),
+    }
+}
+
+/// A console that drops the output, and keeps the limits.
+pub struct Silent(pub Limits);
+
+impl Silent {
+    pub fn with_grace(limits: &Limits) -> Silent {
+        let mut limits = limits.clone();
+        (limits.time, limits.memory) = (limits.time.map(|time| time + GRACE), u64::MAX);
+        Silent(limits)
+    }
+}
+
+impl Console for Silent {
+    fn interruption(&mut self) -> Option<String> {
+        self.0
+            .poll()
+            .err()
+            .map(|limit| self.0.reason(&limit).to_string())
+    }
+}
+
+/// The replay that engines confirm their findings with.
+pub fn confirm(
+    input: &Input,
+    query: &Query,
+    claim: &Claim,
+    limits: &Limits,
+) -> Result<Run, Rejection> {
+    let mut console = Silent::with_grace(limits);
+    replay(input, query, claim, &console.0.clone(), &mut console)
+}
+
+pub fn replay(
+    input: &Input,
+    query: &Query,
+    claim: &Claim,
+    limits: &Limits,
+    console: &mut dyn Console,
+) -> Result<Run, Rejection> {
+    let replayed = match input {
+        Input::Regions(program) => regions::replay(program, claim, console),
+        Input::Threads(input) => threads::replay(input.program(), claim, console),
+        Input::Net(input) => nets::replay(input, query, claim),
+        Input::Prs(input) => prs::replay(&input.prs, claim),
+        Input::Graph(input) => graphs::replay(input, query, claim, limits),
+    };
+    // A machine that is cut short only knows that the claim has not come true.
+    replayed.map_err(|rejection| match (rejection, reached_limit(limits)) {
+        (Rejection::Wrong(_), Some(limit)) => Rejection::Unfinished(limit),
+        (rejection, _) => rejection,
+    })
+}
+
+fn reached_limit(limits: &Limits) -> Option<Limit> {
+    limits.poll().and_then(|()| limits.may_allocate(0)).err()
+}
+
+/// The model of a single run or an exploration: the last of the query's.
+pub fn runtime(query: &Query) -> Runtime {
+    query.runtimes.last().copied().unwrap_or(Runtime::Qoq)
+}
+
+pub fn run(
+    input: &Input,
+    query: &Query,
+    seed: u64,
+    guest: Option<Guest>,
+    limits: &Limits,
+    console: &mut dyn Console,
+) -> Result<Run, Failure> {
+    let of_machine = |(ending, trace): (Ending, Trace)| {
+        let end = match ending {
+            Ending::Violated(kind) => RunEnd::Violation(kind),
+            Ending::Unfinished(clause) => RunEnd::Stopped(match reached_limit(limits) {
+                Some(limit) => limits.reason(&limit),
+                None => Reason::Unsupported(clause),
+            }),
+            ending => RunEnd::Exit(ending.status()),
+        };
+        Run::new(end, trace)
+    };
+    match input {
+        Input::Regions(program) => {
+            let program = simplify(program, Keep::Everything);
+            let machine = Machine::new(&program, runtime(query), &[]);
+            let mut execution = Execution::new(&machine, console, false);
+            Ok(Run {
+                runtime: Some(runtime(query)),
+                ..of_machine((execution.run(seed), execution.into_trace()))
+            })
+        }
+        Input::Threads(input) => {
+            let (program, kinds) = (input.program(), ThreadsInput::KINDS);
+            Ok(of_machine(scoopc_machine::threads::run(
+                program, kinds, seed, console,
+            )))
+        }
+        Input::Net(_) => Err(Failure::refused(
+            "a net has no run of its own: give `--replay FILE`",
+        )),
+        Input::Prs(input) => prs::run(&input.prs, seed, limits).map_err(Failure::refused),
+        Input::Graph(input) => {
+            let (run, graph) = graphs::run(input, seed, guest, limits)?;
+            if let Some(graph) = graph {
+                console.write(&(graph + "\n"));
+            }
+            Ok(run)
+        }
+    }
+}
+
+pub fn explore(
+    input: &Input,
+    query: &Query,
+    extent: Extent,
+    limits: &Limits,
+) -> Result<Exploration, Failure> {
+    Ok(match input {
+        Input::Regions(program) => regions::explore(program, runtime(query), query, extent, limits),
+        Input::Threads(input) => threads::explore(input, query, extent, limits),
+        Input::Net(input) => nets::explore(&input.net, query, extent, limits)?,
+        Input::Prs(input) => prs::explore(&input.prs, query, extent, limits),
+        Input::Graph(input) => graphs::explore(input, query, extent, limits),
+    })
+}
+
+/// Lends the input's states to a client.
+pub fn with_model<T>(
+    input: &Input,
+    query: &Query,
+    atoms: &[Atom],
+    limits: &Limits,
+    client: impl FnOnce(&mut dyn Model) -> T,
+) -> Result<T, Failure> {
+    Ok(match input {
+        Input::Regions(program) => {
+            regions::with_model(program, runtime(query), query, atoms, client)
+        }
+        Input::Threads(input) => threads::with_model(input, query, client),
+        Input::Net(input) => nets::with_model(input, atoms, client)?,
+        Input::Prs(input) => prs::with_model(input, client),
+        Input::Graph(input) => graphs::with_model(input, atoms, limits, client)
+            .map_err(|limit| Failure::Stopped(limits.reason(&limit)))?,
+    })
+}
