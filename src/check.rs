@@ -1,7 +1,6 @@
 //! The driver: from an input and a query, through the engines, to a report.
 
-use crate::failure::Failure;
-use crate::{portfolio, semantics};
+use crate::semantics;
 use scoopc_engine::{
     Conclusion, Coverage, Engine, Extent, Input, Job, LabelledGraph, Limits, Query, Reason,
     Replayed, Search, Verdict,
@@ -9,6 +8,7 @@ use scoopc_engine::{
 use scoopc_engine_threads as threads;
 use scoopc_ir::Kind;
 use scoopc_ir::net::Places;
+use scoopc_load::Failure;
 use scoopc_report::Report;
 
 /// The engines get their turns in the order of the list.
@@ -23,7 +23,7 @@ pub fn check(
         return check_nothing(input, query, limits);
     }
     let replayer = semantics::confirm;
-    let (outcome, engine) = portfolio::run(
+    let (outcome, engine) = scoopc_engine::run_portfolio(
         engines,
         Job {
             input,

@@ -1,14 +1,13 @@
 //! The list of engines, in the order in which they get their turn.
 
-use crate::failure::Failure;
-use crate::request::{EngineChoice, Request};
-use scoopc_engine::Engine;
+use scoopc_engine::{Engine, Input};
 use scoopc_engine_graphs::GraphSearch;
 use scoopc_engine_nets::{Coverability, MarkingSearch};
 use scoopc_engine_prs::{FrameSummaries, NetAbstraction, TermSearch};
 use scoopc_engine_regions::RegionSearch;
 use scoopc_engine_symbolic::{PredicateAbstraction, Predicates, Strategy, TraceAbstraction};
 use scoopc_engine_threads::{ModularAnalysis, ThreadSearch};
+use scoopc_load::{EngineChoice, Failure, Request};
 
 /// An engine, with the choices besides `auto` that include it.
 type Listed = (Box<dyn Engine>, &'static [EngineChoice]);
@@ -30,11 +29,11 @@ fn all(cover: PredicateAbstraction, tar: TraceAbstraction) -> Vec<Listed> {
     ]
 }
 
-/// The engines that a request asks for. `has_open_size` says that a constant of SCOOP is `any`.
+/// The engines that a request asks for.
 pub fn chosen(
     request: &Request,
+    input: &Input,
     predicates: Option<Predicates>,
-    has_open_size: bool,
 ) -> Result<Vec<Box<dyn Engine>>, Failure> {
     let (choice, cover) = (choice(request)?, PredicateAbstraction { predicates });
     let tar = match choice {
@@ -43,6 +42,8 @@ pub fn chosen(
         },
         _ => TraceAbstraction::for_portfolio(),
     };
+    let has_open_size =
+        matches!(input, Input::Regions(_)) && request.defines.iter().any(|it| it.1 == "any");
     let is_provable = request.kinds.is_empty()
         || request
             .kinds

@@ -6,29 +6,23 @@
 
 mod check;
 mod engines;
-mod failure;
-mod language;
 mod load;
-mod portfolio;
 mod problem;
-mod processes;
-mod request;
 mod semantics;
 mod verify;
 
 pub use check::check;
 pub use engines::engines;
-pub use failure::Failure;
-pub use language::Language;
-pub use load::{load, load_as_model, load_for_evidence, read_evidence, read_text};
-pub use problem::{Competition, Problem};
-pub use processes::end_descendants;
-pub use request::{EngineChoice, Request};
+pub use load::{load, load_for};
+pub use problem::Problem;
 pub use verify::verify;
 
 pub use scoopc_c::DataModel;
 pub use scoopc_engine::{self as engine, Evidence, Input, Limits, Query, Reason, Verdict};
 pub use scoopc_ir::{self as ir, Diagnostic, Kind, Program, Runtime, Sources};
+pub use scoopc_load::{
+    Competition, EngineChoice, Failure, Language, Purpose, Request, read_evidence, read_text,
+};
 pub use scoopc_report::{self as report, Report};
 pub use scoopc_simplify::{Keep, simplify};
 pub use {

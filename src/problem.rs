@@ -1,7 +1,6 @@
 //! An input that has been loaded, with what is asked of it. Each command is one of its methods.
 
 use crate::check::{check, explore};
-use crate::failure::Failure;
 use crate::semantics::{self, Silent};
 use scoopc_engine::{
     Claim, Engine, Evidence, Extent, Input, Job, LabelledGraph, Limits, Query, Rejection, Run,
@@ -12,6 +11,7 @@ use scoopc_engine_symbolic::{ExportOptions, PredicateAbstraction, Predicates};
 use scoopc_engine_threads::ThreadsRun;
 use scoopc_ir::Kind;
 use scoopc_ir::net::Net;
+use scoopc_load::{Competition, Failure};
 use scoopc_machine::Console;
 use scoopc_report::Report;
 use scoopc_search::Limit;
@@ -34,13 +34,6 @@ pub struct Problem {
     pub(crate) compares_net: bool,
     /// For SCOOP and LMNtal, whose evidence is bound to the text of the sources.
     pub(crate) source_digest: Option<String>,
-}
-
-/// What a property file of SV-COMP asks for.
-pub struct Competition {
-    pub property: scoopc_svcomp::Property,
-    /// The program's own files.
-    pub inputs: Vec<PathBuf>,
 }
 
 impl Problem {
@@ -152,7 +145,7 @@ impl Problem {
         engines.find(|engine| engine.certificate_types().contains(&&*claim.content_type))
     }
 
-    /// Follows the stored run. The problem must have been [loaded for it](crate::load_for_evidence).
+    /// Follows the stored run. The problem must have been [loaded for it](crate::load_for).
     pub fn replay(
         &self,
         evidence: &Evidence,

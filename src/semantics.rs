@@ -1,12 +1,12 @@
 //! What each sort of input does when no engine checks it: its runs, replays and state space.
 
-use crate::failure::Failure;
 use scoopc_engine::{
     Claim, Details, Exploration, Extent, Input, Limits, Query, Reason, Rejection, Run, RunEnd,
     ThreadsInput,
 };
 use scoopc_engine_graphs::{self as graphs, Guest};
 use scoopc_ir::{Runtime, Trace};
+use scoopc_load::Failure;
 use scoopc_machine::{Console, Ending, Execution, Machine};
 use scoopc_search::{Limit, Monitor};
 use scoopc_simplify::{Keep, simplify};

@@ -1,10 +1,10 @@
 //! `scoopc check` as one call, for every language.
 
-use crate::failure::Failure;
 use crate::load::load;
-use crate::request::Request;
 use scoopc_engine::Limits;
 use scoopc_ir::{Diagnostic, Sources};
+use scoopc_load::Failure;
+use scoopc_load::Request;
 use scoopc_report::Report;
 use std::path::PathBuf;
 

@@ -34,15 +34,18 @@ impl Scratch {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// Runs a command line in the project's folder.
-    pub fn run(&self, line: &str) -> Ran {
+    /// A command line in the project's folder.
+    pub fn command(&self, line: &str) -> Command {
         let folder = format!("{}/", self.0.path().display());
         let words = shell_words::split(line).unwrap();
-        let output = Command::new(env!("CARGO_BIN_EXE_scoopc"))
-            .args(words.iter().map(|word| word.replace("%/", &folder)))
-            .current_dir(env!("CARGO_MANIFEST_DIR"))
-            .output()
-            .unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_scoopc"));
+        command.args(words.iter().map(|word| word.replace("%/", &folder)));
+        command.current_dir(env!("CARGO_MANIFEST_DIR"));
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Ran {
+        let output = self.command(line).output().unwrap();
         Ran {
             status: output.status.code().unwrap(),
             stdout: String::from_utf8(output.stdout).unwrap(),

@@ -4,7 +4,7 @@
 pub const CAP: &str = "scoopc::cap";
 
 /// Says that a cap was reached. `--verbose` shows that, and a report of `unknown` names it. `what`
-/// follows the limit in a noun phrase, as "turns of an unrolled loop" does.
+/// follows the limit in a clause, as in "at most 32 turns are unrolled".
 pub fn cap_reached(limit: impl std::fmt::Display, what: &str) {
     tracing::info!(target: CAP, "at most {limit} {what}");
 }

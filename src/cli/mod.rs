@@ -1,5 +1,6 @@
 //! The commands: they join the library to files and the terminal.
 
+mod allocator;
 mod arguments;
 mod bfc;
 mod check;
@@ -21,6 +22,7 @@ use scoopc::Sources;
 use session::{BAD_INPUT, Session};
 
 pub fn main() -> u8 {
+    allocator::spare_address_space();
     if let Some(words) = bfc::arguments() {
         return bfc::main(words);
     }

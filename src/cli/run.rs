@@ -7,7 +7,7 @@ use super::session::{Answer, Session};
 use super::terminal;
 use scoopc::engine::{Rejection, RunEnd};
 use scoopc::report::escape_line;
-use scoopc::{Evidence, Failure, Input, Problem, Report, Request, Verdict};
+use scoopc::{Evidence, Failure, Input, Problem, Purpose, Report, Request, Verdict};
 use std::path::Path;
 
 pub fn run(command: &Run, session: &mut Session) -> Answer {
@@ -82,7 +82,8 @@ fn load_with_model(
     if !matches!(problem.input, Input::Graph(_)) {
         return Err(Failure::refused("`--model` is for LMNtal"));
     }
-    let model = scoopc::load_as_model(
+    let model = scoopc::load_for(
+        Purpose::Model,
         &command.model,
         &request,
         &session.limits,
@@ -97,8 +98,8 @@ fn load_with_evidence(
     session: &mut Session,
 ) -> Result<(Problem, Evidence), Failure> {
     let (evidence, request) = (scoopc::read_evidence(path)?, input.request());
-    let problem = scoopc::load_for_evidence(
-        &evidence,
+    let problem = scoopc::load_for(
+        Purpose::Evidence(&evidence),
         &input.paths,
         &request,
         &session.limits,

@@ -2,7 +2,7 @@
 //! and while a program waits for its console.
 
 use super::reporter::{Epilogue, Form, Reporter};
-use super::terminal;
+use super::{allocator, terminal};
 use scoopc::cluster::Cluster;
 use scoopc::search::{Limit, Peers};
 use scoopc::{Limits, Report, Verdict};
@@ -19,6 +19,8 @@ const LEAST_MEMORY: u64 = 64 << 20;
 const INTERVAL: Duration = Duration::from_millis(5);
 /// For the other processes of a cluster to hear why this one ends.
 const FAREWELL: Duration = Duration::from_millis(50);
+/// Address space that is kept free for the report.
+const RESERVE_BYTES: usize = 4 << 20;
 const STACK_BYTES: usize = 1 << 20;
 
 /// `cluster` is the one that the process may join later.
@@ -32,7 +34,9 @@ pub fn start(limits: Limits, reporter: Reporter, cluster: Arc<OnceLock<Arc<Clust
     })
     .ok();
     let watch = move || {
+        let reserve = std::hint::black_box(Vec::<u8>::with_capacity(RESERVE_BYTES));
         let limit = wait_for_overrun(&limits);
+        drop(reserve);
         let has_answered = terminal::lock_answer();
         if *has_answered {
             return;
@@ -78,13 +82,13 @@ fn wait_for_overrun(limits: &Limits) -> Limit {
             .is_some_and(|time| limits.elapsed() > time + EXTRA_TIME)
         {
             return Limit::Time;
-        } else if Limits::memory_in_use() > most_memory {
+        } else if Limits::memory_in_use() > most_memory || allocator::has_failed() {
             return Limit::Memory;
         }
     }
 }
 
 fn exit() -> ! {
-    scoopc::end_descendants(std::process::id());
+    scoopc_load::end_descendants(std::process::id());
     std::process::exit(Verdict::Unknown.exit_code().into())
 }

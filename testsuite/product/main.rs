@@ -1,10 +1,15 @@
 //! What holds for every language: pages, SARIF, replays, the library's one call, hard inputs.
 
 mod encodings;
+mod formulas;
 mod fuzz;
 mod hard_inputs;
+mod limits;
 mod manual;
 mod outputs;
+mod own_engine;
+mod safeguards;
+mod structure;
 #[path = "../support.rs"]
 mod support;
 

@@ -10,6 +10,7 @@ mod explore;
 mod input;
 mod limits;
 mod outcome;
+mod portfolio;
 mod query;
 mod reason;
 mod run;
@@ -22,8 +23,8 @@ pub use explore::{Exploration, Extent, LabelledGraph, StateClass, explore_system
 pub use input::{GraphInput, Input, NetInput, PrsInput, ThreadsInput};
 pub use limits::Limits;
 pub use outcome::{Conclusion, Coverage, Finding, Outcome, Replayed, Search, Unreached, Verdict};
+pub use portfolio::run_portfolio;
 pub use query::{MemoryModel, Query};
 pub use reason::Reason;
 pub use run::{Run, RunEnd};
 pub use scoopc_search::Rejection;
-pub use slots::JobSlots;

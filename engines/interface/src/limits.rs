@@ -1,7 +1,7 @@
 //! Limits of time and memory, and interruption.
 
-use crate::slots::Ticket;
-use crate::{JobSlots, Reason};
+use crate::Reason;
+use crate::slots::{JobSlots, Ticket};
 use scoopc_search::{Limit, Monitor, Peers, Statistics};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -35,7 +35,7 @@ pub struct Limits {
 impl Default for Limits {
     /// No limit of time, and three quarters of the memory that is free.
     fn default() -> Limits {
-        let allowed = address_space_limit().unwrap_or(u64::MAX);
+        let allowed = Limits::address_space_limit().unwrap_or(u64::MAX);
         Limits {
             start: Instant::now(),
             time: None,
@@ -59,15 +59,21 @@ fn free_memory() -> Option<u64> {
     Some(system.available_memory().min(container.unwrap_or(u64::MAX)))
 }
 
-/// What `ulimit -v` has set.
-fn address_space_limit() -> Option<u64> {
-    #[cfg(unix)]
-    return rustix::process::getrlimit(rustix::process::Resource::As).current;
-    #[cfg(not(unix))]
-    None
-}
-
 impl Limits {
+    /// In bytes, if `ulimit -v` has set one.
+    pub fn address_space_limit() -> Option<u64> {
+        #[cfg(unix)]
+        return rustix::process::getrlimit(rustix::process::Resource::As).current;
+        #[cfg(not(unix))]
+        None
+    }
+
+    /// The size for a stack that should have `wanted` bytes. A stack takes address space even where
+    /// it is not used.
+    pub fn stack_bytes(wanted: usize) -> usize {
+        Limits::address_space_limit().map_or(wanted, |limit| wanted.min((limit / 16) as usize))
+    }
+
     /// In bytes, by the whole process.
     pub fn memory_in_use() -> u64 {
         memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem as u64)
@@ -88,7 +94,7 @@ impl Limits {
 
     /// The same limits for the calling thread, once it has one of the slots. Its share of the
     /// time is in proportion to `weight`.
-    pub fn in_slot(&self, slots: Arc<JobSlots>, weight: u32) -> Limits {
+    pub(crate) fn in_slot(&self, slots: Arc<JobSlots>, weight: u32) -> Limits {
         Limits {
             ticket: Some(Arc::new(Ticket::new(slots, weight))),
             next_look: Arc::default(),

@@ -14,7 +14,7 @@ use foldhash::HashMap;
 use scoopc_ir::{File, FileId, Position, Program, Span};
 
 /// Enough for the deepest nesting that is accepted. Only the part that is used takes memory.
-const STACK_BYTES: usize = 512 << 20;
+pub const STACK_BYTES: usize = 512 << 20;
 
 const LIBRARY: &str = concat!(
     "# 1 \"<threads.c>\"\n",
@@ -35,6 +35,8 @@ pub struct Options {
     /// SV-COMP's rules hold: a failed `assert` merely ends the run, `main` takes any arguments, and
     /// `pthread_create` stores a thread's name before the thread starts.
     pub is_task: bool,
+    /// In place of [`STACK_BYTES`]. Constructs may nest in proportion to it.
+    pub stack_bytes: Option<usize>,
 }
 
 /// A translation unit, after preprocessing. In its line markers, a name in angle brackets is a
@@ -53,7 +55,8 @@ pub struct Error {
 /// Compiles `main` and all that it uses.
 pub fn compile(units: &[Unit], options: &Options) -> Result<Program, Error> {
     std::thread::scope(|threads| {
-        let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+        let builder =
+            std::thread::Builder::new().stack_size(options.stack_bytes.unwrap_or(STACK_BYTES));
         let worker = builder.spawn_scoped(threads, || compile_here(units, options));
         let result = worker.expect("a thread can be started").join();
         result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))

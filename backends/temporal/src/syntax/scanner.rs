@@ -82,10 +82,14 @@ impl<'a> Scanner<'a> {
         Ok(name)
     }
 
-    /// Reads a `{`, and the text up to the next `}`.
+    /// Reads a `{`, and the text up to the `}` that closes it.
     pub fn braced_text(&mut self) -> Parsed<&'a str> {
-        let start = self.token.end;
-        match self.text[start..].split_once('}') {
+        let (start, mut depth) = (self.token.end, 1);
+        let closes = |character| {
+            depth += i32::from(character == '{') - i32::from(character == '}');
+            depth == 0
+        };
+        match self.text[start..].split_once(closes) {
             None => self.error("the expression after this has no closing `}`"),
             Some((text, _)) if text.trim().is_empty() => {
                 self.error("expected an expression after this")

@@ -27,9 +27,13 @@ pub struct Claim {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub property: Option<PropertyClaim>,
     content: Box<RawValue>,
-    /// That of the file that it was read from.
-    #[serde(skip, default = "current_version")]
+    /// That of the file that its content was first written to.
+    #[serde(default = "current_version", skip_serializing_if = "is_current")]
     pub format_version: u32,
+}
+
+fn is_current(version: &u32) -> bool {
+    *version == FORMAT_VERSION
 }
 
 fn current_version() -> u32 {

@@ -97,7 +97,7 @@ impl<'a> Compiler<'a> {
         let mut compiler = Compiler {
             arena,
             options,
-            parser: Parser::new(arena),
+            parser: Parser::new(arena, options.stack_bytes.unwrap_or(crate::STACK_BYTES)),
             units: units
                 .into_iter()
                 .map(|tokens| Unit::new(Outline::of(tokens)))

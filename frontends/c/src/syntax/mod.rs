@@ -86,10 +86,11 @@ pub struct Parser<'a> {
     parser: tree_sitter::Parser,
     kinds: Vec<&'a str>,
     fields: Vec<&'a str>,
+    max_nesting: usize,
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(arena: &'a Bump) -> Parser<'a> {
+    pub fn new(arena: &'a Bump, stack_bytes: usize) -> Parser<'a> {
         let language: tree_sitter::Language = tree_sitter_c::LANGUAGE.into();
         let mut parser = tree_sitter::Parser::new();
         parser
@@ -99,6 +100,7 @@ impl<'a> Parser<'a> {
         Parser {
             arena,
             parser,
+            max_nesting: stack_bytes / (crate::STACK_BYTES / MAX_NESTING),
             kinds: (0..language.node_kind_count() as u16)
                 .map(|id| keep(language.node_kind_for_id(id)))
                 .collect(),
@@ -200,10 +202,11 @@ impl<'a> Builder<'a, '_> {
     fn node(&mut self, cursor: &mut tree_sitter::TreeCursor, depth: usize) -> Result<Node<'a>> {
         let source = cursor.node();
         let mut node = self.leaf(source.byte_range());
-        if depth > MAX_NESTING {
+        let max_nesting = self.parser.max_nesting;
+        if depth > max_nesting {
             return Err(Fault::error(
                 node.span(),
-                format!("constructs nest at most {MAX_NESTING} deep"),
+                format!("constructs nest at most {max_nesting} deep"),
             ));
         }
         node.kind = self.parser.kinds[usize::from(source.kind_id())];

@@ -7,6 +7,7 @@ use crate::{EventKind, Mark, Mover, Spawn};
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use scoopc_ir::{
     Action, CallKind, Callee, Expr, Loc, Placement, ProcId, Program, Runtime, Type, Var,
+    cap_reached,
 };
 use scoopc_smt::Term;
 
@@ -317,6 +318,7 @@ impl Builder<'_> {
             .filter(|frame| frame.proc == id)
             .count();
         if depth == MAX_RECURSION {
+            cap_reached(MAX_RECURSION, "calls of one routine nest in an abstraction");
             return self.unsupported(draft, "a run recurses deeper than the abstraction follows");
         }
         let proc = &self.program.procs[id];

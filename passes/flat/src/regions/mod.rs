@@ -14,7 +14,7 @@ mod state;
 use crate::{Edge, Error, LocationId, Model, Options, TemplateId};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use heap::{Cell, Heap, Job, JobId, Restart};
-use scoopc_ir::{Liveness, Loc, ProcId, Program, Span};
+use scoopc_ir::{Liveness, Loc, ProcId, Program, Span, cap_reached};
 use scoopc_smt::{Map, Set, Symbol, Term};
 use state::State;
 use std::collections::{BTreeMap, VecDeque};
@@ -120,6 +120,7 @@ impl Builder<'_> {
             return Ok(known);
         }
         if self.templates.len() == MAX_TEMPLATES {
+            cap_reached(MAX_TEMPLATES, "sorts of request are in an abstraction");
             return Err(Restart::TooLarge);
         }
         let Job { requests, .. } = self.heap.job(job);

@@ -186,6 +186,7 @@ impl PointsTo {
         let place = if places.len() < MAX_PLACES || places.iter().any(|it| it.0 == place) {
             place
         } else {
+            cap_reached(MAX_PLACES, "pointers in one block are told apart");
             place.moved(0, 1)
         };
         let index = places

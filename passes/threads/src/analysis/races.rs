@@ -184,6 +184,12 @@ pub fn find(program: &Program, analysis: &Analysis) -> Conflicts {
     }
     let mut order = Order::new(program, analysis, &contexts);
     for classes in blocks.values() {
+        if classes.len() > MAX_CLASSES {
+            cap_reached(
+                MAX_CLASSES,
+                "sorts of access to one variable are compared for races",
+            );
+        }
         for (a, sites) in classes {
             let (mut is_contended, mut is_racy) =
                 (classes.len() > MAX_CLASSES, classes.len() > MAX_CLASSES);

@@ -120,11 +120,14 @@ pub fn all_end(program: &Program, analysis: &Analysis) -> bool {
         })
     });
     let order = Vec::from_iter(order);
+    if order.len() > MAX_NESTINGS {
+        cap_reached(MAX_NESTINGS, "nestings of locks are ordered");
+        return false;
+    }
     let pairs = (0..order.len()).flat_map(|a| (0..order.len()).map(move |b| (a, b)));
     // A thread waits in one step of the order for a lock that is held in another.
     let waits = pairs.filter(|&(a, b)| may_coincide(&order[a][1], &order[b][0]));
     all_get_on
         && analysis.threads.runs_once(main)
-        && order.len() <= MAX_NESTINGS
         && !petgraph::algo::is_cyclic_directed(&DiGraphMap::<usize, ()>::from_edges(waits))
 }

@@ -161,6 +161,10 @@ impl<'p> Inliner<'p> {
                 self.total_size += proc.locations.len() - before;
                 (before..proc.locations.len())
                     .for_each(|new| waits[Loc::new(new)] = self.dispatchers.contains(callee));
+            } else if template.proc.locations.len() > room {
+                cap_reached(MAX_TOTAL_SIZE, "locations are inlined in all");
+            } else {
+                cap_reached(MAX_PROC_SIZE, "locations are inlined into one thread");
             }
         }
         proc.locations.len() > size

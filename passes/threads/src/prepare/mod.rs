@@ -96,6 +96,12 @@ impl Specialiser<'_> {
             let mut has_changed =
                 round < MAX_ROUNDS && self.inliner.inline_calls(&mut proc, &mut self.program);
             self.work += proc.locations.len();
+            if self.work >= MAX_WORK {
+                cap_reached(
+                    MAX_WORK,
+                    "locations are visited to promote memory and unroll loops",
+                );
+            }
             if !has_changed && round < 2 * MAX_ROUNDS && self.work < MAX_WORK {
                 has_changed = is_thread && promote::thread_locals(&mut proc, &self.program)
                     || unroll::unroll(&mut proc, &mut self.program)
@@ -147,6 +153,12 @@ impl Specialiser<'_> {
     /// Threads with the same constant arguments share their code, so that they stay symmetric.
     fn thread(&mut self, source: ProcId, args: &[Expr]) -> ProcId {
         let is_full = self.program.procs.len() >= MAX_COPIES + self.callees.len();
+        if is_full {
+            cap_reached(
+                MAX_COPIES,
+                "threads get code of their own for their arguments",
+            );
+        }
         let is_function = |arg: &Expr| {
             arg.constant()
                 .and_then(Value::object)

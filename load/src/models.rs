@@ -1,9 +1,9 @@
 //! From files to a net, a process rewrite system or an LMNtal program.
 
-use super::formulas::{expressions, refuse_expressions};
-use super::loaded::{Loaded, Loader};
 use crate::failure::Failure;
+use crate::formulas::{expressions, refuse_expressions};
 use crate::language::{Language, service_files};
+use crate::loader::{Compiled, Loader};
 use scoopc_engine::{GraphInput, Input, NetInput, PrsInput, TextFile};
 use scoopc_ir::net::{Net, Target};
 use scoopc_ir::{Kind, Sources};
@@ -23,7 +23,7 @@ fn parse<T>(
     read(text).map_err(|error| error.in_file(file).into())
 }
 
-pub fn load_net(loader: &mut Loader, language: Language) -> Result<Loaded, Failure> {
+pub fn load_net(loader: &mut Loader, language: Language) -> Result<Compiled, Failure> {
     let TextFile { file, text } = loader.reader.file(loader.single_path("a net")?)?;
     let Loader {
         request,
@@ -79,7 +79,7 @@ pub fn load_net(loader: &mut Loader, language: Language) -> Result<Loaded, Failu
     // With a formula, a net need not have a target.
     let has_question = !net.targets.is_empty() || properties.is_empty();
     let kinds = Vec::from_iter(has_question.then_some(Kind::Covered));
-    let loaded = Loaded::new(
+    let compiled = Compiled::new(
         Input::Net(NetInput {
             net,
             file,
@@ -87,9 +87,9 @@ pub fn load_net(loader: &mut Loader, language: Language) -> Result<Loaded, Failu
         }),
         kinds,
     );
-    Ok(Loaded {
+    Ok(Compiled {
         properties,
-        ..loaded.with_names(names)
+        ..compiled.with_names(names)
     })
 }
 
@@ -102,7 +102,7 @@ fn read_all(
         .collect()
 }
 
-pub fn load_prs(loader: &mut Loader, language: Language) -> Result<Loaded, Failure> {
+pub fn load_prs(loader: &mut Loader, language: Language) -> Result<Compiled, Failure> {
     if !loader.formulas.texts.is_empty() {
         return Err(Failure::refused(
             "formulas do not apply to a process rewrite system",
@@ -126,8 +126,9 @@ pub fn load_prs(loader: &mut Loader, language: Language) -> Result<Loaded, Failu
     let (names, propositions) = loader
         .formulas
         .propositions(loader.sources, |text, place| {
-            let name = text[place.start..place.end].trim().to_owned();
-            scoopc_engine_prs::points(&prs, &[name]).map_err(|fault| place.error(fault))
+            let name = text[place.start..place.end].trim();
+            let points = Some(prs.points_called(name)).filter(|points| !points.is_empty());
+            points.ok_or_else(|| place.error(format!("the system has no program point `{name}`")))
         })?;
     let kind = match loader.request.targets[..] {
         [] => Kind::Deadlock,
@@ -138,11 +139,11 @@ pub fn load_prs(loader: &mut Loader, language: Language) -> Result<Loaded, Failu
         program,
         propositions,
     });
-    Ok(Loaded::new(input, vec![kind]).with_names(names))
+    Ok(Compiled::new(input, vec![kind]).with_names(names))
 }
 
 /// The files together are one program.
-pub fn load_lmntal(loader: &mut Loader, arithmetic: bool) -> Result<Loaded, Failure> {
+pub fn load_lmntal(loader: &mut Loader, arithmetic: bool) -> Result<Compiled, Failure> {
     if let Some(folder) = loader.paths.iter().find(|path| path.is_dir()) {
         return Err(Failure::refused(format!(
             "{} is no LMNtal file",
@@ -160,16 +161,15 @@ pub fn load_lmntal(loader: &mut Loader, arithmetic: bool) -> Result<Loaded, Fail
         propositions,
         sources: sources.clone(),
     };
-    scoopc_engine_graphs::compile(&input)?;
     let properties = formulas.parse(Some(&names), sources)?;
     refuse_expressions(&properties)?;
     let words: String = files
         .iter()
         .flat_map(|file| file.1.split_whitespace())
         .collect();
-    Ok(Loaded {
+    Ok(Compiled {
         properties,
         source_digest: Some(format!("{:x}", Sha256::digest(words))),
-        ..Loaded::new(Input::Graph(input), Vec::new()).with_names(names)
+        ..Compiled::new(Input::Graph(input), Vec::new()).with_names(names)
     })
 }

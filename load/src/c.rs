@@ -1,17 +1,18 @@
 //! From files of C, or from a task of SV-COMP, to a program.
 
-use super::loaded::{Loaded, Loader};
-use super::preprocess::{self, Preprocessor};
-use super::reader::read_text;
 use crate::failure::Failure;
 use crate::language::{ends_in, is_standard_input};
+use crate::loader::{Compiled, Loader};
+use crate::preprocess::{self, Preprocessor};
+use crate::reader::read_text;
 use codespan_reporting::files::Files;
 use scoopc_c::{DataModel, Unit};
+use scoopc_engine::Limits;
 use scoopc_ir::{Diagnostic, Label, Sources};
 use scoopc_svcomp::Task;
 use std::path::{Path, PathBuf};
 
-pub fn load(loader: &mut Loader) -> Result<Loaded, Failure> {
+pub fn load(loader: &mut Loader) -> Result<Compiled, Failure> {
     if !loader.formulas.texts.is_empty() {
         return Err(Failure::refused("formulas do not apply to threads"));
     } else if loader.formulas.propositions.is_some() {
@@ -37,21 +38,22 @@ pub fn load(loader: &mut Loader) -> Result<Loaded, Failure> {
     let options = scoopc_c::Options {
         data_model,
         arguments: request.arguments.clone(),
+        stack_bytes: Some(Limits::stack_bytes(scoopc_c::STACK_BYTES)),
         is_task: request.property_file.is_some() || task.is_some(),
     };
-    let compiled = tracing::info_span!("compile").in_scope(|| scoopc_c::compile(&units, &options));
-    let program = compiled.map_err(|fault| diagnostic(fault, loader.sources))?;
+    let result = tracing::info_span!("compile").in_scope(|| scoopc_c::compile(&units, &options));
+    let program = result.map_err(|fault| diagnostic(fault, loader.sources))?;
     for file in program.files.values() {
         if !file.library && units.iter().all(|unit| unit.name != file.name) {
             let text = quotable(&file.name).unwrap_or_default();
             loader.sources.add(file.name.clone(), text.into());
         }
     }
-    let mut loaded = Loaded::of_program(program)?;
+    let mut compiled = Compiled::of_program(program)?;
     if let Some(task) = task {
-        (loaded.default_kinds, loaded.task_inputs) = (task.kinds, Some(task.inputs));
+        (compiled.default_kinds, compiled.task_inputs) = (task.kinds, Some(task.inputs));
     }
-    Ok(loaded)
+    Ok(compiled)
 }
 
 fn not_a_task(path: &Path, cause: impl std::fmt::Display) -> Failure {

@@ -1,7 +1,7 @@
 //! Temporal properties, and the definitions of the names in them.
 
-use super::reader::Reader;
 use crate::failure::Failure;
+use crate::reader::Reader;
 use crate::request::Request;
 use scoopc_engine::{Evidence, TextFile};
 use scoopc_ir::graph::Place;

@@ -1,15 +1,15 @@
 //! From files of Eiffel or of IR to a program.
 
-use super::formulas::refuse_expressions;
-use super::loaded::{Loaded, Loader};
 use crate::failure::Failure;
+use crate::formulas::refuse_expressions;
+use crate::loader::{Compiled, Loader};
 use scoopc_engine::Input;
 use scoopc_ir::{Program, Sources};
 use scoopc_scoop::Options;
 use scoopc_temporal::{Atom, Property, probes};
 use sha2::{Digest, Sha256};
 
-pub fn load_eiffel(loader: &mut Loader) -> Result<Loaded, Failure> {
+pub fn load_eiffel(loader: &mut Loader) -> Result<Compiled, Failure> {
     let Loader {
         request,
         formulas,
@@ -35,16 +35,16 @@ pub fn load_eiffel(loader: &mut Loader) -> Result<Loaded, Failure> {
     needed.retain(|probe| !options.probes.contains(probe));
     options.probes.extend(needed);
     let program = scoopc_scoop::compile(loader.paths, &loader.reader, &options, sources)?;
-    Ok(Loaded {
+    Ok(Compiled {
         source_digest: Some(digest(&program, sources, &options)),
         properties,
         probes: options.probes,
         propositions: names.into_iter().zip(atoms).collect(),
-        ..Loaded::of_program(program)?
+        ..Compiled::of_program(program)?
     })
 }
 
-pub fn load_ir(loader: &mut Loader) -> Result<Loaded, Failure> {
+pub fn load_ir(loader: &mut Loader) -> Result<Compiled, Failure> {
     let file = loader.reader.file(loader.single_path("a program in IR")?)?;
     let properties = loader.formulas.parse(None, loader.sources)?;
     let is_compiled_in = |atom: &Atom| !matches!(atom, Atom::Deadlock | Atom::Terminated);
@@ -58,13 +58,14 @@ pub fn load_ir(loader: &mut Loader) -> Result<Loaded, Failure> {
             "atoms are compiled in, so IR cannot be given any",
         ));
     }
-    let mut loaded = Loaded::of_program(scoopc_ir::parse(&file.file, file.text, loader.sources)?)?;
-    if let Input::Regions(program) = &loaded.input {
-        loaded.source_digest = Some(digest(program, loader.sources, &Options::default()));
+    let mut compiled =
+        Compiled::of_program(scoopc_ir::parse(&file.file, file.text, loader.sources)?)?;
+    if let Input::Regions(program) = &compiled.input {
+        compiled.source_digest = Some(digest(program, loader.sources, &Options::default()));
     }
-    Ok(Loaded {
+    Ok(Compiled {
         properties,
-        ..loaded
+        ..compiled
     })
 }
 

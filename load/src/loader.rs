@@ -1,8 +1,8 @@
 //! What the loaders of all languages get, and what they give.
 
-use super::formulas::Formulas;
-use super::reader::Reader;
 use crate::failure::Failure;
+use crate::formulas::Formulas;
+use crate::reader::Reader;
 use crate::request::Request;
 use scoopc_engine::{Input, Limits};
 use scoopc_ir::{Kind, ProbeRequest, Program, Sources};
@@ -28,7 +28,7 @@ impl<'a> Loader<'a> {
     }
 }
 
-pub struct Loaded {
+pub struct Compiled {
     pub input: Input,
     /// What is checked unless the request says otherwise.
     pub default_kinds: Vec<Kind>,
@@ -40,9 +40,9 @@ pub struct Loaded {
     pub task_inputs: Option<Vec<PathBuf>>,
 }
 
-impl Loaded {
-    pub fn new(input: Input, default_kinds: Vec<Kind>) -> Loaded {
-        Loaded {
+impl Compiled {
+    pub fn new(input: Input, default_kinds: Vec<Kind>) -> Compiled {
+        Compiled {
             input,
             default_kinds,
             properties: Vec::new(),
@@ -53,7 +53,7 @@ impl Loaded {
         }
     }
 
-    pub fn of_program(program: Program) -> Result<Loaded, Failure> {
+    pub fn of_program(program: Program) -> Result<Compiled, Failure> {
         scoopc_ir::verify(&program).map_err(|fault| {
             Failure::refused(format!(
                 "internal error: the compiled program is ill-formed: {fault}"
@@ -67,12 +67,12 @@ impl Loaded {
         tracing::info!(procedures = program.procs.len(), locations);
         let input = Input::of_program(program);
         let kinds = input.kinds().to_vec();
-        Ok(Loaded::new(input, kinds))
+        Ok(Compiled::new(input, kinds))
     }
 
     /// Each name stands for the input's proposition at its own position.
-    pub fn with_names(self, names: Vec<String>) -> Loaded {
-        Loaded {
+    pub fn with_names(self, names: Vec<String>) -> Compiled {
+        Compiled {
             propositions: names.into_iter().zip((0..).map(Atom::Named)).collect(),
             ..self
         }

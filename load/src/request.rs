@@ -4,8 +4,8 @@ use crate::failure::Failure;
 use crate::language::Language;
 use scoopc_c::DataModel;
 use scoopc_engine::{Input, MemoryModel};
-use scoopc_engine_symbolic::{Layer, Order};
 use scoopc_ir::{Kind, Runtime};
+use scoopc_tar::{Layer, Order};
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -64,7 +64,7 @@ pub struct Request {
     pub compare_net: bool,
     pub depth: Option<u64>,
     pub no_reduce: bool,
-    /// Keep the proofs for [`Problem::evidence`](crate::Problem::evidence).
+    /// Keep the proofs for an evidence file.
     pub certificates: bool,
 }
 

@@ -1,7 +1,8 @@
 //! Runs engines in turn or side by side, until one finds a violation, their proofs add up to the
 //! query, or all have given up.
 
-use scoopc_engine::{Conclusion, Engine, Job, JobSlots, Limits, Outcome, Reason, Refusal, Start};
+use crate::slots::JobSlots;
+use crate::{Conclusion, Engine, Job, Limits, Outcome, Reason, Refusal, Start};
 use scoopc_ir::{Diagnostic, Kind};
 use scoopc_search::{Limit, Monitor};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
@@ -43,7 +44,7 @@ struct Portfolio<'a> {
 
 /// The outcomes added up, and the name of the engine that has had the last word. The conclusion is
 /// `Finished` only if every kind is proved. An error is a query that no engine takes.
-pub fn run(
+pub fn run_portfolio(
     engines: &[Box<dyn Engine>],
     job: Job,
 ) -> Result<(Outcome, &'static str), Vec<Diagnostic>> {
@@ -231,7 +232,8 @@ impl Portfolio<'_> {
                     self.give_turn(helper, false, &limits.in_slot(slots.clone(), HELPER_WEIGHT));
                     dismiss_the_needless();
                 };
-                let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+                let builder =
+                    std::thread::Builder::new().stack_size(Limits::stack_bytes(STACK_BYTES));
                 if builder.spawn_scoped(threads, work).is_err() {
                     let outcome = Outcome::unknown(limits.reason(&Limit::Memory));
                     self.record(helper.engine.name(), false, &helper.kinds, Ok(outcome));

@@ -1,8 +1,8 @@
 //! Runs the system's C preprocessor against scoopc's own headers, and the system's for the rest.
 
-use super::reader::read_limited;
 use crate::failure::Failure;
 use crate::processes::{end_descendants, memory_of_descendants};
+use crate::reader::read_limited;
 use crate::request::Request;
 use scoopc_c::{DataModel, HEADERS, predefined_macros};
 use scoopc_engine::Limits;
