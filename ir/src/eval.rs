@@ -4,6 +4,11 @@ use crate::{Expr, IntType, Op, Type, Value};
 use cranelift_entity::EntityRef;
 use std::sync::Arc;
 
+const ONE_BIT: IntType = IntType {
+    bits: 1,
+    signed: false,
+};
+
 impl Expr {
     /// The value of a well-typed expression; `vars` is indexed by variable.
     #[inline]
@@ -26,6 +31,22 @@ impl Expr {
     }
 }
 
+impl Op {
+    /// The operator on the bits of Booleans and numbers, unless it gives a text or has three
+    /// operands. `ty` is the type of the first.
+    #[inline]
+    pub fn on_bits(self, ty: Type, a: u64, b: u64) -> u64 {
+        let (a, b) = (a as i64, b as i64);
+        (match (self, ty) {
+            (Op::To(Type::Int(int)), Type::Bool | Type::Int(_)) => int.wrap(a),
+            (Op::To(target), _) => convert(&Value::Bits(a), ty, target).bits(),
+            (_, Type::Int(int)) => on_integers(self, int, a, b),
+            (_, Type::Bool) => on_integers(self, ONE_BIT, a, b),
+            _ => on_reals(self, ty, f64::from_bits(a as u64), f64::from_bits(b as u64)).bits(),
+        }) as u64
+    }
+}
+
 fn apply(op: Op, ty: Type, operands: &[Expr], vars: &[Value]) -> Value {
     let bits = |index: usize| operands.get(index).map_or(0, |e| e.eval_bits(vars));
     let value = |index: usize| operands.get(index).map_or(Value::Null, |e| e.eval(vars));
@@ -43,15 +64,9 @@ fn apply(op: Op, ty: Type, operands: &[Expr], vars: &[Value]) -> Value {
             let character = char::from_u32(bits(0) as u32).unwrap_or(char::REPLACEMENT_CHARACTER);
             Value::Text(Arc::new(vec![character]))
         }
-        (_, Type::Int(int)) => Value::Bits(on_integers(op, int, bits(0), bits(1))),
-        (_, Type::Bool) => {
-            let one_bit = IntType {
-                bits: 1,
-                signed: false,
-            };
-            Value::Bits(on_integers(op, one_bit, bits(0), bits(1)))
+        (_, Type::Bool | Type::Int(_) | Type::F32 | Type::F64) => {
+            Value::Bits(op.on_bits(ty, bits(0) as u64, bits(1) as u64) as i64)
         }
-        (_, Type::F32 | Type::F64) => on_reals(op, ty, value(0).as_real(), value(1).as_real()),
         (_, Type::Text) => on_texts(op, value(0).chars(), &value(1), bits(2)),
         (_, Type::Addr) => on_addresses(op, &value(0), &value(1)),
         (_, Type::Ref) => {

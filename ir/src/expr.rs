@@ -41,7 +41,9 @@ pub enum Op {
     If,
     /// `T -> U` between Booleans, numbers and texts. Integers wrap, reals truncate and
     /// saturate, a number's text is decimal, and a text that is no number gives 0. Also between
-    /// integers and addresses: an integer is a plain number, and an address gives its offset.
+    /// integers and addresses: an integer is a plain number unless it [stands for an
+    /// address](crate::MemoryAction::Expose), and two addresses in one block give numbers that are
+    /// as far apart as they are.
     To(Type),
     /// `T, T -> T` on reals.
     Pow,

@@ -69,7 +69,6 @@ fn by_identity(op: Op, ty: Type, operands: &[Expr], proc: &Proc) -> Option<Expr>
                 fold(Op::Not, Type::Bool, inner)
             }
         }
-        (Op::SameBlock, [Apply(Op::To(_), ..), Const(_, Value::Bits(_))]) => Expr::bool(true),
         (
             Op::SameBlock,
             [Apply(Op::Offset, _, inner), other] | [other, Apply(Op::Offset, _, inner)],

@@ -1,6 +1,7 @@
 //! The concurrent control-flow graph, and the vocabulary that every stage shares.
 
 mod action;
+mod atomic;
 mod cap;
 mod cycles;
 mod entities;
@@ -26,6 +27,7 @@ mod value;
 mod verify;
 
 pub use action::{Action, CallKind, Callee, Place, Placement};
+pub use atomic::{Order, UpdateOp};
 pub use cap::{CAP, cap_reached};
 pub use entities::*;
 pub use expr::{Expr, Op};

@@ -3,8 +3,12 @@
 //! A value of [`Type::Addr`] is a plain number, of which 0 is the null pointer, or a block and an
 //! offset in bytes. An access outside a living block is a violation of [`crate::Kind::Memory`].
 //! Integers are stored with the low byte first.
+//!
+//! An integer as wide as an address may stand for one: the result of [`MemoryAction::Expose`], an
+//! address that is read as an integer, and what is computed from those. Its number depends on the
+//! *layout*, the places that blocks have in a run. A proof must hold for every layout.
 
-use crate::{BlockId, Expr, Type, Value, Var};
+use crate::{BlockId, Expr, Order, Type, UpdateOp, Value, Var};
 use smallvec::{SmallVec, smallvec};
 use std::sync::Arc;
 
@@ -14,6 +18,8 @@ pub struct Block {
     pub name: String,
     pub storage: Storage,
     pub shape: Arc<Shape>,
+    /// In every layout it starts at a multiple of this, a power of two.
+    pub alignment: u32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,6 +66,16 @@ impl Shape {
     }
 }
 
+impl Block {
+    /// As a noun phrase.
+    pub fn description(&self) -> String {
+        match self.storage {
+            Storage::Heap => format!("a block from `{}`", self.name),
+            _ => format!("`{}`", self.name),
+        }
+    }
+}
+
 impl BlockId {
     /// An address in a static block.
     pub fn address(self, offset: i64) -> Value {
@@ -74,9 +90,30 @@ impl BlockId {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum MemoryAction {
     /// Reads a value of the variable's type. Bytes that were never written hold any value.
-    Read(Var, Expr),
+    Read(Var, Expr, Order),
     /// Writes at the first operand the value of the second, which has the given type.
-    Write(Expr, Type, Expr),
+    Write(Expr, Type, Expr, Order),
+    /// Reads a value of the variable's type and writes a new one, in one atomic step.
+    Update {
+        old: Var,
+        op: UpdateOp,
+        address: Expr,
+        operand: Expr,
+        order: Order,
+    },
+    /// Reads an integer or an address of the variable's type, and in the same atomic step writes
+    /// `new` if it has found `expected`.
+    CompareSwap {
+        old: Var,
+        address: Expr,
+        expected: Expr,
+        new: Expr,
+        success: Order,
+        failure: Order,
+    },
+    Fence(Order),
+    /// Gives an address as an unsigned integer of the same width.
+    Expose(Var, Expr),
     /// Makes a block on the stack or the heap. It never fails.
     New {
         result: Var,
@@ -84,34 +121,67 @@ pub enum MemoryAction {
         size: Expr,
         zeroed: bool,
     },
-    /// Ends the life of the heap block that starts at the address, unless that is null.
+    /// Ends the life of the heap block that starts at the address, unless that is null. It
+    /// races as a write of every byte.
     Free(Expr),
     /// Ends the life of a stack block, unless the address is null.
     Leave(Expr),
     /// The size of the heap block that the address is in: -1 once that is freed, and 0 without one.
     Size(Var, Expr),
     /// Copies bytes, with the addresses among them. The ranges may overlap.
-    Copy { to: Expr, from: Expr, size: Expr },
+    Copy {
+        to: Expr,
+        from: Expr,
+        size: Expr,
+    },
     /// Sets bytes to a `u8`.
-    Fill { to: Expr, byte: Expr, size: Expr },
+    Fill {
+        to: Expr,
+        byte: Expr,
+        size: Expr,
+    },
 }
 
 macro_rules! operands {
     ($action:expr) => {{
         use MemoryAction::*;
         match $action {
-            Read(_, a) | Free(a) | Leave(a) | Size(_, a) | New { size: a, .. } => smallvec![a],
-            Write(a, _, b) => smallvec![a, b],
+            Fence(_) => smallvec![],
+            Read(_, a, _) | Free(a) | Leave(a) | Size(_, a) | Expose(_, a) => smallvec![a],
+            New { size, .. } => smallvec![size],
+            Write(a, _, b, _) => smallvec![a, b],
+            Update {
+                address, operand, ..
+            } => smallvec![address, operand],
+            CompareSwap {
+                address,
+                expected,
+                new,
+                ..
+            } => smallvec![address, expected, new],
             Copy { to, from: b, size } | Fill { to, byte: b, size } => smallvec![to, b, size],
         }
     }};
 }
 
 impl MemoryAction {
+    /// For a compare-and-swap, the order on success.
+    pub fn order(&self) -> Order {
+        use MemoryAction::*;
+        match *self {
+            Read(.., order) | Write(.., order) | Update { order, .. } | Fence(order) => order,
+            CompareSwap { success, .. } => success,
+            _ => Order::Plain,
+        }
+    }
+
     pub fn defined(&self) -> Option<Var> {
         use MemoryAction::*;
         match self {
-            Read(result, _) | Size(result, _) | New { result, .. } => Some(*result),
+            Read(result, ..) | Size(result, _) | Expose(result, _) | New { result, .. } => {
+                Some(*result)
+            }
+            Update { old, .. } | CompareSwap { old, .. } => Some(*old),
             _ => None,
         }
     }
@@ -119,7 +189,10 @@ impl MemoryAction {
     pub(crate) fn defined_mut(&mut self) -> Option<&mut Var> {
         use MemoryAction::*;
         match self {
-            Read(result, _) | Size(result, _) | New { result, .. } => Some(result),
+            Read(result, ..) | Size(result, _) | Expose(result, _) | New { result, .. } => {
+                Some(result)
+            }
+            Update { old, .. } | CompareSwap { old, .. } => Some(old),
             _ => None,
         }
     }

@@ -76,6 +76,12 @@ pub enum InputKind {
     Character,
     /// A value picked at random.
     Arbitrary,
+    /// Whether something happens that is allowed and rare, such as a weak compare-and-swap's
+    /// failure. A plain run takes `false`.
+    Spurious,
+    /// Whether the run stands for every layout of memory, as those of a proof do. Its range is 1
+    /// alone, and a single run takes 0.
+    AnyLayout,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -187,6 +193,11 @@ impl Program {
             Type::Addr => self.address_bytes.unwrap_or(0).into(),
             Type::Text | Type::Ref => 0,
         }
+    }
+
+    /// The unsigned integer that is as wide as an address.
+    pub fn address_as_integer(&self) -> Type {
+        Type::int(8 * self.size_of(Type::Addr) as u8, false)
     }
 
     pub fn position(&self, span: Span) -> Position {

@@ -46,7 +46,7 @@ pub enum ThreadAction {
     Await(Expr),
     /// Waits for the lock, and takes it. A thread that holds it exclusively waits for ever.
     Lock(Expr, LockMode),
-    /// Takes the lock if that needs no waiting, and gives whether it did.
+    /// Takes the lock if that needs no waiting, and gives whether it did. A failure orders nothing.
     TryLock(Var, Expr, LockMode),
     /// Gives up a lock. If the thread does not hold it: a violation of [`crate::Kind::Memory`].
     Unlock(Expr),
@@ -120,7 +120,10 @@ impl std::ops::Add for Origin {
 
     /// The origin of a location in a callee, from that of the call.
     fn add(self, inner: Origin) -> Origin {
-        Origin(self.0.wrapping_add(inner.0))
+        match inner {
+            Origin::GHOST => inner,
+            _ => Origin(self.0.wrapping_add(inner.0)),
+        }
     }
 }
 

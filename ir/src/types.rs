@@ -67,6 +67,26 @@ impl Type {
     pub const fn int(bits: u8, signed: bool) -> Type {
         Type::Int(IntType { bits, signed })
     }
+
+    /// The bytes that memory holds for the bits of a value, the first one lowest.
+    #[inline]
+    pub fn stored(self, bits: u64) -> u64 {
+        match self {
+            Type::F32 => (f64::from_bits(bits) as f32).to_bits().into(),
+            _ => bits,
+        }
+    }
+
+    /// The bits of the value that these bytes hold. Those past its size must be zero.
+    #[inline]
+    pub fn loaded(self, bytes: u64) -> u64 {
+        match self {
+            Type::Int(int) => int.wrap(bytes as i64) as u64,
+            Type::Bool => (bytes != 0).into(),
+            Type::F32 => f64::from(f32::from_bits(bytes as u32)).to_bits(),
+            _ => bytes,
+        }
+    }
 }
 
 impl fmt::Display for Type {

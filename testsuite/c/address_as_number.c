@@ -1,5 +1,5 @@
-// check: --engine cover --property assertion => unknown
-// check: --engine tar --property assertion => unknown
+// check: --engine cover --property assertion => assertion
+// check: --engine tar --property assertion => assertion
 #include <assert.h>
 #include <pthread.h>
 int cell;

@@ -35,7 +35,7 @@ impl Subject<'_> {
     fn sharing(&self, site: Site, exposed: &HashSet<Site>) -> Sharing {
         let action = &self.program.procs[site.0].locations[site.1].edges[0].action;
         // Where races are allowed, a contended variable is likely to have some.
-        let is_variable = matches!(action, Action::Memory(MemoryAction::Read(_, address) | MemoryAction::Write(address, ..)) if address.constant().is_some());
+        let is_variable = matches!(action, Action::Memory(MemoryAction::Read(_, address, _) | MemoryAction::Write(address, ..)) if address.constant().is_some());
         match self.analysis {
             Some(analysis) if analysis.is_mover(site) => Sharing::Safe,
             Some(_)

@@ -43,8 +43,9 @@ char **__scoopc_arguments(int count) {
 /* A direct call of these two allocates in place. */
 void *malloc(size_t size) { return __builtin_malloc(size); }
 void *calloc(size_t count, size_t size) { return __builtin_calloc(count, size); }
-void *aligned_alloc(size_t alignment, size_t size) { return __builtin_malloc(size); }
-int posix_memalign(void **result, size_t alignment, size_t size) { *result = __builtin_malloc(size); return 0; }
+/* In a run, a block starts at a multiple of 4096 and of the greatest power of two within its size. */
+void *aligned_alloc(size_t alignment, size_t size) { return __builtin_malloc(alignment > 4096 && alignment > size ? alignment : size); }
+int posix_memalign(void **result, size_t alignment, size_t size) { *result = aligned_alloc(alignment, size); return 0; }
 void free(void *block) { __scoopc_free(block); }
 void *realloc(void *old, size_t size) {
   void *block = old && size == 0 ? 0 : __builtin_malloc(size);
@@ -56,9 +57,12 @@ void *realloc(void *old, size_t size) {
   return block;
 }
 
+/* True in a proof. A single run has one layout, and goes on with that. */
+static _Bool is_for_any_layout(void) { return __scoopc_any_layout(1, 1, "whether the run is for any layout"); }
+
 /* No address is given twice here, so a compare-and-swap would fail where a real one can succeed. */
 void __scoopc_rule_out_reuse(void *found, void *expected) {
-  if (found != expected && __scoopc_size(found) > 0 && __scoopc_size(expected) < 0)
+  if (found != expected && __scoopc_size(found) > 0 && __scoopc_size(expected) < 0 && is_for_any_layout())
     __scoopc_unsupported("a compare-and-swap that expects a freed block, whose address may have been given again (ABA)");
 }
 
@@ -80,6 +84,7 @@ static int rank_of(void *address) {
   return rank;
 }
 _Bool __scoopc_precedes(void *first, void *second) {
+  if (!is_for_any_layout()) return (char *)first < (char *)second;
   __VERIFIER_atomic_begin();
   rank_of(second);
   int rank = rank_of(first);

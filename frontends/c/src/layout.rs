@@ -94,18 +94,30 @@ impl<'a> Layouts<'a> {
         match ty {
             Ty::Void | Ty::Bool | Ty::Function(_) => scalar(1),
             Ty::Integer(integer) => scalar(u64::from(integer.int.bits / 8)),
+            Ty::Int128 { .. } => Some((16, 16)),
             Ty::Float => scalar(4),
             Ty::Double => scalar(8),
             Ty::Pointer(_) => scalar(word),
             Ty::Opaque { size, .. } => Some((size.into(), if size == 12 { 4 } else { 16 })),
-            Ty::Atomic(inner) => self
-                .measure(*inner)
-                .map(|(size, align)| (size, if size == 8 { 8 } else { align })),
+            Ty::Atomic(inner) => self.measure(*inner).map(|(size, align)| match size {
+                2 | 4 | 8 | 16 => (size, align.max(size)),
+                _ => (size, align),
+            }),
             Ty::Array(element, Length::Known(length)) => self
                 .measure(*element)
                 .map(|(size, align)| (size.saturating_mul(length), align)),
             Ty::Array(..) => None,
             Ty::Record(id) => self.records[id].as_ref().map(|it| (it.size, it.align)),
+        }
+    }
+
+    /// What the address of every object of the type is a multiple of.
+    pub fn alignment(&self, ty: Ty) -> u32 {
+        match ty {
+            Ty::Array(element, _) => self.alignment(*element),
+            _ => self
+                .measure(ty)
+                .map_or(1, |it| 1 << it.1.trailing_zeros().min(12)),
         }
     }
 

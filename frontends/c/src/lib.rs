@@ -25,6 +25,8 @@ const LIBRARY: &str = concat!(
     include_str!("../library/string.c"),
     "# 1 \"<stdio.c>\"\n",
     include_str!("../library/stdio.c"),
+    "# 1 \"<int128.c>\"\n",
+    include_str!("../library/int128.c"),
 );
 
 #[derive(Clone, Debug, Default)]

@@ -45,6 +45,9 @@ pub enum Ty<'a> {
     Void,
     Bool,
     Integer(Integer),
+    Int128 {
+        signed: bool,
+    },
     Float,
     Double,
     Pointer(&'a Ty<'a>),
@@ -140,7 +143,8 @@ impl<'a> Ty<'a> {
         }
     }
 
-    /// As [`Ty::scalar`], for an argument or a result: a record travels by its address.
+    /// As [`Ty::scalar`], for an argument or a result: a record or a 128-bit integer travels
+    /// by its address.
     pub fn passed(self) -> Option<Type> {
         self.scalar().or((self != Ty::Void).then_some(Type::Addr))
     }
@@ -172,6 +176,9 @@ impl<'a> Ty<'a> {
     pub fn common(self, other: Ty<'a>) -> Ty<'a> {
         match (self.promoted(), other.promoted()) {
             (Ty::Double, _) | (_, Ty::Double) => Ty::Double,
+            (Ty::Int128 { signed: a }, Ty::Int128 { signed: b }) => Ty::Int128 { signed: a && b },
+            (wide @ Ty::Int128 { .. }, Ty::Integer(_))
+            | (Ty::Integer(_), wide @ Ty::Int128 { .. }) => wide,
             (Ty::Integer(a), Ty::Integer(b)) => {
                 let (low, high) = if a.rank <= b.rank { (a, b) } else { (b, a) };
                 let signed = high.int.signed && (low.int.signed || low.int.bits < high.int.bits);

@@ -17,11 +17,13 @@ use crate::{Caveat, InputKind};
 const FORMAT_NAME: &str = "scoopc-ir";
 const FORMAT_VERSION: u32 = 1;
 
-const INPUT_KINDS: [(&str, InputKind); 4] = [
+const INPUT_KINDS: [(&str, InputKind); 6] = [
     ("clock", InputKind::Clock),
     ("line", InputKind::Line),
     ("character", InputKind::Character),
     ("arbitrary", InputKind::Arbitrary),
+    ("spurious", InputKind::Spurious),
+    ("any-layout", InputKind::AnyLayout),
 ];
 
 const CAVEATS: [(&str, Caveat); 2] = [

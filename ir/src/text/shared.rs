@@ -3,7 +3,10 @@
 use super::cursor::{Cursor, Parsed};
 use super::print_action::list;
 use super::spelling;
-use crate::{Action, Block, Expr, LockMode, MemoryAction, Proc, Shape, Storage, ThreadAction, Var};
+use crate::{
+    Action, Block, Expr, LockMode, MemoryAction, Order, Proc, Shape, Storage, ThreadAction,
+    UpdateOp, Var,
+};
 use std::fmt::{self, Display, Formatter};
 use std::sync::Arc;
 
@@ -13,11 +16,32 @@ const MODES: [(&str, LockMode); 2] = [
     ("shared", LockMode::Shared),
 ];
 
+const ORDERS: [(&str, Order); 5] = [
+    ("relaxed", Order::Relaxed),
+    ("acquire", Order::Acquire),
+    ("release", Order::Release),
+    ("acq_rel", Order::AcqRel),
+    ("seq_cst", Order::SeqCst),
+];
+const UPDATES: [(&str, UpdateOp); 7] = [
+    ("exchange", UpdateOp::Exchange),
+    ("add", UpdateOp::Add),
+    ("sub", UpdateOp::Sub),
+    ("and", UpdateOp::And),
+    ("or", UpdateOp::Or),
+    ("xor", UpdateOp::Xor),
+    ("nand", UpdateOp::Nand),
+];
+
 impl Display for MemoryAction {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Self::Read(..) => f.write_str("read"),
             Self::Write(..) => f.write_str("write"),
+            Self::Update { op, .. } => write!(f, "update {}", spelling(&UPDATES, *op)),
+            Self::CompareSwap { .. } => f.write_str("compare_swap"),
+            Self::Fence(_) => f.write_str("fence"),
+            Self::Expose(..) => f.write_str("expose"),
             Self::New {
                 block,
                 zeroed: false,
@@ -34,6 +58,12 @@ impl Display for MemoryAction {
             Self::Copy { .. } => f.write_str("copy"),
             Self::Fill { .. } => f.write_str("fill"),
         }?;
+        if self.order().is_atomic() {
+            write!(f, " {}", spelling(&ORDERS, self.order()))?;
+        }
+        if let Self::CompareSwap { failure, .. } = self {
+            write!(f, " {}", spelling(&ORDERS, *failure))?;
+        }
         write!(f, "{}", list(self.operands().iter()))
     }
 }
@@ -95,6 +125,9 @@ impl Display for Block {
                 write!(f, "{word} {size} {}", list(values))
             }
         }?;
+        if self.alignment > 1 {
+            write!(f, " align {}", self.alignment)?;
+        }
         match *self.shape {
             Shape::Plain => Ok(()),
             _ => write!(f, " as {}", self.shape),
@@ -124,11 +157,13 @@ impl Cursor<'_> {
             } else {
                 return self.expected("`static`, `constant`, `stack` or `heap`");
             };
+        let alignment = self.after("align", |cursor| cursor.word("an alignment"))?;
         let shape = self.after("as", |cursor| cursor.shape(0))?;
         Ok(Block {
             name,
             storage,
             shape: shape.unwrap_or(Arc::new(Shape::Plain)),
+            alignment: alignment.unwrap_or(1),
         })
     }
 
@@ -168,6 +203,37 @@ impl Cursor<'_> {
         self.eat_one_of(&MODES).unwrap_or(LockMode::Exclusive)
     }
 
+    fn order(&mut self) -> Order {
+        self.eat_one_of(&ORDERS).unwrap_or(Order::Plain)
+    }
+
+    fn update(&mut self, proc: &Proc, old: Var) -> Parsed<MemoryAction> {
+        let Some(op) = self.eat_one_of(&UPDATES) else {
+            return self.expected("an operator such as `exchange` or `add`");
+        };
+        let (order, [address, operand]) = (self.order(), self.operands(proc)?);
+        Ok(MemoryAction::Update {
+            old,
+            op,
+            address,
+            operand,
+            order,
+        })
+    }
+
+    fn compare_swap(&mut self, proc: &Proc, old: Var) -> Parsed<MemoryAction> {
+        let (success, failure) = (self.order(), self.order());
+        let [address, expected, new] = self.operands(proc)?;
+        Ok(MemoryAction::CompareSwap {
+            old,
+            address,
+            expected,
+            new,
+            success,
+            failure,
+        })
+    }
+
     /// Reads an action on memory or threads, if one comes next.
     pub fn eat_shared_action(
         &mut self,
@@ -186,7 +252,13 @@ impl Cursor<'_> {
                 result,
                 thread: self.operand(proc)?,
             }),
-            Some(var) if eat("read") => Action::Memory(Read(var, self.operand(proc)?)),
+            Some(var) if eat("read") => {
+                let order = self.order();
+                Action::Memory(Read(var, self.operand(proc)?, order))
+            }
+            Some(old) if eat("update") => Action::Memory(self.update(proc, old)?),
+            Some(old) if eat("compare_swap") => Action::Memory(self.compare_swap(proc, old)?),
+            Some(var) if eat("expose") => Action::Memory(Expose(var, self.operand(proc)?)),
             Some(var) if eat("size") => Action::Memory(Size(var, self.operand(proc)?)),
             Some(result) if eat("allocate") => Action::Memory(New {
                 result,
@@ -204,8 +276,12 @@ impl Cursor<'_> {
             }
             Some(_) => return Ok(None),
             None if eat("write") => {
-                let [address, value] = self.operands(proc)?;
-                Action::Memory(Write(address, value.ty(proc), value))
+                let (order, [address, value]) = (self.order(), self.operands(proc)?);
+                Action::Memory(Write(address, value.ty(proc), value, order))
+            }
+            None if eat("fence") => {
+                let order = self.order();
+                Action::Memory(self.operands(proc).map(|[]| Fence(order))?)
             }
             None if eat("free") => Action::Memory(Free(self.operand(proc)?)),
             None if eat("leave") => Action::Memory(Leave(self.operand(proc)?)),

@@ -123,7 +123,8 @@ fn check_input(input: &Input) -> Checked {
     check_type(input.ty)?;
     let suits_kind = match input.kind {
         InputKind::Clock => input.ty == Type::I64,
-        InputKind::Character => matches!(input.ty, Type::Int(_)),
+        InputKind::Spurious => input.ty == Type::Bool,
+        InputKind::Character | InputKind::AnyLayout => matches!(input.ty, Type::Int(_)),
         InputKind::Line | InputKind::Arbitrary => input.ty != Type::Ref,
     };
     require(suits_kind, "an input of this kind cannot have this type")?;

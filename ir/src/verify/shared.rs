@@ -5,6 +5,10 @@ use super::{Checked, check_type, lookup, require};
 use crate::*;
 
 pub(super) fn check_block(program: &Program, block: &Block) -> Checked {
+    require(
+        block.alignment.is_power_of_two(),
+        "its alignment is no power of two",
+    )?;
     let Storage::Static { size, initial, .. } = &block.storage else {
         return Ok(());
     };
@@ -63,10 +67,39 @@ impl Scope<'_> {
     pub fn on_memory(&self, action: &MemoryAction) -> Checked {
         use MemoryAction::*;
         let types: &[Type] = match action {
-            Read(var, _) => self
+            Read(var, ..) => self
                 .storable(lookup(&self.proc.vars, *var)?.ty)
                 .map(|()| &[Type::Addr])?,
-            Write(_, ty, _) => {
+            Update { old, op, order, .. } => {
+                let ty = lookup(&self.proc.vars, *old)?.ty;
+                self.storable(ty)?;
+                require(order.is_atomic(), "an update needs an order")?;
+                let operand = op.operand_type(ty);
+                require(operand.is_some(), "this update does not apply to the type")?;
+                &[Type::Addr, operand.unwrap_or(ty)]
+            }
+            CompareSwap {
+                old,
+                success,
+                failure,
+                ..
+            } => {
+                let ty = lookup(&self.proc.vars, *old)?.ty;
+                require(
+                    matches!(ty, Type::Bool | Type::Int(_) | Type::Addr),
+                    "a compare-and-swap is of an integer or an address",
+                )?;
+                require(
+                    success.is_atomic() && failure.is_atomic(),
+                    "a compare-and-swap needs two orders",
+                )?;
+                &[Type::Addr, ty, ty]
+            }
+            Fence(order) => require(order.is_atomic(), "a fence needs an order").map(|()| &[])?,
+            Expose(var, _) => self
+                .assigns(Some(*var), self.program.address_as_integer())
+                .map(|()| &[Type::Addr])?,
+            Write(_, ty, ..) => {
                 self.storable(*ty)?;
                 &[Type::Addr, *ty]
             }

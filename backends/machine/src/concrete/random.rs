@@ -149,7 +149,7 @@ impl Execution<'_> {
             typed.extend(console.read_line().chars());
         }
         let (ty, value) = match input.kind {
-            InputKind::Arbitrary => return Ok(None),
+            InputKind::Arbitrary | InputKind::Spurious | InputKind::AnyLayout => return Ok(None),
             InputKind::Clock => (
                 Type::I64,
                 Value::Bits(console.start_time() + scheduler.now / 1_000_000),

@@ -218,7 +218,7 @@ fn input_options(input: &Input) -> Options {
                     .chars()
                     .map(|character| character as i128)
                     .collect(),
-                InputKind::Line | InputKind::Arbitrary => vec![0, 1, 2, 3, -1, 7, 100, low, high],
+                _ => vec![0, 1, 2, 3, -1, 7, 100, low, high],
             };
             let possible = numbers
                 .into_iter()

@@ -1,21 +1,25 @@
 //! A block of memory at run time.
 
 use super::code::Site;
+use super::pages::{Cell, Pages};
 use scoopc_ir::{BlockId, LockMode, Program, Storage, Type, Value};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// Flags of a cell, above its byte.
-const UNSET: u16 = 0x100;
-const IN_POINTER: u16 = 0x200;
+const UNSET: Cell = 0x100;
+const IN_POINTER: Cell = 0x200;
+/// In place of its byte, the cell has an offset in a [source](super::uninitialised).
+const TIED: Cell = 0x400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Touch {
     Read,
     Write,
-    /// Ends the block's life.
     Free,
+    /// Ends the life of a stack block, which is no access.
+    Leave,
 }
 
 /// Plain accesses of a thread that has not synchronised since.
@@ -39,7 +43,9 @@ impl Mark {
 pub struct Block {
     pub declaration: BlockId,
     pub is_alive: bool,
-    cells: SmallVec<[u16; 8]>,
+    cells: Pages,
+    /// The source of each cell that is tied to one.
+    pub sources: BTreeMap<u32, u32>,
     /// The objects of the addresses that start at these offsets.
     pub pointers: BTreeMap<u32, u32>,
     /// Sorted. They belong to threads that are between steps.
@@ -54,14 +60,23 @@ pub enum Contents {
     Value(Value),
     /// Some of the bytes were never written.
     Unset,
-    /// Part of an address, or an address where a number is wanted.
+    /// Part of an address, or an address where a real is wanted.
     Opaque,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Byte {
+    Known(u8),
+    Unset,
+    /// To this offset of a source.
+    Tied(u32, u32),
 }
 
 /// Bytes on their way from one place to another.
 pub struct Excerpt {
-    cells: SmallVec<[u16; 8]>,
+    cells: SmallVec<[Cell; 8]>,
     pointers: Vec<(u32, u32)>,
+    sources: Vec<(u32, u32)>,
 }
 
 impl Block {
@@ -69,7 +84,8 @@ impl Block {
         Block {
             declaration,
             is_alive: true,
-            cells: smallvec![if is_zeroed { 0 } else { UNSET }; size as usize],
+            cells: Pages::filled(if is_zeroed { 0 } else { UNSET }, size),
+            sources: BTreeMap::new(),
             pointers: BTreeMap::new(),
             marks: Vec::new(),
             holders: Vec::new(),
@@ -89,7 +105,7 @@ impl Block {
     }
 
     pub fn size(&self) -> u32 {
-        self.cells.len() as u32
+        self.cells.len()
     }
 
     /// Only the marks remain, for the accesses that still come.
@@ -101,109 +117,124 @@ impl Block {
         };
     }
 
-    fn cells(&self, range: &Range<u32>) -> &[u16] {
-        &self.cells[range.start as usize..range.end as usize]
-    }
-
+    /// An address is `word` bytes long.
     #[inline]
-    pub fn read(&self, range: Range<u32>, ty: Type) -> Contents {
+    pub fn read(&self, range: Range<u32>, ty: Type, word: u32) -> Contents {
         let (mut bits, mut flags) = (0_u64, 0);
-        for &cell in self.cells(&range).iter().rev() {
+        for &cell in self.cells.read(range.clone()).iter().rev() {
             (bits, flags) = (bits << 8 | u64::from(cell as u8), flags | cell);
         }
-        let bits = bits as i64;
         if flags & IN_POINTER != 0 {
-            let unused = 64 - 8 * range.len();
+            let is_word = range.len() == word as usize && matches!(ty, Type::Addr | Type::Int(_));
             return match self.pointers.get(&range.start) {
-                Some(&object) if ty == Type::Addr => Contents::Value(Value::Address {
+                Some(&object) if is_word => Contents::Value(Value::Address {
                     object,
-                    offset: bits << unused >> unused,
+                    offset: Type::int(8 * word as u8, true).loaded(bits) as i64,
                 }),
                 _ => Contents::Opaque,
             };
-        } else if flags & UNSET != 0 {
+        } else if flags & (UNSET | TIED) != 0 {
             return Contents::Unset;
         }
-        Contents::Value(match ty {
-            Type::Int(int) => Value::Bits(int.wrap(bits)),
-            Type::Bool => Value::bool(bits != 0),
-            Type::F32 => Value::real(f32::from_bits(bits as u32).into()),
-            _ => Value::Bits(bits),
-        })
+        Contents::Value(Value::Bits(ty.loaded(bits) as i64))
     }
 
-    /// The cells, which are about to be overwritten. An address is `word` bytes long.
+    pub fn bytes(&self, range: Range<u32>) -> SmallVec<[Byte; 8]> {
+        let cells = self.cells.read(range.clone()).into_iter().zip(range);
+        cells
+            .map(|(cell, at)| match self.sources.get(&at) {
+                Some(&source) => Byte::Tied(source, (cell as u8).into()),
+                None if cell == UNSET => Byte::Unset,
+                None => Byte::Known(cell as u8),
+            })
+            .collect()
+    }
+
     #[inline]
-    fn overwrite(&mut self, range: &Range<u32>, word: u32) -> &mut [u16] {
+    fn overwrite(&mut self, range: Range<u32>, cells: impl IntoIterator<Item = Cell>, word: u32) {
         if !self.pointers.is_empty() && !range.is_empty() {
             let overlapping = (range.start + 1).saturating_sub(word.max(1))..range.end;
             self.pointers
                 .extract_if(overlapping, |_, _| true)
                 .for_each(drop);
         }
-        &mut self.cells[range.start as usize..range.end as usize]
+        if !self.sources.is_empty() {
+            self.sources
+                .extract_if(range.clone(), |_, _| true)
+                .for_each(drop);
+        }
+        self.cells.write(range, cells);
     }
 
     #[inline]
     pub fn write(&mut self, range: Range<u32>, ty: Type, value: &Value, word: u32) {
-        let flag = if value.object().is_some() {
-            IN_POINTER
-        } else {
-            0
-        };
-        for (cell, byte) in self
-            .overwrite(&range, word)
-            .iter_mut()
-            .zip(bytes_of(ty, value))
-        {
-            *cell = flag | u16::from(byte);
-        }
+        let flag = value.object().map_or(0, |_| IN_POINTER);
+        let bytes = ty.stored(value.bits() as u64).to_le_bytes();
+        self.overwrite(
+            range.clone(),
+            bytes.map(|byte| flag | Cell::from(byte)),
+            word,
+        );
         self.pointers
             .extend(value.object().map(|object| (range.start, object)));
     }
 
-    /// Gives the bytes that were never written those of the value.
-    pub fn settle(&mut self, range: Range<u32>, ty: Type, value: &Value) {
-        let cells = self.cells[range.start as usize..range.end as usize].iter_mut();
-        cells
-            .zip(bytes_of(ty, value))
-            .filter(|it| *it.0 == UNSET)
-            .for_each(|(cell, byte)| *cell = byte.into());
+    /// Writes the bytes of a source from this offset on, whatever they will be.
+    pub fn write_tied(&mut self, range: Range<u32>, (source, offset): (u32, u32), word: u32) {
+        self.overwrite(range.clone(), (offset..).map(|at| TIED | at as Cell), word);
+        self.sources.extend(range.map(|at| (at, source)));
+    }
+
+    pub fn first_unset(&self, range: Range<u32>) -> Option<u32> {
+        let position = self
+            .cells
+            .read(range.clone())
+            .iter()
+            .position(|&it| it == UNSET)?;
+        Some(range.start + position as u32)
+    }
+
+    /// Ties the unset bytes to a source that is as long as the range.
+    pub fn tie(&mut self, range: Range<u32>, source: u32) {
+        for (cell, at) in self
+            .cells
+            .read(range.clone())
+            .into_iter()
+            .zip(range.clone())
+        {
+            if cell == UNSET {
+                self.write_tied(at..at + 1, (source, at - range.start), 1);
+            }
+        }
+    }
+
+    /// Gives an unset byte its value.
+    pub fn settle(&mut self, offset: u32, byte: u8) {
+        self.cells.write(offset..offset + 1, [byte.into()]);
     }
 
     pub fn fill(&mut self, range: Range<u32>, byte: u8, word: u32) {
-        self.overwrite(&range, word).fill(byte.into());
+        self.overwrite(range, std::iter::repeat(byte.into()), word);
     }
 
     pub fn excerpt(&self, range: Range<u32>, word: u32) -> Excerpt {
+        let relative = |(offset, &object): (&u32, &u32)| (offset - range.start, object);
         let whole = self
             .pointers
             .range(range.clone())
             .filter(|it| it.0 + word <= range.end);
         Excerpt {
-            cells: self.cells(&range).into(),
-            pointers: whole
-                .map(|(offset, &object)| (offset - range.start, object))
-                .collect(),
+            cells: self.cells.read(range.clone()),
+            pointers: whole.map(relative).collect(),
+            sources: self.sources.range(range.clone()).map(relative).collect(),
         }
     }
 
     pub fn paste(&mut self, range: Range<u32>, excerpt: Excerpt, word: u32) {
-        self.overwrite(&range, word).copy_from_slice(&excerpt.cells);
-        self.pointers.extend(
-            excerpt
-                .pointers
-                .into_iter()
-                .map(|(offset, object)| (range.start + offset, object)),
-        );
+        let placed = |(offset, object)| (range.start + offset, object);
+        self.overwrite(range.clone(), excerpt.cells, word);
+        self.pointers
+            .extend(excerpt.pointers.into_iter().map(placed));
+        self.sources.extend(excerpt.sources.into_iter().map(placed));
     }
-}
-
-fn bytes_of(ty: Type, value: &Value) -> [u8; 8] {
-    let bits = if ty == Type::F32 {
-        (value.as_real() as f32).to_bits().into()
-    } else {
-        value.bits()
-    };
-    bits.to_le_bytes()
 }

@@ -5,6 +5,7 @@ use super::object::Object;
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 use scoopc_ir::*;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 
 /// Constants of the program that inputs are tried with, besides the smallest numbers.
 const MAX_CONSTANTS: usize = 24;
@@ -127,6 +128,11 @@ pub struct Machine<'c> {
     pub(super) kinds: Vec<Kind>,
     pub(super) finds_races: bool,
     pub(super) finds_deadlocks: bool,
+    /// Whether an attempt to take a free lock may fail. A failure orders nothing, and so a race that
+    /// lies across one also shows as two accesses side by side (Boehm and Adve, PLDI 2008).
+    pub tries_fail_spuriously: bool,
+    /// Whether some step has found a lock busy.
+    pub has_failed_try: AtomicBool,
     pub(super) rules: SecondaryMap<ProcId, SecondaryMap<Loc, (Sharing, Boundary)>>,
     /// The locations from which a step may come to an access that leaves a mark.
     pub(super) marking: SecondaryMap<ProcId, EntitySet<Loc>>,
@@ -160,9 +166,13 @@ impl<'c> Machine<'c> {
                 }
                 let sharing = sharing((id, loc));
                 let boundary = match &edge.action {
-                    Action::Memory(MemoryAction::New { .. }) | Action::Thread(Current(_) | End) => {
-                        Never
-                    }
+                    Action::Memory(
+                        MemoryAction::New { .. }
+                        | MemoryAction::Fence(_)
+                        | MemoryAction::Expose(..),
+                    )
+                    | Action::Thread(Current(_) | End) => Never,
+                    Action::Memory(access) if access.order().is_atomic() => Always,
                     Action::Thread(Enlist(_) | Park(_) | Notify { .. }) if !finds_deadlocks => {
                         Never
                     }
@@ -203,6 +213,8 @@ impl<'c> Machine<'c> {
         }
         Machine {
             marking,
+            tries_fail_spuriously: false,
+            has_failed_try: AtomicBool::new(false),
             code,
             kinds: kinds.to_vec(),
             finds_races: kinds.contains(&Kind::DataRace),

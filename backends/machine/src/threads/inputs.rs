@@ -72,7 +72,7 @@ impl<H: Host> Interpreter<'_, H> {
         }
     }
 
-    fn index_of(&self, var: Var) -> u32 {
+    pub(super) fn index_of(&self, var: Var) -> u32 {
         self.thread.frames.last().map_or(0, |top| top.base) + var.as_u32()
     }
 
@@ -158,7 +158,7 @@ impl<H: Host> Interpreter<'_, H> {
             && let Some(position) = self.open_position(source).filter(|_| is_last_use(source))
         {
             let open = self.thread.open_inputs.remove(position);
-            self.set(copy, self.eval(&Expr::Var(source)));
+            self.set(copy, self.variables()[source.index()].clone());
             self.open(OpenInput {
                 index: self.index_of(copy),
                 ..open
@@ -219,7 +219,11 @@ impl<H: Host> Interpreter<'_, H> {
             let mut is_fixed = true;
             other.for_each_var(&mut |it| is_fixed &= self.open_position(it).is_none());
             let Type::Int(int) = ty else { return None };
-            is_fixed.then(|| int.widen(self.eval(other).bits()))
+            other.for_each_var(&mut |it| {
+                is_fixed &= !self.thread.has_numeric_addresses
+                    || self.variables()[it.index()].object().is_none()
+            });
+            is_fixed.then(|| int.widen(other.eval_bits(self.variables())))
         };
         let is_it = |operand: &Expr| match operand {
             Expr::Apply(Op::To(wide), narrow @ Type::Int(_), inner) => {

@@ -92,6 +92,12 @@ pub trait Host {
 
     fn decide(&mut self, _ticket: u32, _value: i64) {}
 
+    /// The block stands for what this event reads, from so many bytes after its address.
+    fn introduce_source(&mut self, _source: u32, _ticket: u32, _distance: u32) {}
+
+    /// A byte that was never written has been given a value.
+    fn decide_byte(&mut self, _object: u32, _offset: u32, _byte: u8) {}
+
     /// The event, and those since, have not happened after all.
     fn withdraw(&mut self, _ticket: u32) {}
 
@@ -233,13 +239,33 @@ impl<'r, H: Host> Interpreter<'r, H> {
     }
 
     #[inline]
-    fn base(&self) -> usize {
+    pub fn base(&self) -> usize {
         self.thread.frames.last().map_or(0, |top| top.base as usize)
     }
 
     #[inline]
-    pub fn eval(&self, expr: &Expr) -> Value {
-        expr.eval(&self.thread.values[self.base()..])
+    pub fn variables(&self) -> &[Value] {
+        &self.thread.values[self.base()..]
+    }
+
+    pub fn proc(&self) -> &'r Proc {
+        let top = self.thread.frames.last();
+        &self.code.program.procs[top.map_or(self.code.program.entry, |top| top.proc)]
+    }
+
+    #[inline]
+    pub fn eval(&mut self, expr: &Expr) -> Value {
+        if self.thread.has_numeric_addresses {
+            // The edge has been checked, unless its operands do not matter.
+            return self.exact(expr).unwrap_or(Value::Bits(0));
+        }
+        expr.eval(self.variables())
+    }
+
+    #[inline]
+    fn assign(&mut self, var: Var, expr: &Expr) {
+        let value = self.eval(expr);
+        self.set(var, value);
     }
 
     #[inline]
@@ -249,6 +275,9 @@ impl<'r, H: Host> Interpreter<'r, H> {
         self.thread
             .open_inputs
             .retain(|open| open.index as usize != index);
+        self.thread
+            .undefined
+            .retain(|it| it.index as usize != index);
     }
 
     #[inline]
@@ -264,19 +293,24 @@ impl<'r, H: Host> Interpreter<'r, H> {
             return stop(Stop::Ended);
         };
         let edges = &self.code.program.procs[proc].locations[loc].edges;
-        if !self.thread.open_inputs.is_empty() && self.narrow_inputs(site)? {
+        if !self.thread.undefined.is_empty() && self.define_operands(site)?
+            || !self.thread.open_inputs.is_empty() && self.narrow_inputs(site)?
+        {
             self.go_to(edges[0].target);
             return Ok(());
         }
         let Some(edge) = edges.first() else {
             return self.leave(proc);
         };
+        if self.thread.has_numeric_addresses {
+            self.require_any_layout(self.proc(), &edge.action)?;
+        }
         let mut target = edge.target;
         match &edge.action {
             Action::Skip => {}
             Action::Assume(guard) if self.eval(guard).is_true() => {}
             Action::Assume(_) => target = edges[1].target,
-            Action::Assign(var, value) => self.set(*var, self.eval(value)),
+            Action::Assign(var, value) => self.assign(*var, value),
             Action::Check(holds, _) if self.eval(holds).is_true() => {}
             Action::Check(_, check) => {
                 let check = &self.code.program.checks[*check];
@@ -304,12 +338,14 @@ impl<'r, H: Host> Interpreter<'r, H> {
                 ..
             } => return self.call(*callee, args),
             Action::Halt(status) => return stop(Stop::Halt(self.eval(status).bits())),
-            Action::Output(text) if self.host.listens() => {
-                self.host.tell(self.thread, Deed::Output(&self.eval(text)))
-            }
-            Action::Sleep(time) => self
-                .host
-                .tell(self.thread, Deed::Sleep(self.eval(time).bits())),
+            Action::Output(text) if self.host.listens() => self.host.tell(
+                self.thread,
+                Deed::Output(&text.eval(&self.thread.values[self.base()..])),
+            ),
+            Action::Sleep(time) => self.host.tell(
+                self.thread,
+                Deed::Sleep(time.eval_bits(&self.thread.values[self.base()..])),
+            ),
             Action::Output(_) => {}
             Action::Unsupported(what) => return self.gap(what),
             _ => unreachable!("the verifier allows no regions among threads"),
@@ -324,7 +360,8 @@ impl<'r, H: Host> Interpreter<'r, H> {
         }
         let base = self.thread.values.len();
         for arg in args {
-            self.thread.values.push(self.eval(arg));
+            let value = self.eval(arg);
+            self.thread.values.push(value);
         }
         self.thread.enter(self.code, callee, base);
         Ok(())
@@ -343,6 +380,9 @@ impl<'r, H: Host> Interpreter<'r, H> {
         self.thread
             .open_inputs
             .retain(|open| (open.index as usize) < base);
+        self.thread
+            .undefined
+            .retain(|it| (it.index as usize) < base);
         let call = &procs[caller.proc].locations[caller.loc].edges[0];
         if let Some(var) = call.action.defined() {
             self.set(var, result);

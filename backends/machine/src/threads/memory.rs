@@ -2,23 +2,25 @@
 
 use super::block::{Block, Contents, Mark, Touch};
 use super::code::{Sharing, Site};
-use super::interpret::{Deed, Fault, Flow, Host, Interpreter, Question, Stop, stop};
+use super::interpret::{Deed, Fault, Flow, Host, Interpreter, Stop, stop};
 use super::object::Object;
 use scoopc_ir::*;
 use std::ops::Range;
 
-/// The machine holds every byte, in each state.
-const MAX_ALLOCATION: i64 = 1 << 24;
-const MAX_ALLOCATION_IN_SINGLE_RUN: i64 = 1 << 28;
+const MAX_ALLOCATION: i64 = 1 << 30;
 /// A new mark joins one of the last few if it can, so that a loop leaves few.
 const RECENT_MARKS: usize = 16;
 
 impl Touch {
+    fn ends_life(self) -> bool {
+        matches!(self, Touch::Free | Touch::Leave)
+    }
+
     pub fn noun(self) -> &'static str {
         match self {
             Touch::Read => "read",
             Touch::Write => "write",
-            Touch::Free => "free",
+            Touch::Free | Touch::Leave => "free",
         }
     }
 }
@@ -61,14 +63,6 @@ impl<H: Host> Interpreter<'_, H> {
         }
     }
 
-    fn describe(&self, block: BlockId) -> String {
-        let block = &self.code.program.blocks[block];
-        match block.storage {
-            Storage::Heap => format!("a block from `{}`", block.name),
-            _ => format!("`{}`", block.name),
-        }
-    }
-
     /// The object and the bytes of an access that is valid, and meets no mark.
     #[inline]
     pub(super) fn reach(
@@ -93,7 +87,7 @@ impl<H: Host> Interpreter<'_, H> {
         let block = self.host.block(object)?;
         let (declaration, length, is_alive) = (block.declaration, block.size(), block.is_alive);
         let is_inside = offset >= 0 && size >= 0 && size <= i64::from(length) - offset;
-        let (start, end) = if is_inside && touch != Touch::Free {
+        let (start, end) = if is_inside && !touch.ends_life() {
             (offset as u32, (offset + size) as u32)
         } else {
             (0, u32::MAX)
@@ -109,11 +103,11 @@ impl<H: Host> Interpreter<'_, H> {
             .iter()
             .filter(|it| (is_inside || !is_alive) && own.conflicts(it))
         {
-            let is_plain = leaves_mark || other.touch == Touch::Free;
+            let is_plain = leaves_mark || other.touch.ends_life();
             if machine.finds_races
                 && leaves_mark
-                && touch != Touch::Free
-                && other.touch != Touch::Free
+                && touch != Touch::Leave
+                && other.touch != Touch::Leave
             {
                 return stop(Stop::Fault(Fault::Race(object, own, *other)));
             }
@@ -127,7 +121,7 @@ impl<H: Host> Interpreter<'_, H> {
         }
         let is_read_only = self.code.is_read_only(object);
         if !(is_alive && is_inside) || is_read_only && touch != Touch::Read {
-            let name = self.describe(declaration);
+            let name = self.code.program.blocks[declaration].description();
             return self.fail(
                 Kind::Memory,
                 match (is_alive, &self.code.program.blocks[declaration].storage) {
@@ -153,37 +147,69 @@ impl<H: Host> Interpreter<'_, H> {
     }
 
     pub(super) fn on_memory(&mut self, action: &MemoryAction, site: Site) -> Flow {
+        if !action.order().is_atomic() || matches!(action, MemoryAction::Fence(_)) {
+            return self.access(action, site);
+        }
+        // Under sequential consistency it is an atomic region of its own.
+        self.thread.marks.clear();
+        self.thread.depth += 1;
+        let result = self.access(action, site);
+        self.thread.depth -= 1;
+        result
+    }
+
+    fn access(&mut self, action: &MemoryAction, site: Site) -> Flow {
         let program = self.code.program;
         let word = program.size_of(Type::Addr);
         match action {
-            MemoryAction::Read(var, address) => {
-                let (address, ty) = (self.eval(address), program.procs[site.0].vars[*var].ty);
-                let value = self.read(&address, ty, site)?;
-                self.host
-                    .tell(self.thread, Deed::Read(&address, ty, &value));
-                self.set(*var, value);
+            MemoryAction::Read(var, address, _) => {
+                let address = self.eval(address);
+                self.read(*var, &address, site, !self.is_result_dead(site))?;
             }
-            MemoryAction::Write(address, ty, value) => {
-                let (address, value) = (self.eval(address), self.eval(value));
-                let (object, range) = self.reach(
-                    &address,
-                    program.size_of(*ty).into(),
-                    Touch::Write,
-                    site,
-                    true,
-                )?;
-                if self.host.listens() {
-                    let old = if let Contents::Value(old) =
-                        self.host.block(object)?.read(range.clone(), *ty)
-                    {
-                        Some(old)
-                    } else {
-                        None
-                    };
-                    self.host
-                        .tell(self.thread, Deed::Write(&address, *ty, old, &value));
+            MemoryAction::Write(address, ty, value, _) => {
+                let address = self.eval(address);
+                self.write(&address, *ty, value, site)?;
+            }
+            MemoryAction::Update {
+                old,
+                op,
+                address,
+                operand,
+                ..
+            } => {
+                let ty = self.proc().vars[*old].ty;
+                let (address, operand) = (self.eval(address), self.frozen(operand));
+                self.read(*old, &address, site, true)?;
+                let new = op.result(ty, Expr::Var(*old), operand);
+                self.require_value(&new)?;
+                self.write(&address, ty, &new, site)?;
+            }
+            MemoryAction::CompareSwap {
+                old,
+                address,
+                expected,
+                new,
+                ..
+            } => {
+                let ty = self.proc().vars[*old].ty;
+                let (address, expected, new) =
+                    (self.eval(address), self.frozen(expected), self.frozen(new));
+                self.read(*old, &address, site, true)?;
+                let is_expected = Expr::apply(Op::Eq, ty, [Expr::Var(*old), expected]);
+                if self.require_value(&is_expected)?.is_true() {
+                    self.write(&address, ty, &new, site)?;
                 }
-                self.host.block_mut(object)?.write(range, *ty, &value, word);
+            }
+            MemoryAction::Fence(_) => {}
+            MemoryAction::Expose(var, address) => {
+                let number = match self.eval(address) {
+                    Value::Bits(bits) => {
+                        Value::Bits(program.address_as_integer().loaded(bits as u64) as i64)
+                    }
+                    address => address,
+                };
+                self.thread.has_numeric_addresses |= number.object().is_some();
+                self.set(*var, number);
             }
             MemoryAction::New {
                 result,
@@ -192,15 +218,12 @@ impl<H: Host> Interpreter<'_, H> {
                 zeroed,
             } => {
                 let size = self.eval(size).bits();
-                let limit = if self.host.is_single_run() {
-                    MAX_ALLOCATION_IN_SINGLE_RUN
-                } else {
-                    MAX_ALLOCATION
-                };
-                if !(0..=limit).contains(&size) {
-                    return self.gap(&format!("an allocation of more than {} MiB", limit >> 20));
+                if !(0..=MAX_ALLOCATION).contains(&size) {
+                    return self.gap(&format!(
+                        "an allocation of more than {} MiB",
+                        MAX_ALLOCATION >> 20
+                    ));
                 }
-                self.edges += size as u64 / 64;
                 let object = self
                     .host
                     .add(Object::Block(Block::new(*block, size as u32, *zeroed)));
@@ -236,8 +259,9 @@ impl<H: Host> Interpreter<'_, H> {
                 if self.eval(size).bits() == 0 => {}
             MemoryAction::Copy { to, from, size } => {
                 let (to, size) = (self.eval(to), self.eval(size).bits());
-                let (source, range) =
-                    self.reach(&self.eval(from), size, Touch::Read, site, true)?;
+                let from = self.eval(from);
+                let (source, range) = self.reach(&from, size, Touch::Read, site, true)?;
+                self.tie(source, range.clone())?;
                 let excerpt = self.host.block(source)?.excerpt(range, word);
                 let (object, range) = self.reach(&to, size, Touch::Write, site, true)?;
                 self.host
@@ -246,8 +270,8 @@ impl<H: Host> Interpreter<'_, H> {
             }
             MemoryAction::Fill { to, byte, size } => {
                 let (to, byte) = (self.eval(to), self.eval(byte).bits() as u8);
-                let (object, range) =
-                    self.reach(&to, self.eval(size).bits(), Touch::Write, site, true)?;
+                let size = self.eval(size).bits();
+                let (object, range) = self.reach(&to, size, Touch::Write, site, true)?;
                 self.host.tell(self.thread, Deed::OnAddress("fills", &to));
                 self.host.block_mut(object)?.fill(range, byte, word);
             }
@@ -255,45 +279,66 @@ impl<H: Host> Interpreter<'_, H> {
         Ok(())
     }
 
+    /// The value that the expression has now, as a constant.
+    fn frozen(&mut self, expr: &Expr) -> Expr {
+        Expr::Const(expr.ty(self.proc()), self.eval(expr))
+    }
+
     #[inline]
-    fn read(&mut self, address: &Value, ty: Type, site: Site) -> Flow<Value> {
+    fn read(&mut self, var: Var, address: &Value, site: Site, is_needed: bool) -> Flow {
+        let (program, ty) = (self.code.program, self.proc().vars[var].ty);
+        let (object, range) =
+            self.reach(address, program.size_of(ty).into(), Touch::Read, site, true)?;
+        let value =
+            match self
+                .host
+                .block(object)?
+                .read(range.clone(), ty, program.size_of(Type::Addr))
+            {
+                Contents::Value(value) => value,
+                _ if !is_needed => Value::zero(ty),
+                Contents::Opaque => return self.gap(
+                    "a read of part of a pointer, which depends on where an object lies in memory",
+                ),
+                Contents::Unset => return self.read_uninitialised(var, object, range),
+            };
+        self.thread.has_numeric_addresses |= ty != Type::Addr && value.object().is_some();
+        self.host.tell(self.thread, Deed::Read(address, ty, &value));
+        self.set(var, value);
+        Ok(())
+    }
+
+    #[inline]
+    fn write(&mut self, address: &Value, ty: Type, value: &Expr, site: Site) -> Flow {
+        let (program, source, value) = (self.code.program, self.source_of(value), self.eval(value));
         let (object, range) = self.reach(
             address,
-            self.code.program.size_of(ty).into(),
-            Touch::Read,
+            program.size_of(ty).into(),
+            Touch::Write,
             site,
             true,
         )?;
-        loop {
-            let block = self.host.block(object)?;
-            let declaration = block.declaration;
-            match block.read(range.clone(), ty) {
-                Contents::Value(value) => return Ok(value),
-                _ if self.is_result_dead(site) => return Ok(Value::zero(ty)),
-                Contents::Opaque => {
-                    return self.gap("a read of the bytes of a pointer as a number");
-                }
-                Contents::Unset => {
-                    let value = match self.host.given(Question::Other) {
-                        Some(bits) => Value::Bits(bits),
-                        None => self
-                            .prepare_choice()
-                            .inspect_err(|_| self.host.withdraw(self.ticket))
-                            .map(|()| {
-                                let what = format!(
-                                    "the uninitialised contents of {}",
-                                    self.describe(declaration)
-                                );
-                                self.pick(ty, None, &what)
-                            })?,
-                    };
-                    self.host.decide(self.ticket, value.bits());
-                    self.host
-                        .block_mut(object)?
-                        .settle(range.clone(), ty, &value);
-                }
-            }
+        let word = program.size_of(Type::Addr);
+        if self.host.listens() {
+            let old = match self.host.block(object)?.read(range.clone(), ty, word) {
+                Contents::Value(old) => Some(old),
+                _ => None,
+            };
+            self.host
+                .tell(self.thread, Deed::Write(address, ty, old, &value));
         }
+        let block = self.host.block_mut(object)?;
+        match source {
+            Some(source) => block.write_tied(range, source, word),
+            None => block.write(range, ty, &value, word),
+        }
+        Ok(())
+    }
+
+    /// The value of an expression over what the edge has just read.
+    fn require_value(&mut self, expr: &Expr) -> Flow<Value> {
+        self.define_all_in(expr)?;
+        self.exact(expr)
     }
 
     fn is_result_dead(&self, (proc, loc): Site) -> bool {
@@ -312,7 +357,7 @@ impl<H: Host> Interpreter<'_, H> {
                     Kind::Memory,
                     format!(
                         "a free of an address in {} that no allocation gave",
-                        self.describe(declaration)
+                        self.code.program.blocks[declaration].description()
                     ),
                 );
             }
@@ -325,7 +370,7 @@ impl<H: Host> Interpreter<'_, H> {
             self.reach(
                 &Value::Address { object, offset: 0 },
                 0,
-                Touch::Free,
+                Touch::Leave,
                 site,
                 true,
             )?;

@@ -13,11 +13,14 @@ mod inputs;
 mod interpret;
 mod memory;
 mod narrator;
+mod numbers;
 mod object;
+mod pages;
 mod replay;
 mod run;
 mod synchronise;
 mod system;
+mod uninitialised;
 mod world;
 
 pub use code::{Code, Machine, Sharing, Site};

@@ -26,6 +26,15 @@ pub struct OpenInput {
     pub ticket: u32,
 }
 
+/// A variable that holds a copy of [uninitialised](super::uninitialised) bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Undefined {
+    /// In [`Thread::values`].
+    pub index: u32,
+    pub source: u32,
+    pub offset: u32,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Phase {
     #[default]
@@ -48,6 +57,10 @@ pub struct Thread {
     pub marks: Vec<(u32, Mark)>,
     /// Sorted by index.
     pub open_inputs: Vec<OpenInput>,
+    /// Sorted by index.
+    pub undefined: Vec<Undefined>,
+    /// Whether its integers may [stand for addresses](super::numbers).
+    pub has_numeric_addresses: bool,
     /// Its living stack blocks, if the program can leave them by `Exit`.
     pub stack_blocks: Vec<u32>,
     /// How many atomic regions it is in.
@@ -90,6 +103,7 @@ impl Object {
                 block
                     .pointers
                     .values_mut()
+                    .chain(block.sources.values_mut())
                     .chain(threads)
                     .for_each(|it| *it = rename(*it));
             }
@@ -103,6 +117,7 @@ impl Object {
                     .marks
                     .iter_mut()
                     .map(|it| &mut it.0)
+                    .chain(thread.undefined.iter_mut().map(|it| &mut it.source))
                     .chain(&mut thread.stack_blocks)
                     .for_each(|it| *it = rename(*it));
             }
@@ -184,16 +199,16 @@ impl Thread {
     /// A copy without dead variables, as states hold it.
     pub fn frozen(&self, code: &Code) -> Thread {
         let live = || Thread::live(&self.frames, code);
-        let open = self
-            .open_inputs
-            .iter()
-            .filter(|open| live().any(|index| index == open.index as usize));
+        let is_live = |index: u32| live().any(|it| it == index as usize);
+        let open = self.open_inputs.iter().filter(|it| is_live(it.index));
+        let undefined = self.undefined.iter().filter(|it| is_live(it.index));
         Thread {
             frames: self.frames.clone(),
             values: live().map(|index| self.values[index].clone()).collect(),
             globals: self.globals.clone(),
             marks: self.marks.clone(),
             open_inputs: open.copied().collect(),
+            undefined: undefined.copied().collect(),
             stack_blocks: self.stack_blocks.clone(),
             ..*self
         }

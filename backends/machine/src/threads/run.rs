@@ -87,6 +87,7 @@ impl Outside<'_> {
                 self.peek().map_or(-1, |byte| is_in_number(byte).into())
             }
             (InputKind::Line, _) => self.take_while(is_in_number).parse().unwrap_or(0),
+            (InputKind::Spurious | InputKind::AnyLayout, _) => 0,
             (InputKind::Arbitrary, Some(range)) => random.i64(range.clone()),
             (InputKind::Arbitrary, None) => {
                 if matches!(input.ty, Type::Bool | Type::Int(_)) {

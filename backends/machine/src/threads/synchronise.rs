@@ -19,12 +19,10 @@ impl<H: Host> Interpreter<'_, H> {
                 let args: Vec<Value> = args.iter().map(|arg| self.eval(arg)).collect();
                 let is_named = result.is_some() || self.code.asks_names;
                 let name = if is_named { self.next_name()? } else { 0 };
-                let child = self.host.add(Object::Thread(Thread::new(
-                    self.code,
-                    *proc,
-                    args,
-                    name as u32,
-                )));
+                let child = self.host.add(Object::Thread(Thread {
+                    has_numeric_addresses: self.thread.has_numeric_addresses,
+                    ..Thread::new(self.code, *proc, args, name as u32)
+                }));
                 if name > 0 {
                     self.host.names(self.code)?[name - 1] = Named::Running(child);
                 }
@@ -32,7 +30,8 @@ impl<H: Host> Interpreter<'_, H> {
                 result.inspect(|&var| self.set(var, Value::Bits(name as i64)));
             }
             Join { result, thread } => {
-                let given = self.join(self.eval(thread).bits() as usize)?;
+                let name = self.eval(thread).bits() as usize;
+                let given = self.join(name)?;
                 result.inspect(|&var| self.set(var, given));
             }
             JoinAny(_) => {
@@ -68,8 +67,8 @@ impl<H: Host> Interpreter<'_, H> {
                 return Ok(());
             }
             Holds(var, address) => {
-                let (object, range) =
-                    self.reach(&self.eval(address), 1, Touch::Read, site, true)?;
+                let address = self.eval(address);
+                let (object, range) = self.reach(&address, 1, Touch::Read, site, true)?;
                 let holds = self.host.block(object)?.holders.contains(&(
                     range.start,
                     self.me,
@@ -83,11 +82,18 @@ impl<H: Host> Interpreter<'_, H> {
                 rivals => return self.wait_for(rivals),
             },
             TryLock(var, address, mode) => {
-                let is_taken = self.take(address, *mode, site)?.is_empty();
+                let is_taken = !(self.machine.tries_fail_spuriously && self.choose(2) == 1)
+                    && self.take(address, *mode, site)?.is_empty();
                 if !is_taken {
+                    self.machine
+                        .has_failed_try
+                        .store(true, std::sync::atomic::Ordering::Relaxed);
                     self.host.tell(
                         self.thread,
-                        Deed::OnAddress("fails to lock", &self.eval(address)),
+                        Deed::OnAddress(
+                            "fails to lock",
+                            &address.eval(&self.thread.values[self.base()..]),
+                        ),
                     );
                 }
                 self.set(*var, Value::bool(is_taken));
@@ -102,8 +108,10 @@ impl<H: Host> Interpreter<'_, H> {
                     );
                 };
                 holders.remove(index);
-                self.host
-                    .tell(self.thread, Deed::OnAddress("unlocks", &self.eval(address)));
+                self.host.tell(
+                    self.thread,
+                    Deed::OnAddress("unlocks", &address.eval(&self.thread.values[self.base()..])),
+                );
             }
             Enlist(address)
             | Park(address)
@@ -190,7 +198,8 @@ impl<H: Host> Interpreter<'_, H> {
     }
 
     fn lock_at(&mut self, address: &Expr, site: Site) -> Flow<(u32, u32)> {
-        let (object, range) = self.reach(&self.eval(address), 1, Touch::Read, site, false)?;
+        let address = self.eval(address);
+        let (object, range) = self.reach(&address, 1, Touch::Read, site, false)?;
         if self.code.is_read_only(object) {
             return self.fail(Kind::Memory, "the use of a constant as a lock");
         }
@@ -215,8 +224,10 @@ impl<H: Host> Interpreter<'_, H> {
             } else {
                 "locks"
             };
-            self.host
-                .tell(self.thread, Deed::OnAddress(verb, &self.eval(address)));
+            self.host.tell(
+                self.thread,
+                Deed::OnAddress(verb, &address.eval(&self.thread.values[self.base()..])),
+            );
         }
         Ok(rivals)
     }
@@ -261,8 +272,10 @@ impl<H: Host> Interpreter<'_, H> {
                 "waits on"
             }
         };
-        self.host
-            .tell(self.thread, Deed::OnAddress(verb, &self.eval(address)));
+        self.host.tell(
+            self.thread,
+            Deed::OnAddress(verb, &address.eval(&self.thread.values[self.base()..])),
+        );
         Ok(())
     }
 }

@@ -24,7 +24,9 @@ impl<'a> Compiler<'a> {
             });
         }
         let ty = operand.ty.promoted();
-        if !(ty.is_integer() || ty.is_arithmetic() && operator != "~") {
+        if let Ty::Int128 { .. } = ty {
+            return self.unary_int128(operator, operand);
+        } else if !(ty.is_integer() || ty.is_arithmetic() && operator != "~") {
             return self.error(format!("`{operator}` does not apply to this operand"));
         }
         let value = self.exact_as(operand, ty)?;
@@ -51,6 +53,9 @@ impl<'a> Compiler<'a> {
     ) -> Result<Operand<'a>> {
         let both = |test: fn(Ty<'a>) -> bool| test(left.ty) && test(right.ty);
         let op = match (operator, left.ty, right.ty) {
+            (_, Ty::Int128 { .. }, _) | (.., Ty::Int128 { .. }) => {
+                return self.binary_int128(operator, [left, right], excess);
+            }
             ("==" | "!=" | "<" | "<=" | ">" | ">=", ..) => {
                 return self.compare(operator, left, right);
             }
@@ -129,27 +134,12 @@ impl<'a> Compiler<'a> {
         left: Operand<'a>,
         right: Operand<'a>,
     ) -> Result<Operand<'a>> {
-        let (ty, distance_type) = (left.ty.promoted(), right.ty.promoted());
-        let (value, distance) = (
-            self.exact_as(left, ty)?,
-            self.exact_as(right, distance_type)?,
-        );
-        let (scalar @ Type::Int(integer), counted) =
-            (self.body.type_of(&value), self.body.type_of(&distance))
-        else {
+        let ty = left.ty.promoted();
+        let value = self.exact_as(left, ty)?;
+        let scalar @ Type::Int(integer) = self.body.type_of(&value) else {
             return self.error("only an integer can be shifted");
         };
-        let in_range = self.body.between(
-            int(counted, 0),
-            distance.clone(),
-            int(counted, i64::from(integer.bits) - 1),
-        );
-        self.check(
-            in_range,
-            Kind::Overflow,
-            "a shift by a distance outside the type's width",
-        );
-        let distance = self.body.to(Type::I32, distance);
+        let distance = self.shift_distance(right, integer.bits)?;
         if operator == "<<" && integer.signed {
             let greatest = self.body.apply(
                 Op::Shr,
@@ -165,6 +155,39 @@ impl<'a> Compiler<'a> {
         })
     }
 
+    /// The distance as an `i32`, checked against the width of what is shifted.
+    pub(super) fn shift_distance(&mut self, distance: Operand<'a>, width: u8) -> Result<Expr> {
+        let ty = match distance.ty {
+            Ty::Int128 { .. } => LONG_LONG,
+            ty if ty.is_integer() => ty.promoted(),
+            _ => return self.error("the distance of a shift is an integer"),
+        };
+        let distance = self.exact_as(distance, ty)?;
+        let counted = self.body.type_of(&distance);
+        let last = int(counted, i64::from(width) - 1);
+        let in_range = self.body.between(int(counted, 0), distance.clone(), last);
+        self.check(
+            in_range,
+            Kind::Overflow,
+            "a shift by a distance outside the type's width",
+        );
+        Ok(self.body.to(Type::I32, distance))
+    }
+
+    /// The bytes that so many elements take, negated if `is_back`.
+    pub(super) fn bytes_in(
+        &mut self,
+        count: Operand<'a>,
+        element: Ty<'a>,
+        is_back: bool,
+    ) -> Result<Expr> {
+        let (count, mut stride) = (self.exact_as(count, LONG_LONG)?, self.size(element)?);
+        if is_back {
+            stride = self.body.apply(Op::Neg, [stride]);
+        }
+        Ok(self.body.apply(Op::Mul, [count, stride]))
+    }
+
     /// A pointer, moved by a number of elements.
     pub(super) fn step(
         &mut self,
@@ -175,13 +198,7 @@ impl<'a> Compiler<'a> {
         let Ty::Pointer(element) = pointer.ty else {
             return self.error("this is neither a pointer nor an array");
         };
-        let (index, stride) = (self.exact_as(index, LONG_LONG)?, self.size(*element)?);
-        let stride = if is_back {
-            self.body.apply(Op::Neg, [stride])
-        } else {
-            stride
-        };
-        let bytes = self.body.apply(Op::Mul, [index, stride]);
+        let bytes = self.bytes_in(index, *element, is_back)?;
         Ok(Operand {
             expr: self.body.apply(Op::Offset, [pointer.expr, bytes]),
             ty: pointer.ty,
@@ -189,9 +206,23 @@ impl<'a> Compiler<'a> {
     }
 
     fn distance(&mut self, a: Expr, b: Expr, element: Ty<'a>) -> Result<Operand<'a>> {
-        self.require_one_block(&a, &b);
-        let offsets = [a, b].map(|it| self.body.to(Type::I64, it));
-        let operands = [self.body.apply(Op::Sub, offsets), self.size(element)?];
+        let word = self.layouts.model.word(true);
+        let bytes = self.by_block(
+            [a, b],
+            Type::I64,
+            [
+                &|this, addresses| {
+                    let offsets = addresses.map(|it| this.body.to(Type::I64, it));
+                    this.body.apply(Op::Sub, offsets)
+                },
+                &|this, numbers| {
+                    let difference = this.body.apply(Op::Sub, numbers);
+                    let signed = this.body.to(word.scalar().unwrap_or(Type::I64), difference);
+                    this.body.to(Type::I64, signed)
+                },
+            ],
+        );
+        let operands = [bytes, self.size(element)?];
         let expr = self.body.apply(Op::Div, operands);
         self.convert(
             Operand {

@@ -1,254 +1,302 @@
-//! GCC's `__atomic` and `__sync` builtins, on which `stdatomic.h` rests.
+//! Accesses to atomic objects. An object that is no single integer or address is accessed in
+//! words, all in one atomic region.
 
 use super::arithmetic::Excess;
-use super::body::int;
-use super::convert::VOID;
-use super::intrinsic::Arguments;
-use super::place::Term;
+use super::place::{At, Term};
 use super::{Compiler, Operand};
 use crate::error::Result;
 use crate::types::*;
 use scoopc_ir::*;
 
-const SEQUENTIALLY_CONSISTENT: i64 = 5;
-const OPERATIONS: [(&str, &str); 6] = [
-    ("add", "+"),
-    ("sub", "-"),
-    ("and", "&"),
-    ("or", "|"),
-    ("xor", "^"),
-    ("nand", "&"),
-];
+const MAX_WORDS: u64 = 512;
+
+/// The address of an object, and its type without `_Atomic`.
+#[derive(Clone)]
+pub struct Atomic<'a> {
+    pub address: Expr,
+    pub ty: Ty<'a>,
+}
+
+impl Atomic<'_> {
+    pub fn of<'a>(term: &Term<'a>) -> Option<Atomic<'a>> {
+        match (&term.at, term.ty) {
+            (At::Memory(address), Ty::Atomic(&ty)) => Some(Atomic {
+                address: address.clone(),
+                ty,
+            }),
+            _ => None,
+        }
+    }
+}
+
+/// The IR's type, if one action can compare the whole value.
+fn single_word(ty: Ty) -> Option<Type> {
+    ty.scalar()
+        .filter(|it| !matches!(it, Type::F32 | Type::F64))
+}
 
 impl<'a> Compiler<'a> {
-    pub(super) fn atomic_builtin(
+    /// The address and the type of each word of an object.
+    fn words(&mut self, address: &Expr, ty: Ty<'a>) -> Result<Vec<(Expr, Type)>> {
+        if let Some(whole) = single_word(ty) {
+            return Ok(vec![(address.clone(), whole)]);
+        }
+        let size = self.measure(ty)?.0;
+        let widest = u64::from(self.layouts.model.address_bytes());
+        let bytes = 1 << (size | widest).trailing_zeros();
+        if size / bytes > MAX_WORDS {
+            return self.unsupported(format!("an atomic object of over {MAX_WORDS} words"));
+        }
+        let word = Type::int(8 * bytes as u8, false);
+        let offsets = (0..size).step_by(bytes as usize);
+        Ok(offsets
+            .map(|offset| (self.body.offset(address.clone(), offset), word))
+            .collect())
+    }
+
+    fn split(&mut self, value: Operand<'a>, ty: Ty<'a>) -> Result<Vec<Expr>> {
+        let mut whole = self.exact_as(value, ty)?;
+        if single_word(ty).is_some() {
+            return Ok(vec![whole]);
+        } else if let Some(real) = ty.scalar() {
+            let place = self.place_for_result(ty)?;
+            let write = MemoryAction::Write(place.clone(), real, whole, Order::Plain);
+            self.body.memory(write);
+            whole = place;
+        }
+        let words = self.words(&whole, ty)?.into_iter();
+        Ok(words
+            .map(|(address, word)| self.body.read(word, address, Order::Plain))
+            .collect())
+    }
+
+    fn assemble(&mut self, mut values: Vec<Expr>, ty: Ty<'a>) -> Result<Operand<'a>> {
+        if single_word(ty).is_some() {
+            let expr = values.remove(0);
+            return Ok(Operand { expr, ty });
+        }
+        let place = self.place_for_result(ty)?;
+        for ((address, word), value) in self.words(&place, ty)?.into_iter().zip(values) {
+            self.body
+                .memory(MemoryAction::Write(address, word, value, Order::Plain));
+        }
+        let at = At::Memory(place);
+        self.load(Term { at, ty })
+    }
+
+    fn in_region<T>(&mut self, is_needed: bool, work: impl FnOnce(&mut Self) -> T) -> T {
+        if !is_needed {
+            return work(self);
+        }
+        self.body.thread(ThreadAction::Begin);
+        let result = work(self);
+        self.body.thread(ThreadAction::End);
+        result
+    }
+
+    /// Takes an action on each word at once, with its position, address and type.
+    fn on_each_word<T>(
         &mut self,
-        name: &str,
-        arguments: Arguments<'a>,
-    ) -> Result<Option<Operand<'a>>> {
-        let span = self.body.span;
-        let (is_sync, name) = (
-            name.starts_with("__sync_"),
-            name.trim_start_matches("__sync_")
-                .trim_start_matches("__atomic_"),
-        );
-        match name {
-            // A fence only adds order.
-            "synchronize" | "thread_fence" | "signal_fence" => return Ok(Some(VOID)),
-            "is_lock_free" | "always_lock_free" => {
-                return Ok(Some(Operand {
-                    expr: Expr::bool(true),
-                    ty: Ty::Bool,
-                }));
-            }
-            _ => {}
-        }
-        let mut values = arguments
-            .iter()
-            .map(|it| self.value(it))
-            .collect::<Result<Vec<_>>>()?;
-        self.body.span = span;
-        let orders = if is_sync {
-            0
-        } else {
-            1 + usize::from(name.starts_with("compare"))
-        };
-        let Some(operands @ 1..) = values.len().checked_sub(orders) else {
-            return self.error("this builtin needs more arguments");
-        };
-        let is_weak = |order: &Operand| {
-            order
-                .expr
-                .constant()
-                .is_none_or(|it| it.bits() != SEQUENTIALLY_CONSISTENT)
-        };
-        if values.split_off(operands).iter().any(is_weak) || name.starts_with("lock_") {
-            self.caveat(Caveat::WeakOrder);
-        }
-        let mut object = self.dereference(values.remove(0))?;
-        object.ty = if matches!(name, "test_and_set" | "clear") {
-            BYTE
-        } else {
-            object.ty.plain()
-        };
-        if object.ty.scalar().is_none() {
-            return self.unsupported("an atomic record");
-        }
-        let number = |number| Operand {
-            expr: int(Type::I32, number),
-            ty: INT,
-        };
-        let pointee = |this: &mut Self, pointer: &Operand<'a>| {
-            this.exact_as(pointer.clone(), POINTER).map(|at| Term {
-                at: super::place::At::Memory(at),
-                ty: object.ty,
-            })
-        };
-        let fetched =
-            |this: &mut Self, pointer| pointee(this, pointer).and_then(|it| this.load(it));
-        let stored = |this: &mut Self, pointer, value| {
-            pointee(this, pointer)
-                .and_then(|it| this.store(&it, value))
-                .map(|_| VOID)
-        };
-        Ok(Some(match (name, &values[..]) {
-            ("load_n", []) => self.exchange(&object, None)?,
-            ("load", [into]) => self
-                .exchange(&object, None)
-                .and_then(|old| stored(self, into, old))?,
-            ("store_n", [value]) => self.overwrite(&object, value.clone())?,
-            ("store", [from]) => {
-                fetched(self, from).and_then(|value| self.overwrite(&object, value))?
-            }
-            ("clear" | "lock_release", []) => self.overwrite(&object, number(0))?,
-            ("exchange_n" | "lock_test_and_set", [value]) => {
-                self.exchange(&object, Some(value.clone()))?
-            }
-            ("exchange", [from, into]) => {
-                let old =
-                    fetched(self, from).and_then(|value| self.exchange(&object, Some(value)))?;
-                stored(self, into, old)?
-            }
-            ("test_and_set", []) => self
-                .exchange(&object, Some(number(1)))
-                .and_then(|old| self.convert(old, Ty::Bool))?,
-            ("val_compare_and_swap", [expected, new]) => {
-                self.swap_if(&object, expected.clone(), new.clone(), Expr::bool(true))?
-                    .0
-            }
-            ("bool_compare_and_swap", [expected, new]) => {
-                self.swap_if(&object, expected.clone(), new.clone(), Expr::bool(true))?
-                    .1
-            }
-            ("compare_exchange_n" | "compare_exchange", [expected, new, is_weak]) => {
-                let new = if name.ends_with("_n") {
-                    new.clone()
-                } else {
-                    fetched(self, new)?
-                };
-                let (wanted, is_weak) = (
-                    fetched(self, expected)?,
-                    self.exact_as(is_weak.clone(), Ty::Bool)?,
-                );
-                let mut fails = Expr::bool(false);
-                if is_weak.truth() != Some(false) {
-                    let spurious = self.havoc(
-                        Type::Bool,
-                        "whether a weak compare-and-swap fails spuriously",
-                    );
-                    fails = self.body.apply(Op::And, [is_weak, spurious]);
-                }
-                let may_succeed = self.body.apply(Op::Not, [fails]);
-                let (old, success) = self.swap_if(&object, wanted, new, may_succeed)?;
-                let failure = self.body.apply(Op::Not, [success.expr.clone()]);
-                self.only_if(failure, |this| stored(this, expected, old))?;
-                success
-            }
-            (_, [value]) => return self.read_modify_write(name, &object, value.clone()),
-            _ => return Ok(None),
+        object: &Atomic<'a>,
+        mut act: impl FnMut(&mut Self, usize, Expr, Type) -> T,
+    ) -> Result<Vec<T>> {
+        let words = self.words(&object.address, object.ty)?;
+        Ok(self.in_region(words.len() > 1, |this| {
+            let words = words.into_iter().enumerate();
+            words
+                .map(|(index, (address, ty))| act(this, index, address, ty))
+                .collect()
         }))
     }
 
-    fn atomically<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.atomically_for(Ty::Atomic(&INT), work)
+    pub(super) fn atomic_load(&mut self, object: &Atomic<'a>, order: Order) -> Result<Operand<'a>> {
+        let ty = object.ty;
+        if let Some(scalar) = ty.scalar() {
+            let expr = self.body.read(scalar, object.address.clone(), order);
+            return Ok(Operand { expr, ty });
+        }
+        let words = self.on_each_word(object, |this, _, address, word| {
+            this.body.read(word, address, order)
+        })?;
+        self.assemble(words, ty)
     }
 
-    fn only_if(
+    pub(super) fn atomic_store(
         &mut self,
-        condition: Expr,
-        work: impl FnOnce(&mut Self) -> Result<Operand<'a>>,
+        object: &Atomic<'a>,
+        value: Operand<'a>,
+        order: Order,
     ) -> Result<()> {
-        let (yes, end) = (self.body.location(), self.body.location());
-        self.body.branch(condition, yes, end);
-        work(self).map(|_| self.body.flow_into(end))
+        if let Some(scalar) = object.ty.scalar() {
+            let (address, value) = (object.address.clone(), self.exact_as(value, object.ty)?);
+            self.body
+                .memory(MemoryAction::Write(address, scalar, value, order));
+            return Ok(());
+        }
+        let words = self.split(value, object.ty)?;
+        self.on_each_word(object, |this, index, address, word| {
+            let write = MemoryAction::Write(address, word, words[index].clone(), order);
+            this.body.memory(write);
+        })
+        .map(drop)
     }
 
-    fn overwrite(&mut self, object: &Term<'a>, value: Operand<'a>) -> Result<Operand<'a>> {
-        self.atomically(|this| this.store(object, value))
-            .map(|_| VOID)
+    pub(super) fn exchange(
+        &mut self,
+        object: &Atomic<'a>,
+        value: Operand<'a>,
+        order: Order,
+    ) -> Result<Operand<'a>> {
+        let new = self.split(value, object.ty)?;
+        let old = self.on_each_word(object, |this, index, address, word| {
+            this.fetch(
+                UpdateOp::Exchange,
+                word,
+                [address, new[index].clone()],
+                order,
+            )
+        })?;
+        self.assemble(old, object.ty)
     }
 
-    fn exchange(&mut self, object: &Term<'a>, new: Option<Operand<'a>>) -> Result<Operand<'a>> {
-        self.atomically(|this| {
-            let old = this.load(object.clone())?;
-            new.map(|new| this.store(object, new))
-                .transpose()
-                .map(|_| old)
+    fn fetch(
+        &mut self,
+        op: UpdateOp,
+        ty: Type,
+        [address, operand]: [Expr; 2],
+        order: Order,
+    ) -> Expr {
+        self.body.compute(ty, |old| {
+            Action::Memory(MemoryAction::Update {
+                old,
+                op,
+                address,
+                operand,
+                order,
+            })
         })
     }
 
     /// Gives the old value, and whether it was replaced.
-    fn swap_if(
+    pub(super) fn compare_swap(
         &mut self,
-        object: &Term<'a>,
-        expected: Operand<'a>,
-        new: Operand<'a>,
-        is_allowed: Expr,
-    ) -> Result<(Operand<'a>, Operand<'a>)> {
-        let expected = self.exact_as(expected, object.ty)?;
-        self.atomically(|this| {
-            let old = this.load(object.clone())?;
-            if matches!(object.ty, Ty::Pointer(_))
-                && (this.mentions("free") || this.mentions("realloc"))
-            {
-                let expected = Operand {
-                    expr: expected.clone(),
-                    ty: POINTER,
-                };
-                this.call_library("__scoopc_rule_out_reuse", vec![old.clone(), expected])?;
-            }
-            let is_expected = this.body.apply(Op::Eq, [old.expr.clone(), expected]);
-            let success = this.body.apply(Op::And, [is_allowed, is_expected]);
-            let success = this.body.snapshot(success);
-            this.only_if(success.clone(), |this| this.store(object, new))?;
-            Ok((
-                old,
-                Operand {
-                    expr: success,
-                    ty: Ty::Bool,
-                },
-            ))
-        })
+        object: &Atomic<'a>,
+        [expected, new]: [Operand<'a>; 2],
+        [success, failure]: [Order; 2],
+    ) -> Result<(Operand<'a>, Expr)> {
+        let (expected, new) = (
+            self.split(expected, object.ty)?,
+            self.split(new, object.ty)?,
+        );
+        let words = self.words(&object.address, object.ty)?;
+        let all_equal = |this: &mut Self, old: &[Expr]| {
+            let pairs = old.iter().cloned().zip(expected.iter().cloned());
+            let all = pairs.fold(Expr::bool(true), |all, (old, expected)| {
+                let is_equal = this.body.apply(Op::Eq, [old, expected]);
+                this.body.apply(Op::And, [all, is_equal])
+            });
+            this.body.snapshot(all)
+        };
+        let (old, is_swapped) = if let [(address, ty)] = &words[..] {
+            let old = self.body.compute(*ty, |old| {
+                Action::Memory(MemoryAction::CompareSwap {
+                    old,
+                    address: address.clone(),
+                    expected: expected[0].clone(),
+                    new: new[0].clone(),
+                    success,
+                    failure,
+                })
+            });
+            let old = vec![old];
+            let is_swapped = all_equal(self, &old);
+            (old, is_swapped)
+        } else {
+            self.in_region(true, |this| {
+                let reads = words.iter().cloned();
+                let old: Vec<Expr> = reads
+                    .map(|(address, ty)| this.body.read(ty, address, failure))
+                    .collect();
+                let is_swapped = all_equal(this, &old);
+                let (yes, end) = (this.body.location(), this.body.location());
+                this.body.branch(is_swapped.clone(), yes, end);
+                for ((address, ty), new) in words.into_iter().zip(new) {
+                    this.fetch(UpdateOp::Exchange, ty, [address, new], success);
+                }
+                this.body.flow_into(end);
+                (old, is_swapped)
+            })
+        };
+        if matches!(object.ty, Ty::Pointer(_))
+            && (self.mentions("free") || self.mentions("realloc"))
+        {
+            let pointers = [&old[0], &expected[0]].map(|it| Operand {
+                expr: it.clone(),
+                ty: POINTER,
+            });
+            self.call_library("__scoopc_rule_out_reuse", pointers.into())?;
+        }
+        Ok((self.assemble(old, object.ty)?, is_swapped))
     }
 
-    fn read_modify_write(
+    /// `object operator= value` in one step, where `~&` is the operator of `nand`. Gives the old
+    /// value and the new one.
+    pub(super) fn read_modify_write(
         &mut self,
-        name: &str,
-        object: &Term<'a>,
+        object: &Atomic<'a>,
+        operator: &str,
         value: Operand<'a>,
-    ) -> Result<Option<Operand<'a>>> {
-        let by_elements = name.strip_suffix("_elements");
-        let name = by_elements.unwrap_or(name);
-        let gives_old = name.starts_with("fetch_");
-        let prefixed = name
-            .strip_prefix("fetch_and_")
-            .or(name.strip_prefix("fetch_"));
-        let operation = prefixed
-            .or(name.strip_suffix("_and_fetch"))
-            .or(name.strip_suffix("_fetch"));
-        let Some(&(operation, operator)) = OPERATIONS.iter().find(|it| Some(it.0) == operation)
-        else {
-            return Ok(None);
+        order: Order,
+    ) -> Result<[Operand<'a>; 2]> {
+        let op = match operator {
+            "+" => Some(UpdateOp::Add),
+            "-" => Some(UpdateOp::Sub),
+            "&" => Some(UpdateOp::And),
+            "|" => Some(UpdateOp::Or),
+            "^" => Some(UpdateOp::Xor),
+            "~&" => Some(UpdateOp::Nand),
+            _ => None,
         };
-        self.atomically(|this| {
-            let old = this.load(object.clone())?;
-            // GCC's builtins move a pointer by bytes, and the standard's functions by elements.
-            let ty = if matches!(old.ty, Ty::Pointer(_)) && by_elements.is_none() {
-                POINTER
-            } else {
-                old.ty
-            };
-            let mut new = this.binary(
-                operator,
-                Operand { ty, ..old.clone() },
-                value,
-                Excess::Wraps,
-            )?;
-            if operation == "nand" {
-                new = this.unary("~", new)?;
+        let (op, scalar, operand) = match (op.filter(|_| value.ty.is_integer()), object.ty) {
+            (Some(op), Ty::Integer(integer)) => {
+                (op, Type::Int(integer.int), self.exact_as(value, object.ty)?)
             }
-            this.store(object, new)
-                .map(|new| Some(if gives_old { old } else { new }))
-        })
+            (Some(op @ (UpdateOp::Add | UpdateOp::Sub)), Ty::Pointer(element)) => {
+                let bytes = self.bytes_in(value, *element, op == UpdateOp::Sub)?;
+                (UpdateOp::Add, Type::Addr, bytes)
+            }
+            _ => return self.in_region(true, |this| this.modify(object, operator, value)),
+        };
+        let operand = self.body.snapshot(operand);
+        let old = self.fetch(op, scalar, [object.address.clone(), operand.clone()], order);
+        let new = op.result(scalar, old.clone(), operand);
+        Ok([old, new].map(|expr| Operand {
+            expr,
+            ty: object.ty,
+        }))
+    }
+
+    fn modify(
+        &mut self,
+        object: &Atomic<'a>,
+        operator: &str,
+        value: Operand<'a>,
+    ) -> Result<[Operand<'a>; 2]> {
+        let term = Term {
+            at: At::Memory(object.address.clone()),
+            ty: object.ty,
+        };
+        let old = self.load(term.clone()).and_then(|it| self.detach(it))?;
+        let mut new = self.binary(
+            operator.trim_start_matches('~'),
+            old.clone(),
+            value,
+            Excess::Wraps,
+        )?;
+        if operator == "~&" {
+            new = self.unary("~", new)?;
+        }
+        let new = self.store(&term, new).and_then(|it| self.detach(it))?;
+        Ok([old, new])
     }
 }

@@ -124,6 +124,12 @@ impl<'a> Body<'a> {
         self.emit(Action::Memory(action));
     }
 
+    pub fn read(&mut self, ty: Type, address: Expr, order: Order) -> Expr {
+        self.compute(ty, |var| {
+            Action::Memory(MemoryAction::Read(var, address, order))
+        })
+    }
+
     pub fn call(&mut self, proc: ProcId, args: Vec<Expr>, result: Option<Var>) {
         self.emit(Action::Call {
             result,

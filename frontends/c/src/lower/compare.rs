@@ -6,13 +6,38 @@ use crate::error::Result;
 use crate::types::*;
 use scoopc_ir::*;
 
+type Computation<'c, 'a> = &'c dyn Fn(&mut Compiler<'a>, [Expr; 2]) -> Expr;
+
 impl<'a> Compiler<'a> {
-    pub(super) fn require_one_block(&mut self, a: &Expr, b: &Expr) {
-        let is_one = self.body.apply(Op::SameBlock, [a.clone(), b.clone()]);
-        self.body.unless(
-            is_one,
-            Action::Unsupported("the order or distance of two objects' addresses".to_owned()),
-        );
+    /// Computes a value of type `ty` in the first way if the addresses are in one block. Otherwise
+    /// it does so in the second, from their numbers, which depend on the layout.
+    pub(super) fn by_block(
+        &mut self,
+        addresses: [Expr; 2],
+        ty: Type,
+        [near, apart]: [Computation<'_, 'a>; 2],
+    ) -> Expr {
+        let is_one = self.body.apply(Op::SameBlock, addresses.clone());
+        if is_one.truth() == Some(true) {
+            return near(self, addresses);
+        }
+        let [yes, no, end] = [(); 3].map(|()| self.body.location());
+        let result = self.body.temporary(ty);
+        self.body.branch(is_one, yes, no);
+        let value = near(self, addresses.clone());
+        self.body.emit(Action::Assign(result, value));
+        self.body.jump(end, no);
+        let word = self.program.address_as_integer();
+        let numbers = addresses.map(|address| match address {
+            Expr::Const(_, Value::Bits(_)) => self.body.to(word, address),
+            _ => self.body.compute(word, |var| {
+                Action::Memory(MemoryAction::Expose(var, address))
+            }),
+        });
+        let value = apart(self, numbers);
+        self.body.emit(Action::Assign(result, value));
+        self.body.flow_into(end);
+        Expr::Var(result)
     }
 
     pub(super) fn compare(
@@ -56,8 +81,14 @@ impl<'a> Compiler<'a> {
         } else if may_be_apart {
             self.order_anywhere(op, operands)?
         } else {
-            self.require_one_block(&operands[0], &operands[1]);
-            self.order_in_block(op, operands)
+            self.by_block(
+                operands,
+                Type::Bool,
+                [
+                    &|this, addresses| this.order_in_block(op, addresses),
+                    &|this, numbers| this.body.apply(op, numbers),
+                ],
+            )
         };
         Ok(Operand { expr, ty: INT })
     }

@@ -29,13 +29,14 @@ impl<'a> Compiler<'a> {
             (from, _) if from == to => expr,
             (from, Type::Bool) => self.body.apply(Op::Ne, [expr, Expr::zero(from)]),
             (Type::Addr, _) => {
-                // Blocks have no place in memory, and no proof may depend on one.
-                let is_number = self.body.apply(Op::SameBlock, [expr.clone(), NULL]);
-                self.body.unless(
-                    is_number,
-                    Action::Unsupported("the use of an object's address as a number".to_owned()),
+                let number = self.by_block(
+                    [expr, NULL],
+                    word,
+                    [
+                        &|this, [plain, _]| this.body.to(word, plain),
+                        &|_, [exposed, _]| exposed,
+                    ],
                 );
-                let number = self.body.to(word, expr);
                 self.body.to(to, number)
             }
             (_, Type::Addr) => {
@@ -88,6 +89,11 @@ impl<'a> Compiler<'a> {
                 return self.unsupported("a conversion to a union");
             }
             (Ty::Void, _) => return self.error("this has no value"),
+            (Ty::Int128 { .. }, other) | (other, Ty::Int128 { .. })
+                if other.scalar().is_some() || matches!(other, Ty::Int128 { .. }) =>
+            {
+                return self.convert_int128(operand, ty);
+            }
             (Ty::Pointer(_), Ty::Float | Ty::Double) | (Ty::Float | Ty::Double, Ty::Pointer(_)) => {
                 return self.error("a pointer and a real cannot be converted");
             }

@@ -97,6 +97,11 @@ impl<'a> Compiler<'a> {
                     "SI" => Rank::Int,
                     "DI" => Rank::LongLong,
                     "word" | "pointer" => Rank::Long,
+                    "TI" => {
+                        return Ty::Int128 {
+                            signed: integer.int.signed,
+                        };
+                    }
                     name => return Ty::Opaque { name, size: 16 },
                 };
                 self.layouts.model.integer(rank, integer.int.signed)

@@ -1,6 +1,7 @@
 //! Expressions, other than calls. Operands are evaluated from left to right.
 
 use super::arithmetic::Excess;
+use super::atomics::Atomic;
 use super::body::int;
 use super::convert::VOID;
 use super::names::Declared;
@@ -333,23 +334,22 @@ impl<'a> Compiler<'a> {
         value: Operand<'a>,
         gives_old: bool,
     ) -> Result<Operand<'a>> {
-        let plain = Term {
-            at: object.at.clone(),
-            ty: object.ty.plain(),
+        if let Some(object) = Atomic::of(object) {
+            let [old, new] = self.read_modify_write(&object, operator, value, Order::SeqCst)?;
+            return Ok(if gives_old { old } else { new });
+        }
+        let excess = match object.ty {
+            Ty::Atomic(_) => Excess::Wraps,
+            _ => Excess::IsUndefined,
         };
-        let excess = if plain.ty == object.ty {
-            Excess::IsUndefined
-        } else {
-            Excess::Wraps
-        };
-        self.atomically_for(object.ty, |this| {
-            let mut old = this.load(plain.clone())?;
-            if gives_old && matches!(object.at, At::Var(_)) {
-                old.expr = this.body.snapshot(old.expr);
-            }
-            let new = this.binary(operator, old.clone(), value, excess)?;
-            this.store(&plain, new)
-                .map(|new| if gives_old { old } else { new })
-        })
+        let mut old = self.load(object.clone())?;
+        if gives_old && matches!(object.at, At::Var(_)) {
+            old.expr = self.body.snapshot(old.expr);
+        } else if gives_old {
+            old = self.detach(old)?;
+        }
+        let new = self.binary(operator, old.clone(), value, excess)?;
+        self.store(object, new)
+            .map(|new| if gives_old { old } else { new })
     }
 }

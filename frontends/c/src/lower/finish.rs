@@ -254,8 +254,12 @@ impl<'a> Compiler<'a> {
                 });
                 for (offset, ty, value) in initial {
                     let address = this.body.offset(own.clone(), offset.into());
-                    this.body
-                        .memory(MemoryAction::Write(address, ty, Expr::Const(ty, value)));
+                    this.body.memory(MemoryAction::Write(
+                        address,
+                        ty,
+                        Expr::Const(ty, value),
+                        Order::Plain,
+                    ));
                 }
                 this.body.emit(Action::Store(Place::Global(global), own));
             }

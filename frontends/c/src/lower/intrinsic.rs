@@ -13,6 +13,8 @@ use std::sync::Arc;
 
 pub type Arguments<'a> = &'a [Node<'a>];
 
+/// That of `max_align_t`, in both data models.
+const MALLOC_ALIGNMENT: u32 = 16;
 const ON_REALS: [(&str, Op); 9] = [
     ("floor", Op::Floor),
     ("sqrt", Op::Sqrt),
@@ -203,6 +205,7 @@ impl<'a> Compiler<'a> {
             name: function.to_owned(),
             storage,
             shape: Arc::new(Shape::Plain),
+            alignment: MALLOC_ALIGNMENT,
         });
         let (size, result) = (
             self.body.to(Type::I64, size),

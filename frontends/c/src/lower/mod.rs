@@ -1,6 +1,7 @@
 //! Checks types and builds the IR in one pass, from `main` outwards.
 
 mod arithmetic;
+mod atomic_builtins;
 mod atomics;
 mod body;
 mod call;
@@ -13,6 +14,7 @@ mod expression;
 mod finish;
 mod function;
 mod initializer;
+mod int128;
 mod intrinsic;
 mod names;
 mod place;

@@ -1,5 +1,6 @@
 //! Expressions that may stand for objects, and the ways to read and write those.
 
+use super::atomics::Atomic;
 use super::body::int;
 use super::{Compiler, Operand};
 use crate::error::Result;
@@ -7,6 +8,7 @@ use crate::layout::{BitField, Member};
 use crate::types::*;
 use scoopc_ir::*;
 
+const WIDE_BIT_FIELD: &str = "a bit-field of a 128-bit type";
 const U8: Type = Type::int(8, false);
 const U64: Type = Type::int(64, false);
 
@@ -90,24 +92,11 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    /// Does the work in an atomic region, if the type asks for one.
-    pub(super) fn atomically_for<T>(
-        &mut self,
-        ty: Ty,
-        work: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
-        match ty {
-            Ty::Atomic(inner) if inner.scalar().is_none() => self.unsupported("an atomic record"),
-            Ty::Atomic(_) => {
-                self.body.thread(ThreadAction::Begin);
-                work(self).inspect(|_| self.body.thread(ThreadAction::End))
-            }
-            _ => work(self),
-        }
-    }
-
     pub(super) fn load(&mut self, term: Term<'a>) -> Result<Operand<'a>> {
         let ty = term.ty.plain();
+        if let Some(object) = Atomic::of(&term) {
+            return self.atomic_load(&object, Order::SeqCst);
+        }
         let expr = match (term.at.clone(), ty) {
             (_, Ty::Opaque { name, .. }) => {
                 return self.unsupported(format!("a value of type `{name}`"));
@@ -120,25 +109,25 @@ impl<'a> Compiler<'a> {
                     ty: Ty::Pointer(element),
                 });
             }
+            (At::Bits(..), Ty::Int128 { .. }) => return self.unsupported(WIDE_BIT_FIELD),
             (At::Bits(run, bits), _) => return Ok(self.load_bits(run, bits, ty)),
-            (At::Memory(address), Ty::Void | Ty::Record(_)) if ty == term.ty => address,
-            (At::Memory(address), _) if !matches!(ty, Ty::Function(_)) => self
-                .atomically_for(term.ty, |this| {
-                    Ok(this.read(ty.scalar().unwrap_or(U8), address))
-                })?,
+            (At::Memory(address), Ty::Void | Ty::Record(_) | Ty::Int128 { .. }) => address,
+            (At::Memory(address), _) if let Some(scalar) = ty.scalar() => {
+                self.body.read(scalar, address, Order::Plain)
+            }
             _ => return self.address(term),
         };
         Ok(Operand { expr, ty })
     }
 
-    fn read(&mut self, ty: Type, address: Expr) -> Expr {
-        self.body
-            .compute(ty, |var| Action::Memory(MemoryAction::Read(var, address)))
-    }
-
     /// Converts the value and stores it. Gives what the object then holds.
     pub(super) fn store(&mut self, term: &Term<'a>, value: Operand<'a>) -> Result<Operand<'a>> {
         let value = self.convert(value, term.ty)?;
+        if let Some(object) = Atomic::of(term) {
+            return self
+                .atomic_store(&object, value.clone(), Order::SeqCst)
+                .map(|()| value);
+        }
         let (ty, expr) = (value.ty, self.exact(value));
         match (term.at.clone(), ty.scalar()) {
             (At::Var(var), _) => {
@@ -148,13 +137,17 @@ impl<'a> Compiler<'a> {
                     ty,
                 });
             }
+            (At::Bits(..), None) => return self.unsupported(WIDE_BIT_FIELD),
             (At::Bits(run, bits), _) => return Ok(self.store_bits(run, bits, ty, expr)),
-            (At::Memory(address), Some(scalar)) => self.atomically_for(term.ty, |this| {
-                this.body
-                    .memory(MemoryAction::Write(address, scalar, expr.clone()));
-                Ok(())
-            })?,
-            (At::Memory(to), None) if matches!(term.ty, Ty::Record(_)) => {
+            (At::Memory(address), Some(scalar)) => {
+                self.body.memory(MemoryAction::Write(
+                    address,
+                    scalar,
+                    expr.clone(),
+                    Order::Plain,
+                ));
+            }
+            (At::Memory(to), None) if matches!(ty, Ty::Record(_) | Ty::Int128 { .. }) => {
                 let size = self.size(ty)?;
                 self.body.memory(MemoryAction::Copy {
                     to: to.clone(),
@@ -162,9 +155,6 @@ impl<'a> Compiler<'a> {
                     size,
                 });
                 return Ok(Operand { expr: to, ty });
-            }
-            (At::Memory(_), None) if matches!(ty, Ty::Record(_)) => {
-                return self.unsupported("an atomic record");
             }
             _ => return self.error("this cannot be assigned to"),
         }
@@ -194,7 +184,7 @@ impl<'a> Compiler<'a> {
         let mut raw = int(U64, 0);
         for (byte, position) in bytes_of(bits) {
             let address = self.body.offset(run.clone(), byte);
-            let part = self.read(U8, address);
+            let part = self.body.read(U8, address, Order::Plain);
             let part = self.body.to(U64, part);
             let part = self.shifted(part, position);
             raw = self.body.apply(Op::Or, [raw, part]);
@@ -213,12 +203,13 @@ impl<'a> Compiler<'a> {
                 self.body.to(U8, moved)
             });
             let (old, kept) = (
-                self.read(U8, address.clone()),
+                self.body.read(U8, address.clone(), Order::Plain),
                 self.body.apply(Op::Not, [changed]),
             );
             let kept = self.body.apply(Op::And, [old, kept]);
             let both = self.body.apply(Op::Or, [kept, new]);
-            self.body.memory(MemoryAction::Write(address, U8, both));
+            self.body
+                .memory(MemoryAction::Write(address, U8, both, Order::Plain));
         }
         self.bit_field_value(raw, bits, ty)
     }

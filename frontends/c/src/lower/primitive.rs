@@ -90,17 +90,17 @@ impl<'a> Compiler<'a> {
                 Action::Output(self.body.apply(Op::FromChar, [code]))
             })?,
             "unsupported" => Action::Unsupported(self.wording(arguments.first())),
-            "require" | "assert" => {
+            "require" | "assert" | "defined" => {
                 let [holds] = self.arguments(arguments, [Ty::Bool])?;
-                let kind = if name == "assert" {
-                    Kind::Assertion
-                } else {
-                    Kind::Memory
+                let kind = match name {
+                    "assert" => Kind::Assertion,
+                    "defined" => Kind::Overflow,
+                    _ => Kind::Memory,
                 };
                 self.check(holds, kind, self.wording(arguments.get(1)));
                 return Ok(Some(VOID));
             }
-            "any" | "line" | "character" | "clock" => {
+            "any" | "line" | "character" | "clock" | "any_layout" => {
                 let [low, high] = self
                     .arguments(arguments, [LONG_LONG; 2])?
                     .map(|it| it.constant().map_or(0, Value::bits));
@@ -108,6 +108,7 @@ impl<'a> Compiler<'a> {
                     ("line", InputKind::Line),
                     ("character", InputKind::Character),
                     ("clock", InputKind::Clock),
+                    ("any_layout", InputKind::AnyLayout),
                 ];
                 let kind = kinds
                     .iter()

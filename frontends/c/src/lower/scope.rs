@@ -181,6 +181,7 @@ impl<'a> Compiler<'a> {
             name,
             storage: Storage::Stack,
             shape,
+            alignment: self.layouts.alignment(ty),
         });
         let var = self.body.temporary(Type::Addr);
         self.body.begin(Life::Block(var, block, size.clone()));

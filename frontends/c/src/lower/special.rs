@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::syntax::Fragment;
 use crate::syntax::token::{Tokens, inside, outermost, split, text_at};
 use crate::types::*;
-use scoopc_ir::{Op, Type};
+use scoopc_ir::{MemoryAction, Op, Order, Type};
 
 /// Each argument behind `...` takes a multiple of this many bytes.
 pub const ARGUMENT_SLOT: u64 = 8;
@@ -39,7 +39,12 @@ impl<'a> Compiler<'a> {
             ("__builtin_offsetof", [ty, path]) => self.offset_of(ty, path)?,
             ("__builtin_va_arg", [list, ty]) => return self.next_argument(list, ty),
             ("_Generic", [subject, choices @ ..]) => return self.generic(subject, choices),
-            ("asm", _) if is_harmless(operands) => VOID,
+            ("asm", _) if is_harmless(operands) => {
+                if operands.iter().any(|it| it.text.contains("fence")) {
+                    self.body.memory(MemoryAction::Fence(Order::SeqCst));
+                }
+                VOID
+            }
             ("asm", _) => return self.unsupported("inline assembly"),
             (word, _) => return self.error(format!("`{word}` has the wrong operands")),
         };

@@ -72,6 +72,12 @@ impl<'a> Compiler<'a> {
             .iter()
             .find(|word| word.starts_with('_') && !matches!(**word, "_Bool" | "__builtin_va_list"));
         let rank = match words.iter().filter(|&&word| word == "long").count() {
+            _ if has("__uint128_t") => return Ty::Int128 { signed: false },
+            _ if has("__int128") || has("__int128_t") => {
+                return Ty::Int128 {
+                    signed: !has("unsigned"),
+                };
+            }
             _ if let Some(name) = exotic => return Ty::Opaque { name, size: 16 },
             _ if has("void") => return Ty::Void,
             _ if has("_Bool") => return Ty::Bool,

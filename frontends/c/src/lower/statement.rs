@@ -154,7 +154,9 @@ impl<'a> Compiler<'a> {
     fn switch(&mut self, node: &'a Node<'a>) -> Result<()> {
         let subject = self.value(node.child("condition")?)?;
         let (ty, span) = (subject.ty.promoted(), self.body.span);
-        if !ty.is_integer() {
+        if let Ty::Int128 { .. } = ty {
+            return self.unsupported("a `switch` on a 128-bit integer");
+        } else if !ty.is_integer() {
             return self.error("a `switch` needs an integer");
         }
         let subject = self.exact_as(subject, ty)?;
@@ -238,7 +240,7 @@ impl<'a> Compiler<'a> {
                 _ => this.statement(last).map(|()| VOID)?,
             };
             // A record is its address, so its object outlives the braces.
-            if matches!(value.ty, Ty::Record(_)) {
+            if matches!(value.ty, Ty::Record(_) | Ty::Int128 { .. }) {
                 kept = replace(&mut this.body.alive, around);
             }
             Ok(value)

@@ -32,6 +32,7 @@ impl<'a> Compiler<'a> {
             name,
             storage,
             shape: self.layouts.shape(ty),
+            alignment: self.layouts.alignment(ty),
         })
     }
 

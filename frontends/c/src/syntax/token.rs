@@ -48,8 +48,9 @@ pub fn classify(word: &str) -> (&str, Class) {
         | "continue" | "goto" | "return" | "sizeof" | "__extension__" => (word, Keyword),
         "void" | "char" | "short" | "int" | "long" | "unsigned" | "float" | "double" | "_Bool"
         | "struct" | "union" | "enum" => (word, Type),
-        "_Complex" | "__int128" | "__float128" | "_Float32" | "_Float32x" | "_Float64"
-        | "_Float64x" | "_Float128" | "__builtin_va_list" | "__auto_type" => (word, Type),
+        "_Complex" | "__int128" | "__int128_t" | "__uint128_t" | "__float128" | "_Float32"
+        | "_Float32x" | "_Float64" | "_Float64x" | "_Float128" | "__builtin_va_list"
+        | "__auto_type" => (word, Type),
         "typedef" | "extern" | "static" | "auto" | "register" | "_Noreturn" | "_Atomic"
         | "_Alignas" | "_Thread_local" => (word, Qualifier),
         "__thread" => ("_Thread_local", Qualifier),

@@ -2,7 +2,7 @@
 
 use super::{Builder, Meaning, Point};
 use crate::{Edge, Error};
-use scoopc_ir::{Action, MemoryAction, Place, Storage};
+use scoopc_ir::{Action, MemoryAction, Order, Place, Storage};
 use scoopc_smt::Term;
 
 impl Builder<'_> {
@@ -95,8 +95,10 @@ impl Builder<'_> {
             self.start_access(&mut edge);
         }
         match action {
-            MemoryAction::Read(var, address) => self.read_memory(edge, *var, address),
-            MemoryAction::Write(address, ty, value) => self.write_memory(edge, address, *ty, value),
+            MemoryAction::Read(var, address, Order::Plain) => self.read_memory(edge, *var, address),
+            MemoryAction::Write(address, ty, value, Order::Plain) => {
+                self.write_memory(edge, address, *ty, value)
+            }
             MemoryAction::New {
                 result,
                 block,
@@ -112,6 +114,11 @@ impl Builder<'_> {
             MemoryAction::Fill { to, byte, size } => {
                 self.overwrite(edge, to, None, Some(byte), size)
             }
+            MemoryAction::Expose(..) => self.fail(
+                edge,
+                Error::Unsupported("a run uses an object's address as a number".to_owned()),
+            ),
+            _ => unreachable!("atomic actions have become regions"),
         }
     }
 }

@@ -101,10 +101,10 @@ impl Cells {
             for (loc, edge) in proc.edges() {
                 use ThreadAction::{Holds, Lock, TryLock, Unlock};
                 let (address, ty, is_lock) = match &edge.action {
-                    Action::Memory(MemoryAction::Read(var, address)) => {
+                    Action::Memory(MemoryAction::Read(var, address, _)) => {
                         (address, proc.vars[*var].ty, false)
                     }
-                    Action::Memory(MemoryAction::Write(address, ty, _)) => (address, *ty, false),
+                    Action::Memory(MemoryAction::Write(address, ty, ..)) => (address, *ty, false),
                     Action::Thread(Lock(at, _) | TryLock(_, at, _) | Unlock(at) | Holds(_, at)) => {
                         (at, Type::Bool, true)
                     }

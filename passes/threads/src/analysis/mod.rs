@@ -23,8 +23,25 @@ pub enum Touch {
     Read,
     Write,
     Free,
+    /// Ends the life of a stack block, which is no access.
+    Leave,
     /// Uses a lock or a condition variable, which only needs the block to be alive.
     Use,
+}
+
+impl Touch {
+    pub fn ends_life(self) -> bool {
+        matches!(self, Touch::Free | Touch::Leave)
+    }
+
+    /// Would the two be a data race on one byte, if nothing ordered them and one were not atomic?
+    pub fn races_with(self, other: Touch) -> bool {
+        use Touch::*;
+        matches!(
+            (self, other),
+            (Write | Free, Read | Write | Free) | (Read, Write | Free)
+        )
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -63,8 +80,8 @@ fn touches(
         |size: &Expr| size.constant().map(Value::bits),
     );
     let only = match action {
-        Action::Memory(Read(var, _)) => (Touch::Read, bytes(proc.vars[*var].ty)),
-        Action::Memory(Write(_, ty, _)) => (Touch::Write, bytes(*ty)),
+        Action::Memory(Read(var, ..)) => (Touch::Read, bytes(proc.vars[*var].ty)),
+        Action::Memory(Write(_, ty, ..)) => (Touch::Write, bytes(*ty)),
         Action::Memory(Fill { size, .. }) => (Touch::Write, count(size)),
         Action::Memory(Copy { size, .. }) => {
             return [
@@ -73,7 +90,8 @@ fn touches(
             ]
             .into();
         }
-        Action::Memory(Free(_) | Leave(_)) => (Touch::Free, None),
+        Action::Memory(Free(_)) => (Touch::Free, None),
+        Action::Memory(Leave(_)) => (Touch::Leave, None),
         Action::Thread(Holds(..)) => (Touch::Read, Some(1)),
         Action::Memory(Size(..))
         | Action::Thread(
@@ -117,7 +135,7 @@ impl Analysis {
                         blocks
                             .map(|target| Access {
                                 site,
-                                touch: Touch::Free,
+                                touch: Touch::Leave,
                                 target,
                                 size: None,
                                 operand: 0,
@@ -149,6 +167,18 @@ impl Analysis {
 
     pub fn may_race(&self, site: Site) -> bool {
         self.conflicts.racy.contains(&site)
+    }
+
+    /// Whether an integer may stand for an address.
+    pub(crate) fn has_numeric_addresses(&self, program: &Program) -> bool {
+        let width = program.size_of(Type::Addr);
+        self.threads.procs(program).any(|(id, proc)| {
+            proc.vars.iter().any(|(var, Variable { ty, .. })| {
+                matches!(ty, Type::Int(_))
+                    && program.size_of(*ty) == width
+                    && !self.points_to.targets(id, &Expr::Var(var)).is_empty()
+            })
+        })
     }
 
     pub(crate) fn is_atomic(&self, site: Site) -> bool {

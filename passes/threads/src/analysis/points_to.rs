@@ -111,6 +111,8 @@ pub struct PointsTo {
     /// What threads are given as arguments, and what they give back.
     arguments: Targets,
     results: Targets,
+    /// Whether an address in a block is ever made a number.
+    has_exposed: bool,
     has_grown: bool,
 }
 
@@ -144,7 +146,7 @@ impl PointsTo {
         }
     }
 
-    /// An integer has targets if it was read from where an address is stored.
+    /// An integer has targets if it may stand for an address, or was computed from one that does.
     pub fn targets(&self, proc: ProcId, expr: &Expr) -> Targets {
         let mut set = Targets::new();
         match expr {
@@ -161,6 +163,16 @@ impl PointsTo {
                         .into_iter()
                         .map(|target| target.moved(by, stride)),
                 );
+                // The distance between two blocks leads from one to the other.
+                if self.has_exposed
+                    || operands[0]
+                        .constant()
+                        .is_some_and(|it| it.object().is_none())
+                {
+                    for target in self.targets(proc, &operands[1]) {
+                        merge(&mut set, &[target.moved(0, 1)]);
+                    }
+                }
             }
             Expr::Apply(Op::If, _, operands) => operands[1..]
                 .iter()
@@ -231,6 +243,11 @@ impl PointsTo {
         };
         match action {
             Action::Assign(var, value) => self.assign(id, *var, &self.targets(id, value)),
+            Action::Memory(Expose(var, address)) => {
+                let targets = self.targets(id, address);
+                self.has_exposed |= !targets.is_empty();
+                self.assign(id, *var, &targets);
+            }
             Action::Load(var, Place::Global(global)) => {
                 self.assign(id, *var, &self.globals[*global].clone())
             }
@@ -247,13 +264,13 @@ impl PointsTo {
                     stride: 0,
                 }],
             ),
-            Action::Memory(Read(var, address)) => {
+            Action::Memory(Read(var, address, _)) => {
                 let size = program.size_of(program.procs[id].vars[*var].ty).into();
                 self.stored(&self.targets(id, address), Some(size), program)
                     .iter()
                     .for_each(|it| self.assign(id, *var, &it.2));
             }
-            Action::Memory(Write(address, _, value)) => {
+            Action::Memory(Write(address, _, value, _)) => {
                 let targets = self.targets(id, value);
                 self.targets(id, address)
                     .into_iter()

@@ -194,13 +194,10 @@ pub fn find(program: &Program, analysis: &Analysis) -> Conflicts {
             let (mut is_contended, mut is_racy) =
                 (classes.len() > MAX_CLASSES, classes.len() > MAX_CLASSES);
             for b in classes.keys() {
-                let touches = [a.touch, b.touch];
-                let is_data = touches.contains(&Touch::Write)
-                    && !touches.contains(&Touch::Use)
-                    && !touches.contains(&Touch::Free);
+                let is_data = a.touch.races_with(b.touch);
                 if is_racy {
                     break;
-                } else if (is_data || touches.contains(&Touch::Free))
+                } else if (is_data || a.touch.ends_life() || b.touch.ends_life())
                     && a.target.overlaps(a.size, &b.target, b.size)
                     && !share_a_lock(a, b)
                     && order.may_coincide(a, b)

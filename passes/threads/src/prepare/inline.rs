@@ -101,6 +101,7 @@ impl<'p> Inliner<'p> {
             for (loc, location) in &mut proc.locations {
                 location.origin = Some(self.original.origin(id, loc));
             }
+            super::atomics::expand(&mut proc);
             if proc.routine.is_none() {
                 proc.vars.values_mut().for_each(|var| var.name = None);
             }

@@ -1,5 +1,7 @@
 //! The steps that change the program.
 
+mod atomics;
+mod chain;
 mod inline;
 mod jumps;
 mod promote;

@@ -32,8 +32,8 @@ pub fn access<'a>(
     vars: &cranelift_entity::PrimaryMap<Var, Variable>,
 ) -> Option<(&'a Expr, Type)> {
     match action {
-        Action::Memory(MemoryAction::Read(var, address)) => Some((address, vars[*var].ty)),
-        Action::Memory(MemoryAction::Write(address, ty, _)) => Some((address, *ty)),
+        Action::Memory(MemoryAction::Read(var, address, _)) => Some((address, vars[*var].ty)),
+        Action::Memory(MemoryAction::Write(address, ty, ..)) => Some((address, *ty)),
         _ => None,
     }
 }
@@ -41,8 +41,8 @@ pub fn access<'a>(
 /// Makes a read or a write an assignment.
 pub fn redirect(action: &mut Action, cell: Var) {
     *action = match std::mem::replace(action, Action::Skip) {
-        Action::Memory(MemoryAction::Read(var, _)) => Action::Assign(var, Expr::Var(cell)),
-        Action::Memory(MemoryAction::Write(_, _, value)) => Action::Assign(cell, value),
+        Action::Memory(MemoryAction::Read(var, ..)) => Action::Assign(var, Expr::Var(cell)),
+        Action::Memory(MemoryAction::Write(_, _, value, _)) => Action::Assign(cell, value),
         other => other,
     };
 }

@@ -119,9 +119,10 @@ fn drop_empty_regions(proc: &mut Proc) -> bool {
 impl<'p> Slicer<'p> {
     fn seed(&mut self, kinds: &[Kind]) {
         let (program, analysis) = (self.program, self.analysis);
+        let has_numeric_addresses = analysis.has_numeric_addresses(program);
         for access in analysis
             .accesses()
-            .filter(|it| matches!(it.touch, Touch::Write | Touch::Free))
+            .filter(|it| it.touch == Touch::Write || it.touch.ends_life())
         {
             self.writes
                 .entry(access.target.block)
@@ -143,6 +144,12 @@ impl<'p> Slicer<'p> {
                     .inspect(|&var| self.definitions.entry((id, var)).or_default().push(loc));
                 let is_needed = match action {
                     Action::Check(_, check) => kinds.contains(&program.checks[*check].kind),
+                    // Whether two such numbers can be equal depends on their blocks' lives.
+                    Action::Memory(MemoryAction::Free(_) | MemoryAction::Leave(_))
+                        if has_numeric_addresses =>
+                    {
+                        true
+                    }
                     Action::Memory(_) | Action::Thread(ThreadAction::Holds(..)) => {
                         kinds.contains(&Kind::Memory)
                             && !analysis.is_always_valid(program, (id, loc))
@@ -245,7 +252,7 @@ impl<'p> Slicer<'p> {
                     .iter()
                     .map(|it| it.target.block);
                 let writes = blocks.filter_map(|block| self.writes.get(&block)).flatten();
-                let frees = writes.filter(|it| it.touch == Touch::Free);
+                let frees = writes.filter(|it| it.touch.ends_life());
                 self.pending.extend(frees.map(|it| Need::Edge(it.site)));
             }
             Action::Call { callee, .. } => self
@@ -318,7 +325,7 @@ impl<'p> Slicer<'p> {
                 }
                 action if !is_kept && action.continues() => bypass(location, 0),
                 Action::Halt(value) => blank(value),
-                Action::Memory(MemoryAction::Write(_, _, value))
+                Action::Memory(MemoryAction::Write(_, _, value, _))
                 | Action::Thread(ThreadAction::Exit(value))
                     if !has_contents =>
                 {

@@ -3,6 +3,7 @@
 //! Once in a run, a thread may stop for good before a plain access, and post what it was about to
 //! do. An access that conflicts with the posted one fails its check.
 
+use super::chain::Chain;
 use crate::analysis::{Access, Analysis, Site, Touch};
 use scoopc_ir::*;
 use std::collections::BTreeMap;
@@ -24,7 +25,7 @@ impl Watched<'_> {
             .accesses
             .iter()
             .flat_map(|&own| other.accesses.iter().map(move |&it| [own, it]));
-        pairs.filter(|[a, b]| [a.touch, b.touch].contains(&Touch::Write) && a.overlaps(b))
+        pairs.filter(|[a, b]| a.touch.races_with(b.touch) && a.overlaps(b))
     }
 
     fn is_like(&self, other: &Watched) -> bool {
@@ -38,65 +39,12 @@ impl Watched<'_> {
     }
 }
 
-/// Builds a chain of edges that a replay knows nothing of.
-struct Chain<'p> {
-    proc: &'p mut Proc,
-    here: Loc,
-    span: Span,
-}
-
-impl Chain<'_> {
-    fn fresh(&mut self) -> Loc {
-        self.proc.locations.push(Location {
-            origin: Some(Origin::GHOST),
-            ..Location::default()
-        })
-    }
-
-    fn lead(&mut self, action: Action, target: Loc) {
-        self.proc.locations[self.here].edges.push(Edge {
-            action,
-            target,
-            span: self.span,
-        });
-    }
-
-    fn then(&mut self, action: Action) {
-        let next = self.fresh();
-        self.lead(action, next);
-        self.here = next;
-    }
-
-    fn compute(&mut self, ty: Type, action: impl FnOnce(Var) -> Action) -> Expr {
-        let var = self.proc.vars.push(Variable { name: None, ty });
-        self.then(action(var));
-        Expr::Var(var)
-    }
-
-    /// If the condition holds, the thread takes the actions and ends. The first stands for the
-    /// access at `origin`.
-    fn end_if(
-        &mut self,
-        condition: Expr,
-        origin: Origin,
-        actions: impl IntoIterator<Item = Action>,
-    ) {
-        let [yes, no] = [self.fresh(), self.fresh()];
-        self.lead(Action::Assume(condition.clone()), yes);
-        self.lead(Action::Assume(condition.negated()), no);
-        (self.here, self.proc.locations[yes].origin) = (yes, Some(origin));
-        actions.into_iter().for_each(|action| self.then(action));
-        self.lead(Action::Halt(Expr::zero(Type::I32)), self.proc.exit);
-        self.here = no;
-    }
-}
-
 fn watched<'a>(
     program: &Program,
     analysis: &'a Analysis,
 ) -> (BTreeMap<Operand, Watched<'a>>, Vec<Operand>) {
     let mut all = BTreeMap::<Operand, Watched>::new();
-    let is_data = |it: &&Access| matches!(it.touch, Touch::Read | Touch::Write);
+    let is_data = |it: &&Access| it.touch.races_with(Touch::Write);
     for access in analysis
         .accesses()
         .filter(|it| analysis.may_race(it.site))
@@ -126,6 +74,45 @@ fn watched<'a>(
     (all, posters)
 }
 
+/// Lets each attempt to take a lock fail, even if the lock is free. A failure orders nothing, and
+/// so a race that lies across one also shows as two accesses side by side (Boehm and Adve,
+/// "Foundations of the C++ concurrency memory model", PLDI 2008).
+fn fail_spuriously(program: &mut Program) {
+    let input = program.inputs.push(Input {
+        description: "whether a free lock is found busy".to_owned(),
+        kind: InputKind::Spurious,
+        ty: Type::Bool,
+        range: None,
+    });
+    for proc in program.procs.values_mut() {
+        for loc in proc.locations.keys() {
+            let Some(&Edge {
+                action: Action::Thread(ThreadAction::TryLock(is_taken, ..)),
+                target,
+                span,
+            }) = proc.locations[loc].edges.first()
+            else {
+                continue;
+            };
+            let attempt = move_aside(proc, loc);
+            let mut chain = Chain::at(proc, loc, span);
+            let fails = chain.compute(Type::Bool, |var| Action::Havoc(Some(var), input));
+            chain.leave_if(fails, Action::Assign(is_taken, Expr::bool(false)), target);
+            chain.lead(Action::Skip, attempt);
+        }
+    }
+}
+
+/// Moves what a location does to a new one, and leaves a ghost without edges.
+fn move_aside(proc: &mut Proc, loc: Loc) -> Loc {
+    let ghost = Location {
+        origin: Some(Origin::GHOST),
+        ..Location::default()
+    };
+    let moved = std::mem::replace(&mut proc.locations[loc], ghost);
+    proc.locations.push(moved)
+}
+
 pub fn watch_races(original: &Program, analysis: &Analysis) -> Program {
     let mut program = original.clone();
     let (all, posters) = watched(original, analysis);
@@ -143,6 +130,7 @@ pub fn watch_races(original: &Program, analysis: &Analysis) -> Program {
             name: name.to_owned(),
             storage,
             shape: Shape::Plain.into(),
+            alignment: 1,
         });
         Expr::Const(Type::Addr, block.address(0))
     });
@@ -162,28 +150,19 @@ pub fn watch_races(original: &Program, analysis: &Analysis) -> Program {
             &mut program.procs[id],
             moved.get(&site).copied().unwrap_or(loc),
         );
-        let ghost = Location {
-            origin: Some(Origin::GHOST),
-            ..Location::default()
-        };
-        let access = Location {
-            origin: Some(origin),
-            ..std::mem::replace(&mut proc.locations[here], ghost)
-        };
-        let span = access.edges[0].span;
-        let rest = *moved
-            .entry(site)
-            .insert_entry(proc.locations.push(access))
-            .get();
+        let span = proc.locations[here].edges[0].span;
+        let rest = move_aside(proc, here);
+        proc.locations[rest].origin = Some(origin);
+        moved.insert(site, rest);
         let check = program.checks.push(Check {
             kind: Kind::DataRace,
             description: "a data race".to_owned(),
             span,
         });
-        let mut chain = Chain { proc, here, span };
+        let mut chain = Chain::at(proc, here, span);
         let read = |address: &Expr| {
             let address = address.clone();
-            |var| Action::Memory(MemoryAction::Read(var, address))
+            |var| Action::Memory(MemoryAction::Read(var, address, Order::Plain))
         };
         chain.then(Action::Thread(ThreadAction::Begin));
         let number = chain.compute(Type::I32, read(&posted));
@@ -216,9 +195,18 @@ pub fn watch_races(original: &Program, analysis: &Analysis) -> Program {
         }
         if let Some(own_number) = own.number {
             let waits = chain.compute(Type::Bool, |var| Action::Havoc(Some(var), input));
-            let post = MemoryAction::Write(posted.clone(), Type::I32, number_of(own_number));
-            let place =
-                MemoryAction::Write(posted_address.clone(), Type::Addr, own.address.clone());
+            let post = MemoryAction::Write(
+                posted.clone(),
+                Type::I32,
+                number_of(own_number),
+                Order::Plain,
+            );
+            let place = MemoryAction::Write(
+                posted_address.clone(),
+                Type::Addr,
+                own.address.clone(),
+                Order::Plain,
+            );
             let posts = [
                 Some(post),
                 own.address.constant().is_none().then_some(place),
@@ -232,6 +220,7 @@ pub fn watch_races(original: &Program, analysis: &Analysis) -> Program {
         }
         chain.lead(Action::Thread(ThreadAction::End), rest);
     }
+    fail_spuriously(&mut program);
     let all = program.procs.keys();
     super::clean_all(&mut program, all);
     crate::debug_verify(&program, "watching races");
