@@ -128,6 +128,12 @@ impl Expr {
         }
     }
 
+    pub fn uses_any(&self, is_wanted: impl Fn(Var) -> bool) -> bool {
+        let mut is_found = false;
+        self.for_each_var(&mut |var| is_found |= is_wanted(var));
+        is_found
+    }
+
     /// Calls `visit` on each occurrence of a variable.
     pub fn for_each_var(&self, visit: &mut impl FnMut(Var)) {
         match self {

@@ -37,7 +37,7 @@ pub use memory::{Block, MemoryAction, Shape, Storage};
 pub use procedure::{Edge, Handler, Location, Proc, Variable};
 pub use program::{
     Caveat, Check, Class, Constant, Field, Global, Input, InputKind, Method, Probe, Program,
-    Routine,
+    Routine, Site,
 };
 pub use property::{Kind, ProbeRequest, Runtime};
 pub use source::{Diagnostic, File, Label, Sources, Span};

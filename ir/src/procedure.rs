@@ -76,6 +76,11 @@ impl Proc {
         (0..self.arity).map(Var::new)
     }
 
+    /// The action at a location that is not the exit. At a branch it is the first guard.
+    pub fn action(&self, loc: Loc) -> &Action {
+        &self.locations[loc].edges[0].action
+    }
+
     /// Every edge, with the location it leaves.
     pub fn edges(&self) -> impl Iterator<Item = (Loc, &Edge)> {
         self.locations

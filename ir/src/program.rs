@@ -171,7 +171,40 @@ impl Default for Program {
     }
 }
 
+/// A location of a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Site {
+    pub proc: ProcId,
+    pub loc: Loc,
+}
+
+impl Site {
+    pub fn new(proc: ProcId, loc: Loc) -> Site {
+        Site { proc, loc }
+    }
+}
+
+impl From<(ProcId, Loc)> for Site {
+    fn from((proc, loc): (ProcId, Loc)) -> Site {
+        Site { proc, loc }
+    }
+}
+
 impl Program {
+    /// The action at a site that is no exit. At a branch it is the first guard.
+    pub fn action(&self, site: Site) -> &Action {
+        self.procs[site.proc].action(site.loc)
+    }
+
+    /// Each site that is no exit, with its [action](Program::action).
+    pub fn actions(&self) -> impl Iterator<Item = (Site, &Action)> {
+        self.procs.iter().flat_map(|(id, proc)| {
+            proc.locations.iter().filter_map(move |(loc, location)| {
+                Some((Site::new(id, loc), &location.edges.first()?.action))
+            })
+        })
+    }
+
     /// The procedures that a call can run.
     pub fn callees(&self, callee: Callee) -> impl Iterator<Item = ProcId> {
         let (direct, targets) = match callee {

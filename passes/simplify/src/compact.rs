@@ -1,7 +1,8 @@
 //! Removes skips, unreachable locations and unused variables.
 
-use crate::flow::{bypass, rename, reverse_postorder};
+use crate::flow::{bypass, rename};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
+use scoopc_analysis::reverse_postorder;
 use scoopc_ir::{Action, Loc, Location, Proc, Var};
 use std::mem::take;
 

@@ -17,10 +17,15 @@ pub fn devirtualize(program: &mut Program, points_to: &PointsTo, changed: &mut E
             let Callee::Method(method) = *callee else {
                 continue;
             };
-            let targets = points_to.origins(id, &args[0]).map(|origin| match origin {
-                Origin::Site(_, class) => program.methods[method].target(class),
-                Origin::Anywhere => sole_target[method],
-            });
+            let targets =
+                points_to
+                    .origins(id, &args[0])
+                    .0
+                    .into_iter()
+                    .map(|origin| match origin {
+                        Origin::Site(_, class) => program.methods[method].target(class),
+                        Origin::Anywhere => sole_target[method],
+                    });
             if let Some(target) = unanimous(targets) {
                 *callee = Callee::Direct(target);
                 changed.insert(id);

@@ -1,30 +1,6 @@
 //! Small tools for control-flow graphs.
 
-use cranelift_entity::EntitySet;
-use scoopc_ir::{Action, Edge, Expr, Loc, Location, Proc, Span, Var};
-use smallvec::SmallVec;
-
-/// The reachable locations, each before its successors except along edges that close a cycle.
-/// The first side of a branch comes before the second.
-pub fn reverse_postorder(proc: &Proc) -> Vec<Loc> {
-    let successors = |loc| proc.successors(loc).collect::<SmallVec<[Loc; 2]>>();
-    let mut order = Vec::with_capacity(proc.locations.len());
-    let mut seen = EntitySet::with_capacity(proc.locations.len());
-    seen.insert(proc.entry);
-    let mut path = vec![(proc.entry, successors(proc.entry))];
-    while let Some((loc, rest)) = path.last_mut() {
-        match rest.pop() {
-            Some(next) if seen.insert(next) => path.push((next, successors(next))),
-            Some(_) => {}
-            None => {
-                order.push(*loc);
-                path.pop();
-            }
-        }
-    }
-    order.reverse();
-    order
-}
+use scoopc_ir::{Action, Edge, Expr, Loc, Location, Span, Var};
 
 pub fn skip(target: Loc, span: Span) -> Edge {
     Edge {

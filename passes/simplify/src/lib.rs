@@ -4,7 +4,6 @@
 //! the original, in the same order, so a schedule of one is a schedule of the other. All ids but
 //! those of variables and locations keep their meaning.
 
-mod call_graph;
 mod clamp;
 mod compact;
 mod devirtualize;
@@ -17,13 +16,14 @@ mod propagate;
 mod slice;
 pub mod splice;
 mod temporaries;
+mod unreachable;
 
-use call_graph::{CallGraph, Follow};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use inline::Inliner;
 use observed::Observed;
 use points_to::PointsTo;
 use propagate::Known;
+use scoopc_analysis::CallGraph;
 use scoopc_ir::{Proc, ProcId, Program};
 
 /// What the simplified program must still do.
@@ -73,7 +73,7 @@ impl Simplifier {
     /// The steps that need the whole program. Returns the procedures that they changed.
     fn improve_program(&mut self, keep: Keep) -> EntitySet<ProcId> {
         let mut changed = EntitySet::new();
-        let points_to = PointsTo::of(&self.program);
+        let points_to = PointsTo::of(&self.program, &CallGraph::of(&self.program));
         devirtualize::devirtualize(&mut self.program, &points_to, &mut changed);
         self.debug_verify("devirtualizing");
         if keep == Keep::Verdict {
@@ -85,7 +85,8 @@ impl Simplifier {
 
     /// The steps that work on one procedure. Callees come first, to be small when inlined.
     fn improve_procs(&mut self, has_changed: impl Fn(ProcId) -> bool) {
-        let calls = CallGraph::of(&self.program, Follow::DirectCalls);
+        let calls =
+            CallGraph::filtered(&self.program, |call| call.direct_callee().is_some()).components();
         for &id in calls.callees_first() {
             let mut proc = std::mem::replace(&mut self.program.procs[id], Proc::new(String::new()));
             for round in 0..MAX_ROUNDS {
@@ -100,7 +101,7 @@ impl Simplifier {
             }
             self.program.procs[id] = proc;
         }
-        call_graph::empty_unreachable(&mut self.program);
+        unreachable::empty_procedures(&mut self.program);
         self.debug_verify("inlining and propagation");
     }
 

@@ -1,8 +1,7 @@
 //! Tools that work on one procedure, for this pass and for others.
 
 pub use crate::compact::compact;
-pub use crate::flow::{bypass, reverse_postorder, skip, substitute};
-pub use crate::slice::control::ControlDependence;
+pub use crate::flow::{bypass, skip, substitute};
 
 use crate::observed::Observed;
 use crate::propagate::{Known, propagate};

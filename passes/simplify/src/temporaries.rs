@@ -1,7 +1,8 @@
 //! Removes variables without a name in the source, where they are not needed.
 
-use crate::flow::{reverse_postorder, skip, substitute};
+use crate::flow::{skip, substitute};
 use cranelift_entity::SecondaryMap;
+use scoopc_analysis::reverse_postorder;
 use scoopc_ir::{Action, Expr, Liveness, Loc, Proc, Var};
 
 /// Keeps fusing from building deep expressions.

@@ -41,7 +41,7 @@ impl Specialised {
         if !kinds.contains(&Kind::DataRace) || self.proves(Kind::DataRace) {
             return self.sliced_for_search(kinds);
         }
-        let program = prepare::watch_races(&self.0.program, &self.0.analysis);
+        let program = prepare::add_race_checks(&self.0.program, &self.0.analysis);
         Specialised(Prepared {
             analysis: Analysis::of(&program),
             program,

@@ -71,10 +71,8 @@ impl<H: Host> World<'_, H> {
             locks,
         };
         // A region has two locks: one to reserve it, one to run in it.
-        let (reserving, running) = (
-            |id: RegionId| 2 * u64::from(id),
-            |id: RegionId| 2 * u64::from(id) + 1,
-        );
+        let reserving = |id: RegionId| 2 * u64::from(id);
+        let running = |id: RegionId| 2 * u64::from(id) + 1;
         Ok(match choice {
             Choice::Input(input) => input_options(&machine.program.inputs[input]),
             Choice::Observe => only(Decision::Observe, true, Vec::new()),

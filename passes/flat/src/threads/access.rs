@@ -38,10 +38,8 @@ impl Builder<'_> {
         size: Term,
         writes: bool,
     ) -> Vec<(Edge, Pointer)> {
-        let (targets, address) = (
-            self.analysis.targets(self.proc(), address),
-            self.value(&mut edge, address),
-        );
+        let targets = self.analysis.targets(self.proc(), address);
+        let address = self.value(&mut edge, address);
         let tests = Vec::from_iter(
             targets
                 .iter()
@@ -110,21 +108,19 @@ impl Builder<'_> {
     }
 
     pub(super) fn offset_in(&self, address: Term, block: BlockId) -> Term {
-        match self.cells.is_single(block) {
-            true => self
-                .model
+        if self.cells.is_single(block) {
+            self.model
                 .terms
-                .offset(address, -self.cells.first_address(block)),
-            false => self.model.terms.offset_of(address),
+                .offset(address, -self.cells.first_address(block))
+        } else {
+            self.model.terms.offset_of(address)
         }
     }
 
     /// Unless memory is checked, only the bounds that are constant count.
     fn is_valid(&mut self, Pointer { address, target }: Pointer, size: Term, writes: bool) -> Term {
-        let (storage, sizes) = (
-            &self.program.blocks[target.block].storage,
-            &self.cells.blocks[target.block].sizes,
-        );
+        let storage = &self.program.blocks[target.block].storage;
+        let sizes = &self.cells.blocks[target.block].sizes;
         let offset = match target.stride {
             0 => self.model.terms.int(target.start.into()),
             _ => self.offset_in(address, target.block),
@@ -201,10 +197,8 @@ impl Builder<'_> {
             return self.arbitrary(edge, ty);
         };
         let before = Edge::new(edge.source, edge.source, None);
-        let (value, terms) = (
-            self.get(&before, Meaning::Contents(class), pointer.address, held),
-            &self.model.terms,
-        );
+        let value = self.get(&before, Meaning::Contents(class), pointer.address, held);
+        let terms = &self.model.terms;
         // An array has no bounds, but each value in it is one of its type.
         if let (Type::Int(int), None) = (held, self.cells.classes[class].address) {
             let conditions = if int.signed {
@@ -338,10 +332,8 @@ impl Builder<'_> {
                     .sizes
                     .iter()
                     .eq([&size.map(i64::from)]);
-            let (sort, terms) = (
-                class.address.map_or(Sort::Array, |_| ty.into()),
-                &self.model.terms,
-            );
+            let sort = class.address.map_or(Sort::Array, |_| ty.into());
+            let terms = &self.model.terms;
             let value = match sort {
                 _ if is_all && is_zero && size.is_some() => terms.zero(sort),
                 Sort::Array => edge.choose(terms, sort, Bounds::NONE),
@@ -357,10 +349,8 @@ impl Builder<'_> {
                 None => self.arbitrary(edge, ty),
             };
             if let Some(cell) = class.address {
-                let (old, terms) = (
-                    self.get(edge, Meaning::Contents(id), address, ty),
-                    &self.model.terms,
-                );
+                let old = self.get(edge, Meaning::Contents(id), address, ty);
+                let terms = &self.model.terms;
                 value = terms.ite(terms.eq(address, terms.int(cell)), value, old);
             }
             self.put(edge, Meaning::Contents(id), address, value);

@@ -24,10 +24,8 @@ impl Builder<'_> {
             Action::Assume(condition) => {
                 let condition = self.value(&mut edge, condition);
                 for (side, truth) in edges.iter().zip([true, false]) {
-                    let (edge, loc) = (
-                        edge.assuming(self.model.terms.literal(condition, truth)),
-                        side.target,
-                    );
+                    let edge = edge.assuming(self.model.terms.literal(condition, truth));
+                    let loc = side.target;
                     self.lead(edge, Point { loc, ..self.at });
                 }
                 return;
@@ -40,7 +38,9 @@ impl Builder<'_> {
                 let value =
                     super::input(&self.model.terms, &self.program.inputs[*input], &mut edge);
                 self.mark(&mut edge, value);
-                var.iter().for_each(|&var| self.set(&mut edge, var, value));
+                for &var in var.iter() {
+                    self.set(&mut edge, var, value);
+                }
             }
             Action::Load(var, Place::Global(id)) => {
                 let value = self.read(Meaning::Global(self.at.template, *id));
@@ -51,10 +51,8 @@ impl Builder<'_> {
                 self.write(&mut edge, Meaning::Global(self.at.template, *id), value);
             }
             Action::Check(condition, check) => {
-                let (condition, kind) = (
-                    self.value(&mut edge, condition),
-                    self.program.checks[*check].kind,
-                );
+                let condition = self.value(&mut edge, condition);
+                let kind = self.program.checks[*check].kind;
                 if self.checks(kind) {
                     self.mark(&mut edge, Term::ZERO);
                 }

@@ -58,10 +58,8 @@ impl Builder<'_> {
         address: &Expr,
         storage: &Storage,
     ) -> Vec<(Edge, BlockId, Term)> {
-        let (targets, address) = (
-            self.analysis.targets(self.proc(), address),
-            self.value(&mut edge, address),
-        );
+        let targets = self.analysis.targets(self.proc(), address);
+        let address = self.value(&mut edge, address);
         let blocks = targets.iter().map(|target| target.block);
         let blocks: indexmap::IndexSet<BlockId> = blocks
             .filter(|&b| self.program.blocks[b].storage == *storage)
@@ -94,10 +92,8 @@ impl Builder<'_> {
             .map(|is_null| edge.assuming(terms.literal(terms.eq(value, Term::ZERO), is_null)));
         self.proceed(null);
         for (mut edge, block, address) in self.starts(edge, address, storage) {
-            let (number, dead) = (
-                self.model.terms.block_of(address),
-                self.model.terms.int(DEAD),
-            );
+            let number = self.model.terms.block_of(address);
+            let dead = self.model.terms.int(DEAD);
             self.put(&mut edge, Meaning::Size(block), number, dead);
             self.proceed(edge);
         }
@@ -111,10 +107,8 @@ impl Builder<'_> {
                 && program.blocks[block].storage == Storage::Stack
                 && self.checks(Kind::Memory)
             {
-                let (number, dead) = (
-                    self.read(Meaning::Last(self.at.template, loc)),
-                    self.model.terms.int(DEAD),
-                );
+                let number = self.read(Meaning::Last(self.at.template, loc));
+                let dead = self.model.terms.int(DEAD);
                 self.put(edge, Meaning::Size(block), number, dead);
                 edge.mover = Mover::Neither;
             }
@@ -149,10 +143,8 @@ impl Builder<'_> {
             let Some(ty) = class.ty.filter(|_| !class.is_lock) else {
                 continue;
             };
-            let (sort, terms) = (
-                class.address.map_or(Sort::Array, |_| ty.into()),
-                &self.model.terms,
-            );
+            let sort = class.address.map_or(Sort::Array, |_| ty.into());
+            let terms = &self.model.terms;
             let value = match sort {
                 _ if !self.cells.blocks[class.block].is_ever_dirty => terms.zero(sort),
                 Sort::Array => edge.choose(terms, sort, Bounds::NONE),

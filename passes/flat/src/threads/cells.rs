@@ -28,10 +28,8 @@ pub struct Extent {
 impl Extent {
     /// The distances from an access of this extent to one of `other` that it overlaps.
     pub fn distances(self, other: Extent) -> impl Iterator<Item = i64> {
-        let (period, gap) = (
-            i128::from(self.stride.gcd(&other.stride)),
-            i128::from(other.start) - i128::from(self.start),
-        );
+        let period = i128::from(self.stride.gcd(&other.stride));
+        let gap = i128::from(other.start) - i128::from(self.start);
         let (low, high) = (1 - i128::from(other.size), i128::from(self.size));
         let first = if period == 0 {
             gap
@@ -94,10 +92,8 @@ impl Cells {
         let mut accesses = SecondaryMap::<BlockId, [IndexSet<(Extent, Type)>; 2]>::new();
         let mut lock_uses = Vec::new();
         for template in spawns.templates() {
-            let (id, proc) = (
-                spawns.proc_of(template),
-                &program.procs[spawns.proc_of(template)],
-            );
+            let id = spawns.proc_of(template);
+            let proc = &program.procs[spawns.proc_of(template)];
             for (loc, edge) in proc.edges() {
                 use ThreadAction::{Holds, Lock, TryLock, Unlock};
                 let (address, ty, is_lock) = match &edge.action {
@@ -211,8 +207,9 @@ impl Cells {
             self.classes[id].extents.push(extent);
             self.by_extent.insert((block, is_lock, extent), id);
         }
-        (clashes.into_iter())
-            .for_each(|index| self.classes[classes[&groups.find(index)]].ty = None);
+        for index in clashes {
+            self.classes[classes[&groups.find(index)]].ty = None;
+        }
     }
 
     pub fn class_of(

@@ -69,7 +69,10 @@ impl Builder<'_> {
                 if self.checks(Kind::Memory) {
                     edge.mover = Mover::Neither;
                     let cases = self.cases(edge, address, self.model.terms.int(1), false);
-                    return cases.into_iter().for_each(|case| self.proceed(case.0));
+                    for (edge, _) in cases {
+                        self.proceed(edge);
+                    }
+                    return;
                 }
             }
         }
@@ -96,7 +99,9 @@ impl Builder<'_> {
                 self.value(edge, arg),
             ));
         }
-        result.iter().for_each(|&var| self.set(edge, var, name));
+        if let Some(var) = result {
+            self.set(edge, var, name);
+        }
         (edge.spawn, edge.mover) = (
             Some(Spawn {
                 template,
@@ -168,13 +173,11 @@ impl Builder<'_> {
                 );
                 self.write(&mut edge, Meaning::IsJoined(template), Term::TRUE);
             }
-            let (has_ended, value) = (
-                self.read(Meaning::HasEnded(template)),
-                self.read(Meaning::Result(template)),
-            );
-            result
-                .iter()
-                .for_each(|&var| self.set(&mut edge, var, value));
+            let has_ended = self.read(Meaning::HasEnded(template));
+            let value = self.read(Meaning::Result(template));
+            if let Some(var) = result {
+                self.set(&mut edge, var, value);
+            }
             self.proceed(edge.assuming(has_ended));
         }
         let terms = &self.model.terms;
@@ -194,9 +197,9 @@ impl Builder<'_> {
             edge.command.guard.push(is_common);
             self.join_any(&mut edge, None);
             let value = self.arbitrary(&mut edge, Type::Addr);
-            result
-                .iter()
-                .for_each(|&var| self.set(&mut edge, var, value));
+            if let Some(var) = result {
+                self.set(&mut edge, var, value);
+            }
             edge.mover = if self.checks(Kind::Memory) {
                 Mover::Neither
             } else {
@@ -246,9 +249,12 @@ impl Builder<'_> {
         let [is_taken, holds] = [Meaning::Contents(class), Meaning::Holds(template, class)]
             .map(|m| self.get(&edge, m, address, Type::Bool));
         let counts = [Meaning::Readers(class), Meaning::Reads(template, class)];
-        let [readers, reads] = counts.map(|meaning| match self.cells.shared.contains(&class) {
-            true => self.get(&edge, meaning, address, Type::I64),
-            false => Term::ZERO,
+        let [readers, reads] = counts.map(|meaning| {
+            if self.cells.shared.contains(&class) {
+                self.get(&edge, meaning, address, Type::I64)
+            } else {
+                Term::ZERO
+            }
         });
         let terms = &self.model.terms;
         let [is_read, is_reader] = [readers, reads].map(|count| terms.lt(Term::ZERO, count));
@@ -286,10 +292,8 @@ impl Builder<'_> {
                 }
             }
             Use::Unlock => {
-                let (is_held, is_exclusive) = (
-                    terms.or([holds, is_reader]),
-                    terms.or([holds, terms.not(is_reader)]),
-                );
+                let is_held = terms.or([holds, is_reader]);
+                let is_exclusive = terms.or([holds, terms.not(is_reader)]);
                 self.require(&mut edge, is_held, Kind::Memory);
                 let mut shared = edge.assuming(self.model.terms.not(is_exclusive));
                 change(self, &mut shared, LockMode::Shared, false);

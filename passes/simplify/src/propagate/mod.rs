@@ -7,12 +7,12 @@ mod fold;
 
 pub use facts::Known;
 
-use crate::{flow::bypass, flow::reverse_postorder, observed::Observed};
+use crate::{flow::bypass, observed::Observed};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use facts::Facts;
 use fold::fold;
+use scoopc_analysis::{Worklist, reverse_postorder};
 use scoopc_ir::*;
-use std::collections::BTreeSet;
 
 /// Rewrites the procedure with what is known, and returns what is known of its result.
 pub fn propagate(
@@ -104,13 +104,9 @@ impl Analysis<'_> {
         }
         let mut facts_at = SecondaryMap::<Loc, Option<Facts>>::new();
         facts_at[proc.entry] = Some(start);
-        let mut pending = BTreeSet::from([(0, proc.entry)]);
-        // Whole sweeps, since going back at once would redo all that follows each loop.
-        let mut next = (0, proc.entry);
-        while let Some(&found) = pending.range(next..).next().or(pending.first()) {
-            pending.remove(&found);
-            next = found;
-            let loc = found.1;
+        let mut pending = Worklist::default();
+        pending.insert((0, proc.entry));
+        while let Some((_, loc)) = pending.pop() {
             let before = facts_at[loc].clone().expect("it has been reached");
             self.step(loc, before, |next, mut after| {
                 after.retain(|var| liveness.is_live(next, var));

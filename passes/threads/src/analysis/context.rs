@@ -2,202 +2,112 @@
 //! of the threads that it starts may be running.
 
 use super::locks::Held;
-use super::threads::entered;
 use super::{Analysis, joins};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use foldhash::HashMap;
+use scoopc_analysis::{Invocation, reverse_postorder};
 use scoopc_ir::*;
-use scoopc_simplify::local::reverse_postorder;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
 /// Locations of the first thread's root that start threads, themselves or in a call.
 pub type Spawns = BTreeSet<Loc>;
 
+/// A lock that is held if the variable is true.
+#[derive(Clone, Debug, PartialEq)]
+struct Tried {
+    outcome: Var,
+    lock: Held,
+}
+
+/// A variable that holds the name of the only unjoined thread of a spawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Handle {
+    var: Var,
+    spawn: Loc,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Context {
     pub locks: Vec<Held>,
-    /// A lock that is held if the variable is true.
-    tried: Option<(Var, Held)>,
+    tried: Option<Tried>,
     /// The atomic regions that are open for certain.
     pub depth: u8,
     /// The spawns that may have happened, and those of which a thread may not have been joined.
     pub started: Spawns,
     pub running: Spawns,
-    /// Variables that hold the name of the only unjoined thread of a spawn.
-    names: Vec<(Var, Loc)>,
+    /// Sorted.
+    handles: Vec<Handle>,
 }
 
 impl Context {
     fn meet(&self, other: &Context) -> Context {
-        // A name says nothing wrong on a path where its spawn has no thread running.
-        let holds_in = |name: &(Var, Loc), context: &Context| {
-            context.names.contains(name) || !context.running.contains(&name.1)
+        // A handle says nothing wrong on a path where its spawn has no thread running.
+        let holds_in = |handle: &Handle, context: &Context| {
+            context.handles.contains(handle) || !context.running.contains(&handle.spawn)
         };
-        let mut names: Vec<_> = self
-            .names
-            .iter()
-            .chain(&other.names)
-            .filter(|name| holds_in(name, self) && holds_in(name, other))
-            .copied()
-            .collect();
-        names.sort_unstable();
-        names.dedup();
+        let mut handles = [&self.handles[..], &other.handles].concat();
+        handles.retain(|handle| holds_in(handle, self) && holds_in(handle, other));
+        handles.sort_unstable();
+        handles.dedup();
+        let common = |own: &Held| other.locks.iter().find_map(|theirs| own.meet(theirs));
         Context {
-            locks: self
-                .locks
-                .iter()
-                .filter_map(|own| other.locks.iter().find_map(|it| own.meet(it)))
-                .collect(),
+            locks: self.locks.iter().filter_map(common).collect(),
             tried: self.tried.clone().filter(|_| self.tried == other.tried),
             depth: self.depth.min(other.depth),
             started: &self.started | &other.started,
             running: &self.running | &other.running,
-            names,
+            handles,
         }
     }
 
-    /// What a callee can rely on.
-    fn for_callee(&self) -> Context {
-        let fixed = self.locks.iter().filter(|it| it.is_fixed).map(|it| Held {
-            address: None,
-            ..it.clone()
-        });
+    /// What a callee can rely on, given the context after its call.
+    fn for_callee(&self, after: &Context) -> Context {
+        let fixed = self.locks.iter().filter(|lock| lock.is_fixed);
         Context {
-            locks: fixed.collect(),
+            locks: fixed
+                .map(|lock| Held {
+                    address: None,
+                    ..lock.clone()
+                })
+                .collect(),
             depth: self.depth,
-            started: self.started.clone(),
-            running: self.running.clone(),
+            started: after.started.clone(),
+            running: after.running.clone(),
             ..Context::default()
         }
     }
-}
 
-pub type Contexts = SecondaryMap<ProcId, SecondaryMap<Loc, Option<Rc<Context>>>>;
+    fn mentions_variables(&self) -> bool {
+        !self.handles.is_empty()
+            || self.tried.is_some()
+            || self.locks.iter().any(|lock| lock.address.is_some())
+    }
 
-struct Solver<'a> {
-    analysis: &'a Analysis,
-    /// The blocks that have at most one object.
-    singles: EntitySet<BlockId>,
-    /// The procedures that may, themselves or in calls, give up a lock or a region; or start a thread.
-    releasing: EntitySet<ProcId>,
-    spawning: EntitySet<ProcId>,
-    joining_loops: HashMap<Loc, Loc>,
-}
+    /// The spawn whose only running thread the expression names.
+    fn spawn_named_by(&self, expr: &Expr) -> Option<Loc> {
+        let var = source(expr)?;
+        let handle = self.handles.iter().find(|handle| handle.var == var)?;
+        Some(handle.spawn)
+    }
 
-/// The procedures that may take such an action, themselves or in calls.
-fn callers(
-    program: &Program,
-    analysis: &Analysis,
-    test: fn(&ThreadAction) -> bool,
-) -> EntitySet<ProcId> {
-    let takes = |proc: &Proc| {
-        proc.edges()
-            .any(|it| matches!(&it.1.action, Action::Thread(action) if test(action)))
-    };
-    let mut pending: Vec<ProcId> = analysis
-        .threads
-        .procs(program)
-        .filter(|it| takes(it.1))
-        .map(|it| it.0)
-        .collect();
-    let mut found = EntitySet::new();
-    while let Some(id) = pending.pop() {
-        let is_call = |site: &&super::Site| {
-            matches!(
-                program.procs[site.0].locations[site.1].edges[0].action,
-                Action::Call { .. }
-            )
-        };
-        if found.insert(id) {
-            pending.extend(
-                analysis
-                    .threads
-                    .entries(id)
-                    .iter()
-                    .filter(is_call)
-                    .map(|site| site.0),
-            );
+    fn acquire(&mut self, lock: Held) {
+        if !self.locks.contains(&lock) {
+            self.locks.push(lock);
         }
     }
-    found
-}
 
-pub fn solve(program: &Program, analysis: &Analysis) -> Contexts {
-    let threads = &analysis.threads;
-    let mut makers = SecondaryMap::<BlockId, u32>::new();
-    threads
-        .allocations(program)
-        .for_each(|(site, block)| makers[block] += if threads.happens_once(site) { 1 } else { 2 });
-    let mut singles = EntitySet::new();
-    singles.extend(program.blocks.keys().filter(|&block| makers[block] <= 1));
-    let spawning = callers(program, analysis, |it| {
-        matches!(it, ThreadAction::Spawn { .. })
-    });
-    // Counting needs all threads to be the first one's, and that one to have no name.
-    let is_flat = spawning.iter().all(|id| id == threads.main())
-        && callers(program, analysis, |it| {
-            matches!(it, ThreadAction::Current(_))
-        })
-        .is_empty();
-    let solver = Solver {
-        analysis,
-        singles,
-        releasing: callers(program, analysis, |it| {
-            matches!(it, ThreadAction::Unlock(_) | ThreadAction::End)
-        }),
-        spawning,
-        joining_loops: if is_flat {
-            joins::matching_loops(&program.procs[threads.main()])
-        } else {
-            HashMap::default()
-        },
-    };
-    let mut ranks = SecondaryMap::<ProcId, SecondaryMap<Loc, usize>>::new();
-    for (id, proc) in threads.procs(program) {
-        reverse_postorder(proc)
-            .into_iter()
-            .enumerate()
-            .for_each(|(rank, loc)| ranks[id][loc] = rank);
-    }
-    let (mut contexts, mut pending) = (Contexts::new(), BTreeSet::new());
-    let mut arrivals: Vec<_> = threads
-        .roots()
-        .map(|root| (root, program.procs[root].entry, Rc::default()))
-        .collect();
-    loop {
-        for (id, loc, new) in arrivals.drain(..) {
-            let known: &mut Option<Rc<Context>> = &mut contexts[id][loc];
-            let both = known
-                .as_ref()
-                .filter(|old| **old != new)
-                .map(|old| Rc::new(old.meet(&new)))
-                .unwrap_or(new);
-            if known.replace(both.clone()).is_none_or(|old| old != both) {
-                pending.insert((id, ranks[id][loc], loc));
-            }
+    fn forget(&mut self, var: Var) {
+        self.tried.take_if(|tried| tried.outcome == var);
+        if let Some(tried) = &mut self.tried {
+            tried.lock.forget(var);
         }
-        let Some((id, _, loc)) = pending.pop_first() else {
-            return contexts;
-        };
-        let before = contexts[id][loc].clone().unwrap_or_default();
-        for (index, edge) in program.procs[id].locations[loc]
-            .edges
-            .iter()
-            .enumerate()
-            .filter(|it| it.1.action.continues())
-        {
-            let after = solver.after((id, loc), index, &edge.action, &before);
-            if let Some((callee, false)) = entered(&edge.action) {
-                let inside = Context {
-                    started: after.started.clone(),
-                    running: after.running.clone(),
-                    ..before.for_callee()
-                };
-                arrivals.push((callee, program.procs[callee].entry, inside.into()));
-            }
-            arrivals.push((id, edge.target, after));
+        for lock in &mut self.locks {
+            lock.forget(var);
         }
+        self.locks
+            .retain(|lock| lock.is_fixed || lock.address.is_some());
+        self.handles.retain(|handle| handle.var != var);
     }
 }
 
@@ -212,7 +122,7 @@ fn source(expr: &Expr) -> Option<Var> {
     }
 }
 
-/// The variable that is true if the condition is, or false if it is false.
+/// The variable that is true if the condition has this truth.
 fn tested(condition: &Expr, truth: bool) -> Option<Var> {
     match condition {
         Expr::Var(var) => truth.then_some(*var),
@@ -221,117 +131,209 @@ fn tested(condition: &Expr, truth: bool) -> Option<Var> {
     }
 }
 
-impl Solver<'_> {
+/// None where control does not get.
+pub type Contexts = SecondaryMap<ProcId, SecondaryMap<Loc, Option<Rc<Context>>>>;
+
+pub fn solve(program: &Program, analysis: &Analysis) -> Contexts {
+    let transfer = Transfer::new(program, analysis);
+    let mut solver = Solver::default();
+    for (id, proc) in analysis.threads.procs(program) {
+        for (rank, loc) in reverse_postorder(proc).into_iter().enumerate() {
+            solver.ranks[id][loc] = rank;
+        }
+    }
+    for root in analysis.threads.roots() {
+        solver.arrive(root, program.procs[root].entry, Rc::default());
+    }
+    while let Some((id, _, loc)) = solver.pending.pop_first() {
+        let site = Site::new(id, loc);
+        let before = solver.contexts[id][loc].clone().unwrap_or_default();
+        for (index, edge) in program.procs[id].locations[loc].edges.iter().enumerate() {
+            if !edge.action.continues() {
+                continue;
+            }
+            let after = transfer.after(site, index, &edge.action, &before);
+            if let Action::Call {
+                callee: Callee::Direct(callee),
+                ..
+            } = edge.action
+            {
+                solver.arrive(
+                    callee,
+                    program.procs[callee].entry,
+                    before.for_callee(&after).into(),
+                );
+            }
+            solver.arrive(id, edge.target, after);
+        }
+    }
+    solver.contexts
+}
+
+#[derive(Default)]
+struct Solver {
+    contexts: Contexts,
+    ranks: SecondaryMap<ProcId, SecondaryMap<Loc, usize>>,
+    pending: BTreeSet<(ProcId, usize, Loc)>,
+}
+
+impl Solver {
+    fn arrive(&mut self, proc: ProcId, loc: Loc, mut new: Rc<Context>) {
+        if let Some(known) = &self.contexts[proc][loc] {
+            if *known != new {
+                new = Rc::new(known.meet(&new));
+            }
+            if *known == new {
+                return;
+            }
+        }
+        self.contexts[proc][loc] = Some(new);
+        self.pending.insert((proc, self.ranks[proc][loc], loc));
+    }
+}
+
+struct Transfer<'a> {
+    analysis: &'a Analysis,
+    /// The blocks that may have several objects.
+    summaries: EntitySet<BlockId>,
+    /// The procedures that may, themselves or in calls, give up a lock or a region.
+    releasing: EntitySet<ProcId>,
+    /// Those that may start a thread.
+    spawning: EntitySet<ProcId>,
+    /// See [`joins::matching_loops`].
+    joining_loops: HashMap<Loc, Loc>,
+}
+
+impl<'a> Transfer<'a> {
+    fn new(program: &Program, analysis: &'a Analysis) -> Self {
+        use ThreadAction::*;
+        let threads = &analysis.threads;
+        let (mut allocated, mut summaries) = (EntitySet::new(), EntitySet::new());
+        for (site, block) in threads.allocations(program) {
+            if !allocated.insert(block) || !threads.happens_once(site) {
+                summaries.insert(block);
+            }
+        }
+        let spawning = threads.procs_taking(program, |action| matches!(action, Spawn { .. }));
+        // Counting needs all threads to be the first one's, and that one to have no name.
+        let can_count = spawning.iter().all(|proc| proc == threads.main())
+            && threads
+                .procs_taking(program, |action| matches!(action, Current(_)))
+                .is_empty();
+        Transfer {
+            analysis,
+            summaries,
+            releasing: threads.procs_taking(program, |action| matches!(action, Unlock(_) | End)),
+            spawning,
+            joining_loops: if can_count {
+                joins::matching_loops(&program.procs[threads.main()])
+            } else {
+                HashMap::default()
+            },
+        }
+    }
+
     fn held(&self, proc: ProcId, address: &Expr, mode: LockMode) -> Held {
         let targets = self.analysis.points_to.targets(proc, address);
-        let is_fixed =
-            matches!(targets[..], [only] if only.stride == 0 && self.singles.contains(only.block));
+        let is_fixed = matches!(targets[..], [only] if only.stride == 0 && !self.summaries.contains(only.block));
         Held {
             mode,
             targets,
             is_fixed,
-            address: Some(address.clone()).filter(|it| !is_fixed || it.constant().is_some()),
+            address: (!is_fixed || address.constant().is_some()).then(|| address.clone()),
         }
     }
 
+    /// The context after the site's edge with this index.
     fn after(
         &self,
-        (id, loc): super::Site,
+        site: Site,
         index: usize,
         action: &Action,
         before: &Rc<Context>,
     ) -> Rc<Context> {
         use ThreadAction::*;
-        let is_main = id == self.analysis.threads.main();
-        let is_tracking = !before.names.is_empty()
-            || before.tried.is_some()
-            || before.locks.iter().any(|it| it.address.is_some());
-        if !(is_tracking
-            || matches!(action, Action::Thread(_) | Action::Call { .. })
-            || is_main && self.joining_loops.contains_key(&loc))
+        let is_main = site.proc == self.analysis.threads.main();
+        let joined_by_loop = self
+            .joining_loops
+            .get(&site.loc)
+            .filter(|_| is_main && index == 1);
+        if !(before.mentions_variables()
+            || joined_by_loop.is_some()
+            || matches!(action, Action::Thread(_) | Action::Call { .. }))
         {
             return before.clone();
         }
         let mut context = Context::clone(before);
-        let named = |expr: &Expr| {
-            before
-                .names
-                .iter()
-                .find(|name| Some(name.0) == source(expr))
-                .map(|name| name.1)
-        };
-        let take = |context: &mut Context, lock: Held| {
-            context
-                .locks
-                .extend(Some(lock).filter(|lock| !before.locks.contains(lock)))
-        };
-        let (mut name, mut tried) = (None, None);
+        // What the variable that the action assigns will stand for.
+        let (mut spawn, mut tried) = (None, None);
         match action {
-            Action::Assign(_, value) => name = named(value),
+            Action::Assign(_, value) => spawn = before.spawn_named_by(value),
             Action::Assume(condition) => {
-                if let Some((_, lock)) = before
-                    .tried
-                    .clone()
-                    .filter(|it| Some(it.0) == tested(condition, true))
+                if let Some(tried) = &before.tried
+                    && tested(condition, true) == Some(tried.outcome)
                 {
-                    take(&mut context, lock);
+                    context.acquire(tried.lock.clone());
                 }
-                let spawn = self
-                    .joining_loops
-                    .get(&loc)
-                    .filter(|_| is_main && index == 1);
-                if spawn.is_some_and(|spawn| before.running.iter().all(|it| it == spawn)) {
+                if joined_by_loop
+                    .is_some_and(|joined| before.running.iter().all(|spawn| spawn == joined))
+                {
                     context.running.clear();
                 }
             }
             Action::Thread(Lock(address, mode)) => {
-                take(&mut context, self.held(id, address, *mode))
+                context.acquire(self.held(site.proc, address, *mode))
             }
-            Action::Thread(TryLock(var, address, mode)) => {
-                tried = Some((*var, self.held(id, address, *mode)))
+            Action::Thread(TryLock(_, address, mode)) => {
+                tried = Some(self.held(site.proc, address, *mode))
             }
-            Action::Thread(Holds(var, address)) => {
-                tried = Some((*var, self.held(id, address, LockMode::Exclusive)))
+            Action::Thread(Holds(_, address)) => {
+                tried = Some(self.held(site.proc, address, LockMode::Exclusive))
             }
             Action::Thread(Unlock(address)) => {
-                let targets = self.analysis.points_to.targets(id, address);
-                context.locks.retain(|lock| !lock.may_be(&targets));
+                let targets = self.analysis.points_to.targets(site.proc, address);
+                context
+                    .locks
+                    .retain(|lock| !lock.targets.may_alias(&targets));
                 context.tried = None;
             }
             Action::Thread(Begin) => context.depth = context.depth.saturating_add(1),
             Action::Thread(End) => context.depth = context.depth.saturating_sub(1),
-            Action::Thread(Join { thread, .. }) => named(thread)
-                .iter()
-                .for_each(|spawn| _ = context.running.remove(spawn)),
+            Action::Thread(Join { thread, .. }) => {
+                if let Some(joined) = before.spawn_named_by(thread) {
+                    context.running.remove(&joined);
+                }
+            }
             _ => {}
         }
-        if let Some((inner, is_thread)) = entered(action) {
-            if !is_thread && self.releasing.contains(inner) {
-                (context.locks, context.tried, context.depth) = Default::default();
+        if let Some(invocation) = Invocation::of(site, action)
+            && let Some(callee) = invocation.direct_callee()
+        {
+            if !invocation.is_spawn && self.releasing.contains(callee) {
+                (context.locks, context.tried, context.depth) = (Vec::new(), None, 0);
             }
-            if is_main && (is_thread || self.spawning.contains(inner)) {
-                context.names.retain(|name| name.1 != loc);
-                context.started.insert(loc);
-                name = Some(loc).filter(|_| context.running.insert(loc) && is_thread);
+            if is_main && (invocation.is_spawn || self.spawning.contains(callee)) {
+                context.handles.retain(|handle| handle.spawn != site.loc);
+                context.started.insert(site.loc);
+                if context.running.insert(site.loc) && invocation.is_spawn {
+                    spawn = Some(site.loc);
+                }
             }
         }
         if let Some(var) = action.defined() {
-            context.tried = tried.or(context.tried.filter(|it| it.0 != var));
+            context.forget(var);
+            if let Some(mut lock) = tried {
+                lock.forget(var);
+                context.tried = Some(Tried { outcome: var, lock });
+            }
             context
-                .locks
-                .iter_mut()
-                .chain(context.tried.as_mut().map(|it| &mut it.1))
-                .for_each(|lock| lock.forget(var));
-            context
-                .locks
-                .retain(|lock| lock.is_fixed || lock.address.is_some());
-            context.names.retain(|name| name.0 != var);
-            context.names.extend(name.map(|spawn| (var, spawn)));
+                .handles
+                .extend(spawn.map(|spawn| Handle { var, spawn }));
         }
         context
-            .names
-            .retain(|name| context.running.contains(&name.1));
-        context.names.sort_unstable();
+            .handles
+            .retain(|handle| context.running.contains(&handle.spawn));
+        context.handles.sort_unstable();
         if context == **before {
             before.clone()
         } else {

@@ -34,7 +34,7 @@ fn per_turn(
 
 /// Whether the loop cannot turn for ever: its counter grows in each turn, and does not wrap.
 pub fn ends(proc: &Proc, counted: &CountedLoop) -> bool {
-    let test = &proc.locations[counted.head].edges[0].action;
+    let test = proc.action(counted.head);
     let (Action::Assume(Expr::Apply(op, Type::Int(compared), _)), Type::Int(own)) =
         (test, proc.vars[counted.counter].ty)
     else {
@@ -45,72 +45,65 @@ pub fn ends(proc: &Proc, counted: &CountedLoop) -> bool {
         .constant()
         .map_or(compared.max(), |it| compared.widen(it.bits()));
     let last = bound + i128::from(*op == Op::Le);
-    last <= own.max().min(compared.max())
-        && counted.first >= -1
-        && per_turn(proc, counted, &|loc| loc == counted.step) == Some((1, 1))
+    last <= own.max().min(compared.max()) && counted.first >= -1 && steps_once(proc, counted)
 }
 
 /// By the test of a loop that joins: the spawn whose threads have all been joined when that fails.
 pub fn matching_loops(proc: &Proc) -> HashMap<Loc, Loc> {
-    let action = |loc: Loc| &proc.locations[loc].edges[0].action;
     let is_spawn = |action: &Action| matches!(action, Action::Thread(ThreadAction::Spawn { .. }));
     let is_join = |action: &Action| matches!(action, Action::Thread(ThreadAction::Join { .. }));
-    let steps_once = |it: &CountedLoop| per_turn(proc, it, &|loc| loc == it.step) == Some((1, 1));
-    let test = |it: &CountedLoop| {
-        (
-            it.first,
-            it.bound.clone(),
-            proc.vars[it.counter].ty,
-            action(it.head)
-                .operands()
-                .first()
-                .map(|test| matches!(test, Expr::Apply(Op::Lt, ..))),
-        )
-    };
-    let (spawning, joining) = (
-        CountedLoop::all(proc, is_spawn),
-        CountedLoop::all(proc, is_join),
-    );
+    let spawns_at = |loc: Loc| is_spawn(proc.action(loc));
+    let joining_loops = CountedLoop::all(proc, is_join);
     let mut matches = HashMap::default();
-    for starts in spawning
-        .iter()
-        .filter(|it| steps_once(it) && per_turn(proc, it, &|loc| is_spawn(action(loc))).is_some())
-    {
-        let [spawn] = starts
-            .locs
-            .iter()
-            .copied()
-            .filter(|&loc| is_spawn(action(loc)))
-            .collect::<Vec<_>>()[..]
-        else {
+    for spawning in CountedLoop::all(proc, is_spawn) {
+        let spawns = Vec::from_iter(spawning.locs.iter().copied().filter(|&loc| spawns_at(loc)));
+        let [spawn] = spawns[..] else {
             continue;
         };
-        // The bound must be the same for both loops, and the first must come first.
-        let (mut later, mut pending) = (HashSet::default(), vec![starts.head]);
-        while let Some(loc) = pending.pop() {
-            pending.extend(proc.successors(loc).filter(|&next| later.insert(next)));
+        if !steps_once(proc, &spawning) || per_turn(proc, &spawning, &spawns_at).is_none() {
+            continue;
         }
-        let mut is_fixed = true;
-        starts.bound.for_each_var(&mut |var| {
-            is_fixed &= later
+        // The bound must be the same for both loops, and the first must come first.
+        let later = reachable_after(proc, spawning.head);
+        let is_assigned_later = |var| {
+            later
                 .iter()
-                .all(|&loc| loc == proc.exit || action(loc).defined() != Some(var))
-        });
-        let fits = |it: &&CountedLoop| {
-            it.head != starts.head
-                && later.contains(&it.head)
-                && !it.locs.iter().any(|&loc| is_spawn(action(loc)))
-                && test(it) == test(starts)
-                && steps_once(it)
-                && per_turn(proc, it, &|loc| is_join(action(loc))) == Some((1, 1))
+                .any(|&loc| loc != proc.exit && proc.action(loc).defined() == Some(var))
         };
-        matches.extend(
-            joining
-                .iter()
-                .filter(|_| is_fixed)
-                .filter(fits)
-                .map(|it| (it.head, spawn)),
-        );
+        if spawning.bound.uses_any(is_assigned_later) {
+            continue;
+        }
+        for joining in &joining_loops {
+            if joining.head != spawning.head
+                && later.contains(&joining.head)
+                && !joining.locs.iter().any(|&loc| spawns_at(loc))
+                && turn_equally_often(proc, joining, &spawning)
+                && steps_once(proc, joining)
+                && per_turn(proc, joining, &|loc| is_join(proc.action(loc))) == Some((1, 1))
+            {
+                matches.insert(joining.head, spawn);
+            }
+        }
     }
     matches
+}
+
+fn steps_once(proc: &Proc, counted: &CountedLoop) -> bool {
+    per_turn(proc, counted, &|loc| loc == counted.step) == Some((1, 1))
+}
+
+fn turn_equally_often(proc: &Proc, a: &CountedLoop, b: &CountedLoop) -> bool {
+    let is_strict = |head| matches!(proc.action(head), Action::Assume(Expr::Apply(Op::Lt, ..)));
+    a.first == b.first
+        && a.bound == b.bound
+        && proc.vars[a.counter].ty == proc.vars[b.counter].ty
+        && is_strict(a.head) == is_strict(b.head)
+}
+
+fn reachable_after(proc: &Proc, start: Loc) -> HashSet<Loc> {
+    let (mut reached, mut pending) = (HashSet::default(), vec![start]);
+    while let Some(loc) = pending.pop() {
+        pending.extend(proc.successors(loc).filter(|&next| reached.insert(next)));
+    }
+    reached
 }

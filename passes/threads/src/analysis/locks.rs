@@ -1,6 +1,6 @@
 //! The locks that a thread is sure to hold, and what they say of an access.
 
-use super::points_to::{Target, Targets};
+use super::targets::{Target, Targets};
 use scoopc_ir::*;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -14,20 +14,9 @@ pub struct Held {
 }
 
 impl Held {
-    pub fn may_be(&self, targets: &[Target]) -> bool {
-        self.targets.iter().any(|own| {
-            targets
-                .iter()
-                .any(|other| own.overlaps(Some(1), other, Some(1)))
-        })
-    }
-
     pub fn forget(&mut self, var: Var) {
-        self.address.take_if(|address| {
-            let mut uses = false;
-            address.for_each_var(&mut |it| uses |= it == var);
-            uses
-        });
+        self.address
+            .take_if(|address| address.uses_any(|used| used == var));
     }
 
     /// What holds of the lock on two paths, if it is the same on both.
@@ -52,24 +41,22 @@ impl Held {
     }
 
     fn relative_guard(&self, accessed: &Expr) -> Option<Guard> {
-        let (lock, data) = (Linear::of(self.address.as_ref()?)?, Linear::of(accessed)?);
-        match (lock.base.constant(), data.base.constant()) {
-            _ if lock.index.map(|it| it.0) != data.index.map(|it| it.0) => None,
-            (Some(locks), Some(all)) => {
-                let [own, other] = [(locks, &lock), (all, &data)].map(|(base, linear)| {
-                    (
-                        base.object(),
-                        base.bits().wrapping_add(linear.offset),
-                        linear.index.map_or(0, |it| it.1),
-                    )
-                });
-                Some(match (own.0, own.2) == (other.0, other.2) {
-                    true => Guard::Beside(own.1.wrapping_sub(other.1)),
-                    false => Guard::Indexed([own, other]),
-                })
+        let lock = Linear::of(self.address.as_ref()?)?;
+        let data = Linear::of(accessed)?;
+        if lock.index != data.index {
+            return None;
+        }
+        match (lock.in_static_array(), data.in_static_array()) {
+            (Some(locks), Some(cells))
+                if (locks.block, locks.stride) == (cells.block, cells.stride) =>
+            {
+                Some(Guard::Beside(locks.start.wrapping_sub(cells.start)))
             }
-            _ => (lock.base == data.base && lock.index == data.index)
-                .then(|| Guard::Beside(lock.offset.wrapping_sub(data.offset))),
+            (Some(locks), Some(cells)) => Some(Guard::Indexed { locks, cells }),
+            _ if lock.base == data.base && lock.stride == data.stride => {
+                Some(Guard::Beside(lock.offset.wrapping_sub(data.offset)))
+            }
+            _ => None,
         }
     }
 }
@@ -81,14 +68,25 @@ pub enum Guard {
     Fixed(Target),
     /// The lock lies so many bytes from the access.
     Beside(i64),
-    /// The lock and the data have the same index in static arrays: blocks, starts and strides.
-    Indexed([(Option<u32>, i64, i64); 2]),
+    /// The lock and the data have the same index.
+    Indexed {
+        locks: StaticArray,
+        cells: StaticArray,
+    },
 }
 
-/// An address as `base + index * stride + offset`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StaticArray {
+    block: Option<u32>,
+    start: i64,
+    stride: i64,
+}
+
+/// An address as `base + index * stride + offset`. Without an index the stride is 0.
 struct Linear<'e> {
     base: &'e Expr,
-    index: Option<(&'e Expr, i64)>,
+    index: Option<&'e Expr>,
+    stride: i64,
     offset: i64,
 }
 
@@ -98,23 +96,32 @@ impl<'e> Linear<'e> {
             return Some(Linear {
                 base: address,
                 index: None,
+                stride: 0,
                 offset: 0,
             });
         };
         let inner = Linear::of(&operands[0])?;
-        let index = match &operands[1] {
+        let (index, stride) = match &operands[1] {
             Expr::Const(_, more) => {
-                return Some(Linear {
-                    offset: inner.offset.wrapping_add(more.bits()),
-                    ..inner
-                });
+                let offset = inner.offset.wrapping_add(more.bits());
+                return Some(Linear { offset, ..inner });
             }
             Expr::Apply(Op::Mul, _, factors) => (&factors[0], factors[1].constant()?.bits()),
             index => (index, 1),
         };
-        (inner.index.is_none() && index.1 != 0).then_some(Linear {
+        (inner.index.is_none() && stride != 0).then_some(Linear {
             index: Some(index),
+            stride,
             ..inner
+        })
+    }
+
+    fn in_static_array(&self) -> Option<StaticArray> {
+        let base = self.base.constant()?;
+        Some(StaticArray {
+            block: base.object(),
+            start: base.bits().wrapping_add(self.offset),
+            stride: self.stride,
         })
     }
 }

@@ -1,12 +1,11 @@
 //! Finds the pairs of accesses that may conflict at the same time.
 
-use super::context::{Contexts, Spawns, solve};
+use super::context::{self, Contexts, Spawns};
 use super::locks::Guard;
-use super::threads::entered;
-use super::{Analysis, Site, Target, Touch};
+use super::{AccessKind, Analysis, Target, Threads};
 use foldhash::{HashMap, HashSet};
 use scoopc_ir::*;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// With more different accesses to one block, all of them count as racy.
 const MAX_CLASSES: usize = 4_000;
@@ -15,13 +14,44 @@ const MAX_CLASSES: usize = 4_000;
 #[derive(PartialEq, Eq, Hash)]
 struct Class<'c> {
     root: ProcId,
-    touch: Touch,
+    kind: AccessKind,
     target: Target,
     size: Option<i64>,
     guards: Vec<(Guard, LockMode)>,
     is_atomic: bool,
-    /// In the first thread: see [`super::context::Context`].
-    spawns: Option<(&'c Spawns, &'c Spawns)>,
+    /// In the first thread.
+    spawns: Option<SpawnState<'c>>,
+}
+
+impl Class<'_> {
+    fn shares_a_lock_with(&self, other: &Class) -> bool {
+        let is_aligned = self
+            .target
+            .is_aligned_with(self.size, &other.target, other.size);
+        self.guards.iter().any(|(guard, mode)| {
+            let is_same_lock = is_aligned || matches!(guard, Guard::Fixed(_));
+            is_same_lock
+                && other.guards.iter().any(|(other_guard, other_mode)| {
+                    guard == other_guard && [*mode, *other_mode].contains(&LockMode::Exclusive)
+                })
+        })
+    }
+}
+
+/// See [`context::Context`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct SpawnState<'c> {
+    started: &'c Spawns,
+    running: &'c Spawns,
+}
+
+impl<'c> SpawnState<'c> {
+    fn of(context: &'c context::Context) -> Self {
+        SpawnState {
+            started: &context.started,
+            running: &context.running,
+        }
+    }
 }
 
 /// How the threads of a root come about.
@@ -33,89 +63,68 @@ struct Descent {
     indirect: Spawns,
 }
 
-struct Order<'a> {
-    analysis: &'a Analysis,
+struct MayHappenInParallel<'a> {
+    threads: &'a Threads,
     contexts: &'a Contexts,
     descents: BTreeMap<ProcId, Descent>,
     /// Whether two threads of these roots may run at once.
     overlapping: HashMap<(ProcId, ProcId), bool>,
 }
 
-impl<'a> Order<'a> {
-    fn new(program: &Program, analysis: &'a Analysis, contexts: &'a Contexts) -> Order<'a> {
+impl<'a> MayHappenInParallel<'a> {
+    fn new(threads: &'a Threads, contexts: &'a Contexts) -> Self {
         let mut descents = BTreeMap::<ProcId, Descent>::new();
-        let inner = |id: ProcId| {
-            program.procs[id]
-                .edges()
-                .filter_map(|(loc, edge)| Some((loc, entered(&edge.action)?)))
-        };
-        let inner: HashMap<ProcId, Vec<_>> = analysis
-            .threads
-            .procs(program)
-            .map(|(id, _)| (id, inner(id).collect()))
-            .collect();
-        for &(loc, (first, is_thread)) in &inner[&analysis.threads.main()] {
-            if is_thread {
-                descents.entry(first).or_default().direct.insert(loc);
+        let graph = &threads.invocations;
+        for invocation in graph.invocations_in(threads.main()) {
+            let (loc, callee) = (invocation.site.loc, invocation.direct_callee());
+            if let Some(root) = callee.filter(|_| invocation.is_spawn) {
+                descents.entry(root).or_default().direct.insert(loc);
             }
-            let (mut seen, mut pending) = (BTreeSet::new(), vec![first]);
-            while let Some(id) = pending.pop() {
-                for &(_, (next, is_thread)) in &inner[&id] {
-                    if is_thread {
-                        descents.entry(next).or_default().indirect.insert(loc);
-                    }
-                    pending.extend(seen.insert(next).then_some(next));
+            for ancestor in graph.with_callees(callee).iter() {
+                for root in graph.spawned_by(ancestor) {
+                    descents.entry(root).or_default().indirect.insert(loc);
                 }
             }
         }
-        Order {
-            analysis,
+        MayHappenInParallel {
+            threads,
             contexts,
             descents,
             overlapping: HashMap::default(),
         }
     }
 
-    fn may_be_running(&self, root: ProcId, (started, running): (&Spawns, &Spawns)) -> bool {
-        self.descents
-            .get(&root)
-            .is_some_and(|it| !it.direct.is_disjoint(running) || !it.indirect.is_disjoint(started))
+    fn may_be_running(&self, root: ProcId, state: SpawnState) -> bool {
+        self.descents.get(&root).is_some_and(|descent| {
+            !descent.direct.is_disjoint(state.running)
+                || !descent.indirect.is_disjoint(state.started)
+        })
+    }
+
+    fn may_start_beside(&self, new: ProcId, old: ProcId) -> bool {
+        let descent = &self.descents[&new];
+        let in_main = &self.contexts[self.threads.main()];
+        let mut contexts = descent.direct.iter().flat_map(|&loc| &in_main[loc]);
+        !descent.indirect.is_empty()
+            || contexts.any(|context| self.may_be_running(old, SpawnState::of(context)))
     }
 
     fn may_coincide(&mut self, a: &Class, b: &Class) -> bool {
         match (a.spawns, b.spawns) {
             (Some(_), Some(_)) => return false,
-            (Some(spawns), None) => return self.may_be_running(b.root, spawns),
-            (None, Some(spawns)) => return self.may_be_running(a.root, spawns),
-            _ if a.root == b.root && self.analysis.threads.runs_once(a.root) => return false,
+            (Some(state), None) => return self.may_be_running(b.root, state),
+            (None, Some(state)) => return self.may_be_running(a.root, state),
+            _ if a.root == b.root && self.threads.runs_once(a.root) => return false,
             _ => {}
         }
-        let starts_beside = |new: ProcId, old: ProcId| {
-            let mut contexts = self.descents[&new]
-                .direct
-                .iter()
-                .flat_map(|&loc| &self.contexts[self.analysis.threads.main()][loc]);
-            !self.descents[&new].indirect.is_empty()
-                || contexts.any(|it| self.may_be_running(old, (&it.started, &it.running)))
-        };
-        let known = self.overlapping.get(&(a.root, b.root)).copied();
-        let overlap =
-            known.unwrap_or_else(|| starts_beside(a.root, b.root) || starts_beside(b.root, a.root));
-        self.overlapping.insert((a.root, b.root), overlap);
-        overlap
+        if let Some(&known) = self.overlapping.get(&(a.root, b.root)) {
+            return known;
+        }
+        let overlaps =
+            self.may_start_beside(a.root, b.root) || self.may_start_beside(b.root, a.root);
+        self.overlapping.insert((a.root, b.root), overlaps);
+        overlaps
     }
-}
-
-fn share_a_lock(a: &Class, b: &Class) -> bool {
-    let is_aligned = a.target.is_aligned_with(a.size, &b.target, b.size);
-    let excludes = |own: &(Guard, LockMode), other: &(Guard, LockMode)| {
-        own.0 == other.0
-            && own.1.min(other.1) == LockMode::Exclusive
-            && (is_aligned || matches!(own.0, Guard::Fixed(_)))
-    };
-    a.guards
-        .iter()
-        .any(|own| b.guards.iter().any(|other| excludes(own, other)))
 }
 
 #[derive(Default)]
@@ -127,93 +136,110 @@ pub struct Conflicts {
     pub atomic: HashSet<Site>,
 }
 
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Conflict {
+    None,
+    Contention,
+    Race,
+}
+
 pub fn find(program: &Program, analysis: &Analysis) -> Conflicts {
-    let Conflicts {
-        mut racy,
-        mut contended,
-        mut atomic,
-    } = Conflicts::default();
-    let main = analysis.threads.main();
-    if analysis.threads.roots().count() == 1 && analysis.threads.runs_once(main) {
-        return Conflicts::default();
-    } else if !analysis.threads.runs_once(main) {
-        racy.extend(analysis.accesses().map(|it| it.site));
-        return Conflicts {
-            contended: racy.clone(),
-            racy,
-            atomic,
-        };
+    let threads = &analysis.threads;
+    let mut conflicts = Conflicts::default();
+    if !threads.runs_once(threads.main()) {
+        conflicts
+            .racy
+            .extend(analysis.accesses().map(|access| access.site));
+        conflicts.contended = conflicts.racy.clone();
+        return conflicts;
     }
-    let (contexts, escaped) = (
-        solve(program, analysis),
-        analysis.points_to.escaped(program),
-    );
+    if threads.roots().count() == 1 {
+        return conflicts;
+    }
+    let contexts = context::solve(program, analysis);
+    let mut parallel = MayHappenInParallel::new(threads, &contexts);
+    for classes in classes_by_block(program, analysis, &contexts).values() {
+        for (class, sites) in classes {
+            let worst = if classes.len() > MAX_CLASSES {
+                Conflict::Race
+            } else {
+                worst_conflict(class, classes.keys(), &mut parallel)
+            };
+            if worst >= Conflict::Contention {
+                conflicts.contended.extend(sites);
+            }
+            if worst == Conflict::Race {
+                conflicts.racy.extend(sites);
+            }
+            if class.is_atomic {
+                conflicts.atomic.extend(sites);
+            }
+        }
+    }
+    conflicts
+}
+
+fn classes_by_block<'c>(
+    program: &Program,
+    analysis: &Analysis,
+    contexts: &'c Contexts,
+) -> HashMap<BlockId, HashMap<Class<'c>, Vec<Site>>> {
+    let escaped = analysis.points_to.escaped(program);
     let mut blocks = HashMap::<BlockId, HashMap<Class, Vec<Site>>>::default();
-    for access in analysis
-        .accesses()
-        .filter(|it| escaped.contains(it.target.block))
-    {
-        let (id, loc) = access.site;
-        let Some(context) = &contexts[id][loc] else {
+    for access in analysis.accesses() {
+        let (site, block) = (access.site, access.target.block);
+        let Some(context) = contexts[site.proc][site.loc]
+            .as_ref()
+            .filter(|_| escaped.contains(block))
+        else {
             continue;
         };
-        let address = program.procs[id].locations[loc].edges[0].action.operands()[access.operand];
-        for &root in analysis.threads.runners(id) {
-            let guards = context
-                .locks
-                .iter()
-                .flat_map(|lock| lock.guards(address).map(|guard| (guard, lock.mode)))
-                .collect();
-            let spawns = (root == main).then_some((&context.started, &context.running));
+        let mut guards = Vec::new();
+        for lock in &context.locks {
+            guards.extend(
+                lock.guards(access.address(program))
+                    .map(|guard| (guard, lock.mode)),
+            );
+        }
+        for &root in analysis.threads.runners(site.proc) {
             let class = Class {
                 root,
-                touch: access.touch,
+                kind: access.kind,
                 target: access.target,
                 size: access.size,
-                guards,
+                guards: guards.clone(),
                 is_atomic: context.depth > 0,
-                spawns,
+                spawns: (root == analysis.threads.main()).then(|| SpawnState::of(context)),
             };
             blocks
-                .entry(access.target.block)
+                .entry(block)
                 .or_default()
                 .entry(class)
                 .or_default()
-                .push(access.site);
+                .push(site);
         }
     }
-    let mut order = Order::new(program, analysis, &contexts);
-    for classes in blocks.values() {
-        if classes.len() > MAX_CLASSES {
-            cap_reached(
-                MAX_CLASSES,
-                "sorts of access to one variable are compared for races",
-            );
-        }
-        for (a, sites) in classes {
-            let (mut is_contended, mut is_racy) =
-                (classes.len() > MAX_CLASSES, classes.len() > MAX_CLASSES);
-            for b in classes.keys() {
-                let is_data = a.touch.races_with(b.touch);
-                if is_racy {
-                    break;
-                } else if (is_data || a.touch.ends_life() || b.touch.ends_life())
-                    && a.target.overlaps(a.size, &b.target, b.size)
-                    && !share_a_lock(a, b)
-                    && order.may_coincide(a, b)
-                {
-                    is_contended = true;
-                    is_racy = is_data && !(a.is_atomic && b.is_atomic);
-                }
+    blocks
+}
+
+fn worst_conflict<'c>(
+    own: &Class,
+    others: impl Iterator<Item = &'c Class<'c>>,
+    parallel: &mut MayHappenInParallel,
+) -> Conflict {
+    let mut worst = Conflict::None;
+    for other in others {
+        let can_race = own.kind.races_with(other.kind);
+        if (can_race || own.kind.ends_life() || other.kind.ends_life())
+            && own.target.overlaps(own.size, &other.target, other.size)
+            && !own.shares_a_lock_with(other)
+            && parallel.may_coincide(own, other)
+        {
+            if can_race && !(own.is_atomic && other.is_atomic) {
+                return Conflict::Race;
             }
-            contended.extend(sites.iter().filter(|_| is_contended));
-            racy.extend(sites.iter().filter(|_| is_racy));
-            atomic.extend(sites.iter().filter(|_| a.is_atomic));
+            worst = Conflict::Contention;
         }
     }
-    Conflicts {
-        racy,
-        contended,
-        atomic,
-    }
+    worst
 }

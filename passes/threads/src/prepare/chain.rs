@@ -77,7 +77,9 @@ impl<'p> Chain<'p> {
     ) {
         let otherwise = self.branch(condition);
         self.proc.locations[self.here].origin = Some(origin);
-        actions.into_iter().for_each(|action| self.then(action));
+        for action in actions {
+            self.then(action);
+        }
         self.lead(Action::Halt(Expr::zero(Type::I32)), self.proc.exit);
         self.here = otherwise;
     }

@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 use foldhash::HashMap;
-use petgraph::graph::DiGraph;
+use scoopc_analysis::{CallGraph, Components, Invocation};
 use scoopc_ir::*;
 use scoopc_simplify::{local::clean, splice::splice};
 
@@ -10,15 +10,26 @@ use scoopc_simplify::{local::clean, splice::splice};
 const MAX_PROC_SIZE: usize = 30_000;
 const MAX_TOTAL_SIZE: usize = 200_000;
 
-pub fn is_function(program: &Program, block: BlockId) -> bool {
-    matches!(
-        program.blocks[block].storage,
+/// The function whose address the expression is.
+pub fn function_of(program: &Program, expr: &Expr) -> Option<BlockId> {
+    let block = BlockId::from_u32(expr.constant()?.object()?);
+    match program.blocks[block].storage {
         Storage::Static {
             size: 0,
             read_only: true,
             ..
+        } => Some(block),
+        _ => None,
+    }
+}
+
+fn tests_for_function(program: &Program, action: &Action) -> bool {
+    match action {
+        Action::Assume(Expr::Apply(Op::Eq, Type::Addr, operands)) => {
+            function_of(program, &operands[1]).is_some()
         }
-    )
+        _ => false,
+    }
 }
 
 /// A procedure of the original, cleaned, with its origins.
@@ -33,7 +44,7 @@ pub struct Inliner<'p> {
     templates: PrimaryMap<ProcId, Option<Template>>,
     /// They choose a callee by a function's address, so their calls wait for propagation.
     dispatchers: EntitySet<ProcId>,
-    recursive: EntitySet<ProcId>,
+    calls: Components,
     total_size: usize,
 }
 
@@ -61,36 +72,23 @@ pub fn renew_blocks<'l>(locations: impl Iterator<Item = &'l mut Location>, progr
 
 impl<'p> Inliner<'p> {
     pub fn new(original: &'p Program) -> Inliner<'p> {
-        let compares_function = |edge: &Edge| matches!(&edge.action, Action::Assume(Expr::Apply(Op::Eq, Type::Addr, operands)) if operands[1].constant().and_then(Value::object).is_some_and(|it| is_function(original, BlockId::from_u32(it))));
-        let (mut dispatchers, mut recursive, mut calls) =
-            (EntitySet::new(), EntitySet::new(), Vec::new());
+        let mut dispatchers = EntitySet::new();
         for (id, proc) in &original.procs {
-            if proc.routine.is_none() && proc.edges().any(|it| compares_function(it.1)) {
+            if proc.routine.is_none()
+                && proc
+                    .edges()
+                    .any(|(_, edge)| tests_for_function(original, &edge.action))
+            {
                 dispatchers.insert(id);
-            } else {
-                calls.extend(
-                    proc.locations
-                        .values()
-                        .filter_map(callee)
-                        .map(|callee| (id.as_u32(), callee.as_u32())),
-                );
             }
         }
-        recursive.extend(
-            calls
-                .iter()
-                .filter(|call| call.0 == call.1)
-                .map(|call| ProcId::from_u32(call.0)),
-        );
-        let cycles = petgraph::algo::kosaraju_scc(&DiGraph::<(), ()>::from_edges(calls))
-            .into_iter()
-            .filter(|it| it.len() > 1);
-        recursive.extend(cycles.flatten().map(|node| ProcId::new(node.index())));
+        let is_inlined_at_once =
+            |call: &Invocation| !call.is_spawn && !dispatchers.contains(call.site.proc);
         Inliner {
             original,
             templates: original.procs.values().map(|_| None).collect(),
+            calls: CallGraph::filtered(original, is_inlined_at_once).components(),
             dispatchers,
-            recursive,
             total_size: 0,
         }
     }
@@ -103,7 +101,9 @@ impl<'p> Inliner<'p> {
             }
             super::atomics::expand(&mut proc);
             if proc.routine.is_none() {
-                proc.vars.values_mut().for_each(|var| var.name = None);
+                for var in proc.vars.values_mut() {
+                    var.name = None;
+                }
             }
             clean(&mut proc, self.original);
             Template {
@@ -140,32 +140,28 @@ impl<'p> Inliner<'p> {
     /// Returns whether it inlined any.
     pub fn inline_calls(&mut self, proc: &mut Proc, program: &mut Program) -> bool {
         let size = proc.locations.len();
-        let mut waits = SecondaryMap::<Loc, bool>::new();
-        let mut next = 0..;
-        while let Some(loc) = next
-            .next()
-            .map(Loc::new)
-            .filter(|&loc| proc.locations.is_valid(loc))
-        {
-            let Some(callee) = callee(&proc.locations[loc])
-                .filter(|&it| !waits[loc] && !self.recursive.contains(it))
-            else {
+        let mut is_postponed = SecondaryMap::<Loc, bool>::new();
+        // The locations that inlining adds are visited too.
+        for loc in (0..).map(Loc::new) {
+            let Some(location) = proc.locations.get(loc) else {
+                break;
+            };
+            let Some(callee) = callee(location) else {
                 continue;
             };
-            let (before, room) = (
-                proc.locations.len(),
-                MAX_TOTAL_SIZE.saturating_sub(self.total_size),
-            );
+            if is_postponed[loc] || self.calls.is_recursive(callee) {
+                continue;
+            }
+            let before = proc.locations.len();
+            let room = MAX_TOTAL_SIZE.saturating_sub(self.total_size);
             let template = self.template(callee);
-            if template.proc.locations.len() <= room.min(MAX_PROC_SIZE.saturating_sub(before)) {
-                inline(proc, loc, template, program);
-                self.total_size += proc.locations.len() - before;
-                (before..proc.locations.len())
-                    .for_each(|new| waits[Loc::new(new)] = self.dispatchers.contains(callee));
-            } else if template.proc.locations.len() > room {
-                cap_reached(MAX_TOTAL_SIZE, "locations are inlined in all");
-            } else {
-                cap_reached(MAX_PROC_SIZE, "locations are inlined into one thread");
+            if template.proc.locations.len() > room.min(MAX_PROC_SIZE.saturating_sub(before)) {
+                continue;
+            }
+            inline(proc, loc, template, program);
+            self.total_size += proc.locations.len() - before;
+            for new in before..proc.locations.len() {
+                is_postponed[Loc::new(new)] = self.dispatchers.contains(callee);
             }
         }
         proc.locations.len() > size

@@ -7,19 +7,22 @@ use scoopc_simplify::local::substitute;
 /// How many other assignments may lie between the two.
 const MAX_BETWEEN: usize = 3;
 
+/// The value of an expression whose variables are all known.
 fn constant_of(expr: &Expr, known: &[(Var, Expr)]) -> Option<Value> {
-    let mut is_fixed = true;
+    let value_of = |var| {
+        known
+            .iter()
+            .rfind(|(own, _)| *own == var)
+            .map(|(_, value)| value.clone())
+    };
+    if expr.uses_any(|var| value_of(var).is_none()) {
+        return None;
+    }
     let mut action = Action::Assume(expr.clone());
     substitute(&mut action, &mut |var| {
-        let value = known.iter().rfind(|it| it.0 == var);
-        is_fixed &= value.is_some();
-        value.map_or(Expr::Var(var), |it| it.1.clone())
+        value_of(var).unwrap_or(Expr::Var(var))
     });
-    action
-        .operands()
-        .first()
-        .filter(|_| is_fixed)
-        .map(|it| it.eval(&[]))
+    Some(action.operands()[0].eval(&[]))
 }
 
 /// The assignments from `loc` on, all of constants, and where the branch after them leads.
@@ -45,24 +48,23 @@ fn shortcut(proc: &Proc, mut loc: Loc) -> Option<(Vec<(Var, Expr)>, Loc)> {
 
 /// Returns whether anything changed.
 pub fn thread(proc: &mut Proc) -> bool {
-    let starts = proc
-        .edges()
-        .filter(|it| matches!(it.1.action, Action::Assign(_, Expr::Const(..))));
-    let shortcuts: Vec<_> = starts
-        .filter_map(|(loc, edge)| Some((loc, edge.span, shortcut(proc, loc)?)))
-        .collect();
+    let mut shortcuts = Vec::new();
     let mut counters = cranelift_entity::EntitySet::new();
-    let computed = proc.edges().filter(|it| {
-        matches!(
-            it.1.action,
-            Action::Assign(_, Expr::Apply(Op::Add | Op::Sub, ..))
-        )
-    });
-    counters.extend(computed.filter_map(|it| it.1.action.defined()));
+    for (loc, edge) in proc.edges() {
+        match edge.action {
+            Action::Assign(_, Expr::Const(..)) => {
+                shortcuts.extend(shortcut(proc, loc).map(|found| (loc, edge.span, found)))
+            }
+            Action::Assign(var, Expr::Apply(Op::Add | Op::Sub, ..)) => {
+                counters.insert(var);
+            }
+            _ => {}
+        }
+    }
     let mut has_changed = false;
     for (loc, span, (assignments, mut target)) in shortcuts {
         // Entering a loop past its test would hide that it counts.
-        if assignments.iter().any(|it| counters.contains(it.0)) {
+        if assignments.iter().any(|&(var, _)| counters.contains(var)) {
             continue;
         }
         for (var, value) in assignments.into_iter().rev() {

@@ -6,18 +6,19 @@ mod inline;
 mod jumps;
 mod promote;
 mod prune;
+mod race_checks;
+mod regions;
 mod slice;
 mod statics;
 mod unroll;
-mod watch;
 
+pub use race_checks::add_race_checks;
 pub use slice::slice;
 pub use unroll::CountedLoop;
-pub use watch::watch_races;
 
 use crate::debug_verify;
 use foldhash::HashMap;
-use inline::Inliner;
+use inline::{Inliner, function_of};
 use scoopc_ir::*;
 use scoopc_simplify::local::clean;
 
@@ -29,44 +30,63 @@ const MAX_WORK: usize = 400_000;
 const MAX_COPIES: usize = 72;
 
 /// A procedure of the original, and the arguments that it is specialised to.
-type Key = (ProcId, Vec<Option<Expr>>);
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Instance {
+    source: ProcId,
+    arguments: Vec<Option<Expr>>,
+}
+
+impl Instance {
+    fn general(source: ProcId) -> Instance {
+        Instance {
+            source,
+            arguments: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Thread,
+    Callee,
+}
 
 struct Specialiser<'p> {
     original: &'p Program,
     inliner: Inliner<'p>,
     program: Program,
     /// The copies of procedures that start threads, and of those that are still called.
-    threads: HashMap<Key, ProcId>,
+    threads: HashMap<Instance, ProcId>,
     callees: HashMap<ProcId, ProcId>,
-    /// Each copy, what it is made from, and whether it starts a thread.
-    pending: Vec<(ProcId, Key, bool)>,
+    /// The copies that are yet to be built.
+    pending: Vec<(ProcId, Instance, Role)>,
     work: usize,
 }
 
 pub fn specialise(original: &Program) -> Program {
-    let program = Program {
-        procs: Default::default(),
-        entry: ProcId::from_u32(0),
-        ..original.clone()
-    };
-    let (threads, callees) = Default::default();
     let mut specialiser = Specialiser {
         original,
         inliner: Inliner::new(original),
-        program,
-        threads,
-        callees,
+        program: Program {
+            procs: Default::default(),
+            entry: ProcId::from_u32(0),
+            ..original.clone()
+        },
+        threads: HashMap::default(),
+        callees: HashMap::default(),
         pending: Vec::new(),
         work: 0,
     };
-    specialiser.reserve((original.entry, Vec::new()), true);
-    while let Some((id, key, is_thread)) = specialiser.pending.pop() {
-        specialiser.program.procs[id] = specialiser.build(key, is_thread);
+    specialiser.enqueue(Instance::general(original.entry), Role::Thread);
+    while let Some((id, instance, role)) = specialiser.pending.pop() {
+        specialiser.program.procs[id] = specialiser.build(id, &instance, role);
     }
     let mut program = specialiser.program;
     debug_verify(&program, "inlining");
     for _ in 0..2 {
-        if !(prune::prune(&mut program) | statics::promote(&mut program)) {
+        let has_pruned = prune::prune(&mut program);
+        let has_promoted = statics::promote(&mut program);
+        if !has_pruned && !has_promoted {
             break;
         }
         debug_verify(&program, "promotion");
@@ -84,53 +104,34 @@ fn clean_all(program: &mut Program, procs: impl IntoIterator<Item = ProcId>) {
 }
 
 impl Specialiser<'_> {
-    fn reserve(&mut self, key: Key, is_thread: bool) -> ProcId {
+    fn enqueue(&mut self, instance: Instance, role: Role) -> ProcId {
         let id = self.program.procs.push(Proc::new(String::new()));
-        self.pending.push((id, key, is_thread));
+        self.pending.push((id, instance, role));
         id
     }
 
-    fn build(&mut self, (source, arguments): Key, is_thread: bool) -> Proc {
-        let mut proc = self.inliner.copy(source, &arguments, &mut self.program);
-        let is_first = is_thread && source == self.original.entry;
+    fn build(&mut self, id: ProcId, instance: &Instance, role: Role) -> Proc {
+        let mut proc = self
+            .inliner
+            .copy(instance.source, &instance.arguments, &mut self.program);
         for round in 0.. {
             clean(&mut proc, &self.program);
-            let mut has_changed =
-                round < MAX_ROUNDS && self.inliner.inline_calls(&mut proc, &mut self.program);
-            self.work += proc.locations.len();
-            if self.work >= MAX_WORK {
-                cap_reached(
-                    MAX_WORK,
-                    "locations are visited to promote memory and unroll loops",
-                );
-            }
-            if !has_changed && round < 2 * MAX_ROUNDS && self.work < MAX_WORK {
-                has_changed = is_thread && promote::thread_locals(&mut proc, &self.program)
-                    || unroll::unroll(&mut proc, &mut self.program)
-                    || promote::stack_blocks(&mut proc, &self.program)
-                    || jumps::thread(&mut proc);
-            }
-            if !has_changed {
+            if !self.improve(&mut proc, role, round) {
                 break;
             }
         }
         // A thread goes by the name of the user's function that it runs.
-        let functions = arguments
-            .iter()
-            .flatten()
-            .filter_map(|it| it.constant()?.object());
-        if let Some(function) = functions
-            .map(BlockId::from_u32)
-            .find(|&it| inline::is_function(self.original, it))
+        let mut arguments = instance.arguments.iter().flatten();
+        if let Some(function) = arguments.find_map(|argument| function_of(self.original, argument))
         {
             proc.name.clone_from(&self.original.blocks[function].name);
-        } else if is_first {
+        } else if role == Role::Thread && instance.source == self.original.entry {
             "main".clone_into(&mut proc.name);
         }
         for edge in proc.locations.values_mut().flat_map(|at| &mut at.edges) {
             match &mut edge.action {
                 Action::Thread(ThreadAction::Spawn { proc, args, .. }) => {
-                    *proc = self.thread(*proc, args)
+                    *proc = self.thread(id, *proc, args)
                 }
                 Action::Call {
                     callee: Callee::Direct(callee),
@@ -142,46 +143,48 @@ impl Specialiser<'_> {
         proc
     }
 
+    /// Takes the first step that changes the procedure, and returns whether there is one.
+    fn improve(&mut self, proc: &mut Proc, role: Role, round: usize) -> bool {
+        let has_inlined = round < MAX_ROUNDS && self.inliner.inline_calls(proc, &mut self.program);
+        self.work += proc.locations.len();
+        if has_inlined {
+            return true;
+        }
+        if round >= 2 * MAX_ROUNDS || self.work >= MAX_WORK {
+            return false;
+        }
+        role == Role::Thread && promote::thread_locals(proc, &self.program)
+            || unroll::unroll(proc, &mut self.program)
+            || promote::stack_blocks(proc, &self.program)
+            || jumps::thread(proc)
+    }
+
     fn callee(&mut self, source: ProcId) -> ProcId {
-        let id = self
-            .callees
-            .get(&source)
-            .copied()
-            .unwrap_or_else(|| self.reserve((source, Vec::new()), false));
+        if let Some(&known) = self.callees.get(&source) {
+            return known;
+        }
+        let id = self.enqueue(Instance::general(source), Role::Callee);
         self.callees.insert(source, id);
         id
     }
 
     /// Threads with the same constant arguments share their code, so that they stay symmetric.
-    fn thread(&mut self, source: ProcId, args: &[Expr]) -> ProcId {
+    fn thread(&mut self, spawner: ProcId, source: ProcId, args: &[Expr]) -> ProcId {
         let is_full = self.program.procs.len() >= MAX_COPIES + self.callees.len();
-        if is_full {
-            cap_reached(
-                MAX_COPIES,
-                "threads get code of their own for their arguments",
-            );
-        }
-        let is_function = |arg: &Expr| {
-            arg.constant()
-                .and_then(Value::object)
-                .is_some_and(|it| inline::is_function(self.original, BlockId::from_u32(it)))
+        let is_fixed = |arg: &Expr| {
+            function_of(self.original, arg).is_some() || !is_full && arg.constant().is_some()
         };
-        let fixed = args.iter().map(|arg| {
-            Some(arg.clone()).filter(|arg| is_function(arg) || !is_full && arg.constant().is_some())
-        });
-        let key: Key = (source, fixed.collect());
-        let is_shared = is_full || key.1.iter().all(Option::is_some) || !self.is_building_first();
-        let id = self
-            .threads
-            .get(&key)
-            .copied()
-            .filter(|_| is_shared)
-            .unwrap_or_else(|| self.reserve(key.clone(), true));
-        self.threads.insert(key, id);
+        let arguments = args
+            .iter()
+            .map(|arg| is_fixed(arg).then(|| arg.clone()))
+            .collect();
+        let is_shared = is_full || args.iter().all(is_fixed) || spawner != self.program.entry;
+        let instance = Instance { source, arguments };
+        if is_shared && let Some(&known) = self.threads.get(&instance) {
+            return known;
+        }
+        let id = self.enqueue(instance.clone(), Role::Thread);
+        self.threads.insert(instance, id);
         id
-    }
-
-    fn is_building_first(&self) -> bool {
-        self.program.procs[self.program.entry].name.is_empty()
     }
 }

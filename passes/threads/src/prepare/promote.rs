@@ -117,10 +117,13 @@ fn resolve(expr: &Expr, aliases: &Aliases) -> Option<(Var, i64)> {
 
 fn candidates(proc: &Proc, program: &Program) -> (HashMap<Var, Candidate>, Aliases) {
     let mut definitions = SecondaryMap::<Var, u32>::new();
-    proc.edges()
+    for var in proc
+        .edges()
         .filter_map(|it| it.1.action.defined())
         .chain(proc.params())
-        .for_each(|var| definitions[var] += 1);
+    {
+        definitions[var] += 1;
+    }
     let (mut candidates, mut aliases) = (HashMap::default(), Aliases::default());
     for (loc, edge) in proc.edges().filter(|it| {
         it.1.action

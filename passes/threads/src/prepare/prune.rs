@@ -4,42 +4,43 @@ use crate::analysis::PointsTo;
 use scoopc_ir::*;
 use scoopc_simplify::local::bypass;
 
+/// The operator and the operands, if the action branches on the block of an address.
+fn test_of_block(action: &Action) -> Option<(Op, &[Expr])> {
+    let Action::Assume(Expr::Apply(op, _, operands)) = action else {
+        return None;
+    };
+    let is_test = match op {
+        Op::SameBlock => true,
+        Op::Eq => operands[1].constant().and_then(Value::object).is_some(),
+        _ => false,
+    };
+    is_test.then_some((*op, operands))
+}
+
 /// Returns whether there were any.
 pub fn prune(program: &mut Program) -> bool {
-    let is_about_addresses = |edge: &Edge| {
-        matches!(&edge.action, Action::Assume(Expr::Apply(Op::SameBlock, ..)))
-            || matches!(&edge.action, Action::Assume(Expr::Apply(Op::Eq, _, operands)) if operands[1].constant().is_some_and(|it| it.object().is_some()))
-    };
-    if !program
-        .procs
-        .values()
-        .flat_map(Proc::edges)
-        .any(|it| is_about_addresses(it.1))
-    {
-        return false;
-    }
-    let points_to = PointsTo::of(program);
-    let mut changed = Vec::new();
-    for (id, proc) in &mut program.procs {
-        for location in proc
-            .locations
-            .values_mut()
-            .filter(|at| at.edges.first().is_some_and(is_about_addresses))
-        {
-            let Action::Assume(Expr::Apply(op, _, operands)) = &location.edges[0].action else {
-                continue;
-            };
-            let [first, second] = [0, 1].map(|index| points_to.targets(id, &operands[index]));
-            let taken = match op {
-                Op::SameBlock if first.is_empty() && second.is_empty() => 0,
-                Op::Eq if first.iter().all(|it| it.block != second[0].block) => 1,
-                _ => continue,
-            };
-            bypass(location, taken);
-            changed.push(id);
+    let points_to = std::cell::LazyCell::new(|| PointsTo::of(program));
+    let mut decided = Vec::new();
+    for (site, action) in program.actions() {
+        let Some((op, operands)) = test_of_block(action) else {
+            continue;
+        };
+        let left = points_to.targets(site.proc, &operands[0]);
+        let right = points_to.targets(site.proc, &operands[1]);
+        match op {
+            Op::SameBlock if left.is_empty() && right.is_empty() => decided.push((site, 0)),
+            Op::Eq if left.iter().all(|target| target.block != right[0].block) => {
+                decided.push((site, 1))
+            }
+            _ => {}
         }
     }
-    changed.dedup();
-    super::clean_all(program, changed.iter().copied());
-    !changed.is_empty()
+    drop(points_to);
+    let mut changed = std::collections::BTreeSet::new();
+    for &(site, edge) in &decided {
+        bypass(&mut program.procs[site.proc].locations[site.loc], edge);
+        changed.insert(site.proc);
+    }
+    super::clean_all(program, changed);
+    !decided.is_empty()
 }

@@ -3,357 +3,233 @@
 //! Synchronisation, loops, calls and the ends of runs all stay. A check of a kind that is not asked
 //! for stays only if it needs no further values: without it there are more runs, never fewer.
 
-use crate::analysis::{Access, Analysis, Site, Touch};
-use cranelift_entity::{EntitySet, SecondaryMap};
+use super::regions;
+use crate::analysis::{Access, AccessKind, Analysis, is_always_valid};
+use cranelift_entity::{EntityRef, EntitySet};
 use foldhash::{HashMap, HashSet};
+use scoopc_analysis::slice::{Dependences, Need, Slice};
 use scoopc_ir::*;
-use scoopc_simplify::local::{ControlDependence, bypass};
-
-enum Need {
-    /// The edge is taken, and its addresses and conditions are right.
-    Edge(Site),
-    /// What the edge stores is right too.
-    Contents(Site),
-    Var(ProcId, Var),
-}
-
-struct Slicer<'p> {
-    program: &'p Program,
-    analysis: &'p Analysis,
-    control: SecondaryMap<ProcId, Option<std::rc::Rc<ControlDependence>>>,
-    definitions: HashMap<(ProcId, Var), Vec<Loc>>,
-    /// The writes and frees that no read has needed yet, by block.
-    writes: HashMap<BlockId, Vec<&'p Access>>,
-    pending: Vec<Need>,
-    edges: SecondaryMap<ProcId, EntitySet<Loc>>,
-    contents: HashSet<Site>,
-    vars: SecondaryMap<ProcId, EntitySet<Var>>,
-}
+use scoopc_simplify::local::{bypass, skip};
 
 pub fn slice(program: &Program, analysis: &Analysis, kinds: &[Kind]) -> Program {
-    let (control, definitions, writes, edges, contents, vars) = Default::default();
-    let mut slicer = Slicer {
+    let threads = &analysis.threads;
+    let slice = Slice::of(
         program,
-        analysis,
-        control,
-        definitions,
-        writes,
-        pending: Vec::new(),
-        edges,
-        contents,
-        vars,
-    };
-    slicer.seed(kinds);
-    while let Some(need) = slicer.pending.pop() {
-        slicer.meet(need);
-    }
+        &threads.invocations,
+        threads.procs(program).map(|(id, _)| id),
+        criterion(program, analysis, kinds),
+        &mut MemoryDependences::of(program, analysis),
+    );
     let mut sliced = program.clone();
     for (id, proc) in &mut sliced.procs {
-        slicer.rewrite(id, proc, kinds);
-        open_spawns(proc, |loc| analysis.is_mover((id, loc)));
+        if threads.can_run(id) {
+            trim(program, id, proc, &slice);
+        } else {
+            let span = proc.locations[proc.entry].edges[0].span;
+            proc.locations[proc.entry].edges = vec![skip(proc.exit, span)];
+        }
+        regions::remove_around_spawns(proc, |loc| analysis.is_mover((id, loc)));
     }
-    let all = sliced.procs.keys();
-    super::clean_all(&mut sliced, all);
+    super::clean_all(&mut sliced, program.procs.keys());
     // An empty region only tells when marks are wiped.
     if !kinds.contains(&Kind::DataRace) {
-        let changed: Vec<ProcId> = sliced
-            .procs
-            .iter_mut()
-            .filter_map(|(id, proc)| drop_empty_regions(proc).then_some(id))
-            .collect();
-        super::clean_all(&mut sliced, changed);
+        for id in program.procs.keys() {
+            if regions::remove_empty(&mut sliced.procs[id]) {
+                super::clean_all(&mut sliced, [id]);
+            }
+        }
     }
     crate::debug_verify(&sliced, "slicing");
     sliced
 }
 
-/// Removes the regions that only start a thread and store its name where no other thread looks.
-fn open_spawns(proc: &mut Proc, is_private: impl Fn(Loc) -> bool) {
-    let predecessors = proc.predecessors();
-    let end_of = |begin: Loc| {
-        let mut spawns = 0;
-        let mut loc = proc.locations[begin].edges[0].target;
-        loop {
-            let [edge] = &proc.locations[loc].edges[..] else {
-                return None;
-            };
-            match edge.action {
-                _ if predecessors[loc].len() != 1 => return None,
-                Action::Thread(ThreadAction::End) => return (spawns == 1).then_some([begin, loc]),
-                Action::Thread(ThreadAction::Spawn { .. }) => spawns += 1,
-                Action::Memory(MemoryAction::Write(..)) if is_private(loc) => {}
-                Action::Assign(..) | Action::Skip => {}
-                _ => return None,
-            }
-            loc = edge.target;
+fn criterion(program: &Program, analysis: &Analysis, kinds: &[Kind]) -> Vec<Need> {
+    let has_numeric_addresses = analysis.has_numeric_addresses(program);
+    let is_essential = |&(site, action): &(Site, &Action)| match action {
+        Action::Check(_, check) => kinds.contains(&program.checks[*check].kind),
+        // Whether two such numbers can be equal depends on their blocks' lives.
+        Action::Memory(MemoryAction::Free(_) | MemoryAction::Leave(_)) if has_numeric_addresses => {
+            true
         }
+        Action::Memory(_) | Action::Thread(ThreadAction::Holds(..)) => {
+            kinds.contains(&Kind::Memory) && !is_always_valid(program, site)
+                || kinds.contains(&Kind::DataRace) && analysis.may_race(site)
+        }
+        Action::Thread(ThreadAction::Current(_)) => false,
+        Action::Thread(_) | Action::Call { .. } | Action::Store(..) => true,
+        Action::Halt(_) | Action::Unsupported(_) => true,
+        _ => false,
     };
-    let begins = proc
-        .edges()
-        .filter(|it| it.1.action == Action::Thread(ThreadAction::Begin));
-    for loc in Vec::from_iter(begins.filter_map(|it| end_of(it.0)).flatten()) {
-        proc.locations[loc].edges[0].action = Action::Skip;
-    }
+    let essential = analysis.threads.actions(program).filter(is_essential);
+    essential.map(|(site, _)| Need::Action(site)).collect()
 }
 
-fn drop_empty_regions(proc: &mut Proc) -> bool {
-    let is = |loc: Loc, wanted: ThreadAction| {
-        proc.locations[loc]
-            .edges
-            .first()
-            .filter(|edge| edge.action == Action::Thread(wanted.clone()))
-            .map(|edge| edge.target)
-    };
-    let empty: Vec<(Loc, Loc)> = proc
-        .locations
-        .keys()
-        .filter_map(|loc| Some((loc, is(is(loc, ThreadAction::Begin)?, ThreadAction::End)?)))
-        .collect();
-    for &(loc, after) in &empty {
-        let edge = &mut proc.locations[loc].edges[0];
-        (edge.action, edge.target) = (Action::Skip, after);
-    }
-    !empty.is_empty()
+/// Each table loses an entry once that has been needed.
+struct MemoryDependences<'p> {
+    program: &'p Program,
+    analysis: &'p Analysis,
+    /// The writes to each block, and the ends of its life.
+    writes: HashMap<BlockId, Vec<&'p Access>>,
+    definitions: HashMap<(ProcId, Var), Vec<Site>>,
+    /// What the result of a join depends on.
+    thread_results: Vec<Need>,
 }
 
-impl<'p> Slicer<'p> {
-    fn seed(&mut self, kinds: &[Kind]) {
-        let (program, analysis) = (self.program, self.analysis);
-        let has_numeric_addresses = analysis.has_numeric_addresses(program);
-        for access in analysis
-            .accesses()
-            .filter(|it| it.touch == Touch::Write || it.touch.ends_life())
-        {
-            self.writes
-                .entry(access.target.block)
-                .or_default()
-                .push(access);
-        }
-        for (id, proc) in analysis.threads.procs(program) {
-            let control = ControlDependence::of(proc);
-            self.pending.extend(
-                control
-                    .loop_deciders
-                    .iter()
-                    .map(|&loc| Need::Edge((id, loc))),
-            );
-            self.control[id] = Some(control.into());
-            for (loc, Edge { action, .. }) in proc.edges() {
-                action
-                    .defined()
-                    .inspect(|&var| self.definitions.entry((id, var)).or_default().push(loc));
-                let is_needed = match action {
-                    Action::Check(_, check) => kinds.contains(&program.checks[*check].kind),
-                    // Whether two such numbers can be equal depends on their blocks' lives.
-                    Action::Memory(MemoryAction::Free(_) | MemoryAction::Leave(_))
-                        if has_numeric_addresses =>
-                    {
-                        true
-                    }
-                    Action::Memory(_) | Action::Thread(ThreadAction::Holds(..)) => {
-                        kinds.contains(&Kind::Memory)
-                            && !analysis.is_always_valid(program, (id, loc))
-                            || kinds.contains(&Kind::DataRace) && analysis.may_race((id, loc))
-                    }
-                    Action::Thread(ThreadAction::Current(_)) => false,
-                    Action::Thread(_)
-                    | Action::Call { .. }
-                    | Action::Store(..)
-                    | Action::Halt(_)
-                    | Action::Unsupported(_) => true,
-                    _ => false,
-                };
-                self.pending
-                    .extend(is_needed.then_some(Need::Edge((id, loc))));
-            }
-        }
-    }
-
-    fn action(&self, (proc, loc): Site) -> &'p Action {
-        &self.program.procs[proc].locations[loc].edges[0].action
-    }
-
-    fn need(&mut self, proc: ProcId, expr: &Expr) {
-        expr.for_each_var(&mut |var| self.pending.push(Need::Var(proc, var)));
-    }
-
-    /// What a read or a copy finds must be right.
-    fn need_sources(&mut self, site: Site) {
-        for read in self
-            .analysis
-            .accesses_at(site)
-            .iter()
-            .filter(|it| it.touch == Touch::Read)
-        {
-            let writes = self.writes.entry(read.target.block).or_default();
-            self.pending.extend(
-                writes
-                    .extract_if(.., |write| write.overlaps(read))
-                    .map(|write| Need::Contents(write.site)),
-            );
-        }
-    }
-
-    fn meet(&mut self, need: Need) {
-        match need {
-            Need::Edge(site @ (proc, loc)) if self.edges[proc].insert(loc) => {
-                let deciders = self.control[proc].iter().flat_map(|it| &it.deciders[loc]);
-                self.pending
-                    .extend(deciders.map(|&decider| Need::Edge((proc, decider))));
-                match self.action(site) {
-                    Action::Halt(_)
-                    | Action::Thread(ThreadAction::Spawn { .. } | ThreadAction::Exit(_))
-                    | Action::Call { .. } => {}
-                    Action::Memory(MemoryAction::Write(address, ..)) => self.need(proc, address),
-                    action => action
-                        .operands()
-                        .into_iter()
-                        .for_each(|operand| self.need(proc, operand)),
-                }
-            }
-            Need::Contents(site) if self.contents.insert(site) => {
-                self.pending.push(Need::Edge(site));
-                self.action(site)
-                    .operands()
-                    .into_iter()
-                    .for_each(|operand| self.need(site.0, operand));
-                self.need_sources(site);
-            }
-            Need::Var(proc, var) if self.vars[proc].insert(var) => {
-                for &(caller, loc) in self.analysis.threads.entries(proc) {
-                    let argument = self
-                        .action((caller, loc))
-                        .operands()
-                        .get(var.as_u32() as usize)
-                        .copied();
-                    argument.inspect(|it| self.need(caller, it));
-                }
-                for loc in self.definitions.remove(&(proc, var)).unwrap_or_default() {
-                    self.pending.push(Need::Edge((proc, loc)));
-                    self.need_result((proc, loc));
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn need_result(&mut self, site: Site) {
-        let results = |procs: Vec<ProcId>| {
-            procs
-                .into_iter()
-                .filter_map(|id| Some(Need::Var(id, self.program.procs[id].result?)))
+impl<'p> MemoryDependences<'p> {
+    fn of(program: &'p Program, analysis: &'p Analysis) -> Self {
+        let returned = |root| Need::Returned(Callee::Direct(root));
+        let mut this = MemoryDependences {
+            program,
+            analysis,
+            writes: HashMap::default(),
+            definitions: HashMap::default(),
+            thread_results: analysis.threads.roots().map(returned).collect(),
         };
-        match self.action(site) {
-            Action::Memory(MemoryAction::Read(..)) => self.need_sources(site),
-            Action::Memory(MemoryAction::Size(..)) => {
-                let blocks = self
-                    .analysis
-                    .accesses_at(site)
-                    .iter()
-                    .map(|it| it.target.block);
-                let writes = blocks.filter_map(|block| self.writes.get(&block)).flatten();
-                let frees = writes.filter(|it| it.touch.ends_life());
-                self.pending.extend(frees.map(|it| Need::Edge(it.site)));
+        for access in analysis.accesses() {
+            if access.kind == AccessKind::Write || access.kind.ends_life() {
+                this.writes
+                    .entry(access.target.block)
+                    .or_default()
+                    .push(access);
             }
-            Action::Call { callee, .. } => self
-                .pending
-                .extend(results(self.program.callees(*callee).collect())),
-            Action::Thread(ThreadAction::Join { .. }) => {
-                self.pending
-                    .extend(results(self.analysis.threads.roots().collect()));
-                let exits = self
-                    .analysis
-                    .threads
-                    .procs(self.program)
-                    .flat_map(|(id, proc)| proc.edges().map(move |it| (id, it.0, &it.1.action)));
-                self.pending.extend(
-                    exits
-                        .filter(|it| matches!(it.2, Action::Thread(ThreadAction::Exit(_))))
-                        .map(|it| Need::Contents((it.0, it.1))),
-                );
+        }
+        for (site, action) in analysis.threads.actions(program) {
+            if let Some(var) = action.defined() {
+                this.definitions
+                    .entry((site.proc, var))
+                    .or_default()
+                    .push(site);
             }
-            _ => {}
+            if let Action::Thread(ThreadAction::Exit(_)) = action {
+                this.thread_results.push(Need::Stored(site));
+            }
+        }
+        this
+    }
+}
+
+impl Dependences for MemoryDependences<'_> {
+    fn always_needs(&self, site: Site, position: usize, _: &Expr) -> bool {
+        match self.program.action(site) {
+            Action::Halt(_) | Action::Call { .. } => false,
+            Action::Thread(ThreadAction::Spawn { .. } | ThreadAction::Exit(_)) => false,
+            Action::Memory(MemoryAction::Write(..)) => position == 0,
+            _ => true,
         }
     }
 
-    fn rewrite(&self, id: ProcId, proc: &mut Proc, kinds: &[Kind]) {
-        if self.control[id].is_none() {
-            // Nothing runs it any more.
-            let span = proc.locations[proc.entry].edges[0].span;
-            proc.locations[proc.entry].edges = vec![scoopc_simplify::local::skip(proc.exit, span)];
-            return;
+    fn add_sources(&mut self, site: Site, needs: &mut Vec<Need>) {
+        let action = self.program.action(site);
+        // The definitions of a variable stay or go together. A replay counts the turns of an
+        // unrolled loop by its events, so it must see each turn's or none.
+        if let Some(var) = action.defined() {
+            let definitions = self
+                .definitions
+                .remove(&(site.proc, var))
+                .unwrap_or_default();
+            needs.extend(definitions.into_iter().map(Need::Assigned));
         }
-        let (original, vars) = (&self.program.procs[id], &self.vars[id]);
-        let blank = |expr: &mut Expr| *expr = Expr::zero(expr.ty(original));
-        let kept_origins: HashSet<_> = self.edges[id]
-            .iter()
-            .filter_map(|loc| original.locations[loc].origin)
-            .collect();
-        proc.result = proc.result.filter(|&var| vars.contains(var));
-        for (loc, location) in proc
-            .locations
-            .iter_mut()
-            .filter(|it| !it.1.edges.is_empty())
-        {
-            let (is_kept, has_contents) = (
-                self.edges[id].contains(loc),
-                self.contents.contains(&(id, loc)),
-            );
-            let is_decided = || {
-                self.control[id]
+        let accesses = self.analysis.accesses_at(site);
+        match action {
+            Action::Memory(MemoryAction::Read(..) | MemoryAction::Copy { .. }) => {
+                for read in accesses
                     .iter()
-                    .flat_map(|it| &it.deciders[loc])
-                    .all(|&decider| self.edges[id].contains(decider))
-            };
-            match &mut location.edges[0].action {
-                Action::Check(condition, check)
-                    if !kinds.contains(&self.program.checks[*check].kind) && is_decided() =>
+                    .filter(|access| access.kind == AccessKind::Read)
                 {
-                    let mut is_known = true;
-                    condition.for_each_var(&mut |var| is_known &= vars.contains(var));
-                    if !is_known {
-                        bypass(location, 0);
+                    let writes = self.writes.entry(read.target.block).or_default();
+                    let seen = writes.extract_if(.., |write| write.overlaps(read));
+                    needs.extend(seen.map(|write| Need::Stored(write.site)));
+                }
+            }
+            Action::Memory(MemoryAction::Size(..)) => {
+                for access in accesses {
+                    let writes = self.writes.entry(access.target.block).or_default();
+                    let ends = writes.iter().filter(|write| write.kind.ends_life());
+                    needs.extend(ends.map(|end| Need::Action(end.site)));
+                }
+            }
+            Action::Thread(ThreadAction::Join { .. }) => needs.append(&mut self.thread_results),
+            _ => {}
+        }
+    }
+}
+
+/// The variables that may have other values in the slice than in the program.
+fn lost_variables(id: ProcId, proc: &Proc, slice: &Slice) -> EntitySet<Var> {
+    let mut lost = EntitySet::new();
+    lost.extend(
+        proc.params()
+            .filter(|param| !slice.contains(Need::Argument(Callee::Direct(id), param.index()))),
+    );
+    for (loc, edge) in proc.edges() {
+        if !slice.contains(Need::Assigned(Site::new(id, loc))) {
+            lost.extend(edge.action.defined());
+        }
+    }
+    lost
+}
+
+/// Takes out of a copy of a procedure what is not in the slice.
+fn trim(program: &Program, id: ProcId, proc: &mut Proc, slice: &Slice) {
+    let original = &program.procs[id];
+    let lost = lost_variables(id, original, slice);
+    let stays = |loc| slice.contains(Need::Action(Site::new(id, loc)));
+    let kept = original.locations.iter().filter(|&(loc, _)| stays(loc));
+    let kept_origins: HashSet<Origin> = kept.filter_map(|(_, location)| location.origin).collect();
+    let blank = |expr: &mut Expr| *expr = Expr::zero(expr.ty(original));
+
+    proc.result
+        .take_if(|_| !slice.contains(Need::Returned(Callee::Direct(id))));
+    for (loc, location) in &mut proc.locations {
+        let site = Site::new(id, loc);
+        let has_kept_twin = location
+            .origin
+            .is_some_and(|origin| kept_origins.contains(&origin));
+        let Some(edge) = location.edges.first_mut() else {
+            continue;
+        };
+        match &mut edge.action {
+            Action::Check(condition, _)
+                if slice.keeps_deciders_of(site)
+                    && !condition.uses_any(|var| lost.contains(var)) => {}
+            // A replay counts the turns of an unrolled loop by its inputs.
+            Action::Havoc(var, _)
+                if !stays(loc) && has_kept_twin && slice.keeps_deciders_of(site) =>
+            {
+                *var = None
+            }
+            action if !stays(loc) && action.continues() => bypass(location, 0),
+            Action::Halt(value) => blank(value),
+            Action::Memory(MemoryAction::Write(_, _, value, _))
+            | Action::Thread(ThreadAction::Exit(value))
+                if !slice.contains(Need::Stored(site)) =>
+            {
+                blank(value)
+            }
+            Action::Thread(ThreadAction::Join { result, .. })
+                if !slice.contains(Need::Assigned(site)) =>
+            {
+                *result = None
+            }
+            Action::Thread(ThreadAction::Spawn {
+                result,
+                proc: callee,
+                args,
+            })
+            | Action::Call {
+                result,
+                callee: Callee::Direct(callee),
+                args,
+                ..
+            } => {
+                result.take_if(|_| !slice.contains(Need::Assigned(site)));
+                for (position, argument) in args.iter_mut().enumerate() {
+                    if !slice.contains(Need::Argument(Callee::Direct(*callee), position)) {
+                        blank(argument);
                     }
                 }
-                // A replay counts the turns of an unrolled loop by its inputs.
-                Action::Havoc(var, _)
-                    if !is_kept
-                        && location.origin.is_some_and(|it| kept_origins.contains(&it))
-                        && is_decided() =>
-                {
-                    *var = None
-                }
-                action if !is_kept && action.continues() => bypass(location, 0),
-                Action::Halt(value) => blank(value),
-                Action::Memory(MemoryAction::Write(_, _, value, _))
-                | Action::Thread(ThreadAction::Exit(value))
-                    if !has_contents =>
-                {
-                    blank(value)
-                }
-                Action::Thread(ThreadAction::Join { result, .. }) => {
-                    *result = result.filter(|&var| vars.contains(var))
-                }
-                Action::Thread(ThreadAction::Spawn {
-                    result,
-                    proc: callee,
-                    args,
-                })
-                | Action::Call {
-                    result,
-                    callee: Callee::Direct(callee),
-                    args,
-                    ..
-                } => {
-                    *result = result.filter(|&var| vars.contains(var));
-                    let unused = args
-                        .iter_mut()
-                        .zip(self.program.procs[*callee].params())
-                        .filter(|it| !self.vars[*callee].contains(it.1));
-                    unused.for_each(|it| blank(it.0));
-                }
-                _ => {}
             }
+            _ => {}
         }
     }
 }

@@ -77,11 +77,15 @@ pub fn promote(program: &mut Program) -> bool {
                 *is_written |= is_write;
             }
             for operand in action.operands().into_iter().skip(direct.is_some().into()) {
-                for_each_block(operand, &mut |block| _ = escaped.insert(block));
+                for_each_block(operand, &mut |block| {
+                    escaped.insert(block);
+                });
             }
         }
     }
-    let (mut replacements, mut changed, mut promoted) = (HashMap::default(), BTreeSet::new(), 0);
+    let mut replacements = HashMap::default();
+    let mut changed = BTreeSet::new();
+    let mut promoted = 0;
     for (place @ (block, offset), (users, is_written)) in
         uses.into_iter().filter(|it| !escaped.contains(it.0.0))
     {
@@ -99,13 +103,11 @@ pub fn promote(program: &mut Program) -> bool {
             let name = program.blocks[block].name.clone()
                 + &program.blocks[block].shape.path(offset as u32);
             let proc = &mut program.procs[user];
-            let (var, span) = (
-                proc.vars.push(Variable {
-                    name: Some(name),
-                    ty,
-                }),
-                proc.locations[proc.entry].edges[0].span,
-            );
+            let var = proc.vars.push(Variable {
+                name: Some(name),
+                ty,
+            });
+            let span = proc.locations[proc.entry].edges[0].span;
             // The entry may be the head of a loop.
             let start = Location {
                 edges: vec![scoopc_simplify::local::skip(proc.entry, span)],

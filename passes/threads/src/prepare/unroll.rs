@@ -25,14 +25,11 @@ pub struct CountedLoop {
 
 impl CountedLoop {
     pub fn all(proc: &Proc, is_wanted: impl Fn(&Action) -> bool) -> Vec<CountedLoop> {
-        if !proc.edges().any(|it| is_wanted(&it.1.action)) {
+        if !proc.edges().any(|(_, edge)| is_wanted(&edge.action)) {
             return Vec::new();
         }
         let predecessors = proc.predecessors();
-        let has_wanted = |locs: &Vec<Loc>| {
-            locs.iter()
-                .any(|&loc| is_wanted(&proc.locations[loc].edges[0].action))
-        };
+        let has_wanted = |locs: &Vec<Loc>| locs.iter().any(|&loc| is_wanted(proc.action(loc)));
         proc.cycles()
             .into_iter()
             .filter(has_wanted)
@@ -42,7 +39,7 @@ impl CountedLoop {
 
     pub fn of(proc: &Proc, locs: Vec<Loc>, predecessors: &Predecessors) -> Option<CountedLoop> {
         let inside: HashSet<Loc> = locs.iter().copied().collect();
-        let action = |loc: Loc| &proc.locations[loc].edges[0].action;
+        let action = |loc| proc.action(loc);
         let ways_in = locs
             .iter()
             .flat_map(|&loc| predecessors[loc].iter().map(move |way| (way.0, loc)));
@@ -57,13 +54,11 @@ impl CountedLoop {
         else {
             return None;
         };
-        let (Expr::Var(counter), bound) = (
-            match &operands[0] {
-                Expr::Apply(Op::To(_), _, inner) => &inner[0],
-                plain => plain,
-            },
-            &operands[1],
-        ) else {
+        let compared = match &operands[0] {
+            Expr::Apply(Op::To(_), _, inner) => &inner[0],
+            plain => plain,
+        };
+        let (Expr::Var(counter), bound) = (compared, &operands[1]) else {
             return None;
         };
         let definitions = |var: Var| {
@@ -77,9 +72,9 @@ impl CountedLoop {
         let Action::Assign(_, Expr::Apply(Op::Add, _, terms)) = action(step) else {
             return None;
         };
-        let mut is_fixed = inside.contains(&proc.locations[head].edges[0].target)
-            && !inside.contains(&proc.locations[head].edges[1].target);
-        bound.for_each_var(&mut |var| is_fixed &= definitions(var).next().is_none());
+        let is_fixed = inside.contains(&proc.locations[head].edges[0].target)
+            && !inside.contains(&proc.locations[head].edges[1].target)
+            && !bound.uses_any(|var| definitions(var).next().is_some());
         if !(is_fixed
             && terms[0] == Expr::Var(*counter)
             && terms[1].constant() == Some(&Value::Bits(1)))
@@ -160,18 +155,16 @@ pub fn unroll(proc: &mut Proc, program: &mut Program) -> bool {
                 .flat_map(|at| &mut at.edges)
                 .filter(|edge| positions.contains_key(&edge.target))
             {
-                edge.target = copy_of(
-                    (turn + usize::from(edge.target == head)).min(turns as usize),
-                    edge.target,
-                );
+                let next_turn = if edge.target == head { turn + 1 } else { turn };
+                edge.target = copy_of(next_turn.min(turns as usize), edge.target);
             }
             renew_blocks(copy.iter_mut(), program);
-            match turn {
-                0 => locs
-                    .iter()
-                    .zip(copy)
-                    .for_each(|(&loc, location)| proc.locations[loc] = location),
-                _ => proc.locations.extend(copy),
+            if turn == 0 {
+                for (&loc, location) in locs.iter().zip(copy) {
+                    proc.locations[loc] = location;
+                }
+            } else {
+                proc.locations.extend(copy);
             }
         }
         has_changed = true;

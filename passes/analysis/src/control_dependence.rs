@@ -4,7 +4,7 @@
 //! Control dependence in the acyclic graph that results then respects non-termination: a branch
 //! that decides between two sinks, or a sink and the exit, is one that a loop needs.
 
-use crate::flow::reverse_postorder;
+use crate::reverse_postorder;
 use cranelift_entity::SecondaryMap;
 use scoopc_ir::{Loc, Proc};
 use smallvec::SmallVec;

@@ -1,10 +1,10 @@
 //! Turns the races that the analysis cannot exclude into checks, for engines that know no races.
 //!
-//! Once in a run, a thread may stop for good before a plain access, and post what it was about to
-//! do. An access that conflicts with the posted one fails its check.
+//! Once in a run, one thread may pause for good before a plain access, and record which access that
+//! is. Another thread that then makes a conflicting access fails its check.
 
 use super::chain::Chain;
-use crate::analysis::{Access, Analysis, Site, Touch};
+use crate::analysis::{Access, AccessKind, Analysis};
 use scoopc_ir::*;
 use std::collections::BTreeMap;
 
@@ -12,24 +12,24 @@ use std::collections::BTreeMap;
 type Operand = (Site, usize);
 
 /// One operand of an edge that may race, with all that it may touch.
-struct Watched<'a> {
+struct RacyOperand<'a> {
     accesses: Vec<&'a Access>,
     address: Expr,
-    /// What it posts, unless it is always in an atomic region.
+    /// What it records, unless it is always in an atomic region.
     number: Option<i64>,
 }
 
-impl Watched<'_> {
-    fn overlapping<'s>(&'s self, other: &'s Watched) -> impl Iterator<Item = [&'s Access; 2]> {
+impl RacyOperand<'_> {
+    fn overlapping<'s>(&'s self, other: &'s RacyOperand) -> impl Iterator<Item = [&'s Access; 2]> {
         let pairs = self
             .accesses
             .iter()
             .flat_map(|&own| other.accesses.iter().map(move |&it| [own, it]));
-        pairs.filter(|[a, b]| a.touch.races_with(b.touch) && a.overlaps(b))
+        pairs.filter(|[a, b]| a.kind.races_with(b.kind) && a.overlaps(b))
     }
 
-    fn is_like(&self, other: &Watched) -> bool {
-        let outline = |it: &&Access| (it.touch, it.target, it.size);
+    fn is_like(&self, other: &RacyOperand) -> bool {
+        let outline = |it: &&Access| (it.kind, it.target, it.size);
         self.address.constant() == other.address.constant()
             && self
                 .accesses
@@ -39,20 +39,19 @@ impl Watched<'_> {
     }
 }
 
-fn watched<'a>(
+fn racy_operands<'a>(
     program: &Program,
     analysis: &'a Analysis,
-) -> (BTreeMap<Operand, Watched<'a>>, Vec<Operand>) {
-    let mut all = BTreeMap::<Operand, Watched>::new();
-    let is_data = |it: &&Access| it.touch.races_with(Touch::Write);
+) -> (BTreeMap<Operand, RacyOperand<'a>>, Vec<Operand>) {
+    let mut all = BTreeMap::<Operand, RacyOperand>::new();
+    let is_data = |it: &&Access| it.kind.races_with(AccessKind::Write);
     for access in analysis
         .accesses()
         .filter(|it| analysis.may_race(it.site))
         .filter(is_data)
     {
-        let action = &program.procs[access.site.0].locations[access.site.1].edges[0].action;
-        let address = action.operands()[access.operand].clone();
-        let new = Watched {
+        let address = access.address(program).clone();
+        let new = RacyOperand {
             accesses: Vec::new(),
             address,
             number: None,
@@ -62,16 +61,16 @@ fn watched<'a>(
             .accesses
             .push(access);
     }
-    // Accesses that are alike post the same number, which keeps proofs small.
-    let mut posters = Vec::new();
+    // Accesses that are alike record the same number, which keeps proofs small.
+    let mut recorders = Vec::new();
     for key in Vec::from_iter(all.keys().copied().filter(|key| !analysis.is_atomic(key.0))) {
-        let known = posters.iter().position(|it| all[it].is_like(&all[&key]));
-        posters.extend(known.is_none().then_some(key));
-        let number = known.map_or(posters.len(), |index| index + 1);
+        let known = recorders.iter().position(|it| all[it].is_like(&all[&key]));
+        recorders.extend(known.is_none().then_some(key));
+        let number = known.map_or(recorders.len(), |index| index + 1);
         all.entry(key)
             .and_modify(|it| it.number = Some(number as i64));
     }
-    (all, posters)
+    (all, recorders)
 }
 
 /// Lets each attempt to take a lock fail, even if the lock is free. A failure orders nothing, and
@@ -113,12 +112,12 @@ fn move_aside(proc: &mut Proc, loc: Loc) -> Loc {
     proc.locations.push(moved)
 }
 
-pub fn watch_races(original: &Program, analysis: &Analysis) -> Program {
+pub fn add_race_checks(original: &Program, analysis: &Analysis) -> Program {
     let mut program = original.clone();
-    let (all, posters) = watched(original, analysis);
-    let [posted, posted_address] = [
-        ("the posted access", Type::I32),
-        ("the posted address", Type::Addr),
+    let (all, recorders) = racy_operands(original, analysis);
+    let [recorded, recorded_address] = [
+        ("the recorded access", Type::I32),
+        ("the recorded address", Type::Addr),
     ]
     .map(|(name, ty)| {
         let storage = Storage::Static {
@@ -143,13 +142,11 @@ pub fn watch_races(original: &Program, analysis: &Analysis) -> Program {
     });
     let number_of = |number: i64| Expr::Const(Type::I32, Value::Bits(number));
     let mut moved = BTreeMap::new();
-    for (&(site @ (id, loc), _), own) in &all {
+    for (&(site @ Site { proc: id, loc }, _), own) in &all {
         let origin = original.origin(id, loc);
-        // An edge with two addresses is watched twice.
-        let (proc, here) = (
-            &mut program.procs[id],
-            moved.get(&site).copied().unwrap_or(loc),
-        );
+        // An edge with two addresses is checked twice.
+        let proc = &mut program.procs[id];
+        let here = moved.get(&site).copied().unwrap_or(loc);
         let span = proc.locations[here].edges[0].span;
         let rest = move_aside(proc, here);
         proc.locations[rest].origin = Some(origin);
@@ -165,21 +162,21 @@ pub fn watch_races(original: &Program, analysis: &Analysis) -> Program {
             |var| Action::Memory(MemoryAction::Read(var, address, Order::Plain))
         };
         chain.then(Action::Thread(ThreadAction::Begin));
-        let number = chain.compute(Type::I32, read(&posted));
-        let is_posted =
+        let number = chain.compute(Type::I32, read(&recorded));
+        let is_recorded =
             |wanted: i64| Expr::apply(Op::Eq, Type::I32, [number.clone(), number_of(wanted)]);
         let both = |a: Expr, b: Expr| Expr::apply(Op::And, Type::Bool, [a, b]);
-        for (other, wanted) in posters
+        for (other, wanted) in recorders
             .iter()
             .map(|key| &all[key])
             .zip(1..)
             .filter(|it| own.overlapping(it.0).next().is_some())
         {
-            let mut conflicts = is_posted(wanted);
+            let mut conflicts = is_recorded(wanted);
             if own.address.constant().is_none() || other.address.constant().is_none() {
                 let address = match other.address.constant() {
                     Some(_) => other.address.clone(),
-                    None => chain.compute(Type::Addr, read(&posted_address)),
+                    None => chain.compute(Type::Addr, read(&recorded_address)),
                 };
                 let is_aligned = own
                     .overlapping(other)
@@ -194,35 +191,35 @@ pub fn watch_races(original: &Program, analysis: &Analysis) -> Program {
             chain.end_if(conflicts, origin, [Action::Check(Expr::bool(false), check)]);
         }
         if let Some(own_number) = own.number {
-            let waits = chain.compute(Type::Bool, |var| Action::Havoc(Some(var), input));
-            let post = MemoryAction::Write(
-                posted.clone(),
+            let pauses = chain.compute(Type::Bool, |var| Action::Havoc(Some(var), input));
+            let record = MemoryAction::Write(
+                recorded.clone(),
                 Type::I32,
                 number_of(own_number),
                 Order::Plain,
             );
             let place = MemoryAction::Write(
-                posted_address.clone(),
+                recorded_address.clone(),
                 Type::Addr,
                 own.address.clone(),
                 Order::Plain,
             );
-            let posts = [
-                Some(post),
+            let records = [
+                Some(record),
                 own.address.constant().is_none().then_some(place),
             ];
-            let actions = posts
+            let actions = records
                 .into_iter()
                 .flatten()
                 .map(Action::Memory)
                 .chain([Action::Thread(ThreadAction::End)]);
-            chain.end_if(both(waits, is_posted(0)), origin, actions);
+            chain.end_if(both(pauses, is_recorded(0)), origin, actions);
         }
         chain.lead(Action::Thread(ThreadAction::End), rest);
     }
     fail_spuriously(&mut program);
     let all = program.procs.keys();
     super::clean_all(&mut program, all);
-    crate::debug_verify(&program, "watching races");
+    crate::debug_verify(&program, "adding checks for races");
     program
 }
