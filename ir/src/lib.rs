@@ -36,8 +36,8 @@ pub use liveness::{Liveness, Predecessors};
 pub use memory::{Block, MemoryAction, Shape, Storage};
 pub use procedure::{Edge, Handler, Location, Proc, Variable};
 pub use program::{
-    Caveat, Check, Class, Constant, Field, Global, Input, InputKind, Method, Probe, Program,
-    Routine, Site,
+    Caveat, Check, Class, Constant, Dialect, Field, Global, Input, InputKind, Method, Probe,
+    Program, Routine, Site,
 };
 pub use property::{Kind, ProbeRequest, Runtime};
 pub use source::{Diagnostic, File, Label, Sources, Span};

@@ -124,6 +124,18 @@ pub enum Probe {
     Objects(Vec<(ClassId, ProcId)>),
 }
 
+/// The model of memory and concurrency, which decides the actions that a program may have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// Objects in regions that share no memory.
+    Regions,
+    /// [Threads](crate::ThreadAction) that share blocks of bytes.
+    Threads {
+        /// 4 or 8.
+        address_bytes: u8,
+    },
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Program {
     pub files: PrimaryMap<FileId, File>,
@@ -132,9 +144,7 @@ pub struct Program {
     pub methods: PrimaryMap<MethodId, Method>,
     pub globals: PrimaryMap<GlobalId, Global>,
     pub blocks: PrimaryMap<BlockId, Block>,
-    /// The bytes that an address takes in memory, 4 or 8, if this is a program of
-    /// [threads](ThreadAction) and not of regions.
-    pub address_bytes: Option<u8>,
+    pub dialect: Dialect,
     pub routines: PrimaryMap<RoutineId, Routine>,
     pub checks: PrimaryMap<CheckId, Check>,
     pub inputs: PrimaryMap<InputId, Input>,
@@ -158,7 +168,7 @@ impl Default for Program {
             methods: PrimaryMap::new(),
             globals: PrimaryMap::new(),
             blocks: PrimaryMap::new(),
-            address_bytes: None,
+            dialect: Dialect::Regions,
             routines: PrimaryMap::new(),
             checks: PrimaryMap::new(),
             inputs: PrimaryMap::new(),
@@ -223,7 +233,10 @@ impl Program {
             Type::Int(int) => u32::from(int.bits / 8),
             Type::F32 => 4,
             Type::F64 => 8,
-            Type::Addr => self.address_bytes.unwrap_or(0).into(),
+            Type::Addr => match self.dialect {
+                Dialect::Regions => 0,
+                Dialect::Threads { address_bytes } => address_bytes.into(),
+            },
             Type::Text | Type::Ref => 0,
         }
     }

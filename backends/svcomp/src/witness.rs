@@ -1,6 +1,6 @@
 //! A violation as a witness in SV-COMP's YAML format, version 2.2.
 
-use scoopc_ir::Program;
+use scoopc_ir::{Dialect, Program};
 use scoopc_machine::threads::{Landmark, Passage};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -60,7 +60,7 @@ pub fn witness(
                 "input_files": Vec::from_iter(hashes.keys()),
                 "input_file_hashes": hashes,
                 "specification": specification,
-                "data_model": if program.address_bytes == Some(4) { "ILP32" } else { "LP64" },
+                "data_model": if program.dialect == (Dialect::Threads { address_bytes: 4 }) { "ILP32" } else { "LP64" },
                 "language": "C",
             },
         },

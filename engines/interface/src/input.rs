@@ -4,7 +4,7 @@ use codespan_reporting::files::Files;
 use indexmap::IndexMap;
 use scoopc_ir::net::{Net, Target};
 use scoopc_ir::prs::{self, Prs};
-use scoopc_ir::{Kind, Position, Program, Sources, graph};
+use scoopc_ir::{Dialect, Kind, Position, Program, Sources, graph};
 use scoopc_temporal::Atom;
 use scoopc_threads::Specialised;
 use std::sync::OnceLock;
@@ -23,9 +23,9 @@ pub enum Input {
 impl Input {
     /// The input of a program's own dialect.
     pub fn of_program(program: Program) -> Input {
-        match program.address_bytes {
-            None => Input::Regions(program),
-            Some(_) => Input::Threads(ThreadsInput {
+        match program.dialect {
+            Dialect::Regions => Input::Regions(program),
+            Dialect::Threads { .. } => Input::Threads(ThreadsInput {
                 program,
                 specialised: OnceLock::new(),
             }),

@@ -4,8 +4,8 @@ use crate::System;
 use crate::compose::Directory;
 use crate::syntax::{Form, Procedure, Service, Statement, walk};
 use scoopc_ir::{
-    Action, CallKind, Callee, Edge, Expr, Input, InputId, InputKind, Loc, Location, Proc, Program,
-    Routine, Span, ThreadAction, Type, Var, Variable,
+    Action, CallKind, Callee, Dialect, Edge, Expr, Input, InputId, InputKind, Loc, Location, Proc,
+    Program, Routine, Span, ThreadAction, Type, Var, Variable,
 };
 
 struct Lowering<'a> {
@@ -40,7 +40,7 @@ pub fn lower(services: &[Service], directory: &Directory, mut program: Program) 
         labels.extend((lowering.labels.into_iter()).map(|(loc, label)| (id, loc, label)));
     }
     program.entry = directory["main"].id;
-    program.address_bytes = Some(8);
+    program.dialect = Dialect::Threads { address_bytes: 8 };
     System { program, labels }
 }
 

@@ -76,7 +76,8 @@ impl ProgramParser<'_> {
             program.entry = cursor.id()?;
             Item::Entry
         } else if cursor.eat("threads") {
-            program.address_bytes = Some(cursor.word("the bytes of an address")?);
+            let address_bytes = cursor.word("the bytes of an address")?;
+            program.dialect = Dialect::Threads { address_bytes };
             Item::Entry
         } else if let Some(name) = named(cursor, program.blocks.next_key())? {
             Item::Block(program.blocks.push(cursor.block(name)?))

@@ -74,7 +74,10 @@ fn write_location(f: &mut Formatter<'_>, location: &Location, next: Loc) -> fmt:
 }
 
 fn write_memory(f: &mut Formatter<'_>, program: &Program) -> fmt::Result {
-    if let Some(bytes) = program.address_bytes {
+    if let Dialect::Threads {
+        address_bytes: bytes,
+    } = program.dialect
+    {
         writeln!(f, "threads {bytes}")?;
     }
     for (id, block) in &program.blocks {

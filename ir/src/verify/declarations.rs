@@ -20,7 +20,13 @@ pub(super) fn check(program: &Program) -> Result<(), (Item, String)> {
     })?;
     each(&program.globals, Item::Global, |_, it| check_type(it.ty))?;
     require(
-        matches!(program.address_bytes, None | Some(4 | 8)),
+        matches!(
+            program.dialect,
+            Dialect::Regions
+                | Dialect::Threads {
+                    address_bytes: 4 | 8
+                }
+        ),
         "an address has 4 or 8 bytes",
     )
     .map_err(|message| (Item::Entry, message))?;

@@ -31,7 +31,7 @@ pub(super) fn check_block(program: &Program, block: &Block) -> Checked {
 
 impl Scope<'_> {
     pub fn suits_program(&self, action: &Action) -> Checked {
-        let has_threads = self.program.address_bytes.is_some();
+        let has_threads = matches!(self.program.dialect, Dialect::Threads { .. });
         match action {
             Action::Memory(_) | Action::Thread(_) => {
                 require(has_threads, "this needs the declaration `threads`")

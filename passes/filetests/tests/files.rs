@@ -3,7 +3,7 @@
 //! `BLESS=1` rewrites those files. To test another pass on a program, add an empty one and bless.
 
 use scoopc_flat::Model;
-use scoopc_ir::{Action, Kind, Program, Runtime};
+use scoopc_ir::{Action, Dialect, Kind, Program, Runtime};
 use scoopc_predicates::{Cache, Explorer, Vocabulary, parse_predicates};
 use scoopc_simplify::{Keep, simplify};
 use scoopc_smt::{Interrupt, Solver};
@@ -83,10 +83,11 @@ fn flatten(program: &Program, merges: bool) -> Model {
         merges,
         interrupt: Interrupt::default(),
     };
-    let model = if program.address_bytes.is_some() {
-        scoopc_flat::flatten_threads(&Specialised::of(program).sliced(&options.kinds), &options)
-    } else {
-        scoopc_flat::flatten_regions(program, &options)
+    let model = match program.dialect {
+        Dialect::Regions => scoopc_flat::flatten_regions(program, &options),
+        Dialect::Threads { .. } => {
+            scoopc_flat::flatten_threads(&Specialised::of(program).sliced(&options.kinds), &options)
+        }
     };
     model.unwrap()
 }

@@ -7,7 +7,7 @@ use crate::observed::Observed;
 use crate::propagate::{Known, propagate};
 use crate::temporaries;
 use cranelift_entity::SecondaryMap;
-use scoopc_ir::{Proc, ProcId, Program};
+use scoopc_ir::{Dialect, Proc, ProcId, Program};
 
 /// Propagates constants and copies, and removes what that leaves unused.
 pub fn clean(proc: &mut Proc, program: &Program) {
@@ -23,7 +23,7 @@ pub(crate) fn clean_with(
 ) -> Known {
     let result = propagate(proc, program, results, observed);
     // A trace of threads is told from the program as it was compiled.
-    temporaries::remove_dead(proc, program.address_bytes.is_none());
+    temporaries::remove_dead(proc, program.dialect == Dialect::Regions);
     compact(proc);
     if temporaries::fuse(proc) {
         compact(proc);

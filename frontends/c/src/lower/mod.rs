@@ -38,7 +38,7 @@ use bumpalo::Bump;
 use foldhash::HashMap;
 use indexmap::IndexMap;
 use names::{Entity, Unit};
-use scoopc_ir::{BlockId, Caveat, Expr, GlobalId, ProcId, Program, Span, Type};
+use scoopc_ir::{BlockId, Caveat, Dialect, Expr, GlobalId, ProcId, Program, Span, Type};
 
 /// The exit status after `abort`, as a shell shows it.
 const ABORTED: i64 = 134;
@@ -93,7 +93,9 @@ impl<'a> Compiler<'a> {
         mut program: Program,
         options: &'a Options,
     ) -> Result<Program> {
-        program.address_bytes = Some(options.data_model.address_bytes());
+        program.dialect = Dialect::Threads {
+            address_bytes: options.data_model.address_bytes(),
+        };
         let [_, thread_hooks @ ..] = ["start", "start of a thread", "end of a thread"]
             .map(|name| program.procs.push(scoopc_ir::Proc::new(name.to_owned())));
         let mut compiler = Compiler {

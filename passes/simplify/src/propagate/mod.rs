@@ -30,7 +30,7 @@ pub fn propagate(
     let is_droppable = |id: CheckId| {
         let check = &program.checks[id];
         (check.kind == Kind::VoidCall
-            || program.address_bytes.is_some()
+            || matches!(program.dialect, Dialect::Threads { .. })
             || !program.is_users(check.span))
             && !observed.checks.contains(id)
     };
