@@ -215,6 +215,11 @@ impl Program {
         })
     }
 
+    /// The size of the code.
+    pub fn location_count(&self) -> usize {
+        self.procs.values().map(|proc| proc.locations.len()).sum()
+    }
+
     /// The procedures that a call can run.
     pub fn callees(&self, callee: Callee) -> impl Iterator<Item = ProcId> {
         let (direct, targets) = match callee {

@@ -169,7 +169,13 @@ impl Preprocessor {
                 messages.trim_end()
             )));
         }
-        Ok(text)
+        // Each marker that names a temporary file is followed by one with the name to show.
+        let folder = self.folder.path().to_string_lossy();
+        let is_temporary = |line: &str| line.starts_with("# ") && line.contains(&*folder);
+        Ok(text
+            .split_inclusive('\n')
+            .filter(|line| !is_temporary(line))
+            .collect())
     }
 }
 

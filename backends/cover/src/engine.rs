@@ -68,8 +68,20 @@ pub struct Statistics {
 /// Whether the net can cover one of its targets. The answer is exact for a
 /// [monotone](Net::is_monotone) net, given time and memory.
 pub fn decide(net: &Net, options: &Options, monitor: &dyn Monitor) -> (Outcome, Statistics) {
+    let _span = tracing::info_span!(
+        "coverability",
+        places = net.places.len(),
+        transitions = net.transitions.len()
+    )
+    .entered();
     let mut statistics = Statistics::default();
     let outcome = checked_answer(net, options, monitor, &mut statistics);
+    tracing::info!(
+        statistics.places,
+        statistics.transitions,
+        statistics.forward_markings,
+        statistics.backward_markings
+    );
     (outcome.unwrap_or_else(Outcome::Unknown), statistics)
 }
 

@@ -6,6 +6,7 @@
 use crate::evidence::{Bound, Cover, Fused, Invariant, Run, Step, project, project_marking};
 use crate::index::Producers;
 use foldhash::{HashMap, HashSet};
+use scoopc_ir::cap_reached;
 use scoopc_ir::net::{Flow, Marking, Net, OMEGA, Place, Transition};
 
 /// Longer runs are not written out.
@@ -248,7 +249,11 @@ impl<'n> Reduction<'n> {
             flows: flows.clone(),
         }));
         last_first[known..].reverse();
-        (last_first.len() <= MAX_STEPS).then_some(())
+        if last_first.len() > MAX_STEPS {
+            cap_reached(MAX_STEPS, "steps in a run of a net");
+            return None;
+        }
+        Some(())
     }
 }
 

@@ -159,6 +159,8 @@ impl Refiner {
         let solver = &mut Solver::new(&model.terms, interrupt).pausing(&pause);
         let earlier = self.statistics.queries;
         loop {
+            let _span = tracing::info_span!("round", predicates = self.learner.predicates().len())
+                .entered();
             let vocabulary =
                 Vocabulary::new(model, &self.learner.predicates()).map_err(unsupported)?;
             let is_goal = |l| model.locations[l].error.is_some() && !self.settled.contains(&l);
@@ -171,6 +173,7 @@ impl Refiner {
                 &mut self.statistics,
             );
             self.statistics.queries = earlier + solver.queries();
+            tracing::info!(queries = self.statistics.queries);
             let path = match found? {
                 Found::Path(path) => path,
                 Found::Nothing(table, invariant) => return Ok(End::Unreachable(table, invariant)),
@@ -225,6 +228,11 @@ fn search(
     let table = explorer.into_table();
     (statistics.shared_states, statistics.local_states) = (table.shared.len(), table.locals.len());
     statistics.moves = table.states.iter().map(|state| state.moves.len()).sum();
+    tracing::info!(
+        statistics.shared_states,
+        statistics.local_states,
+        statistics.moves
+    );
     if is_excluded {
         return Ok(Found::Nothing(table, None));
     }

@@ -32,6 +32,7 @@ impl Proof {
     /// Checks, with a fresh solver, that no run of the model reaches an error. The model must be
     /// strict if the proof is.
     pub fn check(&self, model: &Model, monitor: &dyn Monitor) -> Result<(), Rejection> {
+        let _span = tracing::info_span!("check proof", states = self.table.states.len()).entered();
         let vocabulary = Vocabulary::new(model, &self.predicates).map_err(Rejection::Wrong)?;
         let checked = Interrupt::watch(
             || monitor.poll().is_err(),

@@ -83,6 +83,7 @@ pub struct Rewriter {
 
 impl Rewriter {
     pub fn new(program: &Program) -> Compiled<Rewriter> {
+        let _span = tracing::info_span!("compile rules").entered();
         let mut world = Box::<World>::default();
         Ok(Rewriter {
             start: compile::link(&mut world, program)?,

@@ -149,6 +149,7 @@ impl StateSpace {
         statistics: &mut Statistics,
         monitor: &dyn Monitor,
     ) -> Result<Option<Vec<u32>>, Limit> {
+        let _span = tracing::info_span!("sweep").entered();
         let initial = std::mem::take(&mut self.states).get(0).0.to_vec();
         (self.loaded, *statistics) = (None, Statistics::default());
         if monitor.peers().is_some() {
@@ -183,6 +184,7 @@ impl StateSpace {
             }
             state += 1;
         }
+        tracing::info!(statistics.states, statistics.transitions, statistics.depth);
         Ok(None)
     }
 

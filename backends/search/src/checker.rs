@@ -139,6 +139,7 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
     fn try_turn(&mut self, monitor: &dyn Monitor) -> Result<Option<Ending>, Limit> {
         let work = FIRST_TURN << self.turns.min(20);
         self.turns += 1;
+        let _span = tracing::info_span!("search", turn = self.turns).entered();
         if self.breadth.is_none() {
             let reductions = self
                 .learner
@@ -224,6 +225,15 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
                 ..self.statistics
             });
         }
+        let Statistics {
+            states,
+            transitions,
+            depth,
+            partial_order,
+            symmetry,
+            ..
+        } = self.statistics;
+        tracing::info!(states, transitions, depth, partial_order, symmetry);
         Ok(match ending? {
             // A reduction takes steps early that the violation may not need.
             Some(Ending::Found(path)) if self.statistics.partial_order => {

@@ -7,6 +7,7 @@ use crate::proof::{CommutedPairs, Fault, Proof};
 use crate::reduction::{Layer, is_refuted};
 use crate::refinement_loop::{Learnt, Progress, RefinementLoop};
 use scoopc_flat::{Checked, EdgeId, Error, LocationId, Model, Witness};
+use scoopc_ir::cap_reached;
 use scoopc_smt::{Interrupt, Set, Solver, Undecided};
 
 /// For one query, in Z3's resource units.
@@ -105,6 +106,7 @@ impl<'e> Engine<'e> {
                 Err(undecided) => return Outcome::Undecided(undecided),
                 Ok(End::Final(outcome)) => return outcome,
                 Ok(End::NeedsInstance(_)) if instances.len() == self.options.max_instances => {
+                    cap_reached(instances.len(), "threads from loops in trace abstraction");
                     let why = format!("a run starts over {} threads in loops", instances.len());
                     return Outcome::Unknown(why, None);
                 }
@@ -140,6 +142,12 @@ impl<'e> Engine<'e> {
         confirm: &mut Confirm<T>,
     ) -> Result<End<T>, Undecided> {
         let (flow, layers) = (&Flow::of(program), &self.options.layers[..]);
+        let _span = tracing::info_span!(
+            "traces",
+            threads = program.entries.len(),
+            letters = program.letters.len()
+        )
+        .entered();
         let mut solver = Solver::new(&program.model.terms, self.interrupt).pausing(pause);
         solver.set_effort(EFFORT);
         let mut refinement_loops = Vec::new();
@@ -187,6 +195,10 @@ impl<'e> Engine<'e> {
             }
         };
         self.statistics.queries += solver.queries();
+        tracing::info!(
+            refinements = self.statistics.refinements,
+            queries = self.statistics.queries
+        );
         self.learnt = Vec::from_iter(
             refinement_loops
                 .into_iter()

@@ -77,6 +77,12 @@ impl Proof {
     /// Checks, with a fresh solver, that no run of the model reaches an error. The model must be
     /// strict if the proof is.
     pub fn check(&self, model: &Model, interrupt: &Interrupt) -> Result<CommutedPairs, Fault> {
+        let _span = tracing::info_span!(
+            "check proof",
+            nodes = self.nodes.len(),
+            predicates = self.predicates.len()
+        )
+        .entered();
         let program = &Program::new(model, self.instances.clone()).map_err(Fault::Wrong)?;
         self.check_names(program)?;
         let mut solver = Solver::new(&model.terms, interrupt);

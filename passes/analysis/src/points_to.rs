@@ -49,6 +49,10 @@ impl<P: Pointees> Variables<P> {
         })
     }
 
+    pub fn sets(&self) -> &[P] {
+        &self.sets
+    }
+
     fn position(&self, proc: ProcId, var: Var) -> usize {
         self.first[proc] + var.index()
     }

@@ -21,6 +21,7 @@ struct Deriver<'a> {
 
 /// The (G,G)-PRS of a program. `labels` name some of its points.
 pub fn derive(program: &Program, labels: &[(ProcId, Loc, String)]) -> Prs {
+    let _span = tracing::info_span!("derive").entered();
     let mut deriver = Deriver {
         program,
         points: Points::new(program, labels),
@@ -49,6 +50,10 @@ pub fn derive(program: &Program, labels: &[(ProcId, Loc, String)]) -> Prs {
         action,
         span,
     };
+    tracing::info!(
+        points = deriver.points.all.len(),
+        rules = deriver.rules.len()
+    );
     Prs {
         files: program.files.clone(),
         points: deriver.points.all,

@@ -71,6 +71,12 @@ pub fn flatten_regions(program: &Program, options: &Options) -> Result<Model, St
 }
 
 fn reduce(mut model: Model, options: &Options) -> Result<Model, String> {
+    let _span = tracing::info_span!(
+        "reduce",
+        locations = model.locations.len(),
+        edges = model.edges.len()
+    )
+    .entered();
     // Merging the innermost branches first keeps formulas as small as the code.
     let merging_rounds = if options.merges { MAX_NESTING } else { 0 };
     for _ in 0..merging_rounds {

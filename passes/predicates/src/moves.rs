@@ -7,6 +7,7 @@ use crate::vocabulary::{Class, Role, Scope};
 use crate::{Bits, Effect, Local, MAX_PREDICATES, Move, Vocabulary};
 use indexmap::IndexSet;
 use scoopc_flat::{Edge, EdgeId};
+use scoopc_ir::cap_reached;
 use scoopc_smt::{Map, Solver, Term, Undecided};
 use std::rc::Rc;
 
@@ -81,7 +82,10 @@ impl Plan {
         let answers = match cache.0.get(&(context, self.questions.clone())) {
             Some(known) => known.clone(),
             None if context == Term::FALSE => Rc::from([]),
-            None if self.questions.len() > MAX_PREDICATES => return Err(Undecided::TooHard),
+            None if self.questions.len() > MAX_PREDICATES => {
+                cap_reached(MAX_PREDICATES, "predicates in one query");
+                return Err(Undecided::TooHard);
+            }
             None => solver
                 .scope(&[context])?
                 .valuations(&self.questions)?

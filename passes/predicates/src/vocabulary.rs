@@ -3,6 +3,7 @@
 use crate::{Bits, Local};
 use cranelift_entity::SecondaryMap;
 use scoopc_flat::{LocationId, Model};
+use scoopc_ir::cap_reached;
 use scoopc_smt::{Symbol, Term};
 
 pub const MAX_PREDICATES: usize = 128;
@@ -144,6 +145,7 @@ impl<'m> Vocabulary<'m> {
     /// Fails with a clause.
     pub fn new(model: &'m Model, terms: &[Term]) -> Result<Vocabulary<'m>, String> {
         if terms.len() > MAX_PREDICATES {
+            cap_reached(MAX_PREDICATES, "predicates");
             return Err(format!(
                 "the abstraction needs over {MAX_PREDICATES} predicates"
             ));

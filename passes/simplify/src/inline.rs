@@ -28,11 +28,15 @@ impl Inliner {
         for (id, proc) in &program.procs {
             size_limit[id] = proc.locations.len() * MAX_GROWTH + GROWTH_SLACK;
         }
-        let size: usize = program.procs.values().map(|it| it.locations.len()).sum();
+        let size = program.location_count();
         Inliner {
             max_callee_size: if size < LARGE_PROGRAM {
                 MAX_CALLEE_SIZE
             } else {
+                cap_reached(
+                    LARGE_PROGRAM,
+                    "locations in a program whose library is inlined in full",
+                );
                 MAX_CALLEE_SIZE_IF_LARGE
             },
             suitable: EntitySet::new(),
@@ -76,6 +80,12 @@ impl Inliner {
             {
                 inline(caller, loc, depth, &program.procs[callee], program);
             }
+        }
+        if (size_before..=caller.locations.len()).contains(&self.size_limit[id]) {
+            cap_reached(
+                MAX_GROWTH,
+                "times its size for a routine with inlined callees",
+            );
         }
         caller.locations.len() > size_before
     }

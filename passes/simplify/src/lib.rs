@@ -58,6 +58,7 @@ pub fn simplify(program: &Program, keep: Keep) -> Program {
         clamp::clamp(&mut simplifier.program);
         simplifier.debug_verify("clamping");
     }
+    tracing::info!(locations = simplifier.program.location_count());
     simplifier.program
 }
 
@@ -73,6 +74,7 @@ impl Simplifier {
     /// The steps that need the whole program. Returns the procedures that they changed.
     fn improve_program(&mut self, keep: Keep) -> EntitySet<ProcId> {
         let mut changed = EntitySet::new();
+        let _span = tracing::info_span!("whole program").entered();
         let points_to = PointsTo::of(&self.program, &CallGraph::of(&self.program));
         devirtualize::devirtualize(&mut self.program, &points_to, &mut changed);
         self.debug_verify("devirtualizing");
@@ -80,11 +82,13 @@ impl Simplifier {
             slice::slice(&mut self.program, &points_to, &self.observed, &mut changed);
             self.debug_verify("slicing");
         }
+        tracing::info!(changed_procedures = changed.iter().count());
         changed
     }
 
     /// The steps that work on one procedure. Callees come first, to be small when inlined.
     fn improve_procs(&mut self, has_changed: impl Fn(ProcId) -> bool) {
+        let _span = tracing::info_span!("inline and propagate").entered();
         let calls =
             CallGraph::filtered(&self.program, |call| call.direct_callee().is_some()).components();
         for &id in calls.callees_first() {
@@ -102,6 +106,7 @@ impl Simplifier {
             self.program.procs[id] = proc;
         }
         unreachable::empty_procedures(&mut self.program);
+        tracing::info!(locations = self.program.location_count());
         self.debug_verify("inlining and propagation");
     }
 

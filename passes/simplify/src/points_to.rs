@@ -11,7 +11,7 @@ use scoopc_analysis::CallGraph;
 use scoopc_analysis::points_to::{MemoryModel, Pointees, Solver, Variables, solve};
 use scoopc_ir::{
     Action, Callee, ClassId, Expr, FieldId, GlobalId, MethodId, Op, Place, ProcId, Program, Site,
-    Type, Var,
+    Type, Var, cap_reached,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -124,7 +124,18 @@ impl PointsTo {
         for (class, test) in object_tests(program) {
             heap.tests[class].push(test);
         }
-        PointsTo(solve(program, &mut heap, ()))
+        let variables = solve(program, &mut heap, ());
+        if variables
+            .sets()
+            .iter()
+            .any(|origins| origins.0[..] == [Origin::Anywhere])
+        {
+            cap_reached(
+                MAX_SITES,
+                "allocation sites that the slicer tells apart in one variable",
+            );
+        }
+        PointsTo(variables)
     }
 
     pub fn origins(&self, proc: ProcId, object: &Expr) -> Origins {

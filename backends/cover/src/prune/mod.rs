@@ -8,6 +8,7 @@ mod traps;
 use crate::evidence::Constraints;
 use crate::reduce::Core;
 use crate::work_counter::WorkCounter;
+use scoopc_ir::cap_reached;
 use scoopc_ir::net::{Count, Marking, OMEGA, Place};
 use scoopc_search::Limit;
 use simplex::{Answer, Simplex};
@@ -85,6 +86,9 @@ impl<'c> Pruner<'c> {
             let start = work_counter.spent();
             if let Some(trap) = self.refuting_trap(goal, work_counter)? {
                 self.constraints.traps.push(trap);
+                if self.constraints.traps.len() == MAX_TRAPS {
+                    cap_reached(MAX_TRAPS, "traps of a net");
+                }
                 return Ok(Finding::Refuted);
             }
             self.trap_credit -= (work_counter.spent() - start) as i64;

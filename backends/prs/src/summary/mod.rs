@@ -13,6 +13,7 @@ mod unfold;
 use crate::{Derivation, Goal, MAX_STEPS, Outcome, unsupported};
 use boxes::{Order, Precision};
 use frame_net::FrameNet;
+use scoopc_ir::cap_reached;
 use scoopc_ir::prs::Prs;
 use scoopc_search::{Limit, Monitor};
 use serde::Serialize;
@@ -47,8 +48,10 @@ pub fn decide(
     effort: Effort,
     monitor: &dyn Monitor,
 ) -> (Outcome, Statistics) {
+    let _span = tracing::info_span!("summarise", rules = prs.rules.len()).entered();
     let mut statistics = Statistics::default();
     let outcome = attempts(prs, goal, effort, monitor, &mut statistics);
+    tracing::info!(statistics.frames, statistics.markings);
     (outcome.unwrap_or_else(Outcome::Unknown), statistics)
 }
 
@@ -85,6 +88,7 @@ fn attempts(
                             let steps = unfold::unfold(prs, &table, node);
                             return Ok(Derivation::confirm(steps, prs, goal));
                         } else if order == Order::Shortest {
+                            cap_reached(MAX_STEPS, "steps in a derivation");
                             let reason = "there is a derivation to a violation, but it has over";
                             return Err(unsupported(format!("{reason} {MAX_STEPS} steps")));
                         }
@@ -95,6 +99,10 @@ fn attempts(
             }
         }
     }
+    cap_reached(
+        most,
+        "entries of markings in one attempt to summarise frames",
+    );
     Err(unsupported(
         "a frame forks without bound, and its net was neither solved nor refuted",
     ))

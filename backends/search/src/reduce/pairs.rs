@@ -27,6 +27,12 @@ pub(super) type Facts = FixedBitSet;
 /// The system has too many facts or cases for this analysis.
 pub(super) struct TooLarge;
 
+/// The target is that of `scoopc_ir::cap_reached`, which this crate does not know.
+fn too_large(limit: usize, what: &str) -> TooLarge {
+    tracing::info!(target: "scoopc::cap", "at most {limit} {what} in the analysis for partial-order reduction");
+    TooLarge
+}
+
 pub(super) struct Pairs<'s, S: TransitionSystem> {
     pub space: Space<'s, S>,
     /// Per fact: those that can hold with it, itself among them if it is reachable.
@@ -105,7 +111,7 @@ impl<'s, S: TransitionSystem> Pairs<'s, S> {
             self.enabled.extend(cases.iter().map(|case| case.leaf));
             match &mut self.stepwise {
                 Some(postponed) if postponed.len() * self.width > MAX_FACTS * MAX_FACTS => {
-                    return Err(TooLarge);
+                    return Err(too_large(MAX_FACTS, "facts"));
                 }
                 Some(postponed) => postponed.extend(cases),
                 None => cases.into_iter().for_each(|case| self.take_moves(case)),
@@ -228,7 +234,7 @@ impl<'s, S: TransitionSystem> Pairs<'s, S> {
                 Node::Unknown => {}
             }
             if cases.len() + pending.len() > MAX_CASES {
-                return Err(TooLarge);
+                return Err(too_large(MAX_CASES, "cases of one actor"));
             }
         }
         Ok(cases)
@@ -288,7 +294,7 @@ impl<'s, S: TransitionSystem> Pairs<'s, S> {
     fn widen(&mut self) -> Result<(), TooLarge> {
         let count = self.space.components.fact_count();
         if count > MAX_FACTS {
-            return Err(TooLarge);
+            return Err(too_large(MAX_FACTS, "facts"));
         }
         if count > self.width {
             self.width = (count + count / 2).next_multiple_of(256);

@@ -7,6 +7,7 @@ use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap, entity_im
 pub use flow::Flow;
 use joins::Joins;
 use scoopc_flat::{EdgeId, LocationId, Model, Path, Step, TemplateId};
+use scoopc_ir::cap_reached;
 use scoopc_smt::{Bounds, Command, Map, Sort, Symbol};
 use serde::{Deserialize, Serialize};
 
@@ -131,6 +132,7 @@ impl<'m> Program<'m> {
             slots.push(slot);
         }
         if slots.len() >= MAX_THREADS {
+            cap_reached(MAX_THREADS, "threads in trace abstraction");
             return Err(format!("a run has more than {MAX_THREADS} threads"));
         }
         let mut program = Program {

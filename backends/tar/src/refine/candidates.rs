@@ -2,6 +2,7 @@
 
 use super::loops::{Head, Loops};
 use indexmap::IndexSet;
+use scoopc_ir::cap_reached;
 use scoopc_smt::{Operator, Refutation, Sort, Term, Terms};
 
 const MAX_ATOM: u32 = 60;
@@ -86,6 +87,9 @@ pub fn at_heads(
         );
         let own = |all: Vec<Term>, limit| {
             let distinct = IndexSet::<Term>::from_iter(all.into_iter().filter(fits(limit)));
+            if distinct.len() > MAX_GUESSES {
+                cap_reached(MAX_GUESSES, "guesses at the invariant of a loop");
+            }
             distinct.into_iter().take(MAX_GUESSES)
         };
         let known = known.iter().copied().filter(fits(MAX_CONDITION));

@@ -4,7 +4,9 @@ use super::heap::{Cell, Heap, Identity, Object, ObjectId, Part, Region, Restart}
 use super::{Builder, PartialEdge};
 use crate::{Error, EventKind, Mark};
 use cranelift_entity::EntityRef;
-use scoopc_ir::{Action, ClassId, Expr, Kind, Op, Place, Placement, Runtime, Type, Var};
+use scoopc_ir::{
+    Action, ClassId, Expr, Kind, Op, Place, Placement, Runtime, Type, Var, cap_reached,
+};
 use scoopc_smt::{Encoder, Map, Signed, Sort, Symbol, Term};
 
 /// A site that makes more objects on one path makes a summary instead.
@@ -367,6 +369,10 @@ impl Builder<'_> {
         if !is_private && is_only_maker && !self.heap.summary_sites.contains(&site) {
             let made = draft.state.made.entry(site).or_default();
             if *made == MAX_SINGLES {
+                cap_reached(
+                    MAX_SINGLES,
+                    "objects from one place that the model tells apart",
+                );
                 return Err(Restart::NotSingle(site));
             }
             // The first object of a private region has the count 0.

@@ -318,7 +318,7 @@ impl Builder<'_> {
             .filter(|frame| frame.proc == id)
             .count();
         if depth == MAX_RECURSION {
-            cap_reached(MAX_RECURSION, "calls of one routine nest in an abstraction");
+            cap_reached(MAX_RECURSION, "nested calls of one routine in the model");
             return self.unsupported(draft, "a run recurses deeper than the abstraction follows");
         }
         let proc = &self.program.procs[id];

@@ -29,7 +29,7 @@ pub fn flatten(program: &Program, options: &Options) -> Result<Model, String> {
     let loop_heads = calls::loop_heads(program);
     let mut heap = Heap::default();
     let closed = calls::closed_procs(program, &loop_heads);
-    for _ in 0..MAX_ROUNDS {
+    for round in 1..=MAX_ROUNDS {
         heap.start_round();
         let mut builder = Builder {
             program,
@@ -50,6 +50,9 @@ pub fn flatten(program: &Program, options: &Options) -> Result<Model, String> {
             Ok(()) => {}
             Err(Restart::TooLarge) if heap.is_coarse || options.interrupt.is_raised() => break,
             Err(restart) => heap.reconsider(restart),
+        }
+        if round == MAX_ROUNDS {
+            cap_reached(MAX_ROUNDS, "attempts to model the heap");
         }
     }
     Err("the program has too many distinct objects or calls to be modelled".to_owned())
@@ -101,7 +104,11 @@ impl Builder<'_> {
         let root = self.heap.root_job();
         self.template(root)?;
         while let Some(draft) = self.pending.pop_front() {
-            if self.model.locations.len() > MAX_LOCATIONS || self.options.interrupt.is_raised() {
+            if self.model.locations.len() > MAX_LOCATIONS {
+                cap_reached(MAX_LOCATIONS, "locations in the model");
+                return Err(Restart::TooLarge);
+            }
+            if self.options.interrupt.is_raised() {
                 return Err(Restart::TooLarge);
             }
             self.step(draft)?;
@@ -120,7 +127,7 @@ impl Builder<'_> {
             return Ok(known);
         }
         if self.templates.len() == MAX_TEMPLATES {
-            cap_reached(MAX_TEMPLATES, "sorts of request are in an abstraction");
+            cap_reached(MAX_TEMPLATES, "thread templates in the model");
             return Err(Restart::TooLarge);
         }
         let Job { requests, .. } = self.heap.job(job);

@@ -3,7 +3,7 @@
 use super::cells::{Extent, extent};
 use super::{Builder, Meaning, Target};
 use crate::{Edge, Mover};
-use scoopc_ir::{BlockId, Expr, Kind, Storage, Type, Var};
+use scoopc_ir::{BlockId, Expr, Kind, Storage, Type, Var, cap_reached};
 use scoopc_smt::{Bounds, Encoder, Signed, Sort, Term};
 
 /// A copy or a fill of more cells of a class forgets the contents of the class.
@@ -321,6 +321,12 @@ impl Builder<'_> {
         let last = size.map_or(-1, |size| {
             i64::from(size) - i64::from(self.program.size_of(ty))
         });
+        if distances.len() > MAX_PIECES {
+            cap_reached(
+                MAX_PIECES,
+                "cells that the model follows in one copy or fill",
+            );
+        }
         if distances.len() > MAX_PIECES
             || distances
                 .iter()

@@ -13,7 +13,9 @@ pub use names::with_aliases;
 
 use crate::{Edge, Error, EventKind, LocationId, Mark, Model, Options, Owner, TemplateId};
 use cells::Cells;
-use scoopc_ir::{BlockId, Expr, GlobalId, Input, Kind, Loc, Op, ProcId, Program, Type, Var};
+use scoopc_ir::{
+    BlockId, Expr, GlobalId, Input, Kind, Loc, Op, ProcId, Program, Type, Var, cap_reached,
+};
 use scoopc_smt::{Bounds, Encoder, Map, Set, Signed, Sort, Symbol, Term, Terms};
 use scoopc_threads::{Analysis, Prepared, Target};
 use spawns::Spawns;
@@ -104,6 +106,7 @@ pub fn flatten(prepared: &Prepared, options: &Options) -> Result<Model, String> 
     }
     while let Some(point) = builder.pending.pop() {
         if builder.locations.len() > MAX_LOCATIONS {
+            cap_reached(MAX_LOCATIONS, "locations in the model");
             return Err(format!("the threads have over {MAX_LOCATIONS} locations"));
         }
         builder.at = point;

@@ -5,7 +5,7 @@
 
 use cranelift_entity::EntitySet;
 use indexmap::IndexMap;
-use scoopc_ir::{Action, Expr, Loc, LockMode, Proc, ProcId, Program, ThreadAction};
+use scoopc_ir::{Action, Expr, Loc, LockMode, Proc, ProcId, Program, ThreadAction, cap_reached};
 use scoopc_smt::Set;
 use scoopc_threads::{Analysis, Prepared};
 
@@ -50,7 +50,11 @@ pub fn redundant_locks(Prepared { program, analysis }: &Prepared) -> Set<Site> {
         .iter()
         .filter(|(lock, sites)| sites.iter().all(is_innermost) && has_one_name(lock, sites));
     let mut redundant = Set::default();
-    for (_, sites) in candidates.take(if uses.len() > 1 { MAX_TRIED } else { 0 }) {
+    for (tried, (_, sites)) in candidates.filter(|_| uses.len() > 1).enumerate() {
+        if tried == MAX_TRIED {
+            cap_reached(MAX_TRIED, "locks that are tested for being redundant");
+            break;
+        }
         let without = Set::from_iter(redundant.iter().chain(sites).copied());
         if keeps_movers(program, analysis, &without) {
             redundant = without;

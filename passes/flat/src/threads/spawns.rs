@@ -2,7 +2,7 @@
 
 use crate::{Model, TemplateId};
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
-use scoopc_ir::{Action, Loc, ProcId, Program, ThreadAction};
+use scoopc_ir::{Action, Loc, ProcId, Program, ThreadAction, cap_reached};
 use scoopc_smt::{Map, Set};
 
 const MAX_TEMPLATES: usize = 2_000;
@@ -28,6 +28,7 @@ impl Spawns {
                 break;
             };
             if template.index() == MAX_TEMPLATES {
+                cap_reached(MAX_TEMPLATES, "thread templates in the model");
                 return Err(format!(
                     "threads are started in over {MAX_TEMPLATES} places"
                 ));

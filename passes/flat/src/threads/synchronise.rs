@@ -2,7 +2,7 @@
 
 use super::{Builder, Meaning, Point};
 use crate::{Edge, Error, Mover, Spawn, TemplateId};
-use scoopc_ir::{Expr, Kind, LockMode, ProcId, ThreadAction, Type, Var};
+use scoopc_ir::{Expr, Kind, LockMode, ProcId, ThreadAction, Type, Var, cap_reached};
 use scoopc_smt::{Bounds, Sort, Term};
 
 const MAX_DEPTH: u8 = 16;
@@ -35,6 +35,7 @@ impl Builder<'_> {
                 return self.exit(edge, result);
             }
             ThreadAction::Begin if self.at.depth == MAX_DEPTH => {
+                cap_reached(MAX_DEPTH, "nested atomic regions in the model");
                 return self.fail(
                     edge,
                     Error::Unsupported(format!("atomic regions nest over {MAX_DEPTH} deep")),

@@ -7,6 +7,7 @@ mod session;
 pub use interrupt::Interrupt;
 
 use crate::{Bounds, Map, Operator, Sample, Sort, Symbol, Term, Terms};
+use scoopc_ir::cap_reached;
 use session::Session;
 use std::fmt;
 
@@ -181,6 +182,9 @@ impl<'s, 't> Scope<'s, 't> {
         self.solver.poll()?;
         self.solver.queries += 1;
         let answer = self.z3().check(terms, indicators);
+        if answer.is_none() && !self.solver.interrupt.is_raised() {
+            cap_reached(self.solver.effort, "of Z3's resource units for one query");
+        }
         self.answered(answer)
     }
 

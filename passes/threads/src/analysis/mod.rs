@@ -29,6 +29,7 @@ pub struct Analysis {
 impl Analysis {
     /// The program is one that has been [specialised](crate::Specialised).
     pub fn of(program: &Program) -> Analysis {
+        let _span = tracing::info_span!("analyse").entered();
         let threads = Threads::of(program);
         let points_to = PointsTo::of(program);
         let mut analysis = Analysis {
@@ -38,6 +39,12 @@ impl Analysis {
             conflicts: Default::default(),
         };
         analysis.conflicts = races::find(program, &analysis);
+        tracing::info!(
+            threads = analysis.threads.roots().count(),
+            accesses = analysis.accesses.len(),
+            contended = analysis.conflicts.contended.len(),
+            may_race = analysis.conflicts.racy.len()
+        );
         analysis
     }
 

@@ -20,6 +20,13 @@ impl PointsTo {
         let solved = |exposes| {
             let mut memory = Memory::initial(program);
             let variables = solve(program, &mut memory, ExposesAddresses(exposes));
+            if memory
+                .blocks
+                .values()
+                .any(|stored| stored.len() > MAX_PLACES)
+            {
+                cap_reached(MAX_PLACES, "addresses that are told apart in one block");
+            }
             PointsTo { variables, memory }
         };
         let first = solved(false);

@@ -159,6 +159,12 @@ pub fn find(program: &Program, analysis: &Analysis) -> Conflicts {
     let contexts = context::solve(program, analysis);
     let mut parallel = MayHappenInParallel::new(threads, &contexts);
     for classes in classes_by_block(program, analysis, &contexts).values() {
+        if classes.len() > MAX_CLASSES {
+            cap_reached(
+                MAX_CLASSES,
+                "different accesses to one block in the race analysis",
+            );
+        }
         for (class, sites) in classes {
             let worst = if classes.len() > MAX_CLASSES {
                 Conflict::Race

@@ -135,6 +135,10 @@ pub fn all_end(program: &Program, analysis: &Analysis) -> bool {
         }
     }
     if nestings.len() > MAX_NESTINGS {
+        cap_reached(
+            MAX_NESTINGS,
+            "pairs of nested locks in the proof of a lock order",
+        );
         return false;
     }
     // A thread waits in one nesting for a lock that is held in another.

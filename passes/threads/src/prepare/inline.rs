@@ -141,6 +141,7 @@ impl<'p> Inliner<'p> {
     pub fn inline_calls(&mut self, proc: &mut Proc, program: &mut Program) -> bool {
         let size = proc.locations.len();
         let mut is_postponed = SecondaryMap::<Loc, bool>::new();
+        let (mut exceeds_own, mut exceeds_total) = (false, false);
         // The locations that inlining adds are visited too.
         for loc in (0..).map(Loc::new) {
             let Some(location) = proc.locations.get(loc) else {
@@ -155,7 +156,10 @@ impl<'p> Inliner<'p> {
             let before = proc.locations.len();
             let room = MAX_TOTAL_SIZE.saturating_sub(self.total_size);
             let template = self.template(callee);
-            if template.proc.locations.len() > room.min(MAX_PROC_SIZE.saturating_sub(before)) {
+            let added = template.proc.locations.len();
+            exceeds_total |= added > room;
+            exceeds_own |= before + added > MAX_PROC_SIZE;
+            if added > room || before + added > MAX_PROC_SIZE {
                 continue;
             }
             inline(proc, loc, template, program);
@@ -163,6 +167,15 @@ impl<'p> Inliner<'p> {
             for new in before..proc.locations.len() {
                 is_postponed[Loc::new(new)] = self.dispatchers.contains(callee);
             }
+        }
+        if exceeds_own {
+            cap_reached(
+                MAX_PROC_SIZE,
+                "locations in a function with inlined callees",
+            );
+        }
+        if exceeds_total {
+            cap_reached(MAX_TOTAL_SIZE, "inlined locations in all");
         }
         proc.locations.len() > size
     }

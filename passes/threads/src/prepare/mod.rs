@@ -91,6 +91,10 @@ pub fn specialise(original: &Program) -> Program {
         }
         debug_verify(&program, "promotion");
     }
+    tracing::info!(
+        procedures = program.procs.len(),
+        locations = program.location_count()
+    );
     program
 }
 
@@ -150,7 +154,18 @@ impl Specialiser<'_> {
         if has_inlined {
             return true;
         }
-        if round >= 2 * MAX_ROUNDS || self.work >= MAX_WORK {
+        if round >= 2 * MAX_ROUNDS {
+            cap_reached(
+                2 * MAX_ROUNDS,
+                "rounds of inlining and promotion in one thread",
+            );
+            return false;
+        }
+        if self.work >= MAX_WORK {
+            cap_reached(
+                MAX_WORK,
+                "locations visited while memory is promoted to variables",
+            );
             return false;
         }
         role == Role::Thread && promote::thread_locals(proc, &self.program)
@@ -171,6 +186,9 @@ impl Specialiser<'_> {
     /// Threads with the same constant arguments share their code, so that they stay symmetric.
     fn thread(&mut self, spawner: ProcId, source: ProcId, args: &[Expr]) -> ProcId {
         let is_full = self.program.procs.len() >= MAX_COPIES + self.callees.len();
+        if is_full {
+            cap_reached(MAX_COPIES, "threads with code of their own");
+        }
         let is_fixed = |arg: &Expr| {
             function_of(self.original, arg).is_some() || !is_full && arg.constant().is_some()
         };

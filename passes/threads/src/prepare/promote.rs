@@ -207,8 +207,14 @@ fn filter(
             candidates.contains_key(&root) && live_roots(loc).any(|it| it == root)
         }));
     }
-    candidates
-        .retain(|root, candidate| !lost.contains(root) && candidate.cells.0.len() <= MAX_CELLS);
+    candidates.retain(|root, _| !lost.contains(root));
+    if candidates
+        .extract_if(|_, candidate| candidate.cells.0.len() > MAX_CELLS)
+        .count()
+        > 0
+    {
+        cap_reached(MAX_CELLS, "cells in a stack block that becomes variables");
+    }
 }
 
 /// The procedure with variables for the candidates, and the candidate of each new variable.

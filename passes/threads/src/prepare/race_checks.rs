@@ -113,6 +113,7 @@ fn move_aside(proc: &mut Proc, loc: Loc) -> Loc {
 }
 
 pub fn add_race_checks(original: &Program, analysis: &Analysis) -> Program {
+    let _span = tracing::info_span!("add race checks").entered();
     let mut program = original.clone();
     let (all, recorders) = racy_operands(original, analysis);
     let [recorded, recorded_address] = [
@@ -220,6 +221,10 @@ pub fn add_race_checks(original: &Program, analysis: &Analysis) -> Program {
     fail_spuriously(&mut program);
     let all = program.procs.keys();
     super::clean_all(&mut program, all);
+    tracing::info!(
+        checks = program.checks.len() - original.checks.len(),
+        locations = program.location_count()
+    );
     crate::debug_verify(&program, "adding checks for races");
     program
 }

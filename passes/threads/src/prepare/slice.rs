@@ -12,6 +12,7 @@ use scoopc_ir::*;
 use scoopc_simplify::local::{bypass, skip};
 
 pub fn slice(program: &Program, analysis: &Analysis, kinds: &[Kind]) -> Program {
+    let _span = tracing::info_span!("slice").entered();
     let threads = &analysis.threads;
     let slice = Slice::of(
         program,
@@ -39,6 +40,7 @@ pub fn slice(program: &Program, analysis: &Analysis, kinds: &[Kind]) -> Program 
             }
         }
     }
+    tracing::info!(locations = sliced.location_count());
     crate::debug_verify(&sliced, "slicing");
     sliced
 }

@@ -117,6 +117,9 @@ pub fn promote(program: &mut Program) -> bool {
             prepend(proc, proc.entry, [(var, value)]);
             replacements.insert(place, Expr::Var(var));
             promoted += 1;
+            if promoted == MAX_PROMOTED {
+                cap_reached(MAX_PROMOTED, "static cells that become variables");
+            }
         } else {
             continue;
         }

@@ -121,17 +121,18 @@ pub fn unroll(proc: &mut Proc, program: &mut Program) -> bool {
     } in CountedLoop::all(proc, starts_or_joins)
     {
         let turns = bound.constant().and_then(|it| it.bits().checked_sub(first));
-        let Some(turns) = turns.filter(|&it| it >= 1) else {
+        let Some(turns @ 1..) = turns else {
             continue;
         };
         if turns > MAX_TURNS {
             cap_reached(
                 MAX_TURNS,
-                "turns of a loop that starts or joins threads are unrolled",
+                "turns of an unrolled loop that starts or joins threads",
             );
             continue;
-        } else if turns as usize * locs.len() > MAX_UNROLLED_SIZE {
-            cap_reached(MAX_UNROLLED_SIZE, "locations come from unrolling one loop");
+        }
+        if turns as usize * locs.len() > MAX_UNROLLED_SIZE {
+            cap_reached(MAX_UNROLLED_SIZE, "locations in an unrolled loop");
             continue;
         }
         // The loop's own locations are the first turn. The last copy goes on turning.
