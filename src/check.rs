@@ -19,9 +19,6 @@ pub fn check(
     limits: &Limits,
 ) -> Result<Report, Failure> {
     check_query(input, query).map_err(Failure::refused)?;
-    if query.kinds.is_empty() {
-        return check_nothing(input, query, limits);
-    }
     let replayer = semantics::confirm;
     let (outcome, engine) = scoopc_engine::run_portfolio(
         engines,
@@ -98,24 +95,17 @@ fn check_query(input: &Input, query: &Query) -> Result<(), String> {
         Input::Regions(_) if query.runtimes.is_empty() => {
             Err("no run-time model is given".to_owned())
         }
-        Input::Graph(_) => Ok(()),
+        Input::Graph(_) if query.kinds.is_empty() => Err(
+            "there is nothing to check: give `--property deadlock`, `--ltl`, `--ctl` or `--nc`, \
+             or count the states with `explore`"
+                .to_owned(),
+        ),
         _ if query.kinds.is_empty() => Err(
             "scoopc knows none of the properties that are asked for: choose a `--property`"
                 .to_owned(),
         ),
         _ => Ok(()),
     }
-}
-
-/// No graph is an error in itself, so without a property the states are only counted.
-fn check_nothing(input: &Input, query: &Query, limits: &Limits) -> Result<Report, Failure> {
-    let (mut report, _) = explore(input, query, Extent::Counts, limits)?;
-    if report.verdict == Verdict::Complete {
-        report.verdict = Verdict::Safe;
-        report.advice =
-            Some("Give a property with `--property deadlock`, `--ltl`, `--ctl` or `--nc`");
-    }
-    Ok(report)
 }
 
 fn show_run(report: &mut Report, replayed: Option<Replayed>) {

@@ -9,7 +9,9 @@ const STUCK: &str = "n(0). up @@ n(X) :- X < 3, Y = X + 1 | n(Y). n(1) :- n(0)."
 #[test]
 fn a_final_state_is_an_error_only_if_asked_for() {
     let scratch = Scratch::with(&[("stuck.lmn", STUCK)]);
-    assert_eq!(scratch.run("check %/stuck.lmn").status, 0);
+    let without_property = scratch.run("check %/stuck.lmn");
+    assert_eq!(without_property.status, 2);
+    assert!(without_property.stderr.contains("nothing to check"));
     let report = scratch.json("check %/stuck.lmn --property deadlock");
     assert_eq!(report["kind"], "deadlock");
     assert_eq!(report["trace"].as_array().unwrap().len(), 3);

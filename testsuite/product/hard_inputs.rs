@@ -130,3 +130,14 @@ fn a_call_into_an_unknown_lmntal_module_is_an_error() {
         (0, false)
     );
 }
+
+#[test]
+fn the_ir_of_c_is_the_same_each_time() {
+    let compile = || {
+        Scratch::with(&[])
+            .run("compile examples/c/transfer.c --to ir")
+            .stdout
+    };
+    assert!(compile().contains("<pthread.h>"));
+    assert_eq!(compile(), compile());
+}

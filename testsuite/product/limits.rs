@@ -127,3 +127,59 @@ fn the_log_and_an_unknown_name_the_caps() {
         assert!(ran.stderr.contains(part), "{part}: {}", ran.stderr);
     }
 }
+
+#[test]
+fn the_log_has_the_sizes_of_each_pass_and_engine() {
+    let ticket = "examples/ticket/ticket.c --property assertion --engine cover";
+    let sums = "examples/traces/sums.c --property assertion --engine tar";
+    for (arguments, parts) in [
+        (
+            ticket,
+            &[
+                "analyse: threads=",
+                "slice: locations=",
+                "round{predicates=",
+                "check proof{",
+            ][..],
+        ),
+        (
+            sums,
+            &["traces{threads=", "refinements=", "check proof{nodes="],
+        ),
+        (
+            "examples/philosophers",
+            &[
+                "inline and propagate: locations=",
+                "search{turn=1}: states=",
+            ],
+        ),
+        ("examples/nets/cache.spec", &["coverability{places="]),
+        (
+            "examples/services/hidden_deadlock.svc",
+            &["derive: points=", "summarise{rules="],
+        ),
+    ] {
+        let log = Scratch::with(&[])
+            .run(&format!("check {arguments} --verbose"))
+            .stderr;
+        for part in parts {
+            assert!(log.contains(part), "{part}: {log}");
+        }
+    }
+}
+
+#[test]
+fn the_cap_that_costs_a_verdict_is_in_the_report() {
+    let source = "class APP create make feature
+        make do check depth (100) = 100 end end
+        depth (n: INTEGER): INTEGER do if n > 0 then Result := depth (n - 1) + 1 end end end";
+    let report =
+        Scratch::with(&[("a.e", source)]).json("check %/a.e --property contract --engine cover");
+    assert_eq!(report["verdict"], "unknown", "{report}");
+    assert!(
+        report["caps"]
+            .to_string()
+            .contains("nested calls of one routine"),
+        "{report}"
+    );
+}
