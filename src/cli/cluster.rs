@@ -247,12 +247,18 @@ impl Children {
     fn start(&mut self, count: u16, meeting: &Meeting, secret: &[u8]) -> io::Result<()> {
         let mut earlier = meeting.address()?.to_string();
         for _ in 1..count {
-            let mut words = std::env::args_os().skip(1);
+            // Only `--verbose` can come before the name of the command.
+            let mut words = Vec::from_iter(std::env::args_os().skip(1));
+            let name = words
+                .iter()
+                .position(|word| !word.as_encoded_bytes().starts_with(b"-"));
+            let after_name = name.map_or(0, |index| index + 1);
+            words.splice(
+                after_name..after_name,
+                ["--earlier".into(), (&earlier).into()],
+            );
             let mut command = Command::new(std::env::current_exe()?);
-            command
-                .args(words.next())
-                .args(["--earlier", &earlier])
-                .args(words);
+            command.args(words);
             let mut child = command
                 .stdin(Stdio::piped())
                 .stdout(Stdio::piped())

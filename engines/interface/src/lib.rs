@@ -28,3 +28,4 @@ pub use query::{MemoryModel, Query};
 pub use reason::Reason;
 pub use run::{Run, RunEnd};
 pub use scoopc_search::Rejection;
+pub use slots::Prospect;

@@ -1,7 +1,7 @@
 //! Limits of time and memory, and interruption.
 
 use crate::Reason;
-use crate::slots::{JobSlots, Ticket};
+use crate::slots::{Prospect, Ticket};
 use scoopc_search::{Limit, Monitor, Peers, Statistics};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -92,13 +92,21 @@ impl Limits {
         }
     }
 
-    /// The same limits for the calling thread, once it has one of the slots. Its share of the
-    /// time is in proportion to `weight`.
-    pub(crate) fn in_slot(&self, slots: Arc<JobSlots>, weight: u32) -> Limits {
+    /// The same limits, for an engine that shares the jobs with others.
+    pub(crate) fn with_ticket(&self, ticket: Ticket) -> Limits {
         Limits {
-            ticket: Some(Arc::new(Ticket::new(slots, weight))),
+            ticket: Some(Arc::new(ticket)),
             next_look: Arc::default(),
             ..self.clone()
+        }
+    }
+
+    /// Says how likely the engine now is to give the answer. That sets its share of the time, if
+    /// it has to share.
+    pub fn set_prospect(&self, prospect: Prospect) {
+        if let Some(ticket) = &self.ticket {
+            tracing::info!(?prospect);
+            ticket.set_prospect(prospect);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Runs engines in turn or side by side, until one finds a violation, their proofs add up to the
 //! query, or all have given up.
 
-use crate::slots::JobSlots;
+use crate::slots::{JobSlots, Prospect, Ticket};
 use crate::{Conclusion, Engine, Job, Limits, Outcome, Reason, Refusal, Start};
 use scoopc_ir::{Diagnostic, Kind};
 use scoopc_search::{Limit, Monitor};
@@ -12,9 +12,6 @@ use std::time::Duration;
 const STACK_BYTES: usize = 64 << 20;
 /// Without a limit of time, the engines beside one that has given up go on for this long.
 const PATIENCE: Duration = Duration::from_secs(20);
-/// The shares of time of an engine in turn, and of each one beside it.
-const LEADER_WEIGHT: u32 = 2;
-const HELPER_WEIGHT: u32 = 1;
 
 /// An engine that takes part.
 struct Entry<'a> {
@@ -205,6 +202,21 @@ impl Portfolio<'_> {
         }
     }
 
+    fn help(&self, helper: &Entry, leader: &Entry, slots: &Arc<JobSlots>) {
+        // A proof that lacks some of the leader's kinds does not end the check.
+        let can_settle = self
+            .open_among(&leader.kinds)
+            .iter()
+            .all(|kind| helper.kinds.contains(kind));
+        let best = if can_settle {
+            Prospect::Good
+        } else {
+            Prospect::Fair
+        };
+        let ticket = Ticket::new(slots.clone(), Prospect::Poor, best);
+        self.give_turn(helper, false, &self.job.limits.with_ticket(ticket));
+    }
+
     /// The leader works on the calling thread, and each helper on one of its own.
     fn run_side_by_side(&self, leader: &Entry, helpers: &[&Entry]) {
         let (limits, slots) = (self.job.limits, &JobSlots::new(self.job.query.jobs));
@@ -214,7 +226,8 @@ impl Portfolio<'_> {
                 slots.dismiss_all_but(usize::from(!self.open_among(&leader.kinds).is_empty()));
             }
         };
-        let leaders_limits = limits.in_slot(slots.clone(), LEADER_WEIGHT);
+        let leaders_limits =
+            limits.with_ticket(Ticket::new(slots.clone(), Prospect::Fair, Prospect::Good));
         std::thread::scope(|threads| {
             let _on_panic = DismissOnPanic(slots);
             // Nothing is sent on these channels: each closes when the other side has ended.
@@ -229,7 +242,7 @@ impl Portfolio<'_> {
                     if let Start::Beside(delay) = helper.start {
                         leaders_end.recv_timeout(delay).ok();
                     }
-                    self.give_turn(helper, false, &limits.in_slot(slots.clone(), HELPER_WEIGHT));
+                    self.help(helper, leader, slots);
                     dismiss_the_needless();
                 };
                 let builder =

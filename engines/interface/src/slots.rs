@@ -8,6 +8,21 @@ use std::time::{Duration, Instant};
 
 /// How long an engine keeps its slot before it offers it to the others.
 const TURN: Duration = Duration::from_millis(10);
+/// So much of an engine's time is not counted, since most answers come at once or not at all.
+const FIRST_TRY: Duration = Duration::from_millis(40);
+/// After so much time without an answer, a good prospect is only a fair one.
+const ADVANTAGE: Duration = Duration::from_secs(4);
+/// An engine that has not given way for so long, as in a hard query to Z3, does not hold up the
+/// first engine any longer.
+const OVERRUN: Duration = Duration::from_millis(60);
+
+/// How likely an engine is to settle the query before the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Prospect {
+    Poor,
+    Fair,
+    Good,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Activity {
@@ -18,12 +33,28 @@ enum Activity {
 
 struct Contender {
     activity: Activity,
-    weight: u32,
-    /// The time that it has had, divided by its weight.
-    used: Duration,
+    prospect: Prospect,
+    /// The time of its past turns, and the same with each divided by its weight.
+    spent: Duration,
+    charged: Duration,
 }
 
-pub struct JobSlots {
+impl Contender {
+    fn weight(&self) -> u32 {
+        match self.prospect {
+            Prospect::Poor => 1,
+            Prospect::Good if self.spent < ADVANTAGE => 16,
+            Prospect::Good | Prospect::Fair => 4,
+        }
+    }
+
+    /// What it will have been charged after a turn of this length.
+    fn charged_after(&self, turn: Duration) -> Duration {
+        self.charged + turn.saturating_sub(FIRST_TRY.saturating_sub(self.spent)) / self.weight()
+    }
+}
+
+pub(crate) struct JobSlots {
     count: usize,
     contenders: Mutex<Vec<Contender>>,
     has_changed: Condvar,
@@ -58,21 +89,29 @@ impl JobSlots {
             .unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Lets a waiting contender run, once its turn has come.
-    fn acquire(&self, contenders: MutexGuard<'_, Vec<Contender>>, index: usize) {
-        let must_wait = |all: &mut Vec<Contender>| {
-            let is_ahead = |(other, it): &(usize, &Contender)| match it.activity {
-                Activity::Running { .. } => true,
-                Activity::Waiting => (it.used, *other) < (all[index].used, index),
-                Activity::Ended => false,
-            };
-            all.iter().enumerate().filter(is_ahead).count() >= self.count
-                && !self.is_dismissed(index)
+    fn must_wait(&self, contenders: &[Contender], index: usize) -> bool {
+        let own = contenders[index].charged;
+        let is_ahead = |&(other, it): &(usize, &Contender)| match it.activity {
+            Activity::Running { since } if index == 0 && since.elapsed() > OVERRUN => {
+                it.charged_after(since.elapsed()) < own
+            }
+            Activity::Running { .. } => true,
+            Activity::Waiting => (it.charged, other) < (own, index),
+            Activity::Ended => false,
         };
-        let waited = self.has_changed.wait_while(contenders, must_wait);
-        let since = Instant::now();
-        waited.unwrap_or_else(PoisonError::into_inner)[index].activity =
-            Activity::Running { since };
+        let ahead = contenders.iter().enumerate().filter(is_ahead);
+        ahead.count() >= self.count && !self.is_dismissed(index)
+    }
+
+    /// Lets a waiting contender run, once its turn has come.
+    fn acquire(&self, mut contenders: MutexGuard<'_, Vec<Contender>>, index: usize) {
+        while self.must_wait(&contenders, index) {
+            let waited = self.has_changed.wait_timeout(contenders, OVERRUN / 2);
+            contenders = waited.unwrap_or_else(PoisonError::into_inner).0;
+        }
+        contenders[index].activity = Activity::Running {
+            since: Instant::now(),
+        };
     }
 }
 
@@ -80,30 +119,37 @@ impl JobSlots {
 pub(crate) struct Ticket {
     slots: Arc<JobSlots>,
     index: usize,
+    best_prospect: Prospect,
     /// Only the engine's own thread can wait for a slot, and not those that it starts.
     holder: ThreadId,
 }
 
 impl Ticket {
-    /// Waits for a slot.
-    pub fn new(slots: Arc<JobSlots>, weight: u32) -> Ticket {
+    /// Waits for a slot. The engine starts with one prospect, and may claim up to the other.
+    pub fn new(slots: Arc<JobSlots>, prospect: Prospect, best_prospect: Prospect) -> Ticket {
         let mut contenders = slots.contenders();
         let index = contenders.len();
         contenders.push(Contender {
             activity: Activity::Waiting,
-            weight,
-            used: Duration::ZERO,
+            prospect,
+            spent: Duration::ZERO,
+            charged: Duration::ZERO,
         });
         slots.acquire(contenders, index);
         Ticket {
             slots,
             index,
+            best_prospect,
             holder: std::thread::current().id(),
         }
     }
 
     pub fn is_dismissed(&self) -> bool {
         self.slots.is_dismissed(self.index)
+    }
+
+    pub fn set_prospect(&self, prospect: Prospect) {
+        self.slots.contenders()[self.index].prospect = prospect.min(self.best_prospect);
     }
 
     /// At the end of a turn, waits while engines that have had less time run.
@@ -114,9 +160,11 @@ impl Ticket {
         let mut contenders = self.slots.contenders();
         let own = &mut contenders[self.index];
         if let Activity::Running { since } = own.activity
-            && since.elapsed() >= TURN
+            && let turn = since.elapsed()
+            && turn >= TURN
         {
-            own.used += since.elapsed() / own.weight;
+            own.charged = own.charged_after(turn);
+            own.spent += turn;
             own.activity = Activity::Waiting;
             self.slots.has_changed.notify_all();
             self.slots.acquire(contenders, self.index);
@@ -126,11 +174,10 @@ impl Ticket {
     /// How many other engines run or wait.
     pub fn rivals(&self) -> usize {
         let contenders = self.slots.contenders();
-        contenders
+        let present = contenders
             .iter()
-            .filter(|it| it.activity != Activity::Ended)
-            .count()
-            - 1
+            .filter(|it| it.activity != Activity::Ended);
+        present.count() - 1
     }
 }
 

@@ -1,11 +1,11 @@
 //! Proofs for any number of threads, by predicate abstraction and coverability.
 
-use crate::question::{self, Question};
+use crate::question::{self, Question, Unbounded};
 use crate::witness;
 use scoopc_cover::evidence::Invariant;
 use scoopc_engine::{
-    Claim, Content, Details, Engine, Input, Job, Limits, Outcome, Query, Refusal, Rejection, Start,
-    counted,
+    Claim, Content, Details, Engine, Input, Job, Limits, Outcome, Prospect, Query, Refusal,
+    Rejection, Start, counted,
 };
 use scoopc_flat::Model;
 use scoopc_ir::{Diagnostic, Kind, Label, Sources};
@@ -76,6 +76,10 @@ impl Engine for PredicateAbstraction {
             (_, Err(limit)) => return Ok(Outcome::unknown(limits.reason(&limit))),
             (None, _) => return Ok(Outcome::default()),
         };
+        limits.set_prospect(match Unbounded::of(&model) {
+            Unbounded::Threads => Prospect::Good,
+            Unbounded::Data | Unbounded::Nothing => Prospect::Poor,
+        });
         let mut refiner = self.refiner(model, job.query)?;
         let outcome = match refiner.decide(limits, &mut |it| witness::confirm(job, &question, it)) {
             refine::Outcome::Violated(finding) => Outcome::of_search(Ok(finding)),

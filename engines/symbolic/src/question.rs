@@ -2,17 +2,17 @@
 
 use scoopc_engine::{Input, Limits, Query, Reason, Refusal, Rejection, Start};
 use scoopc_engine_regions::unobserved;
-use scoopc_flat::{KINDS, Model};
+use scoopc_flat::{Edge, KINDS, Model, components};
 use scoopc_ir::{Action, Kind, Position, Runtime};
 use scoopc_search::{Limit, Monitor};
 use scoopc_simplify::{Keep, simplify};
-use scoopc_smt::{Interrupt, Undecided};
+use scoopc_smt::{Interrupt, Sort, Symbol, Undecided};
 use scoopc_threads::Specialised;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
 /// The search of threads' states goes alone for this long, so that small programs need no solver.
-const DELAY_FOR_THREADS: Duration = Duration::from_millis(150);
+const DELAY_FOR_THREADS: Duration = Duration::from_millis(100);
 /// In SCOOP most inputs are sliced away or have few values, and then the search is the better engine.
 const DELAY_FOR_REGIONS: Duration = Duration::from_secs(2);
 
@@ -41,6 +41,47 @@ pub fn start(input: &Input, query: &Query) -> Start {
         Start::Beside(DELAY_FOR_REGIONS)
     } else {
         Start::OnRequest
+    }
+}
+
+/// What keeps a search of a model's states from ending.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unbounded {
+    Nothing,
+    /// It has inputs with many values, or reads inputs in a loop.
+    Data,
+    /// It starts threads in a loop.
+    Threads,
+}
+
+impl Unbounded {
+    pub fn of(model: &Model) -> Unbounded {
+        let component = components(
+            model.locations.len(),
+            model.edges.values().map(|it| (it.source, it.target)),
+        );
+        let has_unbounded_input = |edge: &Edge| {
+            let is_small = |&input: &Symbol| {
+                let term = model.terms.var(input);
+                model.terms.sort(term) == Sort::Bool
+                    || model.terms.bounds(term).is_within(-128, 255)
+            };
+            let inputs = Vec::from_iter(
+                edge.command
+                    .inputs
+                    .iter()
+                    .filter(|&&it| Some(it) != edge.repeats),
+            );
+            !inputs.iter().copied().all(is_small)
+                || !inputs.is_empty() && component[edge.source] == component[edge.target]
+        };
+        if model.templates.values().any(|template| !template.is_unique) {
+            Unbounded::Threads
+        } else if model.edges.values().any(has_unbounded_input) {
+            Unbounded::Data
+        } else {
+            Unbounded::Nothing
+        }
     }
 }
 

@@ -1,10 +1,10 @@
 //! Proofs for a fixed number of threads and any data, by trace abstraction.
 
-use crate::question::{self, Question};
+use crate::question::{self, Question, Unbounded};
 use crate::{Strategy, witness};
 use scoopc_engine::{
-    Claim, Content, Details, Engine, Input, Job, Limits, Outcome, Query, Refusal, Rejection, Start,
-    counted,
+    Claim, Content, Details, Engine, Input, Job, Limits, Outcome, Prospect, Query, Refusal,
+    Rejection, Start, counted,
 };
 use scoopc_flat::Model;
 use scoopc_ir::{Diagnostic, Kind, Position, Program};
@@ -53,6 +53,10 @@ impl Engine for TraceAbstraction {
             (_, Err(limit)) => return Ok(Outcome::unknown(limits.reason(&limit))),
             (None, _) => return Ok(Outcome::default()),
         };
+        limits.set_prospect(match Unbounded::of(&model) {
+            Unbounded::Data => Prospect::Good,
+            Unbounded::Threads | Unbounded::Nothing => Prospect::Poor,
+        });
         let (answer, statistics) = Interrupt::watch(
             || limits.poll().is_err(),
             |interrupt| {
