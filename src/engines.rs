@@ -6,7 +6,7 @@ use scoopc_engine_nets::{Coverability, MarkingSearch};
 use scoopc_engine_prs::{FrameSummaries, NetAbstraction, TermSearch};
 use scoopc_engine_regions::RegionSearch;
 use scoopc_engine_symbolic::{PredicateAbstraction, Predicates, Strategy, TraceAbstraction};
-use scoopc_engine_threads::{ModularAnalysis, ThreadSearch};
+use scoopc_engine_threads::{FirstRuns, ModularAnalysis, ThreadSearch};
 use scoopc_load::{EngineChoice, Failure, Request};
 
 /// An engine, with the choices besides `auto` that include it.
@@ -15,6 +15,7 @@ type Listed = (Box<dyn Engine>, &'static [EngineChoice]);
 fn all(cover: PredicateAbstraction, tar: TraceAbstraction) -> Vec<Listed> {
     use EngineChoice::{Cover, Explicit, Prs, Tar};
     vec![
+        (Box::new(FirstRuns), &[Explicit]),
         (Box::new(ModularAnalysis), &[Explicit]),
         (Box::new(ThreadSearch), &[Explicit]),
         (Box::new(RegionSearch::default()), &[Explicit]),

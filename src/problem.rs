@@ -1,14 +1,13 @@
 //! An input that has been loaded, with what is asked of it. Each command is one of its methods.
 
 use crate::check::{check, explore};
-use crate::semantics::{self, Silent};
+use crate::semantics;
 use scoopc_engine::{
     Claim, Engine, Evidence, Extent, Input, Job, LabelledGraph, Limits, Query, Rejection, Run,
-    RunEnd, TextFile, Verdict,
+    RunEnd, Silent, TextFile, Verdict,
 };
 use scoopc_engine_graphs::Guest;
 use scoopc_engine_symbolic::{ExportOptions, PredicateAbstraction, Predicates};
-use scoopc_engine_threads::ThreadsRun;
 use scoopc_ir::Kind;
 use scoopc_ir::net::Net;
 use scoopc_load::{Competition, Failure};
@@ -230,22 +229,26 @@ impl Problem {
 
     /// The report's violation in SV-COMP's format, if it has one. Fails with a clause.
     pub fn witness(&self, report: &Report, limits: &Limits) -> Option<Result<String, String>> {
-        let (competition, program) = (self.competition.as_ref()?, self.input.program()?);
-        let ThreadsRun { kinds, run } = report.claims.first()?.read().ok()?;
+        let (Some(competition), Input::Threads(input)) = (&self.competition, &self.input) else {
+            return None;
+        };
+        let claim = report
+            .claims
+            .first()
+            .filter(|_| report.verdict == Verdict::Violated)?;
         let read = |path: &PathBuf| match std::fs::read(path) {
             Ok(bytes) => Ok((path.display().to_string(), bytes)),
             Err(cause) => Err(format!("cannot read {}: {cause}", path.display())),
         };
         let write = || {
-            let console = &mut Silent::with_grace(limits);
-            let landmarks = scoopc_machine::threads::landmarks(program, &kinds, &run, console)?;
+            let landmarks = scoopc_engine_threads::landmarks(input, claim, limits)?;
             let inputs: Vec<_> = competition
                 .inputs
                 .iter()
                 .map(read)
                 .collect::<Result<_, _>>()?;
             Ok(scoopc_svcomp::witness(
-                program,
+                input.program(),
                 &landmarks,
                 &competition.property.specification,
                 &inputs,

@@ -2,7 +2,7 @@
 
 use scoopc_engine::{
     Claim, Details, Exploration, Extent, Input, Limits, Query, Reason, Rejection, Run, RunEnd,
-    ThreadsInput,
+    Silent,
 };
 use scoopc_engine_graphs::{self as graphs, Guest};
 use scoopc_ir::{Runtime, Trace};
@@ -11,15 +11,10 @@ use scoopc_machine::{Console, Ending, Execution, Machine};
 use scoopc_search::{Limit, Monitor};
 use scoopc_simplify::{Keep, simplify};
 use scoopc_temporal::{Atom, Model};
-use std::time::Duration;
 use {
     scoopc_engine_nets as nets, scoopc_engine_prs as prs, scoopc_engine_regions as regions,
     scoopc_engine_threads as threads,
 };
-
-/// The replay of a trace that is in hand may go so far past the limit of time, since a violation is
-/// worth more than a limit kept to the letter.
-const GRACE: Duration = Duration::from_millis(500);
 
 /// What every report about the input says.
 pub fn describe(input: &Input) -> Details {
@@ -28,26 +23,6 @@ pub fn describe(input: &Input) -> Details {
         Input::Net(input) => nets::describe(&input.net),
         Input::Prs(input) => prs::describe(&input.prs),
         Input::Graph(_) => graphs::describe(),
-    }
-}
-
-/// A console that drops the output, and keeps the limits.
-pub struct Silent(pub Limits);
-
-impl Silent {
-    pub fn with_grace(limits: &Limits) -> Silent {
-        let mut limits = limits.clone();
-        (limits.time, limits.memory) = (limits.time.map(|time| time + GRACE), u64::MAX);
-        Silent(limits)
-    }
-}
-
-impl Console for Silent {
-    fn interruption(&mut self) -> Option<String> {
-        self.0
-            .poll()
-            .err()
-            .map(|limit| self.0.reason(&limit).to_string())
     }
 }
 
@@ -71,7 +46,7 @@ pub fn replay(
 ) -> Result<Run, Rejection> {
     let replayed = match input {
         Input::Regions(program) => regions::replay(program, claim, console),
-        Input::Threads(input) => threads::replay(input.program(), claim, console),
+        Input::Threads(input) => threads::replay(input, claim, limits, console),
         Input::Net(input) => nets::replay(input, query, claim),
         Input::Prs(input) => prs::replay(&input.prs, claim),
         Input::Graph(input) => graphs::replay(input, query, claim, limits),
@@ -121,12 +96,7 @@ pub fn run(
                 ..of_machine((execution.run(seed), execution.into_trace()))
             })
         }
-        Input::Threads(input) => {
-            let (program, kinds) = (input.program(), ThreadsInput::KINDS);
-            Ok(of_machine(scoopc_machine::threads::run(
-                program, kinds, seed, console,
-            )))
-        }
+        Input::Threads(input) => Ok(of_machine(threads::run(input, query, seed, console))),
         Input::Net(_) => Err(Failure::refused(
             "a net has no run of its own: give `--replay FILE`",
         )),

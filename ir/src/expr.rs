@@ -42,8 +42,7 @@ pub enum Op {
     /// `T -> U` between Booleans, numbers and texts. Integers wrap, reals truncate and
     /// saturate, a number's text is decimal, and a text that is no number gives 0. Also between
     /// integers and addresses: an integer is a plain number unless it [stands for an
-    /// address](crate::MemoryAction::Expose), and two addresses in one block give numbers that are
-    /// as far apart as they are.
+    /// address](crate::MemoryAction::Expose), and an address gives its offset.
     To(Type),
     /// `T, T -> T` on reals.
     Pow,
@@ -132,6 +131,14 @@ impl Expr {
         let mut is_found = false;
         self.for_each_var(&mut |var| is_found |= is_wanted(var));
         is_found
+    }
+
+    pub fn for_each_constant(&self, visit: &mut impl FnMut(Type, &Value)) {
+        match self {
+            Expr::Const(ty, value) => visit(*ty, value),
+            Expr::Var(_) => {}
+            Expr::Apply(_, _, operands) => operands.iter().for_each(|e| e.for_each_constant(visit)),
+        }
     }
 
     /// Calls `visit` on each occurrence of a variable.

@@ -94,6 +94,16 @@ pub struct Input {
     pub range: Option<RangeInclusive<i64>>,
 }
 
+impl Input {
+    /// Its least and its greatest number.
+    pub fn bounds(&self) -> RangeInclusive<i128> {
+        match &self.range {
+            Some(range) => (*range.start()).into()..=(*range.end()).into(),
+            None => self.ty.bounds(),
+        }
+    }
+}
+
 /// A constant of the user's that `-D` can override.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Constant {

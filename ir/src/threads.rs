@@ -5,9 +5,10 @@
 //! otherwise ends the run, as [`crate::Action::Halt`] does. So does an invalid access. The run
 //! also ends when every thread has ended.
 
-use crate::{Expr, Loc, ProcId, Program, Var};
+use crate::{Expr, FileId, Loc, Proc, ProcId, Program, Span, Type, Var};
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
+use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum LockMode {
@@ -136,6 +137,52 @@ impl Program {
             Origin(mix(mix(mix(place + 1))))
         })
     }
+
+    /// Of a thread's frames, outermost first: the innermost procedure that the user wrote, and the
+    /// place in it.
+    pub fn users_place(
+        &self,
+        frames: impl DoubleEndedIterator<Item = (ProcId, Loc)>,
+    ) -> (ProcId, Span) {
+        let mut outermost = (
+            self.entry,
+            Span {
+                file: FileId::from_u32(0),
+                line: 1,
+                column: 1,
+            },
+        );
+        for (proc, loc) in frames.rev() {
+            match self.procs[proc].locations[loc].edges.first() {
+                Some(edge) if self.is_users(edge.span) => return (proc, edge.span),
+                Some(edge) => outermost = (proc, edge.span),
+                None => {}
+            }
+        }
+        outermost
+    }
+
+    /// The values that inputs are tried with: the smallest numbers, and then those at and beside the
+    /// program's smallest constants.
+    pub fn sample_values(&self) -> Vec<i64> {
+        const MAX_CONSTANTS: usize = 24;
+        let mut constants = BTreeSet::new();
+        let edges = self.procs.values().flat_map(Proc::edges);
+        for operand in edges.flat_map(|it| it.1.action.operands()) {
+            operand.for_each_constant(&mut |ty, value| {
+                if matches!(ty, Type::Int(int) if int.bits <= 32) {
+                    constants.insert((value.bits().unsigned_abs(), value.bits()));
+                }
+            });
+        }
+        let mut samples = vec![0, 1, 2, -1, 3];
+        for (_, constant) in constants.into_iter().take(MAX_CONSTANTS) {
+            for near in [constant, constant + 1, constant - 1] {
+                samples.extend((!samples.contains(&near)).then_some(near));
+            }
+        }
+        samples
+    }
 }
 
 /// A thread runs until it has taken an edge. A list of events stands for a run. It must have, in
@@ -150,4 +197,23 @@ pub struct Event {
     /// What a `Havoc` gives, or a `Read` of bytes that were never written. For `Enlist`, 1 if the
     /// thread does join the waiters; for `Notify`, which of them wakes. 0 where nothing is chosen.
     pub value: i64,
+}
+
+/// A byte that was never written, and the value that it turns out to have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UninitialisedByte {
+    /// The position of the event that first reads or copies it, and its distance from that address.
+    pub event: u32,
+    pub distance: u32,
+    pub value: u8,
+}
+
+/// A run with a violation, as a proof engine finds it in the program that the passes have left.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Counterexample {
+    pub events: Vec<Event>,
+    #[serde(skip)]
+    pub uninitialised: Vec<UninitialisedByte>,
+    /// The threads that wait for ever after the events. Without any, the last event fails.
+    pub stuck: Vec<u32>,
 }

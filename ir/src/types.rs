@@ -68,6 +68,15 @@ impl Type {
         Type::Int(IntType { bits, signed })
     }
 
+    /// The least and the greatest number. A type without numbers counts as `i64`.
+    pub fn bounds(self) -> std::ops::RangeInclusive<i128> {
+        match self {
+            Type::Bool => 0..=1,
+            Type::Int(int) => int.min()..=int.max(),
+            _ => i64::MIN.into()..=i64::MAX.into(),
+        }
+    }
+
     /// The bytes that memory holds for the bits of a value, the first one lowest.
     #[inline]
     pub fn stored(self, bits: u64) -> u64 {

@@ -98,6 +98,8 @@ fn with_query(compiled: Compiled, loader: Loader, arithmetic: bool) -> Result<Lo
         (None, kinds) => kinds.to_vec(),
     };
     kinds.extend(compiled.properties.iter().map(|property| property.kind()));
+    // SV-COMP's memory is sequentially consistent.
+    let is_task = property.is_some() || compiled.task_inputs.is_some();
     let inputs = compiled.task_inputs.unwrap_or(loader.paths.to_vec());
     let predicates = request.predicates.as_ref().map(|path| reader.file(path));
     Ok(Loaded {
@@ -106,6 +108,9 @@ fn with_query(compiled: Compiled, loader: Loader, arithmetic: bool) -> Result<Lo
             properties: compiled.properties,
             probes: compiled.probes,
             fair: loader.formulas.fair,
+            memory_model: request
+                .memory_model
+                .or(is_task.then_some(scoopc_engine::MemoryModel::Sc)),
             ..query(request, kinds)
         },
         predicates: predicates.transpose()?,
@@ -133,7 +138,6 @@ fn read_property(request: &Request, reader: &Reader) -> Result<Option<Property>,
 
 fn query(request: &Request, kinds: Vec<Kind>) -> Query {
     let mut query = Query {
-        memory_model: request.memory_model,
         points: request.targets.clone(),
         simplifies: !request.no_reduce,
         max_depth: request.depth,

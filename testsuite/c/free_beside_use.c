@@ -1,4 +1,6 @@
 // check: --property memory => memory
+// check: --property data-race => data-race
+// check: --property data-race -D JOIN => safe
 // check: --property memory -D JOIN => safe
 #include <pthread.h>
 #include <stdlib.h>

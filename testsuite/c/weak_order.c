@@ -1,23 +1,36 @@
-// check: -D ORDER=memory_order_seq_cst => safe
-// check: -D ORDER=memory_order_relaxed => unknown
+// check: -D SEND=seq_cst -D RECEIVE=seq_cst => safe
+// check: -D SEND=release -D RECEIVE=acquire => unknown
 // says: weak memory order
-// check: -D ORDER=memory_order_relaxed --memory-model sc => safe
-// check: -D ORDER=memory_order_relaxed --property assertion => safe
+// check: -D SEND=relaxed -D RECEIVE=acquire => data-race
+// check: -D SEND=release -D RECEIVE=relaxed => data-race
+// check: -D SEND=relaxed -D RECEIVE=relaxed -D SENDER_FENCES => data-race
+// check: -D SEND=relaxed -D RECEIVE=relaxed -D RECEIVER_FENCES => data-race
+// check: -D SEND=relaxed -D RECEIVE=relaxed -D SENDER_FENCES -D RECEIVER_FENCES => unknown
+// check: -D SEND=relaxed -D RECEIVE=relaxed --memory-model sc => safe
+// check: -D SEND=relaxed -D RECEIVE=relaxed --property assertion => safe
 // says: sequentially consistent
 #include <assert.h>
 #include <stdatomic.h>
 #include <threads.h>
+#define PASTE(order) memory_order_##order
+#define ORDER(order) PASTE(order)
 atomic_bool is_ready;
 int message;
 int send(void *unused) {
   message = 42;
-  atomic_store_explicit(&is_ready, 1, ORDER);
+#ifdef SENDER_FENCES
+  atomic_thread_fence(memory_order_release);
+#endif
+  atomic_store_explicit(&is_ready, 1, ORDER(SEND));
   return 0;
 }
 int main(void) {
   thrd_t sender;
   thrd_create(&sender, send, 0);
-  while (!atomic_load_explicit(&is_ready, ORDER)) thrd_yield();
+  while (!atomic_load_explicit(&is_ready, ORDER(RECEIVE))) thrd_yield();
+#ifdef RECEIVER_FENCES
+  atomic_thread_fence(memory_order_acquire);
+#endif
   assert(message == 42);
   thrd_join(sender, 0);
 }

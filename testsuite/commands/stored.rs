@@ -3,7 +3,7 @@
 //! `version_1/stored` holds them, beside the sources that they were made from. `evidence.json` and
 //! `programs.json` list them with what that release said of each. None of these files may change.
 
-use crate::{json, scoopc};
+use crate::{json, scoopc, scoopc_in};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -87,9 +87,30 @@ fn assert_evidence_opens(prefix: &str) {
 }
 
 #[test]
-#[ignore = "a run of threads has to be found again, which the machine cannot do yet"]
 fn evidence_about_c_opens() {
     assert_evidence_opens("c_");
+}
+
+#[test]
+fn a_schedule_whose_counts_no_longer_fit_is_found_again() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (path, input) = (
+        scratch.path().join("run.json"),
+        "examples/c/transfer.c --evidence {}/run.json",
+    );
+    assert_eq!(
+        scoopc_in(scratch.path(), &format!("check {input}")).status,
+        1
+    );
+    let mut evidence: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    evidence["claims"][0]["content"]["schedule"]["turns"][0]["edges"] = 1.into();
+    let validate = |evidence: &Value| {
+        std::fs::write(&path, evidence.to_string()).unwrap();
+        scoopc_in(scratch.path(), &format!("validate {input}")).status
+    };
+    assert_eq!(validate(&evidence), 1, "this release holds to its counts");
+    evidence["claims"][0]["content"]["release"] = "another".into();
+    assert_eq!(validate(&evidence), 0);
 }
 
 #[test]

@@ -5,6 +5,8 @@ use crate::support::{Scratch, seeds};
 use fastrand::Rng;
 use scoopc::search::Reduce;
 use scoopc::{EngineChoice, Input, Kind, Limits, Query, Reason, Request, Sources, Verdict};
+use scoopc_runner::{Executable, Rules, Tier, World};
+use scoopc_schedule::SteeredRuns;
 use scoopc_threads::Specialised;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -146,7 +148,11 @@ fn verdict(program: &Input, query: &Query) -> Option<Verdict> {
     (report.cause != Some(Reason::Interrupted)).then_some(report.verdict)
 }
 
-fn load(text: &str) -> Input {
+pub fn program(seed: u64) -> String {
+    Generator(Rng::with_seed(seed)).program()
+}
+
+pub fn load(text: &str) -> Input {
     let scratch = Scratch::with(&[("random.c", text)]);
     let (paths, request) = ([scratch.path("random.c")], Request::default());
     let loaded = scoopc::load(&paths, &request, &Limits::default(), &mut Sources::new());
@@ -168,7 +174,7 @@ fn naive(kind: Kind) -> Query {
 fn reductions_keep_each_verdict() {
     let mut verdicts = Vec::new();
     for seed in seeds(150) {
-        let text = Generator(Rng::with_seed(seed)).program();
+        let text = self::program(seed);
         let program = load(&text);
         for kind in program
             .kinds()
@@ -205,11 +211,52 @@ fn reductions_keep_each_verdict() {
     }
 }
 
+/// Happens-before finds a race in just the programs where two accesses can stand side by side.
+#[test]
+fn runs_find_most_violations_and_no_others() {
+    let (mut violated, mut found) = (0, 0);
+    for seed in seeds(150) {
+        let text = self::program(seed);
+        let input = load(&text);
+        let executable = Executable::new(input.program().unwrap(), Tier::Adaptive).unwrap();
+        for kind in [
+            Kind::Deadlock,
+            Kind::Assertion,
+            Kind::DataRace,
+            Kind::Memory,
+        ] {
+            let Some(expected) = verdict(&input, &naive(kind)) else {
+                continue;
+            };
+            let rules = Rules {
+                kinds: vec![kind],
+                is_sequentially_consistent: false,
+            };
+            let run = SteeredRuns::new(World::new(&executable, &rules)).explore(
+                &|_| true,
+                2_000_000,
+                1,
+                &|| false,
+            );
+            let replayed = run
+                .and_then(World::into_schedule)
+                .map(|it| scoopc_runner::replay(&executable, &it, &mut ()).map(drop));
+            assert!(
+                replayed.is_none() || (expected, &replayed) == (Verdict::Violated, &Some(Ok(()))),
+                "seed {seed}, {kind}: {replayed:?}\n{text}"
+            );
+            violated += usize::from(expected == Verdict::Violated);
+            found += usize::from(replayed.is_some());
+        }
+    }
+    assert!(10 * found >= 8 * violated, "{found} of {violated}");
+}
+
 /// The search is the twin here, of the checks that stand for races in the symbolic engines.
 #[test]
 fn a_check_can_fail_where_there_is_a_race() {
     for seed in seeds(150) {
-        let text = Generator(Rng::with_seed(seed)).program();
+        let text = self::program(seed);
         let program = load(&text);
         let Some(expected) = verdict(&program, &naive(Kind::DataRace)) else {
             continue;
@@ -246,10 +293,7 @@ fn a_check_can_fail_where_there_is_a_race() {
 #[test]
 fn the_text_form_parses_to_the_same_program() {
     for seed in seeds(10) {
-        let text = load(&Generator(Rng::with_seed(seed)).program())
-            .program()
-            .unwrap()
-            .to_string();
+        let text = load(&program(seed)).program().unwrap().to_string();
         let parsed = scoopc::ir::parse("random.ir", text.clone(), &mut Sources::new()).unwrap();
         assert_eq!(parsed.to_string(), text);
     }

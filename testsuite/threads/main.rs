@@ -5,3 +5,21 @@ mod concurrent;
 mod sequential;
 #[path = "../support.rs"]
 mod support;
+mod tiers;
+
+use std::process::Command;
+
+/// What the folder's `random.c` prints when `cc` has compiled it.
+fn native(scratch: &support::Scratch) -> String {
+    let (source, binary) = (scratch.path("random.c"), scratch.path("random"));
+    let mut cc = Command::new("cc");
+    cc.args(["-w", "-fsigned-char", "-pthread", "-o"])
+        .args([&binary, &source])
+        .arg("-lm");
+    assert!(
+        cc.status().unwrap().success(),
+        "{}",
+        scratch.read("random.c")
+    );
+    String::from_utf8(Command::new(binary).output().unwrap().stdout).unwrap()
+}

@@ -2,7 +2,6 @@
 
 use crate::support::{Scratch, seeds};
 use fastrand::Rng;
-use std::process::Command;
 
 const TYPES: [&str; 11] = [
     "_Bool",
@@ -230,34 +229,33 @@ impl Generator {
     }
 }
 
+pub fn program(seed: u64) -> String {
+    let mut text = "#include <stdio.h>\ntypedef unsigned char byte; typedef unsigned long long wide;\n\
+            struct record { byte small; unsigned bits : 5; int signed_bits : 7; long large; union { int whole; byte bytes[4]; short halves[2]; } inner; };\n\
+            void show(long long number) { printf(\"%lld %#x\\n\", number, (byte)number); }\n".to_owned();
+    let tags = seed * PROGRAMS_IN_A_FILE..(seed + 1) * PROGRAMS_IN_A_FILE;
+    text.extend(tags.clone().map(|tag| {
+        Generator {
+            random: Rng::with_seed(tag),
+            tag,
+            callable: 0,
+            labels: 0,
+        }
+        .program()
+    }));
+    text += &format!(
+        "int main(void) {{ {} }}\n",
+        String::from_iter(tags.map(|tag| format!("program{tag}(300, -2);")))
+    );
+    text
+}
+
 #[test]
 fn runs_print_what_the_compiled_program_prints() {
     for seed in seeds(12) {
-        let mut text = "#include <stdio.h>\ntypedef unsigned char byte; typedef unsigned long long wide;\n\
-            struct record { byte small; unsigned bits : 5; int signed_bits : 7; long large; union { int whole; byte bytes[4]; short halves[2]; } inner; };\n\
-            void show(long long number) { printf(\"%lld %#x\\n\", number, (byte)number); }\n".to_owned();
-        let tags = seed * PROGRAMS_IN_A_FILE..(seed + 1) * PROGRAMS_IN_A_FILE;
-        text.extend(tags.clone().map(|tag| {
-            Generator {
-                random: Rng::with_seed(tag),
-                tag,
-                callable: 0,
-                labels: 0,
-            }
-            .program()
-        }));
-        text += &format!(
-            "int main(void) {{ {} }}\n",
-            String::from_iter(tags.map(|tag| format!("program{tag}(300, -2);")))
-        );
+        let text = program(seed);
         let scratch = Scratch::with(&[("random.c", &text)]);
-        let (source, binary) = (scratch.path("random.c"), scratch.path("random"));
-        let compiled = Command::new("cc")
-            .args(["-w", "-fsigned-char", "-o"])
-            .args([&binary, &source])
-            .status();
-        assert!(compiled.unwrap().success(), "seed {seed}\n{text}");
-        let expected = String::from_utf8(Command::new(binary).output().unwrap().stdout).unwrap();
+        let expected = crate::native(&scratch);
         let ran = scratch.run("run %/random.c");
         let line = ran
             .stdout

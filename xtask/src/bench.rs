@@ -22,6 +22,8 @@ pub struct Options {
     services: crate::prs::Options,
     #[command(flatten)]
     sv_comp: crate::sv_comp::Options,
+    #[command(flatten)]
+    sanitizer: crate::sanitizer::Options,
     /// Time only the readers, emitters and engines, on generated inputs of three sizes
     #[arg(long)]
     sweep: bool,
@@ -70,6 +72,7 @@ pub fn run(options: &Options) -> Result<()> {
     if options.sweep {
         return crate::sweep::run(&scoopc);
     } else if options.sv_comp.time(&scoopc)?
+        || options.sanitizer.compare_times(&scoopc)?
         || options.nets.compare_times(&scoopc)?
         || options.services.time(&scoopc)?
         || options.lmntal.compare_times(&scoopc)?

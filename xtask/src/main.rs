@@ -9,6 +9,7 @@ mod lmntal;
 mod measure;
 mod nets;
 mod prs;
+mod sanitizer;
 mod sv_comp;
 mod sweep;
 

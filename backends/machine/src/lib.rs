@@ -15,6 +15,7 @@ mod system;
 pub mod threads;
 
 pub use code::Machine;
-pub use concrete::{Console, Ending, Execution, Mismatch};
+pub use concrete::{Execution, Mismatch};
 pub use decision::{Decided, Decision, ProcessorPath, Schedule};
+pub use scoopc_schedule::{Console, Ending};
 pub use system::{Label, ScheduleBuilder, Steps, System};

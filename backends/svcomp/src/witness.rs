@@ -1,7 +1,7 @@
 //! A violation as a witness in SV-COMP's YAML format, version 2.2.
 
 use scoopc_ir::{Dialect, Program};
-use scoopc_machine::threads::{Landmark, Passage};
+use scoopc_runner::{Landmark, Passage};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 

@@ -28,6 +28,7 @@ impl Input {
             Dialect::Threads { .. } => Input::Threads(ThreadsInput {
                 program,
                 specialised: OnceLock::new(),
+                streamlined: OnceLock::new(),
             }),
         }
     }
@@ -59,6 +60,7 @@ impl Input {
 pub struct ThreadsInput {
     program: Program,
     specialised: OnceLock<Specialised>,
+    streamlined: OnceLock<Program>,
 }
 
 impl ThreadsInput {
@@ -72,6 +74,13 @@ impl ThreadsInput {
 
     pub fn program(&self) -> &Program {
         &self.program
+    }
+
+    /// The program for single runs that follow no proof engine's.
+    pub fn streamlined(&self) -> &Program {
+        let streamline = || scoopc_threads::streamline(&self.program);
+        self.streamlined
+            .get_or_init(|| tracing::info_span!("streamline").in_scope(streamline))
     }
 
     /// The first engine that asks computes it, for all.

@@ -3,6 +3,7 @@
 mod engine;
 mod explore;
 mod replay;
+mod runs;
 mod safety;
 mod temporal;
 mod unreached;

@@ -1,9 +1,10 @@
 //! The search for faults and deadlocks, under several run-time models in turn.
 
 use crate::engine::record;
+use crate::runs::Runs;
 use crate::unreached::unreached;
 use crate::{Ending, RegionsRun, sliced, unobserved};
-use scoopc_engine::{Claim, Job, Outcome};
+use scoopc_engine::{Claim, Finding, Job, Outcome};
 use scoopc_ir::{Kind, Program, Runtime};
 use scoopc_machine::{Machine, ScheduleBuilder, Steps, System};
 use scoopc_search::{self as search, Checker, Options, Statistics, Trace, Violation};
@@ -11,12 +12,16 @@ use scoopc_search::{self as search, Checker, Options, Statistics, Trace, Violati
 /// Once one model has a violation, the others may go on until they have had this many turns:
 /// enough to tell whether a small program fails under them too.
 const TURNS_FOR_COMPARISON: usize = 5;
+/// For so many turns the search may find a shorter trace than a single run has.
+const TURNS_FOR_SHORTER_TRACE: usize = 4;
 
 /// How far the search under one model has come. It has no outcome if another has ended it.
 #[derive(Default)]
 struct Progress<'p> {
     statistics: Statistics,
     outcome: Option<search::Outcome<System<'p>>>,
+    /// That of a single run, where the search has none.
+    finding: Option<Finding>,
 }
 
 pub(crate) fn search(program: &Program, job: &Job, outcome: &mut Outcome) {
@@ -30,8 +35,20 @@ pub(crate) fn search(program: &Program, job: &Job, outcome: &mut Outcome) {
     };
     let system = |&runtime| System::new(Machine::new(&sliced, runtime, &kinds), steps);
     let systems: Vec<System> = query.runtimes.iter().map(system).collect();
-    for (progress, &runtime) in take_turns(&systems, job).into_iter().zip(&query.runtimes) {
+    let machines = Vec::from_iter(
+        query
+            .runtimes
+            .iter()
+            .map(|&it| Machine::new(&sliced, it, &kinds)),
+    );
+    for (progress, &runtime) in take_turns(&systems, &machines, job)
+        .into_iter()
+        .zip(&query.runtimes)
+    {
         let found = match progress.outcome {
+            None | Some(search::Outcome::Incomplete(_)) if let Some(finding) = progress.finding => {
+                Outcome::of_search(Ok(finding))
+            }
             None => Outcome::default(),
             Some(search::Outcome::Exhausted) => Outcome::proved(kinds.clone()),
             Some(search::Outcome::Incomplete(limit)) => Outcome::unknown(job.limits.reason(&limit)),
@@ -44,7 +61,11 @@ pub(crate) fn search(program: &Program, job: &Job, outcome: &mut Outcome) {
     outcome.coverage.unreached = unreached(program, &systems);
 }
 
-fn take_turns<'p>(systems: &[System<'p>], &Job { query, limits, .. }: &Job) -> Vec<Progress<'p>> {
+fn take_turns<'p>(
+    systems: &[System<'p>],
+    machines: &'p [Machine<'p>],
+    job @ &Job { query, limits, .. }: &Job,
+) -> Vec<Progress<'p>> {
     let options = Options {
         finds_deadlocks: query.kinds.contains(&Kind::Deadlock),
         reduce: query.reduce,
@@ -52,7 +73,15 @@ fn take_turns<'p>(systems: &[System<'p>], &Job { query, limits, .. }: &Job) -> V
     };
     let mut all: Vec<Progress> = systems.iter().map(|_| Progress::default()).collect();
     let checkers = systems.iter().map(|system| Checker::new(system, options));
-    let mut running: Vec<_> = checkers.zip(&mut all).collect();
+    let runs = machines
+        .iter()
+        .zip(&query.runtimes)
+        .map(|(machine, &runtime)| Runs::new(machine, runtime));
+    let mut running: Vec<_> = checkers
+        .zip(&mut all)
+        .zip(runs)
+        .map(|((checker, progress), runs)| (checker, progress, runs))
+        .collect();
     let (mut turn, mut has_violation) = (0, false);
     while !running.is_empty() {
         let jobs = limits.free_jobs(query.jobs);
@@ -60,11 +89,20 @@ fn take_turns<'p>(systems: &[System<'p>], &Job { query, limits, .. }: &Job) -> V
         let is_side_by_side =
             turn > 0 && running.len() > 1 && jobs >= running.len() && limits.peers.is_none();
         let jobs = jobs / if is_side_by_side { running.len() } else { 1 };
-        let take_turn = |(checker, progress): &mut (Checker<System<'p>>, &mut Progress<'p>)| {
-            checker.set_jobs(jobs);
-            progress.outcome = checker.take_turn(limits);
-            progress.statistics = checker.statistics();
-        };
+        let take_turn =
+            |(checker, progress, runs): &mut (Checker<System<'p>>, &mut Progress<'p>, Runs<'p>)| {
+                runs.take_turn(turn, jobs, job);
+                if turn >= TURNS_FOR_SHORTER_TRACE && runs.finding.is_some() {
+                    progress.finding = runs.finding.take();
+                    return;
+                }
+                checker.set_jobs(jobs);
+                progress.outcome = checker.take_turn(limits);
+                progress.statistics = checker.statistics();
+                if progress.outcome.is_some() {
+                    progress.finding = runs.finding.take();
+                }
+            };
         if let (true, [own, others @ ..]) = (is_side_by_side, &mut running[..]) {
             std::thread::scope(|threads| {
                 for model in others {
@@ -79,14 +117,15 @@ fn take_turns<'p>(systems: &[System<'p>], &Job { query, limits, .. }: &Job) -> V
             running.iter_mut().for_each(take_turn);
         }
         turn += 1;
-        has_violation |= running
-            .iter()
-            .any(|model| matches!(model.1.outcome, Some(search::Outcome::Violated(_))));
+        has_violation |= running.iter().any(|model| {
+            model.1.finding.is_some()
+                || matches!(model.1.outcome, Some(search::Outcome::Violated(_)))
+        });
         let is_wanted = !has_violation || turn < TURNS_FOR_COMPARISON;
         let ended: Vec<_>;
         (running, ended) = running
             .into_iter()
-            .partition(|model| is_wanted && model.1.outcome.is_none());
+            .partition(|model| is_wanted && model.1.outcome.is_none() && model.1.finding.is_none());
         if query.leaks && running.is_empty() {
             std::mem::forget(ended);
         }

@@ -115,25 +115,19 @@ impl Engine for PredicateAbstraction {
     ) -> Result<String, Rejection> {
         let certificate: Certificate = claim.read()?;
         let shown = certificate.question.shown(input)?;
-        let mut model = certificate.question.model(input, limits)?;
-        if certificate.strict {
-            model.make_strict();
-        }
-        let parse = |text: &String| {
-            let parsed = model.terms.parse(text);
-            parsed.map_err(|error| Rejection::Wrong(format!("in `{text}`, {}", error.message)))
+        let (question, hints) = (certificate.question.clone(), certificate.predicates.clone());
+        let proves_again = || {
+            let model = question.model(input, limits)?;
+            let predicates = hints.iter().filter_map(|it| model.terms.parse(it).ok());
+            let options = refine::Options {
+                predicates: predicates.collect(),
+                reduces: true,
+            };
+            let outcome = Refiner::new(model, &options).decide(limits, &mut |_| Ok(()));
+            Ok(matches!(outcome, refine::Outcome::Safe(_)))
         };
-        let proof = Proof {
-            is_strict: certificate.strict,
-            predicates: certificate
-                .predicates
-                .iter()
-                .map(parse)
-                .collect::<Result<_, _>>()?,
-            table: certificate.table,
-            invariant: certificate.invariant,
-        };
-        proof.check(&model, limits).map(|()| shown)
+        question.migrate(certificate.check(input, limits), limits, proves_again)?;
+        Ok(shown)
     }
 }
 
@@ -163,6 +157,28 @@ impl Certificate {
             table: proof.table,
             invariant: proof.invariant,
         }
+    }
+
+    fn check(self, input: &Input, limits: &Limits) -> Result<(), Rejection> {
+        let mut model = self.question.model(input, limits)?;
+        if self.strict {
+            model.make_strict();
+        }
+        let parse = |text: &String| {
+            let parsed = model.terms.parse(text);
+            parsed.map_err(|error| Rejection::Wrong(format!("in `{text}`, {}", error.message)))
+        };
+        let proof = Proof {
+            is_strict: self.strict,
+            predicates: self
+                .predicates
+                .iter()
+                .map(parse)
+                .collect::<Result<_, _>>()?,
+            table: self.table,
+            invariant: self.invariant,
+        };
+        proof.check(&model, limits)
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a symbolic engine is asked, and the model that it answers on.
 
-use scoopc_engine::{Input, Limits, Query, Reason, Refusal, Rejection, Start};
+use scoopc_engine::{Input, Limits, Query, RELEASE, Reason, Refusal, Rejection, Start};
 use scoopc_engine_regions::unobserved;
 use scoopc_flat::{Edge, KINDS, Model, components};
 use scoopc_ir::{Action, Kind, Position, Runtime};
@@ -109,6 +109,8 @@ pub struct Question {
     pub kinds: Vec<Kind>,
     pub runtime: Runtime,
     reduces: bool,
+    /// A certificate names the locations of the model as this release makes it.
+    release: Option<String>,
 }
 
 impl Question {
@@ -126,6 +128,25 @@ impl Question {
                 .collect(),
             runtime: widest.unwrap_or(Runtime::Qoq),
             reduces: query.simplifies,
+            release: Some(RELEASE.to_owned()),
+        }
+    }
+
+    /// Another release's certificate may not fit this one's model. It stands if it can be found again.
+    pub fn migrate(
+        &self,
+        checked: Result<(), Rejection>,
+        limits: &Limits,
+        proves_again: impl FnOnce() -> Result<bool, Limit>,
+    ) -> Result<(), Rejection> {
+        match checked {
+            Err(Rejection::Wrong(_))
+                if self.release.as_deref() != Some(RELEASE) && proves_again()? =>
+            {
+                Ok(())
+            }
+            Err(_) if let Err(limit) = limits.poll() => Err(limit.into()),
+            checked => checked,
         }
     }
 

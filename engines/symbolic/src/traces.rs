@@ -107,16 +107,18 @@ impl Engine for TraceAbstraction {
     ) -> Result<String, Rejection> {
         let certificate: Certificate = claim.read()?;
         let shown = certificate.question.shown(input)?;
-        let mut model = certificate.question.merged_model(input, limits)?;
-        if certificate.strict {
-            model.make_strict();
-        }
-        let proof = certificate.into_proof(&model)?;
-        match Interrupt::watch(|| limits.poll().is_err(), |it| proof.check(&model, it)) {
-            Ok(_) => Ok(shown),
-            Err(Fault::Wrong(clause)) => Err(Rejection::Wrong(clause)),
-            Err(Fault::Undecided(why)) => Err(scoopc_refine::limit(why, limits).into()),
-        }
+        let question = certificate.question.clone();
+        let proves_again = || {
+            let mut model = question.merged_model(input, limits)?;
+            let decide = |interrupt: &Interrupt| {
+                let strategy = Strategy::default();
+                tar::Engine::new(&strategy, interrupt).decide(&mut model, &|| (), &mut |_| Ok(()))
+            };
+            let outcome = Interrupt::watch(|| limits.poll().is_err(), decide);
+            Ok(matches!(outcome, tar::Outcome::Safe(_)))
+        };
+        question.migrate(certificate.check(input, limits), limits, proves_again)?;
+        Ok(shown)
     }
 }
 
@@ -153,6 +155,19 @@ impl Certificate {
             }),
             predicates: model.terms.list(&proof.predicates),
             nodes: proof.nodes,
+        }
+    }
+
+    fn check(self, input: &Input, limits: &Limits) -> Result<(), Rejection> {
+        let mut model = self.question.merged_model(input, limits)?;
+        if self.strict {
+            model.make_strict();
+        }
+        let proof = self.into_proof(&model)?;
+        match Interrupt::watch(|| limits.poll().is_err(), |it| proof.check(&model, it)) {
+            Ok(_) => Ok(()),
+            Err(Fault::Wrong(clause)) => Err(Rejection::Wrong(clause)),
+            Err(Fault::Undecided(why)) => Err(scoopc_refine::limit(why, limits).into()),
         }
     }
 

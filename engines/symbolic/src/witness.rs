@@ -3,21 +3,19 @@
 use crate::question::Question;
 use scoopc_engine::{Claim, Conclusion, Engine, Finding, Input, Job, Query, Reason};
 use scoopc_engine_regions::{Ending, RegionSearch, RegionsRun};
-use scoopc_engine_threads::ThreadsRun;
 use scoopc_flat::{EventKind, Witness, WitnessEvent};
-use scoopc_ir::Runtime;
-use scoopc_machine::threads::Counterexample;
+use scoopc_ir::{Counterexample, Runtime};
 use scoopc_machine::{Decided, Decision, ProcessorPath, Schedule};
 use std::collections::HashMap;
 
 /// The violation, if the witness replays on the program as it was compiled. Fails with a clause.
 pub fn confirm(job: &Job, question: &Question, witness: &Witness) -> Result<Finding, String> {
-    let confirmed = if let Input::Threads(_) = job.input {
+    let confirmed = if let Input::Threads(threads) = job.input {
         let run = Counterexample {
             events: witness.events(),
-            stuck: Vec::new(),
+            ..Counterexample::default()
         };
-        job.confirm(ThreadsRun::claim(&question.kinds, run))
+        scoopc_engine_threads::confirm(job, threads.program(), &question.kinds, &run)
     } else {
         let run = RegionsRun {
             runtime: question.runtime,

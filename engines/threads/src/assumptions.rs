@@ -2,6 +2,7 @@
 
 use scoopc_engine::{Query, Reason};
 use scoopc_ir::{Caveat, Kind, Program};
+use scoopc_runner::Rules;
 
 /// An assumption that the user has not agreed to. No proof stands with one.
 pub struct Obstacle {
@@ -12,6 +13,20 @@ pub struct Obstacle {
 /// Without races, and with only sequentially consistent atomics, that model is no assumption.
 fn assumes_sequential_consistency(query: &Query) -> bool {
     query.memory_model.is_some() || !query.kinds.contains(&Kind::DataRace)
+}
+
+/// What counts as a violation in a single run.
+pub(crate) fn rules(query: &Query) -> Rules {
+    Rules {
+        kinds: query.safety_kinds(),
+        is_sequentially_consistent: query.memory_model.is_some(),
+    }
+}
+
+/// Whether a run can have a race that no sequentially consistent state shows.
+pub(crate) fn has_weak_races(program: &Program, query: &Query) -> bool {
+    !assumes_sequential_consistency(query)
+        && program.caveats.iter().any(|it| it.0 == Caveat::WeakOrder)
 }
 
 pub fn obstacle(program: &Program, query: &Query) -> Option<Obstacle> {

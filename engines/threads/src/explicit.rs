@@ -1,145 +1,180 @@
-//! The search of a program's states, in turns with random runs.
+//! The search of a program's states, in turns with steered runs.
 
-use crate::ThreadsRun;
-use scoopc_engine::{Engine, Input, Job, Limits, Outcome, Query, Reason, Refusal, ThreadsInput};
-use scoopc_ir::{Action, Diagnostic, Kind, MemoryAction, Program};
-use scoopc_machine::threads::{
-    Code, Counterexample, Fault, Hunter, Machine, Sharing, Site, System,
+use crate::assumptions::{has_weak_races, rules};
+use crate::replay::{claim, follow};
+use crate::runs::{self, Runs};
+use crate::states::{Ending, Subject};
+use scoopc_engine::{
+    Engine, Input, Job, Limits, Outcome, Query, Reason, Refusal, Silent, ThreadsInput,
 };
-use scoopc_search::{self as search, Checker, Limit, Reduce, Statistics, Violation};
-use scoopc_threads::Analysis;
-use std::collections::HashSet;
+use scoopc_ir::{Diagnostic, Kind};
+use scoopc_runner::{Executable, Outline, Schedule, Tier, World};
+use scoopc_search::{Limit, Monitor, Statistics};
 
-/// The edges of the first random runs. They double with each turn, as the search's work does.
-const FIRST_HUNT: u64 = 50_000;
-/// From this turn on they only have a quarter of their share.
+/// In about nanoseconds: the work of the runs after the search's first turn. Like the search's, it
+/// doubles with each turn.
+const FIRST_WORK: u64 = 2_000_000;
+/// After so many turns the runs get a quarter of that.
 const EARLY_TURNS: u32 = 7;
-/// A search that ends without an answer is followed by random runs up to this turn.
-const LAST_TURN: u32 = 11;
+/// The plain run of a real program shows more than the search will, so up to this much work it gets
+/// many times as much.
+const FAVOURED_WORK: u64 = 2_000_000_000;
+const FAVOUR: u64 = 16;
+/// Where the search ends without an answer, the runs get the first of these. They go on up to the
+/// second, until they have had some times the work of the plain run.
+const LAST_WORK: [u64; 2] = [100_000_000, 3_000_000_000];
+const LAST_PLAIN_RUNS: u64 = 16;
 
-enum Ending {
+pub(crate) enum Answer {
     Proved,
-    Found(Counterexample),
-    Open(Limit),
+    Found(Schedule),
+    Open(Reason),
 }
 
-/// A program as it is searched.
-struct Subject<'p> {
-    program: &'p Program,
-    /// Without one, nothing is reduced.
-    analysis: Option<&'p Analysis>,
-    kinds: &'p [Kind],
+struct Search<'s> {
+    threads: &'s ThreadsInput,
+    query: &'s Query,
+    limits: &'s Limits,
+    favoured: &'s [i64],
+    runs: Option<Runs<'s>>,
+    /// The turns of the search that the runs have had their share for, and all their work.
+    turns: u32,
+    work: u64,
+    statistics: Statistics,
 }
 
-impl Subject<'_> {
-    fn sharing(&self, site: Site, exposed: &HashSet<Site>) -> Sharing {
-        let action = &self.program.procs[site.0].locations[site.1].edges[0].action;
-        // Where races are allowed, a contended variable is likely to have some.
-        let is_variable = matches!(action, Action::Memory(MemoryAction::Read(_, address, _) | MemoryAction::Write(address, ..)) if address.constant().is_some());
-        match self.analysis {
-            Some(analysis) if analysis.is_mover(site) => Sharing::Safe,
-            Some(_)
-                if !exposed.contains(&site)
-                    && (self.kinds.contains(&Kind::DataRace) || !is_variable) =>
-            {
-                Sharing::Marked
-            }
-            _ => Sharing::Exposed,
-        }
+impl Search<'_> {
+    fn run_for(&mut self, work: u64) -> Option<Schedule> {
+        self.work += work;
+        self.runs.as_mut()?.go_on(work, self.query, self.limits)
     }
 
-    fn search(&self, query: &Query, limits: &Limits, statistics: &mut Statistics) -> Ending {
-        let (code, fuses) = (Code::new(self.program), self.analysis.is_some());
-        let finds_races = self.kinds.contains(&Kind::DataRace);
-        let for_runs = Machine::new(&code, self.kinds, fuses, &|site| match self
-            .sharing(site, &HashSet::new())
-        {
-            Sharing::Marked if !finds_races => Sharing::Exposed,
-            sharing => sharing,
+    fn plain_work(&self) -> Option<u64> {
+        self.runs
+            .as_ref()
+            .map_or(Some(0), |runs| runs.steered.work_of_plain_run())
+    }
+
+    fn run_after_turn(&mut self, turn: u32) -> Option<Schedule> {
+        if turn <= self.turns {
+            return None;
+        }
+        self.turns = turn;
+        let share = FIRST_WORK << (turn - 1).min(16);
+        self.run_for(match self.plain_work() {
+            None if self.work < FAVOURED_WORK => (FAVOUR * share).min(FAVOURED_WORK - self.work),
+            _ if turn > EARLY_TURNS => share / 4,
+            _ => share,
+        })
+    }
+
+    fn run_at_last(&mut self) -> Option<Schedule> {
+        let ([least, most], start) = (LAST_WORK, self.work);
+        let is_done = |search: &Self| {
+            let wanted = search
+                .plain_work()
+                .map_or(most, |plain| (LAST_PLAIN_RUNS * plain).clamp(least, most));
+            search.work - start >= wanted || search.limits.poll().is_err()
+        };
+        while !is_done(self) {
+            if let Some(found) = self.run_for(least / 2) {
+                return Some(found);
+            }
+        }
+        None
+    }
+
+    /// Unless the query simplifies, the program is searched as it was compiled, edge by edge. The slice
+    /// keeps what the `kept` kinds need.
+    fn search_states(
+        &mut self,
+        kinds: &[Kind],
+        kept: &[Kind],
+        tries_fail_spuriously: bool,
+    ) -> Answer {
+        let (query, limits, threads) = (self.query, self.limits, self.threads);
+        let prepared = query
+            .simplifies
+            .then(|| threads.specialised().sliced_for_search(kept));
+        let subject = Subject {
+            program: prepared
+                .as_ref()
+                .map_or(threads.program(), |it| &it.program),
+            analysis: prepared.as_ref().map(|it| &it.analysis),
+            kinds,
+            favoured: self.favoured,
+            tries_fail_spuriously,
+        };
+        let mut statistics = Statistics::default();
+        let ending = subject.search(query, limits, &mut statistics, |turn| {
+            self.run_after_turn(turn)
         });
-        let (mut hunter, mut exposed, mut turn) = (Hunter::new(&for_runs), HashSet::new(), 0);
-        let mut hunt = |turn: &mut u32, statistics: &mut Statistics| {
-            *turn += 1;
-            let edges = FIRST_HUNT << (*turn).min(16) >> if *turn > EARLY_TURNS { 2 } else { 0 };
-            let is_due = *turn > 1 && query.runs_at_random && query.max_depth.is_none();
-            let found = if is_due {
-                hunter.hunt(edges, limits)
-            } else {
-                Ok(None)
-            };
-            statistics.random_runs = hunter.runs;
-            found.map_or_else(
-                |limit| Some(Ending::Open(limit)),
-                |found| found.map(Ending::Found),
-            )
-        };
-        let settings = search::Options {
-            finds_deadlocks: self.kinds.contains(&Kind::Deadlock),
-            reduce: if fuses { query.reduce } else { Reduce::Never },
-            hunts: false,
-            max_depth: query.max_depth,
-            jobs: 1,
-        };
-        let limit = 'searches: loop {
-            let machine = Machine::new(&code, self.kinds, fuses, &|site| {
-                self.sharing(site, &exposed)
-            });
-            let system = System::new(&machine);
-            let mut checker = std::mem::ManuallyDrop::new(Checker::new(&system, settings));
-            let mut own_turns = 0;
-            let ending = loop {
-                checker.set_jobs(if own_turns > 2 {
-                    limits.free_jobs(query.jobs)
-                } else {
-                    1
-                });
-                let outcome = checker.take_turn(limits);
-                *statistics = Statistics {
-                    random_runs: statistics.random_runs,
-                    ..checker.statistics()
-                };
-                own_turns += 1;
-                match outcome {
-                    None if own_turns <= turn => {}
-                    None if let Some(ending) = hunt(&mut turn, statistics) => break ending,
-                    None => {}
-                    Some(search::Outcome::Exhausted) => break Ending::Proved,
-                    Some(search::Outcome::Incomplete(limit @ (Limit::Gap(_) | Limit::Memory))) => {
-                        drop(std::mem::ManuallyDrop::into_inner(checker));
-                        break 'searches limit;
-                    }
-                    Some(search::Outcome::Incomplete(limit)) => break Ending::Open(limit),
-                    Some(search::Outcome::Violated(trace)) => match trace.violation {
-                        Violation::Fault(Fault::Conflict(sites)) => {
-                            exposed.extend(sites);
-                            drop(std::mem::ManuallyDrop::into_inner(checker));
-                            continue 'searches;
-                        }
-                        _ => break Ending::Found(system.counterexample(&trace)),
-                    },
-                }
-            };
-            if !query.leaks {
-                drop(std::mem::ManuallyDrop::into_inner(checker));
+        self.statistics = statistics;
+        match ending {
+            Ending::Exhausted { has_failed_try: true } if kinds.contains(&Kind::DataRace) && !tries_fail_spuriously => {
+                self.search_states(&[Kind::DataRace], kept, true)
             }
-            return ending;
-        };
-        turn = turn.min(LAST_TURN - 1);
-        // After a gap the search has seen nearly all that random runs can.
-        let last = if matches!(limit, Limit::Gap(_)) {
-            LAST_TURN.min(turn + 4)
-        } else {
-            LAST_TURN
-        };
-        while turn < last {
-            match hunt(&mut turn, statistics) {
-                Some(found @ Ending::Found(_)) => return found,
-                Some(_) => break,
-                None => {}
-            }
+            Ending::Exhausted { .. } => Answer::Proved,
+            Ending::Open(limit) => Answer::Open(limits.reason(&limit)),
+            Ending::Overtaken(schedule) => Answer::Found(schedule),
+            Ending::Violated(run) => match follow(threads.program(), &query.safety_kinds(), &run, &Silent::with_grace(limits).0) {
+                Ok(schedule) => Answer::Found(schedule),
+                Err(_) if let Err(limit @ (Limit::Time | Limit::Interrupted)) = limits.poll() => Answer::Open(limits.reason(&limit)),
+                Err(_) if tries_fail_spuriously => Answer::Open(Reason::Unsupported(
+                    "an attempt to take a lock can fail, which orders nothing, and a race across one was not ruled out".to_owned(),
+                )),
+                Err(why) => Answer::Open(Reason::ReplayFailed(why)),
+            },
         }
-        Ending::Open(limit)
     }
+
+    fn answer(&mut self) -> Answer {
+        let kinds = &self.query.safety_kinds();
+        let mut answer = self.search_states(kinds, kinds, false);
+        // A run may be real only in the slice, which lacks checks that end it. Then those are kept.
+        if let Answer::Open(Reason::ReplayFailed(_)) = answer {
+            let kept = [kinds, &[Kind::Assertion, Kind::Memory, Kind::Overflow][..]].concat();
+            answer = self.search_states(kinds, &kept, false);
+        }
+        let may_be_missed = match answer {
+            Answer::Proved => has_weak_races(self.threads.program(), self.query),
+            Answer::Found(_) => false,
+            Answer::Open(_) => true,
+        };
+        let found = may_be_missed.then(|| self.run_at_last()).flatten();
+        found.map_or(answer, Answer::Found)
+    }
+}
+
+/// With an outline, the runs look for one that ends as that does.
+pub(crate) fn search(
+    threads: &ThreadsInput,
+    query: &Query,
+    limits: &Limits,
+    outline: Option<&Outline>,
+) -> (Answer, Statistics) {
+    let mut executable = match Executable::new(threads.streamlined(), Tier::Adaptive) {
+        Ok(executable) => executable,
+        Err(clause) => return (Answer::Open(Reason::Cap(clause)), Statistics::default()),
+    };
+    let (rules, favoured) = (rules(query), outline.map_or(&[][..], |it| &it.values));
+    executable.favour(favoured);
+    let accepts = |world: &World| outline.is_none_or(|it| it.matches(world));
+    let mut search = Search {
+        threads,
+        query,
+        limits,
+        favoured,
+        runs: runs::are_wanted(query).then(|| Runs::new(&executable, &rules, &accepts)),
+        turns: 0,
+        work: 0,
+        statistics: Statistics::default(),
+    };
+    let found = outline.and_then(|_| search.run_for(LAST_WORK[0]));
+    (
+        found.map_or_else(|| search.answer(), Answer::Found),
+        search.statistics,
+    )
 }
 
 pub struct ThreadSearch;
@@ -157,45 +192,16 @@ impl Engine for ThreadSearch {
     }
 
     fn run(&self, job: &Job) -> Result<Outcome, Vec<Diagnostic>> {
-        Ok(match job.input {
-            Input::Threads(threads) => check(threads, job),
-            _ => Outcome::default(),
-        })
-    }
-}
-
-/// Unless the query simplifies, the program is searched as it was compiled, edge by edge.
-fn check(threads: &ThreadsInput, job: &Job) -> Outcome {
-    let (query, limits, kinds) = (job.query, job.limits, &job.query.kinds[..]);
-    let (mut statistics, mut outcome) = (Statistics::default(), Outcome::default());
-    // A run may be real only in the slice, which lacks checks that end it. Then those are kept.
-    for kept in [
-        kinds,
-        &[kinds, &[Kind::Assertion, Kind::Memory, Kind::Overflow]].concat(),
-    ] {
-        let prepared = query
-            .simplifies
-            .then(|| threads.specialised().sliced_for_search(kept));
-        let subject = Subject {
-            program: prepared
-                .as_ref()
-                .map_or(threads.program(), |it| &it.program),
-            analysis: prepared.as_ref().map(|it| &it.analysis),
-            kinds,
+        let Input::Threads(threads) = job.input else {
+            return Ok(Outcome::default());
         };
-        outcome = match subject.search(query, limits, &mut statistics) {
-            Ending::Proved => Outcome::proved(kinds.to_vec()),
-            Ending::Open(limit) => Outcome::unknown(limits.reason(&limit)),
-            Ending::Found(run) => match job.confirm(ThreadsRun::claim(kinds, run)) {
-                Err(reason @ Reason::ReplayFailed(_)) => {
-                    outcome = Outcome::unknown(reason);
-                    continue;
-                }
-                found => Outcome::of_search(found),
-            },
+        let (answer, statistics) = search(threads, job.query, job.limits, None);
+        let mut outcome = match answer {
+            Answer::Proved => Outcome::proved(job.query.safety_kinds()),
+            Answer::Found(schedule) => Outcome::of_search(job.confirm(claim(schedule))),
+            Answer::Open(reason) => Outcome::unknown(reason),
         };
-        break;
+        outcome.coverage.count(statistics);
+        Ok(outcome)
     }
-    outcome.coverage.count(statistics);
-    outcome
 }

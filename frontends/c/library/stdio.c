@@ -14,7 +14,7 @@ static void put(struct sink *sink, int letter) {
   sink->length++;
 }
 
-enum { LEFT = 256 };
+enum { LEFT = 256, ZEROS = LEFT << 4 };
 
 static void put_string(struct sink *sink, const char *text, int code, int width, int precision) {
   size_t length = length_up_to(text, precision), room = width < 0 ? -width : width;
@@ -54,6 +54,19 @@ static void put_integer(struct sink *sink, va_list *rest, int size, int code, in
   unsigned long long bits = size == 8 ? __builtin_va_arg(*rest, unsigned long long) : __builtin_va_arg(*rest, unsigned);
   int spare = 64 - 8 * size;
   _Bool is_signed = (char)code == 'd' || (char)code == 'i';
+  int plain = code & ~ZEROS;
+  if ((plain == 'd' || plain == 'u' || plain == 'x') && width >= 0 && precision < 0) {
+    /* The usual conversions, without a text in between. */
+    _Bool is_negative = is_signed && (long long)(bits << spare) < 0;
+    unsigned long long magnitude = (is_negative ? -bits : bits) << spare >> spare, base = plain == 'x' ? 16 : 10, scale = 1;
+    int length = 1 + is_negative;
+    while (magnitude / scale >= base) scale *= base, length++;
+    for (; code == plain && length < width; length++) put(sink, ' ');
+    if (is_negative) put(sink, '-');
+    for (; length < width; length++) put(sink, '0');
+    for (; scale; magnitude %= scale, scale /= base) put(sink, magnitude / scale + (magnitude / scale < 10 ? '0' : 'a' - 10));
+    return;
+  }
   for (int at = 0;; at++) {
     int letter = is_signed ? __scoopc_format((long long)(bits << spare) >> spare, code, width, precision, at)
                            : __scoopc_format(bits << spare >> spare, code, width, precision, at);

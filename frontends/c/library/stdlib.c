@@ -208,20 +208,25 @@ long long atoll(const char *text) { return parse_integer(text, 0, 10, -1ull / 2,
 
 typedef int (*comparison)(const void *, const void *);
 
-void qsort(char *items, size_t count, size_t size, comparison compare) {
-  char *moved = __builtin_malloc(size);
-  for (size_t next = 1; next < count; next++) {
-    size_t low = 0, high = next;
-    while (low < high) {
-      size_t middle = (low + high) / 2;
-      if (compare(items + middle * size, items + next * size) > 0) high = middle;
-      else low = middle + 1;
-    }
-    __scoopc_copy(moved, items + next * size, size);
-    __scoopc_copy(items + (low + 1) * size, items + low * size, (next - low) * size);
-    __scoopc_copy(items + low * size, moved, size);
+/* A merge sort, which is stable as glibc's is. It compares only elements that are in the array. */
+static void sort_items(char *items, size_t count, size_t size, comparison compare, char *spare) {
+  if (count < 2) return;
+  size_t half = count / 2 * size, whole = count * size, left = 0, right = half, merged = 0;
+  sort_items(items, count / 2, size, compare, spare);
+  sort_items(items + half, count - count / 2, size, compare, spare);
+  for (; left < half && right < whole; merged += size) {
+    _Bool takes_left = compare(items + left, items + right) <= 0;
+    __scoopc_copy(spare + merged, items + (takes_left ? left : right), size);
+    if (takes_left) left += size;
+    else right += size;
   }
-  __scoopc_free(moved);
+  __scoopc_copy(spare + merged, items + left, half - left);
+  __scoopc_copy(items, spare, right);
+}
+void qsort(char *items, size_t count, size_t size, comparison compare) {
+  char *spare = __builtin_malloc(count * size);
+  sort_items(items, count, size, compare, spare);
+  __scoopc_free(spare);
 }
 
 void *bsearch(const void *key, char *items, size_t count, size_t size, comparison compare) {

@@ -107,8 +107,8 @@ thread pthread_self(void) { return __scoopc_current(); }
 int pthread_equal(thread a, thread b) { return a == b; }
 int pthread_detach(thread name) { return 0; }
 int pthread_setname_np(thread name, const char *label) { return 0; }
-int pthread_yield(void) { return 0; }
-int sched_yield(void) { return 0; }
+int sched_yield(void) { __scoopc_sleep(0); return 0; }
+int pthread_yield(void) { return sched_yield(); }
 
 int pthread_attr_init(void *attributes) { return 0; }
 int pthread_attr_destroy(void *attributes) { return 0; }
@@ -219,7 +219,8 @@ static void wait_without(struct mutex *mutex, void *condition, _Bool has_deadlin
   if (HAS_MUTEX_TYPES && mutex->further_holds) __scoopc_unsupported("a wait with a mutex that is held twice");
   if (!has_deadline) __scoopc_enlist(condition);
   __scoopc_unlock(used(mutex));
-  if (!has_deadline) __scoopc_park(condition);
+  if (has_deadline) __scoopc_sleep(0);
+  else __scoopc_park(condition);
   __scoopc_lock(initialised(mutex));
 }
 int pthread_cond_wait(void *condition, struct mutex *mutex) { wait_without(mutex, condition, 0); return 0; }
@@ -323,7 +324,7 @@ void thrd_exit(int result) { pthread_exit((void *)(long)result); }
 thread thrd_current(void) { return __scoopc_current(); }
 int thrd_equal(thread a, thread b) { return a == b; }
 int thrd_detach(thread name) { return 0; }
-void thrd_yield(void) {}
+void thrd_yield(void) { sched_yield(); }
 int thrd_sleep(void *duration, void *left) { return nanosleep(duration, left); }
 
 int mtx_init(struct mutex *mutex, int flags) {

@@ -7,6 +7,7 @@ mod analysis;
 mod prepare;
 
 pub use analysis::{Analysis, Target};
+pub use prepare::streamline;
 
 use scoopc_ir::{Kind, Program};
 

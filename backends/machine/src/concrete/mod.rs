@@ -1,8 +1,8 @@
 //! One run on the concrete semantics: every region at hand, nothing sliced, cached or renamed.
 
 mod narrator;
-mod random;
 mod replay;
+mod turns;
 
 pub use replay::Mismatch;
 
@@ -12,56 +12,14 @@ use crate::region::{Pause, Processor, Region, RegionId};
 use crate::{Decision, Machine};
 use narrator::Narrator;
 use scoopc_ir::{Callee, Kind, Trace, Wait};
+use scoopc_schedule::{Console, Ending};
 
 /// The cells that may be allocated before the first collection.
 const FIRST_COLLECTION: usize = 1 << 18;
 
-/// The program's window on the world. `()` drops the output and has no input.
-pub trait Console {
-    fn write(&mut self, _text: &str) {}
-
-    /// The next line, with its end. Empty at the end of the input.
-    fn read_line(&mut self) -> String {
-        String::new()
-    }
-
-    /// Milliseconds since 1970 at the start of the run.
-    fn start_time(&self) -> i64 {
-        0
-    }
-
-    /// Asked often. An answer ends the run, and is the reason why.
-    fn interruption(&mut self) -> Option<String> {
-        None
-    }
-}
-
-impl Console for () {}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Ending {
-    /// All processors are idle.
-    Finished,
-    /// The program has ended itself with this status.
-    Halted(i64),
-    Violated(Kind),
-    /// The run was cut short, for this reason.
-    Unfinished(String),
-}
-
-impl Ending {
-    /// The program's own exit status.
-    pub fn status(&self) -> i64 {
-        if let Ending::Halted(status) = self {
-            *status
-        } else {
-            0
-        }
-    }
-}
-
-struct ConcreteHost<'a> {
-    console: &'a mut dyn Console,
+#[derive(Clone)]
+struct ConcreteHost<'a, C> {
+    console: C,
     narrator: Narrator<'a>,
     /// Per processor: the regions that it has made.
     children: Vec<Vec<RegionId>>,
@@ -71,7 +29,7 @@ struct ConcreteHost<'a> {
     is_muted: bool,
 }
 
-impl Host for ConcreteHost<'_> {
+impl<C: Console> Host for ConcreteHost<'_, C> {
     fn load(&mut self, _: RegionId) -> Option<Region> {
         None
     }
@@ -99,8 +57,12 @@ impl Host for ConcreteHost<'_> {
     }
 }
 
-pub struct Execution<'a> {
-    world: World<'a, ConcreteHost<'a>>,
+#[derive(Clone)]
+pub struct Execution<'a, C> {
+    world: World<'a, ConcreteHost<'a, C>>,
+    turns: turns::Turns,
+    /// At the last collection.
+    live_cells: usize,
     next_collection: usize,
     /// How the run has ended, once it has.
     ending: Option<Ending>,
@@ -110,9 +72,9 @@ pub struct Execution<'a> {
     observations: Vec<Vec<u32>>,
 }
 
-impl<'a> Execution<'a> {
+impl<'a, C: Console> Execution<'a, C> {
     /// `tells` asks for a trace.
-    pub fn new(machine: &'a Machine<'a>, console: &'a mut dyn Console, tells: bool) -> Self {
+    pub fn new(machine: &'a Machine<'a>, console: C, tells: bool) -> Self {
         let narrator = Narrator::new(machine.program, tells);
         let host = ConcreteHost {
             console,
@@ -128,6 +90,8 @@ impl<'a> Execution<'a> {
         let observations = vec![vec![0; machine.program.probes.len()]];
         Execution {
             world,
+            turns: Default::default(),
+            live_cells: 0,
             next_collection: FIRST_COLLECTION,
             ending: None,
             waits: Vec::new(),
@@ -190,6 +154,7 @@ impl<'a> Execution<'a> {
                 + region.processor.values.len();
             self.world.regions.insert(id, region);
         }
+        self.live_cells = live;
         self.next_collection = self.world.allocated + FIRST_COLLECTION.max(2 * live);
     }
 

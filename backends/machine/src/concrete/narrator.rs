@@ -8,6 +8,7 @@ use scoopc_ir::{Change, CheckId, ClassId, Expr, Op, Position, Program, Step, Typ
 /// How many changes one step lists at most.
 const MAX_CHANGES: usize = 8;
 
+#[derive(Clone)]
 pub(super) struct Narrator<'p> {
     program: &'p Program,
     /// While false, only names and causes are kept.

@@ -7,6 +7,7 @@ use crate::region::{Pause, RegionId};
 use crate::{Decided, Decision, ProcessorPath};
 use hashbrown::HashMap;
 use scoopc_ir::Kind;
+use scoopc_schedule::{Console, Scheduler, Strategy};
 use std::fmt;
 
 /// The edges that a processor may take before the others have their turn.
@@ -26,7 +27,7 @@ impl fmt::Display for Mismatch {
 
 impl std::error::Error for Mismatch {}
 
-impl Execution<'_> {
+impl<C: Console> Execution<'_, C> {
     /// Takes the decisions in order, unless the run ends before.
     pub fn follow(&mut self, schedule: &[Decided]) -> Result<(), Mismatch> {
         for (
@@ -89,7 +90,8 @@ impl Execution<'_> {
         ) = (false, true);
         self.world.progressed.clear();
         let mut waits = HashMap::new();
-        let mut scheduler = self.scheduler(0);
+        self.wake_all();
+        let mut scheduler = Scheduler::new(Strategy::BRISK, 0);
         let mut moved = stuck.clone();
         for _ in 0..GRACE_TURNS + 50 * stuck.len() {
             for id in moved.drain(..).filter(|id| stuck.contains(id)) {
@@ -110,12 +112,13 @@ impl Execution<'_> {
                 }
             }
             // What befalls the others later is no part of this deadlock.
-            let Ok(Some(id)) = self.take_turn(&mut scheduler) else {
+            moved.extend(scheduler.turn(self));
+            if self.ending.is_some() {
                 break;
-            };
-            moved.push(id);
+            }
         }
         self.world.host.narrator.steps.truncate(told);
+        self.waits.clear();
         self.end_in_deadlock(waits);
         Ok(Kind::Deadlock)
     }

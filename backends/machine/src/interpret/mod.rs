@@ -115,7 +115,7 @@ impl Host for Detached {
 }
 
 /// The regions at hand, by number.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Regions {
     all: Vec<Option<Box<Region>>>,
     /// In the order they came to hand.
@@ -142,6 +142,7 @@ impl Regions {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct World<'m, H> {
     pub machine: &'m Machine<'m>,
     pub host: H,

@@ -148,7 +148,7 @@ impl<H: Host> World<'_, H> {
         Ok(processors)
     }
 
-    fn wanted(&mut self, id: RegionId) -> Flow<SmallVec<[RegionId; 4]>> {
+    pub fn wanted(&mut self, id: RegionId) -> Flow<SmallVec<[RegionId; 4]>> {
         let program = self.machine.program;
         let processor = &self.region(id)?.processor;
         match processor.next_edge(program).map(|edge| &edge.action) {

@@ -7,9 +7,6 @@ use scoopc_ir::*;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
-/// Constants of the program that inputs are tried with, besides the smallest numbers.
-const MAX_CONSTANTS: usize = 24;
-
 pub type Site = (ProcId, Loc);
 
 /// What other threads may do to the memory that an edge accesses.
@@ -48,12 +45,9 @@ impl<'p> Code<'p> {
         let has = |test: fn(&ThreadAction) -> bool| {
             actions().any(|it| matches!(it, Action::Thread(action) if test(action)))
         };
-        let (mut reached, mut constants) = (Vec::new(), Vec::new());
+        let mut reached = Vec::new();
         for operand in actions().flat_map(Action::operands) {
-            for_each_constant(operand, &mut |ty, value| match ty {
-                Type::Int(int) if int.bits <= 32 => constants.push(value.bits()),
-                _ => reached.extend(value.object()),
-            });
+            operand.for_each_constant(&mut |_, value| reached.extend(value.object()));
         }
         let mut statics = vec![None; program.blocks.len()];
         while let Some(object) = reached.pop() {
@@ -63,22 +57,20 @@ impl<'p> Code<'p> {
                 Object::Block(block)
             });
         }
-        constants.sort_unstable_by_key(|it| (it.unsigned_abs(), *it));
-        constants.dedup();
-        let near = constants
-            .iter()
-            .take(MAX_CONSTANTS)
-            .flat_map(|&it| [it, it + 1, it - 1]);
-        let samples: indexmap::IndexSet<i64> = [0, 1, 2, -1, 3].into_iter().chain(near).collect();
         Code {
             program,
             liveness: program.procs.values().map(|_| OnceLock::new()).collect(),
             statics,
-            samples: samples.into_iter().collect(),
+            samples: program.sample_values(),
             tries_locks: has(|it| matches!(it, ThreadAction::TryLock(..))),
             has_exits: has(|it| matches!(it, ThreadAction::Exit(_))),
             asks_names: has(|it| matches!(it, ThreadAction::Current(_))),
         }
+    }
+
+    /// Has inputs tried with these values first.
+    pub fn favour(&mut self, values: &[i64]) {
+        self.samples = [values, &self.samples].concat();
     }
 
     pub(super) fn liveness(&self, proc: ProcId) -> &Liveness {
@@ -101,14 +93,6 @@ impl<'p> Code<'p> {
                 }
             )
         })
-    }
-}
-
-fn for_each_constant(expr: &Expr, visit: &mut impl FnMut(Type, &Value)) {
-    match expr {
-        Expr::Const(ty, value) => visit(*ty, value),
-        Expr::Var(_) => {}
-        Expr::Apply(_, _, operands) => operands.iter().for_each(|it| for_each_constant(it, visit)),
     }
 }
 
@@ -221,15 +205,5 @@ impl<'c> Machine<'c> {
             finds_deadlocks,
             rules,
         }
-    }
-
-    /// The machine of single runs, which knows nothing of the program beforehand.
-    pub(super) fn plain(code: &'c Code<'c>, kinds: &[Kind]) -> Machine<'c> {
-        let sharing = if kinds.contains(&Kind::DataRace) {
-            Sharing::Marked
-        } else {
-            Sharing::Safe
-        };
-        Machine::new(code, kinds, false, &|_| sharing)
     }
 }

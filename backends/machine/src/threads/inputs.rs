@@ -4,7 +4,7 @@
 //! needs one value: each in turn if there are few, and otherwise a sample, which proves nothing.
 
 use super::code::Site;
-use super::interpret::{Deed, Flow, Host, Interpreter, Question, Stop, stop};
+use super::interpret::{Flow, Host, Interpreter, Stop, stop};
 use super::object::OpenInput;
 use cranelift_entity::EntityRef;
 use scoopc_ir::*;
@@ -12,14 +12,6 @@ use scoopc_ir::*;
 const MAX_ENUMERATED: i128 = 256;
 /// A step that has come this far, or has chosen before, pauses first: each choice runs it again.
 const MAX_EDGES_BEFORE_CHOICE: u64 = 200;
-
-fn bounds(ty: Type) -> (i128, i128) {
-    match ty {
-        Type::Bool => (0, 1),
-        Type::Int(int) => (int.min(), int.max()),
-        _ => (i64::MIN.into(), i64::MAX.into()),
-    }
-}
 
 fn value_of(number: i128, ty: Type) -> Value {
     match ty {
@@ -42,33 +34,19 @@ struct Uses {
 impl<H: Host> Interpreter<'_, H> {
     pub(super) fn havoc(&mut self, var: Option<Var>, input: InputId) {
         let ticket = self.host.event(self.thread);
-        let Input { ty, range, .. } = &self.code.program.inputs[input];
-        let (low, high) = range.as_ref().map_or(bounds(*ty), |it| {
-            (i128::from(*it.start()), i128::from(*it.end()))
-        });
-        let given = self.host.given(Question::Input(input));
-        let value = match (given, *ty) {
-            (Some(bits), Type::Int(int)) => {
-                Value::Bits(int.widen(int.wrap(bits)).clamp(low, high) as i64)
-            }
-            (Some(bits), Type::Bool) => Value::bool(bits != 0),
-            (Some(bits), Type::F32) => Value::real((Value::Bits(bits).as_real() as f32).into()),
-            (Some(bits), Type::F64 | Type::Addr) => Value::Bits(bits),
-            _ => value_of(0.clamp(low, high), *ty),
-        };
+        let declared = &self.code.program.inputs[input];
+        let (low, high) = declared.bounds().into_inner();
+        let value = value_of(0.clamp(low, high), declared.ty);
         self.host.decide(ticket, value.bits());
-        self.host.tell(self.thread, Deed::Input(input, &value));
         if let Some(var) = var {
             self.set(var, value);
-            if given.is_none() {
-                self.open(OpenInput {
-                    index: self.index_of(var),
-                    input,
-                    low,
-                    high,
-                    ticket,
-                });
-            }
+            self.open(OpenInput {
+                index: self.index_of(var),
+                input,
+                low,
+                high,
+                ticket,
+            });
         }
     }
 
@@ -111,7 +89,7 @@ impl<H: Host> Interpreter<'_, H> {
 
     /// Some value of the type, between the bounds.
     pub(super) fn pick(&mut self, ty: Type, range: Option<(i128, i128)>, what: &str) -> Value {
-        let (low, high) = range.unwrap_or(bounds(ty));
+        let (low, high) = range.unwrap_or(ty.bounds().into_inner());
         if high - low < MAX_ENUMERATED {
             return value_of(low + self.choose((high - low + 1) as usize) as i128, ty);
         }
@@ -228,8 +206,8 @@ impl<H: Host> Interpreter<'_, H> {
         let is_it = |operand: &Expr| match operand {
             Expr::Apply(Op::To(wide), narrow @ Type::Int(_), inner) => {
                 inner[0] == Expr::Var(var)
-                    && bounds(*wide).0 <= bounds(*narrow).0
-                    && bounds(*narrow).1 <= bounds(*wide).1
+                    && wide.bounds().start() <= narrow.bounds().start()
+                    && narrow.bounds().end() <= wide.bounds().end()
                     && matches!(wide, Type::Int(_))
             }
             _ => *operand == Expr::Var(var),

@@ -1,6 +1,6 @@
-//! Takes a thread's edges, one at a time or a step at a time.
+//! Takes a thread's edges, a step at a time.
 
-use super::block::{Block, Mark};
+use super::block::Block;
 use super::code::{Boundary, Code, Machine, Site};
 use super::object::{Named, Object, Phase, Thread};
 use cranelift_entity::EntityRef;
@@ -13,10 +13,7 @@ const MAX_FRAMES: usize = 200_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fault {
-    /// With a noun phrase for it.
-    Violation(Kind, String),
-    /// The access, and the mark that it meets on this object.
-    Race(u32, Mark, Mark),
+    Violation(Kind),
     /// These accesses conflict, so they must be exposed.
     Conflict([Site; 2]),
 }
@@ -29,7 +26,7 @@ pub enum Stop {
     /// It stands before an edge, of its own accord.
     Pause,
     Ended,
-    Halt(i64),
+    Halt,
     Fault(Fault),
     /// The run needs something that is not modelled.
     Gap(String),
@@ -42,28 +39,6 @@ pub type Flow<T = ()> = Result<T, Box<Stop>>;
 #[cold]
 pub fn stop<T>(stop: Stop) -> Flow<T> {
     Err(Box::new(stop))
-}
-
-/// What a choice is about.
-#[derive(Clone, Copy)]
-pub enum Question {
-    Input(InputId),
-    /// Memory that was never written, or the ways of condition variables.
-    Other,
-}
-
-/// What an edge has done, for those who tell of it.
-pub enum Deed<'a> {
-    Input(InputId, &'a Value),
-    Read(&'a Value, Type, &'a Value),
-    /// The address, the type, and the value before and after.
-    Write(&'a Value, Type, Option<Value>, &'a Value),
-    /// A verb, and the address that it applies to.
-    OnAddress(&'static str, &'a Value),
-    /// A verb, and a thread's object.
-    OnThread(&'static str, u32),
-    Output(&'a Value),
-    Sleep(i64),
 }
 
 /// Where the objects are, and who makes the choices.
@@ -80,11 +55,6 @@ pub trait Host {
     /// Picks one of `count` values that stand for more. The first ones matter most.
     fn sample(&mut self, count: usize, what: &dyn Fn() -> String) -> usize;
 
-    /// The answer, if it is fixed beforehand.
-    fn given(&mut self, _question: Question) -> Option<i64> {
-        None
-    }
-
     /// The thread takes an edge that is an event. Returns a ticket for [`Host::decide`].
     fn event(&mut self, _thread: &Thread) -> u32 {
         0
@@ -100,15 +70,6 @@ pub trait Host {
 
     /// The event, and those since, have not happened after all.
     fn withdraw(&mut self, _ticket: u32) {}
-
-    fn listens(&self) -> bool {
-        false
-    }
-
-    fn tell(&mut self, _thread: &Thread, _deed: Deed) {}
-
-    /// In a single run, conflicts that are no races do not matter, and a blocked region is undone.
-    fn is_single_run(&self) -> bool;
 
     fn block(&mut self, object: u32) -> Flow<&Block> {
         let Object::Block(block) = self.get(object)? else {
@@ -145,8 +106,6 @@ pub struct Interpreter<'r, H> {
     pub has_chosen: bool,
     /// Has the atomic region changed anything that others can see?
     pub has_written: bool,
-    /// The thread at the start of its atomic region.
-    pub saved: Option<Thread>,
 }
 
 impl<'r, H: Host> Interpreter<'r, H> {
@@ -161,7 +120,6 @@ impl<'r, H: Host> Interpreter<'r, H> {
             ticket: 0,
             has_chosen: false,
             has_written: false,
-            saved: None,
         }
     }
 
@@ -187,7 +145,7 @@ impl<'r, H: Host> Interpreter<'r, H> {
 
     /// Takes edges until the thread stops, or is told to pause.
     #[inline]
-    pub fn advance(&mut self, mut pauses: impl FnMut(&mut Self) -> bool) -> Stop {
+    fn advance(&mut self, mut pauses: impl FnMut(&mut Self) -> bool) -> Stop {
         let mut run = || -> Flow {
             self.lift_marks()?;
             while !pauses(self) {
@@ -199,19 +157,8 @@ impl<'r, H: Host> Interpreter<'r, H> {
             }
             Ok(())
         };
-        let mut stop = run().map_or_else(|stop| *stop, |()| Stop::Pause);
-        // An assumption that fails in an atomic region is how SV-COMP's programs wait.
-        if matches!(stop, Stop::Halt(_))
-            && self.saved.is_some()
-            && self.thread.depth > 0
-            && !self.has_written
-            && !self.machine.finds_deadlocks
-        {
-            stop = self
-                .wait_for::<()>(Vec::new())
-                .map_or_else(|stop| *stop, |()| stop);
-        }
-        if matches!(stop, Stop::Halt(_)) {
+        let stop = run().map_or_else(|stop| *stop, |()| Stop::Pause);
+        if matches!(stop, Stop::Halt) {
             self.thread.phase = Phase::Halting;
         }
         self.put_marks().map_or_else(|stop| *stop, |()| stop)
@@ -231,15 +178,15 @@ impl<'r, H: Host> Interpreter<'r, H> {
 
     /// A violation if its kind is checked, and otherwise the end of the run.
     #[cold]
-    pub fn fail<T>(&mut self, kind: Kind, what: impl Into<String>) -> Flow<T> {
+    pub fn fail<T>(&mut self, kind: Kind) -> Flow<T> {
         if !self.machine.kinds.contains(&kind) {
-            return stop(Stop::Halt(1));
+            return stop(Stop::Halt);
         }
-        stop(Stop::Fault(Fault::Violation(kind, what.into())))
+        stop(Stop::Fault(Fault::Violation(kind)))
     }
 
     #[inline]
-    pub fn base(&self) -> usize {
+    fn base(&self) -> usize {
         self.thread.frames.last().map_or(0, |top| top.base as usize)
     }
 
@@ -315,7 +262,7 @@ impl<'r, H: Host> Interpreter<'r, H> {
             Action::Check(_, check) => {
                 let check = &self.code.program.checks[*check];
                 self.host.event(self.thread);
-                return self.fail(check.kind, &check.description);
+                return self.fail(check.kind);
             }
             Action::Memory(action) => {
                 self.ticket = self.host.event(self.thread);
@@ -337,16 +284,8 @@ impl<'r, H: Host> Interpreter<'r, H> {
                 args,
                 ..
             } => return self.call(*callee, args),
-            Action::Halt(status) => return stop(Stop::Halt(self.eval(status).bits())),
-            Action::Output(text) if self.host.listens() => self.host.tell(
-                self.thread,
-                Deed::Output(&text.eval(&self.thread.values[self.base()..])),
-            ),
-            Action::Sleep(time) => self.host.tell(
-                self.thread,
-                Deed::Sleep(time.eval_bits(&self.thread.values[self.base()..])),
-            ),
-            Action::Output(_) => {}
+            Action::Halt(_) => return stop(Stop::Halt),
+            Action::Output(_) | Action::Sleep(_) => {}
             Action::Unsupported(what) => return self.gap(what),
             _ => unreachable!("the verifier allows no regions among threads"),
         }
@@ -394,23 +333,5 @@ impl<'r, H: Host> Interpreter<'r, H> {
 
 /// The innermost procedure that the user wrote, and the place in it.
 pub fn users_frame(program: &Program, thread: &Thread) -> (ProcId, Span) {
-    let mut places = thread.frames.iter().rev().filter_map(|frame| {
-        Some((
-            frame.proc,
-            program.procs[frame.proc].locations[frame.loc]
-                .edges
-                .first()?
-                .span,
-        ))
-    });
-    let nowhere = Span {
-        file: FileId::new(0),
-        line: 1,
-        column: 1,
-    };
-    places
-        .clone()
-        .find(|place| program.is_users(place.1))
-        .or(places.next_back())
-        .unwrap_or((program.entry, nowhere))
+    program.users_place(thread.frames.iter().map(|frame| (frame.proc, frame.loc)))
 }

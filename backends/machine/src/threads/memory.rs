@@ -2,7 +2,7 @@
 
 use super::block::{Block, Contents, Mark, Touch};
 use super::code::{Sharing, Site};
-use super::interpret::{Deed, Fault, Flow, Host, Interpreter, Stop, stop};
+use super::interpret::{Fault, Flow, Host, Interpreter, Stop, stop};
 use super::object::Object;
 use scoopc_ir::*;
 use std::ops::Range;
@@ -14,14 +14,6 @@ const RECENT_MARKS: usize = 16;
 impl Touch {
     fn ends_life(self) -> bool {
         matches!(self, Touch::Free | Touch::Leave)
-    }
-
-    pub fn noun(self) -> &'static str {
-        match self {
-            Touch::Read => "read",
-            Touch::Write => "write",
-            Touch::Free | Touch::Leave => "free",
-        }
     }
 }
 
@@ -73,19 +65,13 @@ impl<H: Host> Interpreter<'_, H> {
         site: Site,
         leaves_mark: bool,
     ) -> Flow<(u32, Range<u32>)> {
-        let (noun, offset) = (touch.noun(), address.bits());
+        let (machine, offset) = (self.machine, address.bits());
         let Some(object) = address.object() else {
-            let what = if (0..4096).contains(&offset) {
-                "a null"
-            } else {
-                "an invalid"
-            };
-            return self.fail(Kind::Memory, format!("a {noun} through {what} pointer"));
+            return self.fail(Kind::Memory);
         };
-        let (machine, is_single_run) = (self.machine, self.host.is_single_run());
         let (sharing, is_atomic) = (machine.rules[site.0][site.1].0, self.thread.depth > 0);
         let block = self.host.block(object)?;
-        let (declaration, length, is_alive) = (block.declaration, block.size(), block.is_alive);
+        let (length, is_alive) = (block.size(), block.is_alive);
         let is_inside = offset >= 0 && size >= 0 && size <= i64::from(length) - offset;
         let (start, end) = if is_inside && !touch.ends_life() {
             (offset as u32, (offset + size) as u32)
@@ -109,11 +95,10 @@ impl<H: Host> Interpreter<'_, H> {
                 && touch != Touch::Leave
                 && other.touch != Touch::Leave
             {
-                return stop(Stop::Fault(Fault::Race(object, own, *other)));
+                return stop(Stop::Fault(Fault::Violation(Kind::DataRace)));
             }
             let is_exposed = |site: Site| machine.rules[site.0][site.1].0 == Sharing::Exposed;
             if is_plain
-                && !is_single_run
                 && !(is_exposed(other.site) && (is_exposed(site) || is_atomic || !leaves_mark))
             {
                 return stop(Stop::Fault(Fault::Conflict([site, other.site])));
@@ -121,21 +106,7 @@ impl<H: Host> Interpreter<'_, H> {
         }
         let is_read_only = self.code.is_read_only(object);
         if !(is_alive && is_inside) || is_read_only && touch != Touch::Read {
-            let name = self.code.program.blocks[declaration].description();
-            return self.fail(
-                Kind::Memory,
-                match (is_alive, &self.code.program.blocks[declaration].storage) {
-                    (false, Storage::Heap) if touch == Touch::Free => {
-                        format!("a second free of {name}")
-                    }
-                    (false, Storage::Heap) => format!("a {noun} of {name}, after its free"),
-                    (false, _) => format!("a {noun} of {name}, after the end of its scope"),
-                    _ if is_inside => format!("a {noun} of the constant {name}"),
-                    _ => format!(
-                        "a {noun} of {size} bytes at offset {offset} of {name}, which has {length}"
-                    ),
-                },
-            );
+            return self.fail(Kind::Memory);
         }
         let is_watched =
             sharing == Sharing::Marked || sharing == Sharing::Exposed && machine.finds_races;
@@ -236,8 +207,6 @@ impl<H: Host> Interpreter<'_, H> {
                 Value::Bits(0) => {}
                 address => {
                     let object = self.block_to_free(&address, site)?;
-                    self.host
-                        .tell(self.thread, Deed::OnAddress("frees", &address));
                     self.host.block_mut(object)?.kill();
                 }
             },
@@ -264,15 +233,12 @@ impl<H: Host> Interpreter<'_, H> {
                 self.tie(source, range.clone())?;
                 let excerpt = self.host.block(source)?.excerpt(range, word);
                 let (object, range) = self.reach(&to, size, Touch::Write, site, true)?;
-                self.host
-                    .tell(self.thread, Deed::OnAddress("copies to", &to));
                 self.host.block_mut(object)?.paste(range, excerpt, word);
             }
             MemoryAction::Fill { to, byte, size } => {
                 let (to, byte) = (self.eval(to), self.eval(byte).bits() as u8);
                 let size = self.eval(size).bits();
                 let (object, range) = self.reach(&to, size, Touch::Write, site, true)?;
-                self.host.tell(self.thread, Deed::OnAddress("fills", &to));
                 self.host.block_mut(object)?.fill(range, byte, word);
             }
         }
@@ -303,7 +269,6 @@ impl<H: Host> Interpreter<'_, H> {
                 Contents::Unset => return self.read_uninitialised(var, object, range),
             };
         self.thread.has_numeric_addresses |= ty != Type::Addr && value.object().is_some();
-        self.host.tell(self.thread, Deed::Read(address, ty, &value));
         self.set(var, value);
         Ok(())
     }
@@ -319,14 +284,6 @@ impl<H: Host> Interpreter<'_, H> {
             true,
         )?;
         let word = program.size_of(Type::Addr);
-        if self.host.listens() {
-            let old = match self.host.block(object)?.read(range.clone(), ty, word) {
-                Contents::Value(old) => Some(old),
-                _ => None,
-            };
-            self.host
-                .tell(self.thread, Deed::Write(address, ty, old, &value));
-        }
         let block = self.host.block_mut(object)?;
         match source {
             Some(source) => block.write_tied(range, source, word),
@@ -353,13 +310,7 @@ impl<H: Host> Interpreter<'_, H> {
             let declaration = self.host.block(object)?.declaration;
             if self.code.program.blocks[declaration].storage != Storage::Heap || address.bits() != 0
             {
-                return self.fail(
-                    Kind::Memory,
-                    format!(
-                        "a free of an address in {} that no allocation gave",
-                        self.code.program.blocks[declaration].description()
-                    ),
-                );
+                return self.fail(Kind::Memory);
             }
         }
         Ok(self.reach(address, 0, Touch::Free, site, true)?.0)

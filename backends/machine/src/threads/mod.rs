@@ -1,4 +1,5 @@
-//! Threads that share memory: the interpreter, as a transition system and for single runs.
+//! Threads that share memory, as a transition system. A state has no layout of memory, and leaves
+//! its inputs open, so it stands for many runs. Those are made by `scoopc-runner`.
 //!
 //! A step of a thread is one action that synchronises, and all the plain accesses up to the next.
 //! Those leave *marks* on the bytes they touch, until the thread synchronises again. An access that
@@ -8,25 +9,17 @@
 
 mod block;
 mod code;
-mod hunt;
+mod events;
 mod inputs;
 mod interpret;
 mod memory;
-mod narrator;
 mod numbers;
 mod object;
 mod pages;
-mod replay;
-mod run;
 mod synchronise;
 mod system;
 mod uninitialised;
-mod world;
 
 pub use code::{Code, Machine, Sharing, Site};
-pub use hunt::Hunter;
 pub use interpret::Fault;
-pub use narrator::{Landmark, Passage};
-pub use replay::{Counterexample, landmarks, replay};
-pub use run::run;
 pub use system::{Label, System};

@@ -2,7 +2,7 @@
 
 use super::block::Touch;
 use super::code::{Boundary, Site};
-use super::interpret::{Deed, Flow, Host, Interpreter, Question, Stop, stop};
+use super::interpret::{Flow, Host, Interpreter, Stop, stop};
 use super::object::{Named, Object, Phase, Thread};
 use scoopc_ir::{Expr, Kind, LockMode, ThreadAction, Value};
 
@@ -26,7 +26,6 @@ impl<H: Host> Interpreter<'_, H> {
                 if name > 0 {
                     self.host.names(self.code)?[name - 1] = Named::Running(child);
                 }
-                self.host.tell(self.thread, Deed::OnThread("starts", child));
                 result.inspect(|&var| self.set(var, Value::Bits(name as i64)));
             }
             Join { result, thread } => {
@@ -47,10 +46,6 @@ impl<H: Host> Interpreter<'_, H> {
             Begin => {
                 if self.thread.depth == 0 {
                     self.thread.marks.clear();
-                    self.saved = self
-                        .host
-                        .is_single_run()
-                        .then(|| self.thread.frozen(self.code));
                     self.has_written = false;
                 }
                 self.thread.depth += 1;
@@ -88,13 +83,6 @@ impl<H: Host> Interpreter<'_, H> {
                     self.machine
                         .has_failed_try
                         .store(true, std::sync::atomic::Ordering::Relaxed);
-                    self.host.tell(
-                        self.thread,
-                        Deed::OnAddress(
-                            "fails to lock",
-                            &address.eval(&self.thread.values[self.base()..]),
-                        ),
-                    );
                 }
                 self.set(*var, Value::bool(is_taken));
             }
@@ -102,16 +90,9 @@ impl<H: Host> Interpreter<'_, H> {
                 let (object, offset) = self.lock_at(address, site)?;
                 let (me, holders) = (self.me, &mut self.host.block_mut(object)?.holders);
                 let Some(index) = holders.iter().position(|it| (it.0, it.1) == (offset, me)) else {
-                    return self.fail(
-                        Kind::Memory,
-                        "an unlock by a thread that does not hold the lock",
-                    );
+                    return self.fail(Kind::Memory);
                 };
                 holders.remove(index);
-                self.host.tell(
-                    self.thread,
-                    Deed::OnAddress("unlocks", &address.eval(&self.thread.values[self.base()..])),
-                );
             }
             Enlist(address)
             | Park(address)
@@ -155,15 +136,10 @@ impl<H: Host> Interpreter<'_, H> {
         if self.thread.depth > 0 && self.has_written {
             return self.gap("a wait in an atomic region that has had effects");
         }
-        if let Some(mut saved) = self.saved.take().filter(|_| self.thread.depth > 0) {
-            saved.thaw(self.code);
-            *self.thread = saved;
-        }
         stop(Stop::Blocked(threads))
     }
 
     pub(super) fn end(&mut self, result: Value) -> Flow {
-        self.host.tell(self.thread, Deed::OnThread("ends", self.me));
         if let Some(index) = (self.thread.name as usize).checked_sub(1) {
             *self
                 .host
@@ -186,14 +162,9 @@ impl<H: Host> Interpreter<'_, H> {
             Some(Named::Running(thread)) => self.wait_for(vec![thread]),
             Some(Named::Ended(result)) => {
                 self.host.names(self.code)?[name - 1] = Named::Nobody;
-                self.host
-                    .tell(self.thread, Deed::OnThread("joins", name as u32));
                 Ok(result)
             }
-            _ => self.fail(
-                Kind::Memory,
-                "a join of a thread that was never started, or was joined before",
-            ),
+            _ => self.fail(Kind::Memory),
         }
     }
 
@@ -201,7 +172,7 @@ impl<H: Host> Interpreter<'_, H> {
         let address = self.eval(address);
         let (object, range) = self.reach(&address, 1, Touch::Read, site, false)?;
         if self.code.is_read_only(object) {
-            return self.fail(Kind::Memory, "the use of a constant as a lock");
+            return self.fail(Kind::Memory);
         }
         Ok((object, range.start))
     }
@@ -219,26 +190,13 @@ impl<H: Host> Interpreter<'_, H> {
                 holders.partition_point(|it| it.0 <= offset),
                 (offset, self.me, mode),
             );
-            let verb = if mode == LockMode::Shared {
-                "locks for reading"
-            } else {
-                "locks"
-            };
-            self.host.tell(
-                self.thread,
-                Deed::OnAddress(verb, &address.eval(&self.thread.values[self.base()..])),
-            );
         }
         Ok(rivals)
     }
 
-    /// One of `count` ways, of which the host may know.
+    /// One of `count` ways, which the event records.
     fn way(&mut self, count: usize) -> usize {
-        let given = self
-            .host
-            .given(Question::Other)
-            .map(|it| (it as usize).min(count - 1));
-        let way = given.unwrap_or_else(|| self.choose(count));
+        let way = self.choose(count);
         self.host.decide(self.ticket, way as i64);
         way
     }
@@ -249,9 +207,9 @@ impl<H: Host> Interpreter<'_, H> {
         let waiters = &self.host.block(object)?.waiters;
         let these = waiters.partition_point(|it| it.0 < offset)
             ..waiters.partition_point(|it| it.0 <= offset);
-        let verb = match action {
+        match action {
             ThreadAction::Park(_) if waiters.contains(&entry) => return self.wait_for(Vec::new()),
-            ThreadAction::Park(_) => "wakes from",
+            ThreadAction::Park(_) => {}
             ThreadAction::Notify { all, .. } => {
                 if !these.is_empty() {
                     let first = these.start + if *all { 0 } else { self.way(these.len()) };
@@ -260,7 +218,6 @@ impl<H: Host> Interpreter<'_, H> {
                         .waiters
                         .drain(first..if *all { these.end } else { first + 1 });
                 }
-                if *all { "broadcasts on" } else { "signals" }
             }
             _ => {
                 if self.machine.finds_deadlocks && self.way(2) == 1 {
@@ -269,13 +226,8 @@ impl<H: Host> Interpreter<'_, H> {
                         .waiters
                         .insert(these.end, entry);
                 }
-                "waits on"
             }
-        };
-        self.host.tell(
-            self.thread,
-            Deed::OnAddress(verb, &address.eval(&self.thread.values[self.base()..])),
-        );
+        }
         Ok(())
     }
 }

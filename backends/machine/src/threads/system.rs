@@ -1,14 +1,13 @@
 //! A program of threads as a transition system: each thread and each block is a component.
 
 use super::code::{Boundary, Code, Machine};
+use super::events::Recorder;
 use super::interpret::{Fault, Flow, Host, Interpreter, Stop, stop, users_frame};
 use super::object::{Named, Object, Phase, Thread};
-use super::replay::Counterexample;
-use super::world::World;
 use cranelift_entity::EntityRef;
 use foldhash::fast::FixedState;
 use indexmap::{IndexMap, IndexSet};
-use scoopc_ir::{ProcId, Span};
+use scoopc_ir::{Counterexample, ProcId, Span};
 use scoopc_search::*;
 use std::borrow::Cow;
 
@@ -191,10 +190,6 @@ impl<'a, 'v: 'a> Host for Window<'a, 'v, '_> {
         self.gap.get_or_insert_with(what);
         self.choose(count.min(SAMPLES))
     }
-
-    fn is_single_run(&self) -> bool {
-        false
-    }
 }
 
 impl<'m> System<'m> {
@@ -214,17 +209,12 @@ impl<'m> System<'m> {
 
     /// Runs the steps again, for their events.
     pub fn counterexample(&self, trace: &Trace<Self>) -> Counterexample {
-        let mut world = World::new(self.machine, fastrand::Rng::with_seed(0));
-        world.events = Some(Vec::new());
+        let mut recorder = Recorder::new(self.machine);
         let mut threads = foldhash::HashMap::from_iter([(Slot::new(0), 0)]);
         for label in &trace.labels {
-            world.script = label.choices.iter().rev().copied().collect();
-            threads.extend(label.children.iter().copied().zip(world.threads.len()..));
-            if let Some(&thread) = threads
-                .get(&label.actor)
-                .filter(|&&it| it < world.threads.len())
-            {
-                world.step(thread);
+            threads.extend(label.children.iter().copied().zip(recorder.threads.len()..));
+            if let Some(&thread) = threads.get(&label.actor) {
+                recorder.step(thread, &label.choices);
             }
         }
         let stuck = match &trace.violation {
@@ -235,8 +225,8 @@ impl<'m> System<'m> {
                 .collect(),
         };
         Counterexample {
-            events: world.events.unwrap_or_default(),
             stuck,
+            ..recorder.run
         }
     }
 }
@@ -411,7 +401,7 @@ impl<'m> System<'m> {
             Stop::Gap(reason) => return Ok((Effect::Unsupported(reason.into()), Vec::new())),
             Stop::Blocked(_) | Stop::Nonsense => return stop(ending),
             // No other thread gets to see what it did last.
-            Stop::Halt(_)
+            Stop::Halt
                 if thread.depth > 0
                     || !goes_first
                         && window.fresh.is_empty()
@@ -423,7 +413,7 @@ impl<'m> System<'m> {
                     stop(ending)
                 };
             }
-            Stop::Halt(_) => {
+            Stop::Halt => {
                 thread = Thread {
                     phase: Phase::Halting,
                     ..Thread::default()

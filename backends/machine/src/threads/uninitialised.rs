@@ -49,10 +49,7 @@ impl<H: Host> Interpreter<'_, H> {
     /// Reads bytes of which some were never written.
     pub(super) fn read_uninitialised(&mut self, var: Var, object: u32, range: Range<u32>) -> Flow {
         let bytes = self.bytes(object, range.clone())?;
-        if !self.host.listens()
-            && self.thread.depth == 0
-            && bytes.iter().all(|it| *it == Byte::Unset)
-        {
+        if self.thread.depth == 0 && bytes.iter().all(|it| *it == Byte::Unset) {
             self.tie(object, range.clone())?;
         }
         let bytes = self.bytes(object, range.clone())?;
@@ -75,9 +72,7 @@ impl<H: Host> Interpreter<'_, H> {
         let bytes = self.bytes(object, range.clone())?;
         let mut chosen = [0; 8];
         if !bytes.iter().all(|it| matches!(it, Byte::Known(_))) {
-            if !self.host.listens()
-                && let Err(pause) = self.prepare_choice()
-            {
+            if let Err(pause) = self.prepare_choice() {
                 if is_event {
                     self.host.withdraw(self.ticket);
                 }
@@ -88,10 +83,7 @@ impl<H: Host> Interpreter<'_, H> {
                 "the uninitialised contents of {}",
                 self.code.program.blocks[declaration].description()
             );
-            let value = match self.host.given(super::interpret::Question::Other) {
-                Some(bits) => Value::Bits(bits),
-                None => self.pick(ty, None, &what),
-            };
+            let value = self.pick(ty, None, &what);
             if is_event {
                 self.host.decide(self.ticket, value.bits());
             }

@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
 const FORMAT_VERSION: u32 = 2;
+/// What names the compiler's own locations is stored with this, since another release has others.
+pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 /// A run or a certificate, in the form that is stored.
 pub trait Content: Serialize + DeserializeOwned {

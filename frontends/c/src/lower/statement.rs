@@ -142,7 +142,7 @@ impl<'a> Compiler<'a> {
             self.body.on_break.replace(end),
             self.body.on_continue.replace(next),
         );
-        let result = self.statements(node.get("body"));
+        let result = self.scoped(|this| this.statements(node.get("body")));
         (self.body.on_break, self.body.on_continue) = outer;
         result?;
         self.body.flow_into(next.loc);

@@ -10,10 +10,12 @@ mod race_checks;
 mod regions;
 mod slice;
 mod statics;
+mod streamline;
 mod unroll;
 
 pub use race_checks::add_race_checks;
 pub use slice::slice;
+pub use streamline::streamline;
 pub use unroll::CountedLoop;
 
 use crate::debug_verify;

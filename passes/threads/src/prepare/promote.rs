@@ -94,7 +94,7 @@ pub fn thread_locals(proc: &mut Proc, program: &Program) -> bool {
 }
 
 /// A stack block of constant size that one location makes.
-struct Candidate {
+pub struct Candidate {
     made_at: Loc,
     block: BlockId,
     size: i64,
@@ -105,7 +105,7 @@ struct Candidate {
 /// The variables that hold only addresses in one candidate: its own variable, and an offset.
 type Aliases = HashMap<Var, (Var, i64)>;
 
-fn resolve(expr: &Expr, aliases: &Aliases) -> Option<(Var, i64)> {
+pub fn resolve(expr: &Expr, aliases: &Aliases) -> Option<(Var, i64)> {
     match expr {
         Expr::Var(var) => aliases.get(var).copied(),
         Expr::Apply(Op::Offset, _, operands) => resolve(&operands[0], aliases)
@@ -115,7 +115,7 @@ fn resolve(expr: &Expr, aliases: &Aliases) -> Option<(Var, i64)> {
     }
 }
 
-fn candidates(proc: &Proc, program: &Program) -> (HashMap<Var, Candidate>, Aliases) {
+pub fn candidates(proc: &Proc, program: &Program) -> (HashMap<Var, Candidate>, Aliases) {
     let mut definitions = SecondaryMap::<Var, u32>::new();
     for var in proc
         .edges()

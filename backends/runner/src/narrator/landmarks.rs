@@ -1,8 +1,7 @@
 //! A run as the places that a witness for another tool names.
 
 use super::Narrator;
-use crate::threads::interpret::{Fault, users_frame};
-use crate::threads::world::World;
+use crate::world::World;
 use scoopc_ir::*;
 
 /// A place that a thread passes, as a witness for another tool names it.
@@ -24,20 +23,16 @@ pub enum Passage {
 }
 
 impl Narrator<'_> {
-    /// The run up to a fault of the thread with this index.
-    pub fn landmarks(&self, world: &World, index: usize, fault: &Fault) -> Vec<Landmark> {
-        let program = self.code.program;
-        let mut ends = vec![(index, users_frame(program, world.thread(index)).1)];
+    /// The run up to the fault of the thread that moved last.
+    pub fn landmarks(&self, world: &World) -> Vec<Landmark> {
+        let failing = &world.threads[world.running as usize];
+        let mut ends = vec![(world.running, failing.place(self.program).1)];
         let mut notes = Vec::from_iter(&self.notes);
-        if let &Fault::Race(object, _, mark) = fault {
-            // The other thread stops before its access.
-            let (rival, span) = self.source_of(world, index, object, mark);
-            let access = notes
-                .iter()
-                .rposition(|note| (note.thread, note.span) == (rival, span));
-            let mut positions = 0..;
-            notes.retain(|note| positions.next() < access || note.thread != rival);
-            ends.insert(0, (rival, span));
+        if let Some(rival) = world.sighting {
+            // The other thread of a race stops before its access. Of the rest, only what happens
+            // before the failing one is needed, and none of that waits for it.
+            notes.retain(|note| note.edges < rival.edges || failing.clock.knows(note.epoch));
+            ends.insert(0, (rival.thread, rival.span));
         }
         let mut last = 0;
         notes.retain(|note| {
@@ -52,8 +47,8 @@ impl Narrator<'_> {
                 .map(|(thread, span)| (thread, span, Passage::Fault)),
         );
         all.map(|(thread, span, passage)| Landmark {
-            thread,
-            position: program.position(span),
+            thread: thread as usize,
+            position: self.program.position(span),
             passage,
         })
         .collect()

@@ -1,6 +1,8 @@
 //! Picks from the notes of a run those that a reader needs.
 
-use super::{Narrator, Note, THREAD};
+use super::names::thread_name;
+use super::{Narrator, Note};
+use crate::World;
 use foldhash::{HashMap, HashSet};
 use scoopc_ir::*;
 
@@ -9,13 +11,13 @@ pub(super) const MAX_PREPARATION: usize = 12;
 
 impl Narrator<'_> {
     /// The notes that matter, with those of one thread at one line joined.
-    pub(super) fn steps(&self) -> Vec<Step> {
+    pub(super) fn steps(&self, world: &World) -> Vec<Step> {
         let (mut first_user, mut shared, mut written) =
             (HashMap::default(), HashSet::default(), HashSet::default());
         let start = self
             .notes
             .iter()
-            .position(|note| note.action.contains(THREAD))
+            .position(|note| note.object.is_some() || self.untold > 0)
             .unwrap_or(0);
         for (position, note) in self.notes.iter().enumerate() {
             let Some((object, is_write)) = note.access else {
@@ -27,7 +29,7 @@ impl Narrator<'_> {
             );
             written.extend(Some(object).filter(|_| is_write && position >= start));
         }
-        let is_alone = self.threads.len() == 1;
+        let is_alone = world.threads.len() == 1;
         let is_idle = |change: &Change| change.old == change.new;
         let matters = |&(position, note): &(usize, &Note)| {
             note.access.is_none_or(|(object, is_write)| {
@@ -45,15 +47,13 @@ impl Narrator<'_> {
         };
         let mut steps = Vec::<Step>::new();
         for (_, note) in self.notes.iter().enumerate().filter(matters) {
-            let action = match note.action.split_once(THREAD) {
-                Some((verb, number)) => {
-                    format!("{verb}{}", self.thread_name(number.parse().unwrap_or(0)))
-                }
+            let action = match note.object {
+                Some(other) => format!("{} {}", note.action, thread_name(world, other)),
                 None => note.action.clone(),
             };
             let (processor, position) = (
-                self.thread_name(note.thread),
-                self.code.program.position(note.span),
+                thread_name(world, note.thread),
+                self.program.position(note.span),
             );
             let is_same_line = |last: &&mut Step| {
                 last.processor == processor
@@ -75,6 +75,14 @@ impl Narrator<'_> {
                 last.changes
                     .extend(note.change.clone().filter(|it| !is_idle(it)))
             });
+        }
+        if let Some(first) = steps
+            .get_mut(usize::from(
+                self.notes.first().is_some_and(|it| it.edges < self.untold),
+            ))
+            .filter(|_| self.untold > 0)
+        {
+            first.action = format!("after a long run that is left out, {}", first.action);
         }
         steps
     }

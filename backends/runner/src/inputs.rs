@@ -1,0 +1,248 @@
+//! The world outside a run: where its choices come from, and where its output goes.
+
+use crate::interpret::Turn;
+use crate::memory::Memory;
+use crate::schedule::{Choice, Uninitialised};
+use scoopc_ir::*;
+use scoopc_jit::Frame;
+use scoopc_schedule::{Console, NANOSECONDS_PER_EDGE};
+use std::collections::VecDeque;
+
+/// The samples that come first are the likeliest, since small numbers keep runs short.
+const LIKELY_SAMPLES: usize = 5;
+/// A ranged input with more values is a generator of random numbers.
+const MAX_COUNT: i128 = 1 << 20;
+
+/// What a choice is about. The answer 0 is the usual one.
+#[derive(Clone, Copy)]
+pub enum Question {
+    Input(InputId),
+    WakesSpuriously,
+    /// Which of so many, from the one that has waited longest.
+    Waiter(usize),
+}
+
+/// The console's input. It keeps what it has read, so that the run can be made again.
+#[derive(Default)]
+pub struct Keyboard {
+    pub typed: VecDeque<u8>,
+    pub consumed: Vec<u8>,
+    /// Whether more may be read.
+    pub is_live: bool,
+}
+
+pub enum Inputs<'c> {
+    Sampled,
+    Typed(Keyboard),
+    /// The choices to come, and the bytes that blocks start with.
+    Recorded(&'c [Choice], &'c [Uninitialised]),
+    /// This answer for the next edge.
+    Given(i64),
+}
+
+pub struct Outside<'c> {
+    pub inputs: Inputs<'c>,
+    pub console: Option<&'c mut dyn Console>,
+    /// In milliseconds since 1970.
+    pub start_time: i64,
+    /// Output that may end within a character.
+    unwritten: Vec<u8>,
+}
+
+impl<'c> Outside<'c> {
+    pub fn silent(inputs: Inputs<'c>) -> Outside<'c> {
+        // Any time after 1970 serves a run that has no console.
+        Outside {
+            inputs,
+            console: None,
+            start_time: 1_000_000_000_000,
+            unwritten: Vec::new(),
+        }
+    }
+
+    pub fn new(inputs: Inputs<'c>, console: &'c mut dyn Console) -> Outside<'c> {
+        Outside {
+            start_time: console.start_time(),
+            console: Some(console),
+            ..Outside::silent(inputs)
+        }
+    }
+
+    pub fn into_keyboard(self) -> Keyboard {
+        match self.inputs {
+            Inputs::Typed(keyboard) => keyboard,
+            _ => Keyboard::default(),
+        }
+    }
+
+    pub fn interruption(&mut self) -> Option<String> {
+        self.console.as_mut()?.interruption()
+    }
+
+    #[inline]
+    pub fn fill_uninitialised(&self, memory: &mut Memory, address: u64, storage: &Storage) {
+        let Inputs::Recorded(_, all @ [_, ..]) = self.inputs else {
+            return;
+        };
+        let Some(&block) = memory.living_block(address) else {
+            return;
+        };
+        let is_own = |it: &&Uninitialised| {
+            (it.is_on_heap, it.block) == (*storage == Storage::Heap, block.number)
+        };
+        for byte in all
+            .iter()
+            .filter(is_own)
+            .filter(|it| it.offset < block.size)
+        {
+            memory.store(address + u64::from(byte.offset), 1, byte.value.into());
+        }
+    }
+
+    /// Takes the next byte that was typed, if it is one of those wanted.
+    fn take_if(&mut self, is_wanted: impl Fn(u8) -> bool) -> Result<u8, Option<u8>> {
+        let Inputs::Typed(keyboard) = &mut self.inputs else {
+            return Err(None);
+        };
+        if let Some(console) = self
+            .console
+            .as_mut()
+            .filter(|_| keyboard.is_live && keyboard.typed.is_empty())
+        {
+            keyboard.typed.extend(console.read_line().bytes());
+        }
+        let byte = keyboard.typed.pop_front_if(|byte| is_wanted(*byte));
+        keyboard.consumed.extend(byte);
+        byte.ok_or(keyboard.typed.front().copied())
+    }
+
+    fn read(&mut self, input: &Input) -> i64 {
+        let is_in_number = |byte: u8| byte.is_ascii_digit() || byte == b'-' || byte == b'+';
+        match (input.kind, &input.range) {
+            (InputKind::Character, _) => self.take_if(|_| true).map_or(-1, i64::from),
+            // An input from -1 to 1 asks whether a number comes next, or the end.
+            (_, Some(range)) if *range == (-1..=1) => loop {
+                if let Err(next) = self.take_if(|byte| byte.is_ascii_whitespace()) {
+                    return next.map_or(-1, |byte| is_in_number(byte).into());
+                }
+            },
+            _ => {
+                let digits = std::iter::from_fn(|| self.take_if(is_in_number).ok());
+                String::from_iter(digits.map(char::from))
+                    .parse()
+                    .unwrap_or(0)
+            }
+        }
+    }
+}
+
+impl Turn<'_, '_, '_> {
+    /// Each character of the text stands for a byte.
+    pub fn print(&mut self, frame: Frame, text: &Expr) {
+        if self.outside.console.is_none() {
+            return;
+        }
+        let text = self.value(frame, text);
+        let Outside {
+            console, unwritten, ..
+        } = &mut *self.outside;
+        unwritten.extend(text.chars().iter().map(|&byte| byte as u8));
+        if let Some(console) = console
+            .as_mut()
+            .filter(|_| unwritten.last().is_some_and(u8::is_ascii))
+        {
+            console.write(&String::from_utf8_lossy(unwritten));
+            unwritten.clear();
+        }
+    }
+
+    pub fn input(&mut self, id: InputId) -> u64 {
+        let input = &self.program.inputs[id];
+        if input.kind == InputKind::AnyLayout {
+            return self.world.is_for_any_layout.into();
+        }
+        let bits = self.choose(Question::Input(id));
+        match input.ty {
+            Type::Int(int) => {
+                int.widen(int.wrap(bits))
+                    .clamp(*input.bounds().start(), *input.bounds().end()) as u64
+            }
+            Type::Bool => (bits != 0).into(),
+            Type::F32 => Type::F32.loaded(Type::F32.stored(bits as u64)),
+            Type::Text => {
+                self.world
+                    .texts
+                    .insert_full(bits.to_string().chars().collect::<Vec<_>>().into())
+                    .0 as u64
+            }
+            _ => bits as u64,
+        }
+    }
+
+    pub fn choose(&mut self, question: Question) -> i64 {
+        let number = self.world.choices;
+        self.world.choices += 1;
+        let value = match (&mut self.outside.inputs, question) {
+            (Inputs::Given(value), _) => *value,
+            (Inputs::Recorded(choices, _), _) => match choices.split_first() {
+                Some((next, rest)) if next.number == number => {
+                    *choices = rest;
+                    next.value
+                }
+                _ => 0,
+            },
+            (_, Question::Input(input)) => self.fresh_input(&self.program.inputs[input]),
+            (_, Question::WakesSpuriously) => self.steering.is_odd().into(),
+            (_, Question::Waiter(count)) if self.steering.is_odd() => {
+                self.steering.random.usize(..count) as i64
+            }
+            (_, Question::Waiter(_)) => 0,
+        };
+        if let Some(log) = self.world.log.as_mut().filter(|_| value != 0) {
+            log.add_choice(number, value);
+        }
+        value
+    }
+
+    fn fresh_input(&mut self, input: &Input) -> i64 {
+        let (is_typed, random) = (
+            matches!(self.outside.inputs, Inputs::Typed(_)),
+            &mut self.steering.random,
+        );
+        match (input.kind, &input.range) {
+            (InputKind::Clock, _) => {
+                let in_turn = (self.world.edges - self.start) as i64 * NANOSECONDS_PER_EDGE;
+                self.outside.start_time + self.steering.now.saturating_add(in_turn) / 1_000_000
+            }
+            (InputKind::Spurious, _) => self.steering.is_odd().into(),
+            (InputKind::Character | InputKind::Line, _) if is_typed => self.outside.read(input),
+            (_, Some(range)) if is_typed => random.i64(range.clone()),
+            (_, None) if is_typed && matches!(input.ty, Type::Bool | Type::Int(_)) => {
+                random.i64(0..4)
+            }
+            _ if is_typed => 0,
+            _ => sample(input, &self.world.executable.samples, random),
+        }
+    }
+}
+
+fn sample(input: &Input, samples: &[i64], random: &mut fastrand::Rng) -> i64 {
+    let bounds = input.bounds();
+    let (low, high) = (*bounds.start(), *bounds.end());
+    let is_generator = input.range.is_some() && low == 0 && high > MAX_COUNT;
+    let number = match random.u8(..32) {
+        odds if high - low <= 256 || odds == 0 || is_generator && odds < 24 => random.i128(bounds),
+        1 => [low, high, low + 1, high - 1][random.usize(..4)],
+        2..8 => samples[random.usize(..samples.len())].into(),
+        _ => match i128::from(samples[random.usize(..LIKELY_SAMPLES.min(samples.len()))]) {
+            small if bounds.contains(&small) => small,
+            small => 0.clamp(low, high) + small,
+        },
+    };
+    match input.ty {
+        Type::F32 | Type::F64 => Value::real(number as f64 / 2.0).bits(),
+        // A pointer among the inputs points to no object.
+        Type::Addr => (number != 0).into(),
+        _ => number.clamp(low, high) as i64,
+    }
+}

@@ -1,0 +1,33 @@
+//! Runs programs of threads one schedule at a time, with every check on.
+//!
+//! A run has one layout of memory, so every value is a number. It finds races by happens-before,
+//! interprets cold code, and has `scoopc-jit` compile the rest. A [`World`] is a run that can be
+//! steered and copied. Each violation that any engine finds is confirmed, and told, by [`replay`].
+
+mod access;
+mod atomics;
+mod clock;
+mod evaluate;
+mod executable;
+mod fault;
+mod follow;
+mod history;
+mod inputs;
+mod interpret;
+mod lives;
+mod locks;
+mod memory;
+mod narrator;
+mod replay;
+mod run;
+mod schedule;
+mod waits;
+mod world;
+
+pub use executable::{Executable, Rules, Tier};
+pub use follow::follow;
+pub use narrator::{Landmark, Passage};
+pub use replay::{Replayed, replay};
+pub use run::run;
+pub use schedule::{Outline, Schedule};
+pub use world::World;

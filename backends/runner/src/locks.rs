@@ -1,0 +1,208 @@
+//! Locks and condition variables.
+
+use crate::clock::VectorClock;
+use crate::fault::Verb;
+use crate::inputs::Question;
+use crate::interpret::{Break, Flow, Turn};
+use crate::world::Obstacle;
+use scoopc_ir::*;
+use scoopc_schedule::Actor;
+use smallvec::SmallVec;
+
+#[derive(Clone, Default)]
+pub struct Lock {
+    owner: Option<Actor>,
+    readers: SmallVec<[Actor; 2]>,
+    /// What owners have released, and who was the last; what readers have, which no reader acquires.
+    released: VectorClock,
+    last_owner: Option<Actor>,
+    released_by_readers: VectorClock,
+    waiters: Vec<Actor>,
+}
+
+impl Lock {
+    /// The threads that keep another from taking it so.
+    #[inline]
+    pub fn rivals(&self, mode: LockMode) -> impl Iterator<Item = Actor> {
+        let readers = if mode == LockMode::Exclusive {
+            &self.readers[..]
+        } else {
+            &[]
+        };
+        self.owner.into_iter().chain(readers.iter().copied())
+    }
+
+    pub fn is_awaited(&self) -> bool {
+        !self.waiters.is_empty()
+    }
+}
+
+impl Turn<'_, '_, '_> {
+    #[inline]
+    pub fn on_threads(&mut self, action: &ThreadAction, operand: u64) -> Flow<u64> {
+        use ThreadAction::*;
+        match *action {
+            Lock(_, mode) => self.lock(operand, mode)?,
+            TryLock(_, _, mode) => return self.try_lock(operand, mode).map(u64::from),
+            Unlock(_) => self.unlock(operand)?,
+            Holds(..) => {
+                self.admit_range(operand, 1, Verb::Read)?;
+                let owner = self.world.locks.get(&operand).and_then(|lock| lock.owner);
+                return Ok((owner == Some(self.me)).into());
+            }
+            Enlist(_) => self.enlist(operand)?,
+            Park(_) if self.thread.is_enlisted => {
+                return Err(Break::Blocked(Obstacle::Condition(operand)));
+            }
+            Park(_) => self.require_lock_at(operand)?,
+            Notify { all, .. } => self.notify(operand, all)?,
+            Begin => self.begin_region(),
+            End => self.end_region(),
+            Await(_) if operand == 0 => return Err(Break::Blocked(Obstacle::Region)),
+            Await(_) => {}
+            Current(_) => return Ok(u64::from(self.me) + 1),
+            Join { .. } => return self.join(operand),
+            Exit(_) => return Err(self.exit(operand)),
+            JoinAny(_) => {
+                return Err(Break::Unsupported(
+                    "a wait for any child, which only `--engine prs` decides".into(),
+                ));
+            }
+            Spawn { .. } => unreachable!("it has more operands"),
+        }
+        Ok(0)
+    }
+
+    #[inline]
+    fn require_lock_at(&mut self, address: u64) -> Flow {
+        if self.world.memory.allows(address, 1, true) {
+            return Ok(());
+        }
+        self.require_valid(address, 1, Verb::Read)?;
+        Err(self.fail(Kind::Memory, "the use of a constant as a lock"))
+    }
+
+    /// Takes the lock, if it is free, and else acquires nothing.
+    #[inline]
+    fn take_lock(&mut self, address: u64, mode: LockMode) -> Flow<bool> {
+        self.require_lock_at(address)?;
+        self.world.sweep_if_due();
+        let (lock, clock) = (
+            self.world.locks.entry(address).or_default(),
+            &mut self.thread.clock,
+        );
+        if lock.rivals(mode).next().is_some() {
+            return Ok(false);
+        } else if lock.last_owner != Some(self.me) {
+            clock.past.join(&lock.released);
+        }
+        if mode == LockMode::Shared {
+            lock.readers.push(self.me);
+        } else {
+            lock.owner = Some(self.me);
+            clock.past.join(&lock.released_by_readers);
+        }
+        self.thread.held_locks.push(address);
+        self.world.region.note_effect();
+        Ok(true)
+    }
+
+    #[inline]
+    fn try_lock(&mut self, address: u64, mode: LockMode) -> Flow<bool> {
+        self.take_lock(address, mode)
+            .inspect(|_| self.steering.note_poll())
+    }
+
+    #[inline]
+    fn lock(&mut self, address: u64, mode: LockMode) -> Flow {
+        if let Some(&held) = self
+            .thread
+            .held_locks
+            .last()
+            .filter(|_| self.world.log.is_some())
+        {
+            self.steering.note_nested_lock(held, address, self.site());
+        }
+        if self.take_lock(address, mode)? {
+            self.steering.note_poll();
+            return Ok(());
+        }
+        let waiters = &mut self.world.locks.entry(address).or_default().waiters;
+        waiters.extend((waiters.last() != Some(&self.me)).then_some(self.me));
+        Err(Break::Blocked(Obstacle::Lock(address, mode)))
+    }
+
+    #[inline]
+    fn unlock(&mut self, address: u64) -> Flow {
+        self.require_lock_at(address)?;
+        let position = self.thread.held_locks.iter().rposition(|&it| it == address);
+        let Some((position, lock)) = position.zip(self.world.locks.get_mut(&address)) else {
+            return Err(self.fail(
+                Kind::Memory,
+                "an unlock by a thread that does not hold the lock",
+            ));
+        };
+        match position + 1 == self.thread.held_locks.len() {
+            true => self.thread.held_locks.truncate(position),
+            false => _ = self.thread.held_locks.remove(position),
+        }
+        if lock.owner.take().is_some() {
+            self.thread.clock.publish(&mut lock.released);
+            lock.last_owner = Some(self.me);
+        } else if let Some(position) = lock.readers.iter().position(|&it| it == self.me) {
+            self.thread.clock.publish(&mut lock.released_by_readers);
+            lock.readers.swap_remove(position);
+        }
+        if lock.is_awaited() && lock.readers.is_empty() {
+            for waiter in std::mem::take(&mut lock.waiters) {
+                self.wake(waiter);
+            }
+        }
+        self.world.region.note_effect();
+        self.start_epoch();
+        Ok(())
+    }
+
+    fn enlist(&mut self, address: u64) -> Flow {
+        self.require_lock_at(address)?;
+        if self.choose(Question::WakesSpuriously) == 0 {
+            self.world.sweep_if_due();
+            self.world
+                .conditions
+                .entry(address)
+                .or_default()
+                .push_back(self.me);
+            self.thread.is_enlisted = true;
+        }
+        Ok(())
+    }
+
+    fn notify(&mut self, address: u64, all: bool) -> Flow {
+        self.require_lock_at(address)?;
+        let count = self
+            .world
+            .conditions
+            .get(&address)
+            .map_or(0, |waiters| waiters.len());
+        let first = if all || count < 2 {
+            0
+        } else {
+            (self.choose(Question::Waiter(count)) as usize).min(count - 1)
+        };
+        for _ in 0..if all { count } else { count.min(1) } {
+            match self
+                .world
+                .conditions
+                .get_mut(&address)
+                .and_then(|waiters| waiters.remove(first))
+            {
+                Some(waiter) if waiter != self.me => {
+                    self.world.threads[waiter as usize].is_enlisted = false;
+                    self.wake(waiter);
+                }
+                _ => self.thread.is_enlisted = false,
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,112 @@
+//! One plain run, with the console as the world outside.
+
+use crate::fault::Fault;
+use crate::inputs::{Inputs, Keyboard, Outside};
+use crate::narrator::Narrator;
+use crate::{Executable, Rules, World};
+use scoopc_ir::Trace;
+use scoopc_schedule::{Actor, Console, Ending, Execution, Scheduler, Steering, Stop, Strategy};
+
+/// A console that only keeps the limits.
+pub struct Muted<'c>(pub &'c mut dyn Console);
+
+impl Console for Muted<'_> {
+    fn start_time(&self) -> i64 {
+        self.0.start_time()
+    }
+
+    fn interruption(&mut self) -> Option<String> {
+        self.0.interruption()
+    }
+}
+
+struct Attached<'e, 'c> {
+    world: World<'e>,
+    outside: Outside<'c>,
+}
+
+impl Execution for Attached<'_, '_> {
+    fn advance(&mut self, actor: Actor, edges: u64, steering: &mut Steering) -> Stop {
+        self.world
+            .take_turn(actor, edges, steering, &mut self.outside)
+    }
+
+    fn take_woken(&mut self) -> impl Iterator<Item = Actor> {
+        self.world.take_woken()
+    }
+
+    fn come_to_rest(&mut self) {
+        self.world.come_to_rest();
+    }
+
+    fn ending(&self) -> Option<&Ending> {
+        self.world.ending()
+    }
+
+    fn edges(&self) -> u64 {
+        self.world.edges
+    }
+
+    fn interruption(&mut self) -> Option<String> {
+        self.outside.interruption()
+    }
+}
+
+/// Runs the program once. The trace has only the violation, if there is one.
+pub fn run(
+    executable: &Executable,
+    rules: &Rules,
+    seed: u64,
+    console: &mut dyn Console,
+) -> (Ending, Trace) {
+    let strategy = if seed == 0 {
+        Strategy::PLAIN
+    } else {
+        Strategy::shuffled(seed)
+    };
+    let attempt = |watch, keyboard, console: &mut dyn Console| {
+        let mut run = Attached {
+            world: World {
+                log: None,
+                watch,
+                ..World::new(executable, rules)
+            },
+            outside: Outside::new(Inputs::Typed(keyboard), console),
+        };
+        let ending = Scheduler::new(strategy, seed).finish(&mut run);
+        (ending, run.world, run.outside.into_keyboard())
+    };
+    let (ending, mut world, keyboard) = attempt(
+        None,
+        Keyboard {
+            is_live: true,
+            ..Keyboard::default()
+        },
+        console,
+    );
+    if let Some(Fault::Race(_, watch)) = world.fault {
+        let typed = keyboard
+            .consumed
+            .into_iter()
+            .chain(keyboard.typed)
+            .collect();
+        // The same run again shows the other access.
+        world.sighting = attempt(
+            Some(watch),
+            Keyboard {
+                typed,
+                ..Keyboard::default()
+            },
+            &mut Muted(console),
+        )
+        .1
+        .sighting;
+    }
+    let narrator = Narrator::new(executable.program, 0);
+    let trace = match (&world.fault, &world.stuck[..]) {
+        (Some(fault), _) => narrator.conclude_with_fault(&world, fault),
+        (None, []) => Trace::default(),
+        (None, stuck) => narrator.conclude_with_deadlock(&world, stuck),
+    };
+    (ending, trace)
+}

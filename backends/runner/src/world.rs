@@ -1,0 +1,259 @@
+//! The state of a run.
+
+use crate::atomics::{Region, Releases};
+use crate::clock::{Epoch, ThreadClock};
+use crate::fault::{Fault, Sighting, Watch};
+use crate::history::History;
+use crate::inputs::{Inputs, Outside};
+use crate::interpret::Turn;
+use crate::locks::Lock;
+use crate::memory::Memory;
+use crate::schedule::Log;
+use crate::{Executable, Rules, Tier};
+use foldhash::fast::FixedState;
+use scoopc_ir::*;
+use scoopc_jit::Frame;
+use scoopc_schedule::{Actor, Ending, Execution, Snapshot, Steering, Stop};
+use std::collections::{HashMap, VecDeque};
+
+/// What an interpreted edge costs, in compiled ones.
+const INTERPRETED_WORK: u64 = 15;
+
+pub type ByAddress<T> = HashMap<u64, T, FixedState>;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Obstacle {
+    Lock(u64, LockMode),
+    Condition(u64),
+    Thread(Actor),
+    /// An atomic region cannot start.
+    Region,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Status {
+    #[default]
+    Ready,
+    Waiting(Obstacle),
+    /// With its result.
+    Ended(u64),
+    Joined,
+}
+
+#[derive(Clone, Default)]
+pub struct Thread {
+    pub status: Status,
+    pub frames: Vec<Frame>,
+    pub slots: Vec<u64>,
+    pub clock: ThreadClock,
+    /// That of its last plain write.
+    pub last_write: Epoch,
+    /// The function that it was started with, as reports name it.
+    pub function: Option<BlockId>,
+    /// Its living stack blocks, if the program can leave them by `Exit`.
+    pub stack_blocks: Vec<u64>,
+    pub held_locks: Vec<u64>,
+    pub joiners: Vec<Actor>,
+    /// Whether it is among the waiters of a condition variable.
+    pub is_enlisted: bool,
+    /// Whether the scheduler has been told that it is about to end the run.
+    pub is_exiting: bool,
+}
+
+impl Thread {
+    /// The innermost procedure that the user wrote, and the place in it.
+    pub fn place(&self, program: &Program) -> (ProcId, Span) {
+        program.users_place(self.frames.iter().map(|frame| (frame.proc, frame.loc)))
+    }
+
+    pub fn origin(&self, program: &Program) -> Origin {
+        let origins = self
+            .frames
+            .iter()
+            .map(|frame| program.origin(frame.proc, frame.loc));
+        origins.fold(Origin::default(), |sum, origin| sum + origin)
+    }
+}
+
+/// A run in progress, which takes its inputs at random and records its schedule.
+#[derive(Clone)]
+pub struct World<'e> {
+    pub(crate) executable: &'e Executable<'e>,
+    pub(crate) rules: &'e Rules,
+    pub(crate) finds_races: bool,
+    /// Whether the run follows one of a proof, in which addresses have no numbers.
+    pub(crate) is_for_any_layout: bool,
+    pub(crate) memory: Memory,
+    pub(crate) history: History,
+    /// In the order of their start. A thread's name is its position plus 1.
+    pub(crate) threads: Vec<Thread>,
+    /// Those that have not ended, in the same order.
+    pub(crate) living: std::collections::BTreeSet<Actor>,
+    pub(crate) running: Actor,
+    pub(crate) woken: Vec<Actor>,
+    /// The last epoch of each slot of the clocks that no thread has now, and how many slots there are.
+    pub(crate) free_slots: Vec<Epoch>,
+    pub(crate) slot_count: u32,
+    pub(crate) locks: ByAddress<Lock>,
+    pub(crate) conditions: ByAddress<VecDeque<Actor>>,
+    /// By granule.
+    pub(crate) releases: ByAddress<Releases>,
+    /// Who has freed each block that is not long dead, where only races are checked.
+    pub(crate) frees: ByAddress<Epoch>,
+    /// When those tables hold so many entries, the ones in dead blocks are dropped.
+    pub(crate) next_sweep: usize,
+    pub(crate) region: Region,
+    /// A variable that holds a text holds its position here.
+    pub(crate) texts: indexmap::IndexSet<Text, FixedState>,
+    pub(crate) edges: u64,
+    pub(crate) interpreted: u64,
+    /// Work that the edges do not show.
+    pub(crate) extra_work: u64,
+    /// The edges when waits were last looked into.
+    pub(crate) last_review: u64,
+    /// Whether a thread has got anywhere since all regions that wait were last tried.
+    pub(crate) has_moved: bool,
+    pub(crate) choices: u64,
+    pub(crate) log: Option<Log>,
+    pub(crate) watch: Option<Watch>,
+    pub(crate) sighting: Option<Sighting>,
+    pub(crate) ending: Option<Ending>,
+    /// That of the running thread, or else the threads of a deadlock.
+    pub(crate) fault: Option<Fault>,
+    pub(crate) stuck: Vec<Actor>,
+}
+
+impl<'e> World<'e> {
+    pub fn new(executable: &'e Executable<'e>, rules: &'e Rules) -> World<'e> {
+        let mut world = World {
+            executable,
+            rules,
+            finds_races: rules.kinds.contains(&Kind::DataRace),
+            is_for_any_layout: false,
+            memory: executable.statics.clone(),
+            history: History::default(),
+            threads: Vec::new(),
+            living: Default::default(),
+            running: 0,
+            woken: Vec::new(),
+            free_slots: Vec::new(),
+            slot_count: 1,
+            locks: ByAddress::default(),
+            conditions: ByAddress::default(),
+            releases: ByAddress::default(),
+            frees: ByAddress::default(),
+            next_sweep: 0,
+            region: Region::default(),
+            texts: [Text::default()].into_iter().collect(),
+            edges: 0,
+            interpreted: 0,
+            extra_work: 0,
+            last_review: 0,
+            has_moved: false,
+            choices: 0,
+            log: Some(Log::default()),
+            watch: None,
+            sighting: None,
+            ending: None,
+            fault: None,
+            stuck: Vec::new(),
+        };
+        let clock = ThreadClock {
+            epoch: Epoch::first(0),
+            ..ThreadClock::default()
+        };
+        world.add_thread(executable.program.entry, &[], clock);
+        world
+    }
+
+    pub(crate) fn checks(&self, kind: Kind) -> bool {
+        self.rules.kinds.contains(&kind)
+    }
+
+    /// Compiled code tells blocks apart by their tags alone, which a run for any layout must not.
+    pub(crate) fn compiles(&self) -> bool {
+        self.executable.tier != Tier::Interpreted && !self.is_for_any_layout
+    }
+
+    /// Keeps the tables of locks and the like in step with the living blocks.
+    #[inline]
+    pub(crate) fn sweep_if_due(&mut self) {
+        let size =
+            |it: &World| it.locks.len() + it.conditions.len() + it.releases.len() + it.frees.len();
+        if size(self) >= self.next_sweep {
+            let memory = &self.memory;
+            self.locks
+                .retain(|&at, lock| lock.is_awaited() || memory.pages.page(at).is_some());
+            self.conditions.retain(|_, waiters| !waiters.is_empty());
+            self.releases
+                .retain(|&at, _| memory.pages.page(at).is_some());
+            self.frees
+                .retain(|&at, _| memory.origin_of(at).is_some_and(|block| block.start == at));
+            self.next_sweep = 2 * size(self) + 256;
+        }
+    }
+
+    /// Gives a thread a turn, and ends the run if that does.
+    pub(crate) fn take_turn(
+        &mut self,
+        actor: Actor,
+        edges: u64,
+        steering: &mut Steering,
+        outside: &mut Outside,
+    ) -> Stop {
+        let start = self.edges;
+        let mut turn = Turn::new(self, actor, steering, outside);
+        turn.announces_exit = true;
+        let ending = turn.run(edges);
+        let stop = turn.conclude(ending);
+        self.has_moved |=
+            self.obstacle(actor) != Some(Obstacle::Region) || self.region.began_at != start;
+        self.review_waits();
+        stop
+    }
+}
+
+impl Execution for World<'_> {
+    fn advance(&mut self, actor: Actor, edges: u64, steering: &mut Steering) -> Stop {
+        self.take_turn(
+            actor,
+            edges,
+            steering,
+            &mut Outside::silent(Inputs::Sampled),
+        )
+    }
+
+    fn take_woken(&mut self) -> impl Iterator<Item = Actor> {
+        self.woken.drain(..)
+    }
+
+    fn come_to_rest(&mut self) {
+        self.end_at_rest();
+    }
+
+    fn ending(&self) -> Option<&Ending> {
+        self.ending.as_ref()
+    }
+
+    fn edges(&self) -> u64 {
+        self.edges
+    }
+}
+
+impl Snapshot for World<'_> {
+    fn share(&mut self) {
+        self.memory.pages.share();
+    }
+
+    fn work(&self) -> u64 {
+        self.edges + INTERPRETED_WORK * self.interpreted + self.extra_work
+    }
+
+    fn size(&self) -> u64 {
+        let threads = size_of_val(&self.threads[..]) + 1024 * self.living.len();
+        self.memory.size()
+            + self.history.size()
+            + threads as u64
+            + self.log.as_ref().map_or(0, Log::size)
+    }
+}
