@@ -6,7 +6,7 @@ use scoopc_engine_nets::{Coverability, MarkingSearch};
 use scoopc_engine_prs::{FrameSummaries, NetAbstraction, TermSearch};
 use scoopc_engine_regions::RegionSearch;
 use scoopc_engine_symbolic::{PredicateAbstraction, Predicates, Strategy, TraceAbstraction};
-use scoopc_engine_threads::{FirstRuns, ModularAnalysis, ThreadSearch};
+use scoopc_engine_threads::{FirstRuns, ModularAnalysis, ThreadFormulas, ThreadSearch};
 use scoopc_load::{EngineChoice, Failure, Request};
 
 /// An engine, with the choices besides `auto` that include it.
@@ -21,6 +21,7 @@ fn all(cover: PredicateAbstraction, tar: TraceAbstraction) -> Vec<Listed> {
         (Box::new(RegionSearch::default()), &[Explicit]),
         (Box::new(cover), &[Cover]),
         (Box::new(tar), &[Tar]),
+        (Box::new(ThreadFormulas), &[Explicit]),
         (Box::new(Coverability), &[Cover]),
         (Box::new(MarkingSearch), &[Explicit]),
         (Box::new(FrameSummaries), &[Prs]),

@@ -46,6 +46,9 @@ pub fn replay(
 ) -> Result<Run, Rejection> {
     let replayed = match input {
         Input::Regions(program) => regions::replay(program, claim, console),
+        Input::Threads(input) if claim.property.is_some() => {
+            threads::replay_lasso(input, query, claim, limits)
+        }
         Input::Threads(input) => threads::replay(input, claim, limits, console),
         Input::Net(input) => nets::replay(input, query, claim),
         Input::Prs(input) => prs::replay(&input.prs, claim),

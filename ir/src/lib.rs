@@ -42,7 +42,9 @@ pub use program::{
 pub use property::{Kind, ProbeRequest, Runtime};
 pub use source::{Diagnostic, File, Label, Sources, Span};
 pub use text::parse;
-pub use threads::{Counterexample, Event, LockMode, Origin, ThreadAction, UninitialisedByte};
+pub use threads::{
+    CodeRange, Counterexample, Event, LockMode, Origin, ThreadAction, UninitialisedByte,
+};
 pub use trace::{Change, Position, Step, Trace, Wait};
 pub use types::{IntType, Type};
 pub use value::{Pointer, Text, Value};

@@ -217,3 +217,16 @@ pub struct Counterexample {
     /// The threads that wait for ever after the events. Without any, the last event fails.
     pub stuck: Vec<u32>,
 }
+
+/// A part of a procedure that a formula watches: the locations with these numbers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CodeRange {
+    pub proc: ProcId,
+    pub locations: std::ops::Range<u32>,
+}
+
+impl CodeRange {
+    pub fn contains(&self, proc: ProcId, loc: Loc) -> bool {
+        self.proc == proc && self.locations.contains(&loc.as_u32())
+    }
+}

@@ -1,5 +1,6 @@
 //! From files of C, or from a task of SV-COMP, to a program.
 
+use crate::c_atoms;
 use crate::failure::Failure;
 use crate::language::{ends_in, is_standard_input};
 use crate::loader::{Compiled, Loader};
@@ -7,15 +8,13 @@ use crate::preprocess::{self, Preprocessor};
 use crate::reader::read_text;
 use codespan_reporting::files::Files;
 use scoopc_c::{DataModel, Unit};
-use scoopc_engine::Limits;
+use scoopc_engine::{Input, Limits};
 use scoopc_ir::{Diagnostic, Label, Sources};
 use scoopc_svcomp::Task;
 use std::path::{Path, PathBuf};
 
 pub fn load(loader: &mut Loader) -> Result<Compiled, Failure> {
-    if !loader.formulas.texts.is_empty() {
-        return Err(Failure::refused("formulas do not apply to threads"));
-    } else if loader.formulas.propositions.is_some() {
+    if loader.formulas.propositions.is_some() {
         return Err(Failure::refused(
             "the propositions about C are `deadlock` and `terminated`",
         ));
@@ -30,15 +29,15 @@ pub fn load(loader: &mut Loader) -> Result<Compiled, Failure> {
             .map_err(|cause| not_a_task(&loader.paths[0], cause))?,
         (given, _) => given.unwrap_or_default(),
     };
-    let units = read_units(
-        loader,
-        task.as_ref().map_or(loader.paths, |it| &it.inputs),
-        data_model,
-    )?;
+    let properties = loader.formulas.parse(None, loader.sources)?;
+    let paths = task.as_ref().map_or(loader.paths, |it| &it.inputs);
+    let mut files = CFiles::read(loader, paths, data_model)?;
+    let units = files.units("", loader)?;
     let options = scoopc_c::Options {
         data_model,
         arguments: request.arguments.clone(),
         stack_bytes: Some(Limits::stack_bytes(scoopc_c::STACK_BYTES)),
+        observers: None,
         is_task: request.property_file.is_some() || task.is_some(),
     };
     let result = tracing::info_span!("compile").in_scope(|| scoopc_c::compile(&units, &options));
@@ -50,6 +49,21 @@ pub fn load(loader: &mut Loader) -> Result<Compiled, Failure> {
         }
     }
     let mut compiled = Compiled::of_program(program)?;
+    for property in &properties {
+        let (names, functions) = c_atoms::functions(property, loader.sources);
+        let options = scoopc_c::Options {
+            observers: Some(names),
+            ..options.clone()
+        };
+        let result = scoopc_c::compile_with_labels(&files.units(&functions, loader)?, &options);
+        let (program, labels) = result.map_err(|fault| diagnostic(fault, loader.sources))?;
+        if let Input::Threads(threads) = &mut compiled.input {
+            threads
+                .observed
+                .push(c_atoms::observe(property, program, &labels)?);
+        }
+    }
+    compiled.properties = properties;
     if let Some(task) = task {
         (compiled.default_kinds, compiled.task_inputs) = (task.kinds, Some(task.inputs));
     }
@@ -74,33 +88,60 @@ fn read_task(loader: &Loader) -> Result<Option<Task>, Failure> {
     task.map(Some).map_err(|cause| not_a_task(path, cause))
 }
 
-fn read_units(
-    loader: &mut Loader,
-    paths: &[PathBuf],
+struct CFiles<'a> {
+    /// Before preprocessing.
+    files: Vec<(&'a Path, Unit)>,
     data_model: DataModel,
-) -> Result<Vec<Unit>, Failure> {
-    let (mut units, mut preprocessor, request) = (Vec::new(), None, loader.request);
-    for path in paths {
-        let name = if is_standard_input(path) {
-            "<stdin>".to_owned()
-        } else {
-            path.display().to_string()
-        };
-        let mut text = loader.reader.text(path)?;
-        loader.sources.add(name.clone(), text.clone().into());
-        if ends_in(path, "i") && request.property_file.is_some() {
-            text = scoopc_svcomp::without_line_markers(&text);
-        } else if !ends_in(path, "i") && preprocess::is_needed(&text, request) {
-            let ready = preprocessor
-                .take()
-                .map_or_else(|| Preprocessor::new(request, data_model), Ok)?;
-            text = preprocessor
-                .insert(ready)
-                .run(path, &name, &text, loader.limits)?;
+    preprocessor: Option<Preprocessor>,
+}
+
+impl<'a> CFiles<'a> {
+    fn read(
+        loader: &mut Loader,
+        paths: &'a [PathBuf],
+        data_model: DataModel,
+    ) -> Result<Self, Failure> {
+        let mut files = Vec::new();
+        for path in paths {
+            let name = if is_standard_input(path) {
+                "<stdin>".to_owned()
+            } else {
+                path.display().to_string()
+            };
+            let mut text = loader.reader.text(path)?;
+            loader.sources.add(name.clone(), text.clone().into());
+            if ends_in(path, "i") && loader.request.property_file.is_some() {
+                text = scoopc_svcomp::without_line_markers(&text);
+            }
+            files.push((path.as_path(), Unit { name, text }));
         }
-        units.push(Unit { name, text });
+        Ok(CFiles {
+            files,
+            data_model,
+            preprocessor: None,
+        })
     }
-    Ok(units)
+
+    /// Preprocesses them, with `appendix` at the end of the first.
+    fn units(&mut self, mut appendix: &str, loader: &Loader) -> Result<Vec<Unit>, Failure> {
+        let mut units = Vec::new();
+        for (path, Unit { name, text }) in &self.files {
+            let mut text = text.clone() + std::mem::take(&mut appendix);
+            if !ends_in(path, "i") && preprocess::is_needed(&text, loader.request) {
+                let start = || Preprocessor::new(loader.request, self.data_model);
+                let ready = self.preprocessor.take().map_or_else(start, Ok)?;
+                text = self
+                    .preprocessor
+                    .insert(ready)
+                    .run(path, name, &text, loader.limits)?;
+            }
+            units.push(Unit {
+                name: name.clone(),
+                text,
+            });
+        }
+        Ok(units)
+    }
 }
 
 /// The text of a header, or of a file that a line marker names. A marker can name any file, and

@@ -114,7 +114,7 @@ pub fn expressions(properties: &[Property]) -> impl Iterator<Item = &String> {
 pub fn refuse_expressions(properties: &[Property]) -> Result<(), Failure> {
     match expressions(properties).next() {
         Some(text) => Err(Failure::refused(format!(
-            "`{{{text}}}` is no atom here: braces are for nets"
+            "`{{{text}}}` is no atom here: braces are for C and nets"
         ))),
         None => Ok(()),
     }

@@ -2,6 +2,7 @@
 //! with the choice of a front end and the C preprocessor.
 
 mod c;
+mod c_atoms;
 mod failure;
 mod formulas;
 mod language;

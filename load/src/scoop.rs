@@ -60,8 +60,20 @@ pub fn load_ir(loader: &mut Loader) -> Result<Compiled, Failure> {
     }
     let mut compiled =
         Compiled::of_program(scoopc_ir::parse(&file.file, file.text, loader.sources)?)?;
-    if let Input::Regions(program) = &compiled.input {
-        compiled.source_digest = Some(digest(program, loader.sources, &Options::default()));
+    match &mut compiled.input {
+        Input::Threads(threads) => {
+            for property in &properties {
+                let program = threads.program().clone();
+                threads
+                    .observed
+                    .push(crate::c_atoms::observe(property, program, &Vec::new())?);
+            }
+        }
+        input => {
+            compiled.source_digest = input
+                .program()
+                .map(|it| digest(it, loader.sources, &Options::default()))
+        }
     }
     Ok(Compiled {
         properties,

@@ -113,3 +113,199 @@ fn a_lasso_stands_only_for_what_it_shows() {
         );
     }
 }
+
+#[test]
+fn petersons_lock_excludes_and_under_fairness_lets_no_one_starve() {
+    let source = std::fs::read_to_string("examples/c/peterson.c").unwrap();
+    let scratch = Scratch::with(&[
+        ("a.c", &source),
+        ("rude.c", &source.replace("turn = other", "turn = me")),
+    ]);
+    let (exclusion, progress) = (
+        "--ltl 'G count(at(worker.critical)) <= 1'",
+        "--ltl 'G ({wants[0]} -> F !{wants[0]})'",
+    );
+    assert_verdict(&scratch, "%/a.c", exclusion, "safe");
+    assert_verdict(&scratch, "%/rude.c", exclusion, "violated");
+    assert_verdict(&scratch, "%/a.c", progress, "violated");
+    assert_verdict(&scratch, "%/a.c", &format!("{progress} --fair"), "safe");
+    assert_verdict(
+        &scratch,
+        "%/a.c",
+        "--ctl 'AG EF at(critical) && EF count(at(waiting)) = 2'",
+        "safe",
+    );
+    assert_verdict(
+        &scratch,
+        "%/a.c",
+        "--ctl 'AG count(in(worker)) < 2'",
+        "violated",
+    );
+}
+
+#[test]
+fn a_formula_about_c_sees_every_state_that_a_run_passes() {
+    let scratch = Scratch::with(&[]);
+    let spawn = "pthread_t t; pthread_create(&t, 0, work, 0);";
+    for (code, question, expected) in [
+        (
+            "int main(void) { x = 1; x = 0; }",
+            "--ltl 'G {x == 0}'",
+            "violated",
+        ),
+        (
+            "int main(void) { int *p = &x; *p = TWO; }",
+            "--ltl 'F G (terminated && {x == TWO})'",
+            "safe",
+        ),
+        (
+            "void f(void) {} int main(void) { f(); }",
+            "--ltl 'G !in(f)'",
+            "violated",
+        ),
+        (
+            "void f(void) {} int main(void) { f(); x = 1; }",
+            "--ltl 'G !(in(f) && {x}) && F G !in(main)'",
+            "safe",
+        ),
+        (
+            "void f(int n) { assert(n); } int main(void) { f(0); }",
+            "--ltl 'G !in(f)'",
+            "violated",
+        ),
+        (
+            "void f(void) { abort(); } int main(void) { f(); }",
+            "--ltl 'G !in(f)'",
+            "violated",
+        ),
+        (
+            "int main(void) { goto b; a: x = 1; b: ; }",
+            "--ltl 'G !at(a) && F at(b)'",
+            "safe",
+        ),
+        (
+            "int main(void) { a: { x = 1; x = 0; } y = 1; }",
+            "--ltl 'G ({x} -> at(a)) && G ({y} -> !at(a))'",
+            "safe",
+        ),
+        (
+            "void *work(void *_) { x = 1; return 0; } int main(void) { SPAWN pthread_exit(0); }",
+            "--ltl 'F G {x}'",
+            "safe",
+        ),
+        (
+            "void *work(void *_) { x = 1; return 0; } int main(void) { SPAWN }",
+            "--ctl 'EF {x} && EG !{x}'",
+            "safe",
+        ),
+        (
+            "void *work(void *_) { x = 1; return 0; } int main(void) { SPAWN while (!x); }",
+            "--ltl 'F terminated'",
+            "violated",
+        ),
+        (
+            "void *work(void *_) { x = 1; return 0; } int main(void) { SPAWN while (!x); }",
+            "--ltl 'F terminated' --fair",
+            "safe",
+        ),
+        (
+            "int main(void) { pthread_mutex_lock(&m); a: pthread_mutex_lock(&m); }",
+            "--ltl 'F G (deadlock && at(a))'",
+            "safe",
+        ),
+        (
+            "int main(void) { _Bool b = __VERIFIER_nondet_bool(); x = 1; if (b) y = 1; }",
+            "--ctl 'AG ({x} && !terminated -> EF {y})'",
+            "violated",
+        ),
+        (
+            "int main(void) { _Bool b = __VERIFIER_nondet_bool(); x = 1; if (b) y = 1; }",
+            "--ctl 'AG !({x} && EF {y} && EG !{y})'",
+            "safe",
+        ),
+        (
+            "int main(void) { if (rand() == 77) x = 1; }",
+            "--ltl 'G !{x}'",
+            "violated",
+        ),
+        (
+            "int main(void) { p = calloc(1, 4); *p = 3; }",
+            "--ltl 'F {p && *p == 3}'",
+            "safe",
+        ),
+        (
+            "int main(void) { p = &x; }",
+            "--ltl 'G {*p == 0}'",
+            "unknown",
+        ),
+        ("int main(void) {}", "--ltl 'G {++x}'", "unknown"),
+        (
+            "void *work(void *_) { x = 1; pthread_exit(0); } int main(void) { SPAWN pthread_exit(0); }",
+            "--ltl 'F ({x} && in(work))'",
+            "safe",
+        ),
+        (
+            "void f(void) {} void (*g)(void) = f; int main(void) { g(); }",
+            "--ltl 'G !in(f)'",
+            "violated",
+        ),
+        (
+            "_Atomic int a; int main(void) { a += 1; a -= 1; }",
+            "--ltl 'G {a == 0}'",
+            "violated",
+        ),
+        (
+            "int main(void) { x = 1; x = 2; x = 3; }",
+            "--ltl 'F ({x == 1} && X {x == 2} && X X {x == 3})'",
+            "safe",
+        ),
+        (
+            "#include <errno.h>\nint main(void) { errno = 1; x = 1; }",
+            "--ltl 'G {errno == 0}'",
+            "unknown",
+        ),
+        (
+            "_Thread_local int own; int main(void) { own = 1; x = 1; }",
+            "--ltl 'G {own == 0}'",
+            "unknown",
+        ),
+    ] {
+        let header = "#include <assert.h>\n#include <pthread.h>\n#include <stdlib.h>\n#define TWO 2\n\
+            _Bool __VERIFIER_nondet_bool(void); static int x, y, *p; pthread_mutex_t m = PTHREAD_MUTEX_INITIALIZER;\n";
+        scratch.write("a.c", &format!("{header}{}", code.replace("SPAWN", spawn)));
+        println!("{code}");
+        assert_verdict(
+            &scratch,
+            "%/a.c",
+            &format!("--property {} {question}", &question[2..5]),
+            expected,
+        );
+    }
+}
+
+#[test]
+fn an_atom_that_c_lacks_is_an_error() {
+    for (atom, culprit) in [
+        ("{missing > 0}", "missing > 0"),
+        ("in(absent)", "in(absent)"),
+        ("at(main.none)", "at(main.none)"),
+        ("some(A: b)", "no atom of C"),
+    ] {
+        let ran = scratch().run(&format!("check examples/c/peterson.c --ltl 'G {atom}'"));
+        assert!(
+            ran.status == 2 && ran.stderr.contains(culprit),
+            "{}",
+            ran.stderr
+        );
+    }
+}
+
+#[test]
+fn a_fault_that_is_found_beside_a_formula_replays_without_it() {
+    assert_verdict(
+        &scratch(),
+        "examples/c/transfer.c",
+        "--ltl 'G {1}'",
+        "violated",
+    );
+}

@@ -3,8 +3,9 @@
 use crate::checker::FIRST_TURN;
 use crate::path::{Hop, Path};
 use crate::reduce::{Expansion, Learner, Reduce, Reductions};
-use crate::space::{Fact, MoveId, Space};
-use crate::{Limit, Monitor, Slot, TransitionSystem};
+use crate::space::{Fact, MoveId, Pool, Space};
+use crate::view::{Record, Source};
+use crate::{Limit, Monitor, Slot, TransitionSystem, View};
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
@@ -130,6 +131,15 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
         self.occupied(state)
             .iter()
             .filter_map(|&fact| self.space.components.body(fact))
+    }
+
+    /// Lends a view of a state, in which components can be read by their slots and links.
+    pub fn inspect<T>(&self, state: StateId, look: impl FnOnce(&mut View<S>) -> T) -> T {
+        look(&mut View {
+            components: &self.space.components,
+            source: &mut Snapshot(spread(&self.space, self.occupied(state))),
+            record: Record::default(),
+        })
     }
 
     /// The sum over a state's components of one of their [counts](crate::Role::counts).
@@ -276,6 +286,23 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
             .edges
             .insert(start..self.edges.len())
             .clone()
+    }
+}
+
+/// A padded state that is only read.
+struct Snapshot(Vec<Fact>);
+
+impl Source for Snapshot {
+    fn fact(&mut self, slot: Slot) -> Fact {
+        self.0[slot.index()]
+    }
+
+    fn vacancy(&mut self, _: Pool, _: &[Slot]) -> Option<Slot> {
+        None
+    }
+
+    fn is_hypothetical(&self) -> bool {
+        false
     }
 }
 

@@ -25,6 +25,25 @@ impl Atom {
     }
 }
 
+/// What it tests, or of a count, what that counts.
+impl std::fmt::Display for Atom {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Atom::Deadlock => f.write_str("deadlock"),
+            Atom::Terminated => f.write_str("terminated"),
+            Atom::Named(index) => write!(f, "proposition {}", index + 1),
+            Atom::Expression(text) => write!(f, "{{{text}}}"),
+            Atom::Count { probe, .. } => match probe {
+                ProbeRequest::Inside(name) => write!(f, "in({name})"),
+                ProbeRequest::At(name) => write!(f, "at({name})"),
+                ProbeRequest::Objects {
+                    class, condition, ..
+                } => write!(f, "({class}: {condition})"),
+            },
+        }
+    }
+}
+
 /// The names of propositions, if those stand in the place of the atoms about a program.
 pub type Names<'a> = Option<&'a [String]>;
 

@@ -4,8 +4,8 @@ use codespan_reporting::files::Files;
 use indexmap::IndexMap;
 use scoopc_ir::net::{Net, Target};
 use scoopc_ir::prs::{self, Prs};
-use scoopc_ir::{Dialect, Kind, Position, Program, Sources, graph};
-use scoopc_temporal::Atom;
+use scoopc_ir::{CodeRange, Dialect, Kind, Position, ProcId, Program, Sources, graph};
+use scoopc_temporal::{Atom, PropertyText};
 use scoopc_threads::Specialised;
 use std::sync::OnceLock;
 
@@ -29,6 +29,7 @@ impl Input {
                 program,
                 specialised: OnceLock::new(),
                 streamlined: OnceLock::new(),
+                observed: Vec::new(),
             }),
         }
     }
@@ -61,6 +62,25 @@ pub struct ThreadsInput {
     program: Program,
     specialised: OnceLock<Specialised>,
     streamlined: OnceLock<Program>,
+    pub observed: Vec<ObservedProgram>,
+}
+
+/// A program of threads as it was compiled for one property. The other kinds are checked without
+/// what that adds, so their evidence does not depend on any formula.
+pub struct ObservedProgram {
+    pub property: PropertyText,
+    pub program: Program,
+    /// For each of the property's atoms.
+    pub atoms: Vec<ThreadAtom>,
+}
+
+pub enum ThreadAtom {
+    /// `deadlock` or `terminated`.
+    Ending,
+    /// It counts the threads that are in this code.
+    Within(Vec<CodeRange>),
+    /// It holds where this procedure gives true.
+    Expression(ProcId),
 }
 
 impl ThreadsInput {

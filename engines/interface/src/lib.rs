@@ -21,7 +21,7 @@ pub use details::{Details, counted};
 pub use engine::{Engine, Job, Refusal, Replay, Start};
 pub use evidence::{Claim, Content, Evidence, PropertyClaim, RELEASE, TextFile};
 pub use explore::{Exploration, Extent, LabelledGraph, StateClass, explore_system};
-pub use input::{GraphInput, Input, NetInput, PrsInput, ThreadsInput};
+pub use input::{GraphInput, Input, NetInput, ObservedProgram, PrsInput, ThreadAtom, ThreadsInput};
 pub use limits::Limits;
 pub use outcome::{Conclusion, Coverage, Finding, Outcome, Replayed, Search, Unreached, Verdict};
 pub use portfolio::run_portfolio;

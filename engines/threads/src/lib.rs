@@ -3,6 +3,8 @@
 mod assumptions;
 mod explicit;
 mod explore;
+mod lasso;
+mod model;
 mod modular;
 mod replay;
 mod runs;
@@ -11,6 +13,7 @@ mod states;
 pub use assumptions::{Obstacle, assumptions, obstacle};
 pub use explicit::ThreadSearch;
 pub use explore::{explore, with_model};
+pub use lasso::{ThreadFormulas, replay_lasso};
 pub use modular::ModularAnalysis;
 pub use replay::{confirm, digest, is_about, landmarks, replay, run};
 pub use runs::FirstRuns;

@@ -11,7 +11,7 @@ pub use headers::{HEADERS, predefined_macros};
 pub use types::DataModel;
 
 use foldhash::HashMap;
-use scoopc_ir::{File, FileId, Position, Program, Span};
+use scoopc_ir::{CodeRange, File, FileId, Position, Program, Span};
 
 /// Enough for the deepest nesting that is accepted. Only the part that is used takes memory.
 pub const STACK_BYTES: usize = 512 << 20;
@@ -37,6 +37,9 @@ pub struct Options {
     /// SV-COMP's rules hold: a failed `assert` merely ends the run, `main` takes any arguments, and
     /// `pthread_create` stores a thread's name before the thread starts.
     pub is_task: bool,
+    /// For a formula: functions that are compiled though nothing calls them. With a list, even an
+    /// empty one, [`compile_with_labels`] also gives the labelled statements.
+    pub observers: Option<Vec<String>>,
     /// In place of [`STACK_BYTES`]. Constructs may nest in proportion to it.
     pub stack_bytes: Option<usize>,
 }
@@ -54,8 +57,15 @@ pub struct Error {
     pub position: Position,
 }
 
+/// Each label, with the code of its statement. A thread enters and leaves that by a plain edge.
+pub type Labels = Vec<(String, CodeRange)>;
+
 /// Compiles `main` and all that it uses.
 pub fn compile(units: &[Unit], options: &Options) -> Result<Program, Error> {
+    compile_with_labels(units, options).map(|(program, _)| program)
+}
+
+pub fn compile_with_labels(units: &[Unit], options: &Options) -> Result<(Program, Labels), Error> {
     std::thread::scope(|threads| {
         let builder =
             std::thread::Builder::new().stack_size(options.stack_bytes.unwrap_or(STACK_BYTES));
@@ -65,7 +75,7 @@ pub fn compile(units: &[Unit], options: &Options) -> Result<Program, Error> {
     })
 }
 
-fn compile_here(units: &[Unit], options: &Options) -> Result<Program, Error> {
+fn compile_here(units: &[Unit], options: &Options) -> Result<(Program, Labels), Error> {
     let (arena, mut program) = (bumpalo::Bump::new(), Program::default());
     let mut ids = HashMap::<String, FileId>::default();
     let mut file_named = |name: &str| {

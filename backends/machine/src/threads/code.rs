@@ -112,6 +112,8 @@ pub struct Machine<'c> {
     pub(super) kinds: Vec<Kind>,
     pub(super) finds_races: bool,
     pub(super) finds_deadlocks: bool,
+    /// What its steps keep for a formula, if [one watches](Machine::observing).
+    pub(super) preserves: Option<scoopc_search::Preserve>,
     /// Whether an attempt to take a free lock may fail. A failure orders nothing, and so a race that
     /// lies across one also shows as two accesses side by side (Boehm and Adve, PLDI 2008).
     pub tries_fail_spuriously: bool,
@@ -203,6 +205,7 @@ impl<'c> Machine<'c> {
             kinds: kinds.to_vec(),
             finds_races: kinds.contains(&Kind::DataRace),
             finds_deadlocks,
+            preserves: None,
             rules,
         }
     }

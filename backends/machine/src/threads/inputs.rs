@@ -36,6 +36,12 @@ impl<H: Host> Interpreter<'_, H> {
         let ticket = self.host.event(self.thread);
         let declared = &self.code.program.inputs[input];
         let (low, high) = declared.bounds().into_inner();
+        // When an input is chosen tells on what can still happen.
+        if let Some(var) = var.filter(|&var| self.must_choose_at_once(var)) {
+            let value = self.pick(declared.ty, Some((low, high)), &declared.description);
+            self.host.decide(ticket, value.bits());
+            return self.set(var, value);
+        }
         let value = value_of(0.clamp(low, high), declared.ty);
         self.host.decide(ticket, value.bits());
         if let Some(var) = var {

@@ -131,7 +131,7 @@ impl<'r, H: Host> Interpreter<'r, H> {
             };
             let is_ending =
                 this.thread.frames.len() == 1 && loc == this.code.program.procs[proc].exit;
-            let boundary = if is_ending {
+            let boundary = if is_ending && this.machine.preserves.is_none() {
                 Boundary::IfMarked
             } else {
                 this.machine.rules[proc][loc].1
@@ -145,7 +145,7 @@ impl<'r, H: Host> Interpreter<'r, H> {
 
     /// Takes edges until the thread stops, or is told to pause.
     #[inline]
-    fn advance(&mut self, mut pauses: impl FnMut(&mut Self) -> bool) -> Stop {
+    pub(super) fn advance(&mut self, mut pauses: impl FnMut(&mut Self) -> bool) -> Stop {
         let mut run = || -> Flow {
             self.lift_marks()?;
             while !pauses(self) {
@@ -179,6 +179,10 @@ impl<'r, H: Host> Interpreter<'r, H> {
     /// A violation if its kind is checked, and otherwise the end of the run.
     #[cold]
     pub fn fail<T>(&mut self, kind: Kind) -> Flow<T> {
+        // A formula must see what the step has done so far.
+        if self.machine.preserves.is_some() && self.edges > 0 && self.thread.depth == 0 {
+            return stop(Stop::Pause);
+        }
         if !self.machine.kinds.contains(&kind) {
             return stop(Stop::Halt);
         }

@@ -15,6 +15,7 @@ mod interpret;
 mod memory;
 mod numbers;
 mod object;
+mod observe;
 mod pages;
 mod synchronise;
 mod system;

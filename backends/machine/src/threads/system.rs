@@ -16,6 +16,8 @@ const SAMPLES: usize = 7;
 const MAX_MOVES: usize = 4096;
 /// The first number of an object that the step has made.
 const FRESH: u32 = 1 << 31;
+/// The slot of [`Object::Root`].
+const ROOT: usize = 1;
 
 #[derive(Clone, Debug)]
 pub struct Label {
@@ -23,12 +25,14 @@ pub struct Label {
     /// Where the step starts.
     pub function: ProcId,
     pub span: Span,
-    choices: Vec<u32>,
-    children: Vec<Slot>,
+    /// They tell the actor's moves apart.
+    pub choices: Vec<u32>,
+    /// The threads that it starts.
+    pub children: Vec<Slot>,
 }
 
 pub struct System<'m> {
-    machine: &'m Machine<'m>,
+    pub(super) machine: &'m Machine<'m>,
     /// For each static block and the names: its position among the root's links, if it can change.
     positions: Vec<Option<usize>>,
 }
@@ -259,7 +263,7 @@ impl<'m> TransitionSystem for System<'m> {
         let mut all = vec![
             Component {
                 body: Object::Thread(main.frozen(code)),
-                links: vec![link(1)],
+                links: vec![link(ROOT)],
             },
             Component {
                 body: Object::Root,
@@ -274,7 +278,7 @@ impl<'m> TransitionSystem for System<'m> {
             body: names,
             links: code.asks_names.then(|| link(0)).into_iter().collect(),
         });
-        all[1].links = (2..all.len()).map(link).collect();
+        all[ROOT].links = (2..all.len()).map(link).collect();
         all
     }
 
@@ -363,6 +367,30 @@ impl<'m> System<'m> {
             }
             _ => Activity::Idle,
         })
+    }
+
+    /// What a procedure without parameters gives in a state. None if it fails, has an effect, or
+    /// depends on a choice.
+    pub fn evaluate(&self, proc: ProcId, view: &mut View<'_, Self>) -> Option<bool> {
+        let (code, mut choices, mut gap) = (self.machine.code, Vec::new(), None);
+        let mut window = Window {
+            system: self,
+            root: view.read(Slot::new(ROOT))?.1,
+            view,
+            objects: IndexMap::default(),
+            fresh: Vec::new(),
+            choices: &mut choices,
+            chosen: 0,
+            gap: &mut gap,
+        };
+        let (me, mut thread) = (
+            window.first_slot() + ROOT as u32,
+            Thread::new(code, proc, [], 0),
+        );
+        let truth =
+            Interpreter::new(self.machine, &mut window, &mut thread, me).run_to_result(proc)?;
+        let is_pure = window.chosen == 0 && window.objects.values().all(|it| !it.1);
+        is_pure.then_some(truth)
     }
 
     /// The step under the choices so far, to which it adds first alternatives.

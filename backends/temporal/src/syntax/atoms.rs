@@ -6,7 +6,8 @@ use scoopc_ir::ProbeRequest;
 
 const FORMS: &str = "`deadlock`, `terminated`, `true`, `false`, `in(CLASS.routine)`, \
     `at(CLASS.routine.tag)`, `some(CLASS: expression)`, `all(CLASS: expression)`, \
-    `count(in(...)) <= N`, `count(at(...)) = N` and `count(CLASS: expression) >= N`";
+    `count(in(...)) <= N`, `count(at(...)) = N` and `count(CLASS: expression) >= N`; \
+    for C, `in(function)`, `at(function.label)` and `{expression}`";
 
 pub fn parse_atom(text: &str) -> Parsed<Atom> {
     let mut scanner = Scanner::new(text);

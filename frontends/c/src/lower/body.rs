@@ -29,6 +29,8 @@ pub struct Body<'a> {
     /// The names that `&` is applied to. Other local scalars are variables of the IR.
     pub addressed: HashSet<&'a str>,
     pub labels: HashMap<&'a str, Target>,
+    /// If a formula may watch them: each label, with the locations of its statement.
+    pub labelled: Vec<(&'a str, std::ops::Range<u32>)>,
     pub gotos: Vec<(&'a str, Target, Span)>,
     pub on_break: Option<Target>,
     pub on_continue: Option<Target>,
@@ -73,6 +75,7 @@ impl<'a> Body<'a> {
             alive: None,
             addressed: HashSet::default(),
             labels: HashMap::default(),
+            labelled: Vec::new(),
             gotos: Vec::new(),
             on_break: None,
             on_continue: None,

@@ -47,6 +47,9 @@ impl<'a> Compiler<'a> {
                 Ok(())
             },
         )?;
+        for name in self.options.observers.iter().flatten() {
+            self.link(name)?;
+        }
         while let Some(pending) = self.pending.pop() {
             match pending {
                 Pending::Function(proc, unit, node) => self.function(proc, unit, node)?,

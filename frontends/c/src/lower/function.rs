@@ -62,6 +62,10 @@ impl<'a> Compiler<'a> {
     ) -> Result<()> {
         let (result, mut body) = self.within(body, fill);
         body.flow_into(body.proc.exit);
+        for (label, locations) in body.labelled {
+            self.labels
+                .push((label.to_owned(), CodeRange { proc, locations }));
+        }
         self.program.procs[proc] = body.proc;
         result
     }

@@ -81,6 +81,7 @@ pub(crate) struct Compiler<'a> {
     pending: Vec<Pending<'a>>,
     /// Something unsupported that happens before `main`.
     fault_at_start: Option<Fault>,
+    labels: crate::Labels,
     program: Program,
     body: Body<'a>,
 }
@@ -92,7 +93,7 @@ impl<'a> Compiler<'a> {
         start: Span,
         mut program: Program,
         options: &'a Options,
-    ) -> Result<Program> {
+    ) -> Result<(Program, crate::Labels)> {
         program.dialect = Dialect::Threads {
             address_bytes: options.data_model.address_bytes(),
         };
@@ -120,11 +121,12 @@ impl<'a> Compiler<'a> {
             thread_hooks,
             pending: Vec::new(),
             fault_at_start: None,
+            labels: Vec::new(),
             program,
             body: Body::new("", 0, start),
         };
         compiler.whole_program()?;
-        Ok(compiler.program)
+        Ok((compiler.program, compiler.labels))
     }
 
     fn error<T>(&self, message: impl Into<String>) -> Result<T> {

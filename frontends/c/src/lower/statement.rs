@@ -91,7 +91,16 @@ impl<'a> Compiler<'a> {
                 if self.body.labels.insert(node.first().text, target).is_some() {
                     return self.error("this label is defined twice");
                 }
-                self.statements(&node.children[1..])
+                if self.options.observers.is_none() {
+                    return self.statements(&node.children[1..]);
+                }
+                let start = self.body.proc.locations.len() as u32;
+                self.body.emit(Action::Skip);
+                self.statements(&node.children[1..])?;
+                let end = self.body.proc.locations.len() as u32;
+                self.body.labelled.push((node.first().text, start..end));
+                self.body.emit(Action::Skip);
+                Ok(())
             }
             _ => Err(node.unexpected()),
         }
