@@ -234,7 +234,7 @@ impl Turn<'_, '_, '_> {
     #[inline]
     fn look_out(&mut self, range: &std::ops::Range<u64>, verb: Verb) -> Flow {
         let is_it = |watch: &Watch| {
-            watch.epoch == self.thread.clock.epoch
+            self.thread.clock.epoch.is_at_or_after(watch.epoch)
                 && range.contains(&watch.address)
                 && watch.is_write == (verb != Verb::Read)
         };
@@ -263,10 +263,8 @@ impl Turn<'_, '_, '_> {
                 format!("an allocation of more than {} MiB", MAX_ALLOCATION >> 20).into(),
             ));
         }
-        let is_watched = self
-            .world
-            .watch
-            .is_some_and(|it| it.epoch == self.thread.clock.epoch);
+        let is_due = |watch: Watch| self.thread.clock.epoch.is_at_or_after(watch.epoch);
+        let is_watched = self.world.watch.is_some_and(is_due) && self.world.sighting.is_none();
         if is_watched && self.compiled_site.is_some() {
             return Err(Break::Watched);
         }
@@ -289,7 +287,7 @@ impl Turn<'_, '_, '_> {
                 .fill_uninitialised(&mut world.memory, address, storage);
         }
         if is_watched {
-            // A write in the same epoch tells more, if one follows.
+            // A write tells more, if one follows.
             let watch = self.world.watch;
             self.look_out(&(address..address + size), Verb::Allocate)?;
             self.world.watch = watch;

@@ -32,6 +32,12 @@ impl Epoch {
         Epoch(self.0 + u64::from(MAX_SLOTS))
     }
 
+    /// In the same slot.
+    #[inline]
+    pub fn is_at_or_after(self, other: Epoch) -> bool {
+        self.slot() == other.slot() && self >= other
+    }
+
     #[inline]
     pub fn slot(self) -> usize {
         (self.0 % u64::from(MAX_SLOTS)) as usize
@@ -72,7 +78,7 @@ impl VectorClock {
         if self.0.len() < other.0.len() {
             self.0.resize(other.0.len(), Epoch::default());
         }
-        for (own, &other) in self.0.iter_mut().zip(&other.0) {
+        for (own, &other) in self.0.as_mut_slice().iter_mut().zip(other.0.as_slice()) {
             *own = other.max(*own);
         }
     }

@@ -37,6 +37,9 @@ pub struct History {
     nodes: Vec<Node>,
     /// See [`Shadow`].
     watermark: u32,
+    /// The one before, and the lock whose release has raised it, if that was the cause.
+    last_watermark: u32,
+    released_lock: Option<u64>,
     /// One of the running thread's without an older one, if it is not below the watermark.
     sole_node: u32,
     /// Recent results. In an array, granule after granule has the same.
@@ -54,6 +57,8 @@ impl Default for History {
                 older: Shadow::NONE,
             }],
             watermark: 1,
+            last_watermark: 1,
+            released_lock: None,
             sole_node: 0,
             memos: Box::new(
                 [Memo {
@@ -77,7 +82,23 @@ impl History {
     /// No access so far counts as one that the running thread may repeat unchecked.
     #[inline(always)]
     pub fn raise_watermark(&mut self) {
-        self.watermark = self.nodes.len() as u32;
+        self.last_watermark = std::mem::replace(&mut self.watermark, self.nodes.len() as u32);
+        self.released_lock = None;
+    }
+
+    /// The watermark has just been raised for an epoch that only this lock knows to have ended.
+    #[inline(always)]
+    pub fn note_release(&mut self, lock: u64) {
+        self.released_lock = Some(lock);
+    }
+
+    /// The running thread has taken a lock. If its last release was of the same, nobody will ever
+    /// know the epoch before that without the present one, so the accesses of both count as one.
+    #[inline(always)]
+    pub fn take_back_release(&mut self, lock: u64) {
+        if self.released_lock.take_if(|it| *it == lock).is_some() {
+            self.watermark = self.last_watermark;
+        }
     }
 
     pub fn size(&self) -> u64 {
@@ -327,7 +348,14 @@ mod tests {
             let (write_odds, atomic_odds) = (random.u8(2..20), random.u8(1..6));
             for step in 0..300 {
                 let (granule, lock) = (random.usize(..2), &mut locks[random.usize(..2)]);
-                match random.u8(..12) {
+                match random.u8(..14) {
+                    12 | 13 => {
+                        // An unlock and the next lock, which keeps what was published from all others.
+                        clocks[running].epoch = clocks[running].epoch.next();
+                        history.raise_watermark();
+                        history.note_release(8);
+                        history.take_back_release(8);
+                    }
                     0 | 1 => {
                         clocks[running].publish(lock);
                         clocks[running].epoch = clocks[running].epoch.next();
@@ -371,7 +399,8 @@ mod tests {
                             "seed {seed}, step {step}"
                         );
                         if let Some(rival) = rival {
-                            assert!(all.iter().any(|it| races_with(it) && it.2 == rival.epoch));
+                            let is_named = |epoch: Epoch| epoch.is_at_or_after(rival.epoch);
+                            assert!(all.iter().any(|it| races_with(it) && is_named(it.2)));
                             races += 1;
                             break;
                         }

@@ -135,7 +135,7 @@ impl<'t, 'e, 'c> Turn<'t, 'e, 'c> {
             }
             // A write that follows an allocation is covered by it, and compiled code would not tell.
             let awaits_write = self.world.watch.zip(self.world.sighting).is_some_and(|it| {
-                it.0.epoch == self.thread.clock.epoch
+                self.thread.clock.epoch.is_at_or_after(it.0.epoch)
                     && self.world.edges < it.1.edges + MAX_EDGES_AFTER_ALLOCATION
             });
             if compiles

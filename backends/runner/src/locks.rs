@@ -5,6 +5,8 @@ use crate::fault::Verb;
 use crate::inputs::Question;
 use crate::interpret::{Break, Flow, Turn};
 use crate::world::Obstacle;
+use foldhash::fast::FixedState;
+use indexmap::IndexMap;
 use scoopc_ir::*;
 use scoopc_schedule::Actor;
 use smallvec::SmallVec;
@@ -37,6 +39,33 @@ impl Lock {
     }
 }
 
+/// By address. The last one that was used is found without hashing.
+#[derive(Clone, Default)]
+pub struct Locks {
+    pub all: IndexMap<u64, Lock, FixedState>,
+    last: usize,
+}
+
+impl Locks {
+    #[inline(always)]
+    fn at(&mut self, address: u64) -> &mut Lock {
+        if self
+            .all
+            .get_index(self.last)
+            .is_none_or(|it| *it.0 != address)
+        {
+            self.look_up(address);
+        }
+        &mut self.all[self.last]
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, address: u64) {
+        let known = self.all.get_index_of(&address);
+        self.last = known.unwrap_or_else(|| self.all.insert_full(address, Lock::default()).0);
+    }
+}
+
 impl Turn<'_, '_, '_> {
     #[inline]
     pub fn on_threads(&mut self, action: &ThreadAction, operand: u64) -> Flow<u64> {
@@ -47,7 +76,7 @@ impl Turn<'_, '_, '_> {
             Unlock(_) => self.unlock(operand)?,
             Holds(..) => {
                 self.admit_range(operand, 1, Verb::Read)?;
-                let owner = self.world.locks.get(&operand).and_then(|lock| lock.owner);
+                let owner = self.world.locks.at(operand).owner;
                 return Ok((owner == Some(self.me)).into());
             }
             Enlist(_) => self.enlist(operand)?,
@@ -73,11 +102,16 @@ impl Turn<'_, '_, '_> {
         Ok(0)
     }
 
-    #[inline]
+    #[inline(always)]
     fn require_lock_at(&mut self, address: u64) -> Flow {
         if self.world.memory.allows(address, 1, true) {
             return Ok(());
         }
+        self.refuse_lock_at(address)
+    }
+
+    #[cold]
+    fn refuse_lock_at(&mut self, address: u64) -> Flow {
         self.require_valid(address, 1, Verb::Read)?;
         Err(self.fail(Kind::Memory, "the use of a constant as a lock"))
     }
@@ -87,10 +121,7 @@ impl Turn<'_, '_, '_> {
     fn take_lock(&mut self, address: u64, mode: LockMode) -> Flow<bool> {
         self.require_lock_at(address)?;
         self.world.sweep_if_due();
-        let (lock, clock) = (
-            self.world.locks.entry(address).or_default(),
-            &mut self.thread.clock,
-        );
+        let (lock, clock) = (self.world.locks.at(address), &mut self.thread.clock);
         if lock.rivals(mode).next().is_some() {
             return Ok(false);
         } else if lock.last_owner != Some(self.me) {
@@ -101,6 +132,10 @@ impl Turn<'_, '_, '_> {
         } else {
             lock.owner = Some(self.me);
             clock.past.join(&lock.released_by_readers);
+            // Only a write that is looked at counts as progress.
+            if !self.steering.may_be_spinning() {
+                self.world.history.take_back_release(address);
+            }
         }
         self.thread.held_locks.push(address);
         self.world.region.note_effect();
@@ -127,7 +162,7 @@ impl Turn<'_, '_, '_> {
             self.steering.note_poll();
             return Ok(());
         }
-        let waiters = &mut self.world.locks.entry(address).or_default().waiters;
+        let waiters = &mut self.world.locks.at(address).waiters;
         waiters.extend((waiters.last() != Some(&self.me)).then_some(self.me));
         Err(Break::Blocked(Obstacle::Lock(address, mode)))
     }
@@ -136,7 +171,7 @@ impl Turn<'_, '_, '_> {
     fn unlock(&mut self, address: u64) -> Flow {
         self.require_lock_at(address)?;
         let position = self.thread.held_locks.iter().rposition(|&it| it == address);
-        let Some((position, lock)) = position.zip(self.world.locks.get_mut(&address)) else {
+        let Some(position) = position else {
             return Err(self.fail(
                 Kind::Memory,
                 "an unlock by a thread that does not hold the lock",
@@ -146,7 +181,9 @@ impl Turn<'_, '_, '_> {
             true => self.thread.held_locks.truncate(position),
             false => _ = self.thread.held_locks.remove(position),
         }
-        if lock.owner.take().is_some() {
+        let lock = self.world.locks.at(address);
+        let was_owner = lock.owner.take().is_some();
+        if was_owner {
             self.thread.clock.publish(&mut lock.released);
             lock.last_owner = Some(self.me);
         } else if let Some(position) = lock.readers.iter().position(|&it| it == self.me) {
@@ -160,6 +197,9 @@ impl Turn<'_, '_, '_> {
         }
         self.world.region.note_effect();
         self.start_epoch();
+        if was_owner {
+            self.world.history.note_release(address);
+        }
         Ok(())
     }
 

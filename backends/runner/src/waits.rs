@@ -21,6 +21,7 @@ impl World<'_> {
         match self.obstacle(actor) {
             Some(Obstacle::Lock(address, mode)) => self
                 .locks
+                .all
                 .get(&address)
                 .iter()
                 .flat_map(|it| it.rivals(mode))

@@ -6,7 +6,7 @@ use crate::fault::{Fault, Sighting, Watch};
 use crate::history::History;
 use crate::inputs::{Inputs, Outside};
 use crate::interpret::Turn;
-use crate::locks::Lock;
+use crate::locks::Locks;
 use crate::memory::Memory;
 use crate::schedule::Log;
 use crate::{Executable, Rules, Tier};
@@ -94,7 +94,7 @@ pub struct World<'e> {
     /// The last epoch of each slot of the clocks that no thread has now, and how many slots there are.
     pub(crate) free_slots: Vec<Epoch>,
     pub(crate) slot_count: u32,
-    pub(crate) locks: ByAddress<Lock>,
+    pub(crate) locks: Locks,
     pub(crate) conditions: ByAddress<VecDeque<Actor>>,
     /// By granule.
     pub(crate) releases: ByAddress<Releases>,
@@ -138,7 +138,7 @@ impl<'e> World<'e> {
             woken: Vec::new(),
             free_slots: Vec::new(),
             slot_count: 1,
-            locks: ByAddress::default(),
+            locks: Locks::default(),
             conditions: ByAddress::default(),
             releases: ByAddress::default(),
             frees: ByAddress::default(),
@@ -175,22 +175,31 @@ impl<'e> World<'e> {
         self.executable.tier != Tier::Interpreted && !self.is_for_any_layout
     }
 
+    #[inline(always)]
+    fn table_entries(&self) -> usize {
+        self.locks.all.len() + self.conditions.len() + self.releases.len() + self.frees.len()
+    }
+
     /// Keeps the tables of locks and the like in step with the living blocks.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn sweep_if_due(&mut self) {
-        let size =
-            |it: &World| it.locks.len() + it.conditions.len() + it.releases.len() + it.frees.len();
-        if size(self) >= self.next_sweep {
-            let memory = &self.memory;
-            self.locks
-                .retain(|&at, lock| lock.is_awaited() || memory.pages.page(at).is_some());
-            self.conditions.retain(|_, waiters| !waiters.is_empty());
-            self.releases
-                .retain(|&at, _| memory.pages.page(at).is_some());
-            self.frees
-                .retain(|&at, _| memory.origin_of(at).is_some_and(|block| block.start == at));
-            self.next_sweep = 2 * size(self) + 256;
+        if self.table_entries() >= self.next_sweep {
+            self.sweep();
         }
+    }
+
+    #[cold]
+    fn sweep(&mut self) {
+        let memory = &self.memory;
+        self.locks
+            .all
+            .retain(|&at, lock| lock.is_awaited() || memory.pages.page(at).is_some());
+        self.conditions.retain(|_, waiters| !waiters.is_empty());
+        self.releases
+            .retain(|&at, _| memory.pages.page(at).is_some());
+        self.frees
+            .retain(|&at, _| memory.origin_of(at).is_some_and(|block| block.start == at));
+        self.next_sweep = 2 * self.table_entries() + 256;
     }
 
     /// Gives a thread a turn, and ends the run if that does.

@@ -238,7 +238,7 @@ impl<E: Snapshot> Job<E> {
         let origins = origins.read().expect("no job has panicked");
         let stint = STINT.max(spent);
         match self.stint.0 {
-            0 if self.is_plain => (1, stint / 4),
+            0 if self.is_plain => (1, stint / 8),
             1 if self.is_plain || origins.is_over => (0, STINT),
             _ => (1, stint),
         }

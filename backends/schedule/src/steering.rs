@@ -112,6 +112,13 @@ impl Steering {
         self.polls = 0;
     }
 
+    /// Whether it is time that the actor shows some progress.
+    #[inline]
+    pub fn may_be_spinning(&self) -> bool {
+        self.polls >= MAX_POLLS / 2
+    }
+
+    #[inline]
     pub(crate) fn is_spinning(&self) -> bool {
         self.polls >= MAX_POLLS
     }

@@ -16,10 +16,9 @@ use scoopc_search::{Limit, Monitor, Statistics};
 const FIRST_WORK: u64 = 2_000_000;
 /// After so many turns the runs get a quarter of that.
 const EARLY_TURNS: u32 = 7;
-/// The plain run of a real program shows more than the search will, so up to this much work it gets
-/// many times as much.
+/// The plain run of a real program shows more than the search will, so up to this much work its
+/// share grows twice as fast.
 const FAVOURED_WORK: u64 = 2_000_000_000;
-const FAVOUR: u64 = 16;
 /// Where the search ends without an answer, the runs get the first of these. They go on up to the
 /// second, until they have had some times the work of the plain run.
 const LAST_WORK: [u64; 2] = [100_000_000, 3_000_000_000];
@@ -61,11 +60,16 @@ impl Search<'_> {
         }
         self.turns = turn;
         let share = FIRST_WORK << (turn - 1).min(16);
-        self.run_for(match self.plain_work() {
-            None if self.work < FAVOURED_WORK => (FAVOUR * share).min(FAVOURED_WORK - self.work),
-            _ if turn > EARLY_TURNS => share / 4,
-            _ => share,
-        })
+        let favoured = (self.work + (share << (turn + 1).min(8))).min(FAVOURED_WORK);
+        let mut found = self.run_for(if turn > EARLY_TURNS { share / 4 } else { share });
+        while found.is_none()
+            && self.work < favoured
+            && self.plain_work().is_none()
+            && self.limits.poll().is_ok()
+        {
+            found = self.run_for(FIRST_WORK);
+        }
+        found
     }
 
     fn run_at_last(&mut self) -> Option<Schedule> {
