@@ -52,7 +52,8 @@ pub trait Runtime {
     /// since compiled code keeps pointers into them.
     fn admit(&mut self, address: u64, access: Access) -> bool;
 
-    /// Takes the action with these values of its operands, and gives its result.
+    /// Takes the action with these values of its operands, and gives its result. The operand of an
+    /// output is the code of a character.
     fn perform(&mut self, operation: &Operation, operands: [u64; 3]) -> Option<u64>;
 }
 

@@ -9,7 +9,7 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_entity::{EntityRef, PrimaryMap};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::Module;
-use scoopc_ir::{Loc, ProcId};
+use scoopc_ir::{Loc, Proc, ProcId};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, Ordering};
 
@@ -45,7 +45,7 @@ pub(crate) struct Profile {
     /// How many locations are `reached`.
     news: AtomicU64,
     compilations: AtomicU64,
-    /// For each location: has a branch led there?
+    /// For each location: has a branch led there, if any can?
     reached: Box<[AtomicBool]>,
     unit: AtomicPtr<Unit>,
     /// What compiled callers call, or null.
@@ -89,17 +89,24 @@ fn native_module() -> Option<JITModule> {
         .then(|| JITModule::new(JITBuilder::with_isa(isa, names)))
 }
 
+/// For each location: does no branch lead there?
+fn unbranched(proc: &Proc) -> Vec<bool> {
+    let mut all = vec![true; proc.locations.len()];
+    for branch in proc.locations.values().filter(|it| it.edges.len() > 1) {
+        for edge in &branch.edges {
+            all[edge.target.index()] = false;
+        }
+    }
+    all
+}
+
 impl<'p> Code<'p> {
     pub fn new(image: Image<'p>) -> Code<'p> {
         let profiles = image.program.procs.values().map(|proc| Profile {
             heat: AtomicU64::new(0),
             news: AtomicU64::new(0),
             compilations: AtomicU64::new(0),
-            reached: proc
-                .locations
-                .keys()
-                .map(|_| AtomicBool::new(false))
-                .collect(),
+            reached: unbranched(proc).into_iter().map(AtomicBool::new).collect(),
             unit: AtomicPtr::default(),
             function: AtomicPtr::default(),
         });
@@ -251,6 +258,10 @@ impl<'p> Code<'p> {
             if !exit.is_in_call {
                 break;
             }
+        }
+        // The code may have taken a branch that the interpreter has never seen taken.
+        if let Some(top) = frames.last() {
+            self.reach(top.proc, top.loc);
         }
         // A callee may have stopped for lack of room.
         if slots.len() < base + NESTED_SLOTS.min(base) {

@@ -65,6 +65,15 @@ pub fn is_step(action: &Action) -> bool {
     }
 }
 
+/// The code of the one character that the action prints, if that is all that it does.
+#[inline]
+pub fn printed_character(action: &Action) -> Option<&Expr> {
+    match action {
+        Action::Output(Expr::Apply(Op::FromChar, _, code)) => Some(&code[0]),
+        _ => None,
+    }
+}
+
 /// The two addresses, if the operator subtracts or compares their offsets. Those in one block are as
 /// far apart as their numbers, which saves looking for the block.
 #[inline]

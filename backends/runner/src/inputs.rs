@@ -75,6 +75,15 @@ impl<'c> Outside<'c> {
         }
     }
 
+    fn write_whole_characters(&mut self) {
+        if let Some(console) = &mut self.console
+            && self.unwritten.last().is_some_and(u8::is_ascii)
+        {
+            console.write(&String::from_utf8_lossy(&self.unwritten));
+            self.unwritten.clear();
+        }
+    }
+
     pub fn interruption(&mut self) -> Option<String> {
         self.console.as_mut()?.interruption()
     }
@@ -139,21 +148,34 @@ impl<'c> Outside<'c> {
 impl Turn<'_, '_, '_> {
     /// Each character of the text stands for a byte.
     pub fn print(&mut self, frame: Frame, text: &Expr) {
-        if self.outside.console.is_none() {
-            return;
+        if self.outside.console.is_some() {
+            self.append(frame, text);
+            self.outside.write_whole_characters();
         }
-        let text = self.value(frame, text);
-        let Outside {
-            console, unwritten, ..
-        } = &mut *self.outside;
-        unwritten.extend(text.chars().iter().map(|&byte| byte as u8));
-        if let Some(console) = console
-            .as_mut()
-            .filter(|_| unwritten.last().is_some_and(u8::is_ascii))
-        {
-            console.write(&String::from_utf8_lossy(unwritten));
-            unwritten.clear();
+    }
+
+    pub fn print_byte(&mut self, byte: u8) {
+        if self.outside.console.is_some() {
+            self.outside.unwritten.push(byte);
+            self.outside.write_whole_characters();
         }
+    }
+
+    /// Adds a text to what is to be written, part by part.
+    fn append(&mut self, frame: Frame, text: &Expr) {
+        let computed;
+        let text = match text {
+            Expr::Apply(Op::Add, _, parts) => {
+                return parts.iter().for_each(|part| self.append(frame, part));
+            }
+            Expr::Const(_, text) => text,
+            _ => {
+                computed = self.value(frame, text);
+                &computed
+            }
+        };
+        let bytes = text.chars().iter().map(|&byte| byte as u8);
+        self.outside.unwritten.extend(bytes);
     }
 
     pub fn input(&mut self, id: InputId) -> u64 {

@@ -313,6 +313,10 @@ impl<'t, 'e, 'c> Turn<'t, 'e, 'c> {
             Action::Memory(action) => self.on_memory(action, ty, operands)?,
             Action::Thread(action) => self.on_threads(action, operands[0])?,
             Action::Havoc(_, input) => self.input(*input),
+            Action::Output(_) => {
+                self.print_byte(operands[0] as u8);
+                0
+            }
             _ => unreachable!("the verifier allows no regions among threads"),
         };
         if is_step {

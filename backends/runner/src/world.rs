@@ -17,7 +17,7 @@ use scoopc_schedule::{Actor, Ending, Execution, Snapshot, Steering, Stop};
 use std::collections::{HashMap, VecDeque};
 
 /// What an interpreted edge costs, in compiled ones.
-const INTERPRETED_WORK: u64 = 15;
+const INTERPRETED_WORK: u64 = 40;
 
 pub type ByAddress<T> = HashMap<u64, T, FixedState>;
 

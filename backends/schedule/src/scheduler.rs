@@ -18,6 +18,9 @@ const MAX_TURN: u64 = 1 << 19;
 const MAX_SPIN: u64 = 4_000;
 /// With more ready actors, the best is picked among so many.
 const MAX_CANDIDATES: usize = 128;
+/// In about nanoseconds: what a turn costs, and each actor that is ranked for it.
+const TURN_WORK: u64 = 200;
+const CANDIDATE_WORK: u64 = 8;
 
 #[derive(Clone, Default)]
 struct Rank {
@@ -43,6 +46,7 @@ pub struct Scheduler {
     /// The turns so far, and how many in a row were spent spinning.
     turns: u64,
     spins: u32,
+    ranked: u64,
     /// The edges of the run when the strategy was chosen.
     start: u64,
 }
@@ -60,6 +64,7 @@ impl Scheduler {
             ranking: 0,
             turns: 0,
             spins: 0,
+            ranked: 0,
             start: 0,
         };
         scheduler.steer(strategy, seed, 0);
@@ -93,6 +98,10 @@ impl Scheduler {
 
     pub(crate) fn turns(&self) -> u64 {
         self.turns
+    }
+
+    pub(crate) fn work(&self) -> u64 {
+        TURN_WORK * self.turns + CANDIDATE_WORK * self.ranked
     }
 
     /// Whether a second actor has ever been ready.
@@ -215,6 +224,7 @@ impl Scheduler {
             count
         });
         let best = best.min_by_key(|&position| {
+            self.ranked += 1;
             let actor = self.ready[position];
             let Rank { site, demotion } = self.ranks[actor as usize];
             (

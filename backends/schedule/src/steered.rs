@@ -17,9 +17,8 @@ const MAX_RUN_SIZE: u64 = 1 << 32;
 /// A job changes between its long run and its short ones after so much work.
 const STINT: u64 = 1_000_000;
 const MIN_PARALLEL_WORK: u64 = 3_000_000;
-/// What a turn and the start of a run cost, in work.
-const TURN_WORK: u64 = 100;
-const START_WORK: u64 = 3_000;
+/// What the start of a run costs, in work.
+const START_WORK: u64 = 10_000;
 /// The most work that goes into finding a shorter run with a violation.
 const SHORTENING_WORK: u64 = 2_000_000;
 
@@ -33,7 +32,7 @@ struct Run<E> {
 
 impl<E: Snapshot> Run<E> {
     fn work(&self) -> u64 {
-        self.execution.work() + TURN_WORK * self.scheduler.turns()
+        self.execution.work() + self.scheduler.work()
     }
 
     fn is_over(&self) -> bool {

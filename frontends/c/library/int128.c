@@ -4,10 +4,29 @@ typedef unsigned __int128 uint128;
 
 static uint128 magnitude(__int128 number) { return number < 0 ? -(uint128)number : (uint128)number; }
 
+/* Divides the rest so far, with 32 more bits after it, by a divisor whose top bit is set. */
+static unsigned long long next_digit(unsigned long long *rest, unsigned more, unsigned long long divisor) {
+  unsigned long long upper = divisor >> 32, lower = (unsigned)divisor, digit = *rest / upper;
+  /* That guess is at most 2 too large. */
+  for (unsigned long long spare = *rest % upper; spare >> 32 == 0; spare += upper, digit--)
+    if (digit >> 32 == 0 && digit * lower <= (spare << 32 | more)) break;
+  *rest = (*rest << 32 | more) - digit * divisor;
+  return digit;
+}
+
 uint128 __scoopc_divide_uint128(uint128 dividend, uint128 divisor, _Bool wants_rest) {
   __scoopc_defined(divisor != 0, "a division by zero");
   unsigned long long high = dividend >> 64, low = dividend, divisor_high = divisor >> 64, divisor_low = divisor;
   if (!high && !divisor_high) return wants_rest ? low % divisor_low : low / divisor_low;
+  if (!divisor_high) {
+    int shift = 0;
+    for (int step = 32; step; step /= 2)
+      if (divisor_low << shift >> (64 - step) == 0) shift += step;
+    unsigned long long rest = high % divisor_low << shift | low >> 1 >> (63 - shift);
+    unsigned long long upper = next_digit(&rest, low << shift >> 32, divisor_low << shift);
+    unsigned long long lower = next_digit(&rest, low << shift, divisor_low << shift);
+    return wants_rest ? rest >> shift : (uint128)(high / divisor_low) << 64 | upper << 32 | lower;
+  }
   /* Long division. The quotient takes the place of the dividend, bit by bit. */
   unsigned long long rest_high = 0, rest_low = 0;
   for (int bit = 0; bit < 128; bit++) {

@@ -3,6 +3,7 @@
 use super::graph::{NodeId, Step, callee};
 use super::{Cold, TRUSTED, Translator, register_type};
 use crate::calls::Context;
+use crate::image::printed_character;
 use crate::pages::Entry;
 use crate::{Access, Frame, GRANULE, Granule, Operation, PAGE, Shadow, Site};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -157,7 +158,9 @@ impl Translator<'_, '_> {
         });
         let operation = &raw const **self.translation.operations.push_mut(operation);
         let mut arguments = vec![self.context, self.pointer(operation)];
+        let character = printed_character(action);
         for operand in action.operands() {
+            let operand = character.unwrap_or(operand);
             let value = self.value(operand);
             arguments.push(match self.builder.func.dfg.value_type(value) {
                 F64 => self.builder.ins().bitcast(I64, MemFlagsData::new(), value),

@@ -1,5 +1,6 @@
 //! The part of a procedure that is compiled, with small callees inlined, as one graph.
 
+use crate::image::printed_character;
 use crate::{Code, Frame, is_step};
 use foldhash::HashMap;
 use scoopc_ir::*;
@@ -59,6 +60,7 @@ fn has_text(expr: &Expr, proc: &Proc) -> bool {
 fn needs_interpreter(program: &Program, proc: &Proc, action: &Action) -> bool {
     use ThreadAction::*;
     let is_compiled = match action {
+        _ if let Some(code) = printed_character(action) => return has_text(code, proc),
         Action::Thread(
             Spawn { .. } | Join { .. } | JoinAny(_) | Exit(_) | Begin | End | Await(_),
         ) => false,
