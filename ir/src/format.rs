@@ -10,7 +10,8 @@ const MAX_WIDTH: usize = 4096;
 pub(crate) fn format(value: &Value, ty: Type, code: i64, width: i64, precision: i64) -> String {
     let has = |flag| {
         FORMAT_FLAGS
-            .find(flag)
+            .bytes()
+            .position(|it| char::from(it) == flag)
             .is_some_and(|index| code >> (8 + index) & 1 == 1)
     };
     let letter = char::from(code as u8);
@@ -37,7 +38,9 @@ pub(crate) fn format(value: &Value, ty: Type, code: i64, width: i64, precision: 
     let gap = (width.unsigned_abs() as usize)
         .min(MAX_WIDTH)
         .saturating_sub(length);
-    let text = if has('-') || width < 0 {
+    let text = if gap == 0 {
+        [sign, prefix, &digits].concat()
+    } else if has('-') || width < 0 {
         format!("{sign}{prefix}{digits}{:gap$}", "")
     } else if has('0') && takes_zeros {
         format!("{sign}{prefix}{:0>gap$}{digits}", "")

@@ -6,7 +6,8 @@ use fastrand::Rng;
 use scoopc::engine::ThreadsInput;
 use scoopc::ir::*;
 use scoopc::machine::{Console, Ending};
-use scoopc_runner::{Executable, Rules, Tier};
+use scoopc_runner::{Executable, Rules, Tier, World};
+use scoopc_schedule::{Execution, Scheduler, Snapshot, Strategy};
 
 #[derive(Default)]
 struct Transcript(String);
@@ -17,12 +18,16 @@ impl Console for Transcript {
     }
 }
 
-/// Gives the output and the ending, on which all tiers agree.
-fn run_in_all_tiers(program: &Program, seed: u64, context: &str) -> (String, Ending) {
-    let rules = Rules {
+fn all_checks() -> Rules {
+    Rules {
         kinds: ThreadsInput::KINDS.to_vec(),
         is_sequentially_consistent: false,
-    };
+    }
+}
+
+/// Gives the output and the ending, on which all tiers agree.
+fn run_in_all_tiers(program: &Program, seed: u64, context: &str) -> (String, Ending) {
+    let rules = all_checks();
     let [interpreted, others @ ..] =
         [Tier::Interpreted, Tier::Compiled, Tier::Adaptive].map(|tier| {
             let (executable, mut transcript) = (
@@ -92,6 +97,36 @@ fn on_the_benchmarks_at_small_sizes() {
         let expected = native(&Scratch::with(&[("random.c", &text)]));
         assert_eq!(run_text(&text, 0), (expected, Ending::Halted(0)), "{name}");
     }
+}
+
+/// Each loop is left in compiled code, and most accesses lie across two granules.
+const PHASES: &str = "
+#include <stdio.h>
+struct __attribute__((packed)) row { char tag; int count; double weight; short rank; } rows[64];
+int main(void) {
+  long sum = 0;
+  for (int i = 0; i < ROUNDS; i++) rows[i % 64].count += i % 7;
+  for (int i = 0; i < ROUNDS; i++) rows[i % 64].weight += rows[i % 61].count / 8.0;
+  for (int i = 0; i < ROUNDS; i++) rows[i % 64].rank = i % 100, sum += rows[i % 59].rank + rows[i % 64].weight;
+  printf(\"%ld\\n\", sum);
+}";
+
+#[test]
+fn on_packed_records() {
+    let text = format!("#define ROUNDS 3000{PHASES}");
+    let expected = native(&Scratch::with(&[("random.c", &text)]));
+    assert_eq!(run_text(&text, 0), (expected, Ending::Halted(0)));
+}
+
+#[test]
+fn a_long_run_is_mostly_compiled() {
+    let input = concurrent::load(&format!("#define ROUNDS 3000000{PHASES}"));
+    let executable = Executable::new(input.program().unwrap(), Tier::Adaptive).unwrap();
+    let rules = all_checks();
+    let mut world = World::new(&executable, &rules);
+    let ending = Scheduler::new(Strategy::PLAIN, 0).finish(&mut world);
+    assert_eq!(ending, Ending::Halted(0));
+    assert!(world.work() < 4 * world.edges(), "{}", world.work());
 }
 
 fn notable(ty: Type, random: &mut Rng) -> Expr {

@@ -11,12 +11,15 @@ use scoopc_ir::{Action, Op, Type};
 pub struct Access {
     pub size: u8,
     pub is_write: bool,
+    /// Whether the code keeps the place of the bytes for later accesses.
+    pub is_kept: bool,
     pub site: Site,
 }
 
 impl Access {
     pub(crate) fn packed(self) -> u64 {
-        u64::from(self.site.0) << 32 | u64::from(self.is_write) << 8 | u64::from(self.size)
+        let flags = u64::from(self.is_kept) << 1 | u64::from(self.is_write);
+        u64::from(self.site.0) << 32 | flags << 8 | u64::from(self.size)
     }
 
     #[inline(always)]
@@ -24,6 +27,7 @@ impl Access {
         Access {
             size: bits as u8,
             is_write: bits >> 8 & 1 == 1,
+            is_kept: bits >> 9 & 1 == 1,
             site: Site((bits >> 32) as u32),
         }
     }
@@ -35,6 +39,7 @@ pub struct Operation {
     /// See [`crate::Image::accessed_type`].
     pub ty: Type,
     pub site: Site,
+    pub is_step: bool,
 }
 
 /// The machine, as compiled code sees it. If a call fails, the interpreter takes that edge again.
@@ -51,6 +56,10 @@ pub trait Runtime {
     /// Checks and records any other access within one granule. It neither unmaps nor shares a page,
     /// since compiled code keeps pointers into them.
     fn admit(&mut self, address: u64, access: Access) -> bool;
+
+    /// Makes an access that lies across two granules, and likewise leaves the pages alone. Takes the
+    /// bytes to write, and gives those read, the first one lowest.
+    fn access_across(&mut self, address: u64, access: Access, bytes: u64) -> Option<u64>;
 
     /// Takes the action with these values of its operands, and gives its result. The operand of an
     /// output is the code of a character.
@@ -69,7 +78,7 @@ pub(crate) struct Context {
     pub slots: *mut u64,
     /// Compiled code uses no slot from this one on.
     pub slots_end: *const u64,
-    /// That of the last operation.
+    /// That of the last operation, or the bytes of an access that lies across two granules.
     pub result: u64,
     pub admit: unsafe extern "C" fn(*mut Context, u64, u64) -> *mut u8,
     pub perform: unsafe extern "C" fn(*mut Context, *const Operation, u64, u64, u64) -> u8,
@@ -153,7 +162,16 @@ fn admit_slowly(
     access: u64,
 ) -> *mut u8 {
     let (access, start) = (Access::unpacked(access), address % GRANULE);
-    let is_admitted = start + u64::from(access.size) <= GRANULE && runtime.admit(address, access);
+    if start + u64::from(access.size) > GRANULE {
+        if access.is_kept {
+            return std::ptr::null_mut();
+        }
+        let bytes = runtime.access_across(address, access, context.result);
+        context.refresh(runtime);
+        context.result = bytes.unwrap_or(0);
+        return bytes.map_or(std::ptr::null_mut(), |_| (&raw mut context.result).cast());
+    }
+    let is_admitted = runtime.admit(address, access);
     context.refresh(runtime);
     if !is_admitted {
         return std::ptr::null_mut();

@@ -245,13 +245,8 @@ impl PageTable {
         let granules = storage.own();
         granules.clear();
         granules.reserve_exact(count);
-        granules.resize(
-            count,
-            Granule {
-                bytes: [0; 8],
-                shadow,
-            },
-        );
+        let bytes = [0; 8];
+        granules.extend(std::iter::repeat_n(Granule { bytes, shadow }, count));
         (entry.granules, entry.limit) = (granules.as_mut_ptr(), entry.info.len.into());
         self.granule_count += count;
     }

@@ -7,6 +7,7 @@ use crate::memory::Block;
 use crate::world::World;
 use scoopc_ir::*;
 use scoopc_jit::{GRANULE, Granule, PAGE, Shadow};
+use std::mem::discriminant;
 
 const MAX_ALLOCATION: u64 = 1 << 30;
 
@@ -295,10 +296,11 @@ impl Turn<'_, '_, '_> {
         Ok(address)
     }
 
+    #[inline(always)]
     fn block_at(&self, address: u64, storage: &Storage) -> Option<Block> {
         let block = *self.world.memory.living_block(address)?;
-        (block.start == address && self.program.blocks[block.declaration].storage == *storage)
-            .then_some(block)
+        let declared = &self.program.blocks[block.declaration].storage;
+        (block.start == address && discriminant(declared) == discriminant(storage)).then_some(block)
     }
 
     #[inline]

@@ -293,8 +293,8 @@ impl<'t, 'e, 'c> Turn<'t, 'e, 'c> {
             Action::Unsupported(what) => return Err(Break::Unsupported(what[..].into())),
             action => {
                 let operands = self.operands(top, action);
-                let result =
-                    self.take(action, self.image.accessed_type(top.proc, action), operands)?;
+                let ty = self.image.accessed_type(top.proc, action);
+                let result = self.take(action, ty, is_step(action), operands)?;
                 self.set(top, action.defined(), result);
             }
         }
@@ -304,8 +304,7 @@ impl<'t, 'e, 'c> Turn<'t, 'e, 'c> {
 
     /// Takes an action on memory, on threads or on an input. If that fails, it can be taken again.
     #[inline]
-    fn take(&mut self, action: &Action, ty: Type, operands: [u64; 3]) -> Flow<u64> {
-        let is_step = is_step(action);
+    fn take(&mut self, action: &Action, ty: Type, is_step: bool, operands: [u64; 3]) -> Flow<u64> {
         if is_step {
             self.offer_pause()?;
         }
@@ -400,9 +399,18 @@ impl Runtime for Turn<'_, '_, '_> {
         self.admit_range(address, access.size.into(), verb).is_ok()
     }
 
+    fn access_across(&mut self, address: u64, access: Access, bytes: u64) -> Option<u64> {
+        self.admit(address, access).then_some(())?;
+        if access.is_write {
+            self.world.memory.store(address, access.size.into(), bytes);
+        }
+        Some(self.world.memory.load(address, access.size.into()))
+    }
+
     #[inline]
     fn perform(&mut self, operation: &Operation, operands: [u64; 3]) -> Option<u64> {
         self.compiled_site = Some(operation.site);
-        self.take(&operation.action, operation.ty, operands).ok()
+        self.take(&operation.action, operation.ty, operation.is_step, operands)
+            .ok()
     }
 }

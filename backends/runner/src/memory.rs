@@ -42,8 +42,10 @@ impl Block {
         }
     }
 
-    fn pages(&self) -> impl Iterator<Item = u64> + use<> {
-        (self.start..self.start + u64::from(self.size.max(1))).step_by(PAGE as usize)
+    #[inline(always)]
+    fn later_pages(&self) -> impl Iterator<Item = u64> + use<> {
+        let start = self.start;
+        (1..u64::from(self.size).div_ceil(PAGE)).map(move |page| start + page * PAGE)
     }
 }
 
@@ -92,15 +94,16 @@ impl Memory {
     }
 
     /// The index for a block of so many pages, a power of two.
-    #[inline]
+    #[inline(always)]
     fn find_index(&mut self, class: usize, pages: usize, quarantine: usize) -> Option<u32> {
-        if self
-            .dead
-            .get(class)
-            .is_some_and(|dead| dead.len() > quarantine)
-        {
-            return self.dead[class].pop_front();
+        match self.dead.get_mut(class) {
+            Some(dead) if dead.len() > quarantine => dead.pop_front(),
+            _ => self.new_index(class, pages),
         }
+    }
+
+    #[inline(never)]
+    fn new_index(&mut self, class: usize, pages: usize) -> Option<u32> {
         let index = self.blocks.len().next_multiple_of(pages);
         if index + pages <= 1 << self.index_bits {
             self.blocks.resize(index + pages, Block::none());
@@ -125,7 +128,10 @@ impl Memory {
         shadow: Option<Shadow>,
     ) -> Option<u64> {
         let is_heap = matches!(storage, Storage::Heap);
-        let pages = (size as usize).div_ceil(PAGE as usize).next_power_of_two();
+        let pages = match size {
+            0..=MAX_SMALL => 1,
+            _ => (size as usize).div_ceil(PAGE as usize).next_power_of_two(),
+        };
         let (class, quarantine) = match size {
             0..=MAX_SMALL => (
                 2 * size.div_ceil(GRANULE as u32) as usize + usize::from(is_heap),
@@ -138,9 +144,13 @@ impl Memory {
             _ => (SMALL_CLASSES + pages.ilog2() as usize, QUARANTINE / pages),
         };
         let index = self.find_index(class, pages, quarantine)?;
-        let uses = self.blocks[index as usize].uses;
-        // Neighbours start with different tags, so that an overrun does not run into one.
-        let tag = 1 + (3 * index + u32::from(uses)) % self.tags;
+        let Block { uses, start, .. } = self.blocks[index as usize];
+        let tag = 1 + match (start >> self.tag_shift()) as u32 {
+            // Neighbours start with different tags, so that an overrun does not run into one.
+            0 => 3 * index % self.tags,
+            last if last == self.tags => 0,
+            last => last,
+        };
         let count = if is_heap {
             &mut self.heap_blocks
         } else {
@@ -166,20 +176,20 @@ impl Memory {
                 ..
             }
         );
-        for base in block.pages() {
-            let len = (start + u64::from(size) - base).min(PAGE) as u16;
-            let info = PageInfo {
-                block: index,
-                len,
-                is_read_only,
-            };
-            self.pages
-                .map(base, info, shadow.filter(|_| size <= MAX_SMALL));
+        let info = |base: u64| PageInfo {
+            block: index,
+            len: (start + u64::from(size) - base).min(PAGE) as u16,
+            is_read_only,
+        };
+        let shadow = shadow.filter(|_| size <= MAX_SMALL);
+        self.pages.map(start, info(start), shadow);
+        for base in block.later_pages() {
+            self.pages.map(base, info(base), None);
         }
         Some(start)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn release(&mut self, block: Block) {
         let (index, class) = (
             self.pages.last_page_near(block.start).block,
@@ -187,9 +197,10 @@ impl Memory {
         );
         self.blocks[index as usize].is_alive = false;
         let is_worn_out = u32::from(block.uses) >= self.tags;
-        for base in block.pages() {
-            self.pages
-                .unmap(base, block.size <= MAX_SMALL && !is_worn_out);
+        let keeps_memory = block.size <= MAX_SMALL && !is_worn_out;
+        self.pages.unmap(block.start, keeps_memory);
+        for base in block.later_pages() {
+            self.pages.unmap(base, false);
         }
         let queues = if is_worn_out {
             &mut self.worn_out

@@ -5,7 +5,7 @@ use super::{Cold, TRUSTED, Translator, register_type};
 use crate::calls::Context;
 use crate::image::printed_character;
 use crate::pages::Entry;
-use crate::{Access, Frame, GRANULE, Granule, Operation, PAGE, Shadow, Site};
+use crate::{Access, Frame, GRANULE, Granule, Operation, PAGE, Shadow, Site, is_step};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32, F64, I8, I32, I64};
 use cranelift_codegen::ir::{self as clif, Endianness, InstBuilder, MemFlagsData, Value};
@@ -155,6 +155,7 @@ impl Translator<'_, '_> {
             action: action.clone(),
             ty,
             site: self.site(),
+            is_step: is_step(action),
         });
         let operation = &raw const **self.translation.operations.push_mut(operation);
         let mut arguments = vec![self.context, self.pointer(operation)];
@@ -199,18 +200,21 @@ impl Translator<'_, '_> {
     }
 
     /// Gives the place of an access's bytes, as [`crate::PageTable`] and [`Shadow::covers`] would.
-    fn check(&mut self, address: Value, size: u32, is_write: bool) -> Value {
+    fn check(&mut self, address: Value, size: u32, written: Option<Value>, is_kept: bool) -> Value {
+        let is_write = written.is_some();
         let (admitted, refused) = (self.builder.create_block(), self.exit());
         let place = self.builder.append_block_param(admitted, I64);
         let access = Access {
             size: size as u8,
             is_write,
+            is_kept,
             site: self.site(),
         }
         .packed();
         let ask = self.cold_block(Cold::Admit {
             address,
             access,
+            written,
             admitted,
             refused,
         });
@@ -273,10 +277,10 @@ impl Translator<'_, '_> {
     }
 
     /// Gives the place of an access's bytes.
-    fn admit(&mut self, address: &Expr, size: u32, is_write: bool) -> Value {
+    fn admit(&mut self, address: &Expr, size: u32, written: Option<Value>) -> Value {
         let Some(&slot) = self.places.get(&self.at) else {
             let address = self.value(address);
-            return self.check(address, size, is_write);
+            return self.check(address, size, written, false);
         };
         let (first_time, admitted) = (self.builder.create_block(), self.builder.create_block());
         let place = self.builder.append_block_param(admitted, I64);
@@ -288,7 +292,7 @@ impl Translator<'_, '_> {
         self.builder.switch_to_block(first_time);
         let address = self.value(address);
         self.is_cold = true;
-        let checked = self.check(address, size, is_write);
+        let checked = self.check(address, size, written, true);
         self.is_cold = false;
         self.builder.ins().stack_store(I64, checked, slot, 0);
         self.builder.ins().jump(admitted, &[checked.into()]);
@@ -306,7 +310,7 @@ impl Translator<'_, '_> {
 
     fn read(&mut self, address: &Expr, ty: Type) -> Value {
         let stored = self.stored_type(ty);
-        let place = self.admit(address, stored.bytes(), false);
+        let place = self.admit(address, stored.bytes(), None);
         let mut value = self.builder.ins().load(stored, DATA, place, 0);
         if ty == Type::Bool {
             value = self.builder.ins().icmp_imm_u(IntCC::NotEqual, value, 0);
@@ -323,12 +327,12 @@ impl Translator<'_, '_> {
 
     fn write(&mut self, address: &Expr, ty: Type, value: &Expr) {
         let stored = self.stored_type(ty);
-        let place = self.admit(address, stored.bytes(), true);
         let value = match (stored, self.value(value)) {
             (F32, value) => self.narrowed(value),
             (F64 | I64, value) => value,
             (_, value) => self.builder.ins().ireduce(stored, value),
         };
+        let place = self.admit(address, stored.bytes(), Some(value));
         self.builder.ins().store(DATA, value, place, 0);
     }
 }

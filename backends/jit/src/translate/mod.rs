@@ -78,6 +78,7 @@ enum Cold {
     Admit {
         address: Value,
         access: u64,
+        written: Option<Value>,
         admitted: Block,
         refused: Block,
     },
@@ -461,9 +462,16 @@ impl Translator<'_, '_> {
                 Cold::Admit {
                     address,
                     access,
+                    written,
                     admitted,
                     refused,
                 } => {
+                    if let Some(value) = written {
+                        let offset = offset_of!(Context, result) as i32;
+                        self.builder
+                            .ins()
+                            .store(TRUSTED, value, self.context, offset);
+                    }
                     let admit = self.load_context(I64, offset_of!(Context, admit));
                     let access = self.builder.ins().iconst(I64, access as i64);
                     let place = self.call(admit, &[self.context, address, access], I64);
