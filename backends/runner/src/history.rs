@@ -20,6 +20,7 @@ pub struct Rival {
 
 #[derive(Clone, Copy)]
 struct Node {
+    /// That of its accesses, or an earlier one that [counts as the same](History::take_back_release).
     epoch: Epoch,
     older: Shadow,
 }
@@ -115,7 +116,9 @@ impl History {
     fn own_node(&mut self, epoch: Epoch, older: Shadow) -> u32 {
         if older != Shadow::NONE {
             return self.push(epoch, older);
-        } else if self.sole_node < self.watermark {
+        } else if self.sole_node < self.watermark
+            || self.nodes[self.sole_node as usize].epoch > epoch
+        {
             self.sole_node = self.push(epoch, older);
         }
         self.sole_node
@@ -156,7 +159,7 @@ impl History {
             let own = old.with_bytes_of(access);
             match self.pruned(top.older, own, access, clock, &mut rival) {
                 older if older == top.older => own,
-                older => own.with_node(self.own_node(clock.epoch, older)),
+                older => own.with_node(self.own_node(top.epoch, older)),
             }
         } else if old.with_node(0) == access && top.epoch.slot() == clock.epoch.slot() {
             // The thread has made this same access last, so the others have been checked against it.
