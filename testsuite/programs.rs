@@ -117,7 +117,7 @@ fn hold_to(path: &Path, expected: &Expectation) -> Result<(), Failed> {
 }
 
 fn test(path: &Path) -> Result<(), Failed> {
-    let all = expectations(&std::fs::read_to_string(path)?);
+    let all = expectations(&String::from_utf8_lossy(&std::fs::read(path)?));
     all.first().ok_or("the file expects nothing")?;
     all.iter().try_for_each(|expected| hold_to(path, expected))
 }

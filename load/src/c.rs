@@ -5,7 +5,7 @@ use crate::failure::Failure;
 use crate::language::{ends_in, is_standard_input};
 use crate::loader::{Compiled, Loader};
 use crate::preprocess::{self, Preprocessor};
-use crate::reader::read_text;
+use crate::reader::{decode, decode_c, read_text};
 use codespan_reporting::files::Files;
 use scoopc_c::{DataModel, Unit};
 use scoopc_engine::{Input, Limits};
@@ -108,8 +108,9 @@ impl<'a> CFiles<'a> {
             } else {
                 path.display().to_string()
             };
-            let mut text = loader.reader.text(path)?;
-            loader.sources.add(name.clone(), text.clone().into());
+            let bytes = loader.reader.bytes(path)?;
+            loader.sources.add(name.clone(), decode(&bytes).into());
+            let mut text = decode_c(&bytes);
             if ends_in(path, "i") && loader.request.property_file.is_some() {
                 text = scoopc_svcomp::without_line_markers(&text);
             }

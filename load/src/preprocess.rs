@@ -2,7 +2,7 @@
 
 use crate::failure::Failure;
 use crate::processes::{end_descendants, memory_of_descendants};
-use crate::reader::read_limited;
+use crate::reader::{decode, decode_c, read_limited};
 use crate::request::Request;
 use scoopc_c::{DataModel, HEADERS, predefined_macros};
 use scoopc_engine::Limits;
@@ -166,13 +166,13 @@ impl Preprocessor {
                 .unwrap_or_default();
             return Err(Failure::refused(format!(
                 "the preprocessor stopped:\n{}",
-                messages.trim_end()
+                decode(&messages).trim_end()
             )));
         }
         // Each marker that names a temporary file is followed by one with the name to show.
         let folder = self.folder.path().to_string_lossy();
         let is_temporary = |line: &str| line.starts_with("# ") && line.contains(&*folder);
-        Ok(text
+        Ok(decode_c(&text)
             .split_inclusive('\n')
             .filter(|line| !is_temporary(line))
             .collect())
@@ -180,7 +180,7 @@ impl Preprocessor {
 }
 
 /// Reads all that the child prints, unless a limit comes first. Its memory counts as scoopc's.
-fn read_output(child: &mut Child, limits: &Limits) -> Result<io::Result<String>, Limit> {
+fn read_output(child: &mut Child, limits: &Limits) -> Result<io::Result<Vec<u8>>, Limit> {
     let (sender, receiver) = mpsc::channel();
     let pipe = child.stdout.take().expect("the output is piped");
     let reading = std::thread::Builder::new().spawn(move || sender.send(read_limited(pipe)).ok());

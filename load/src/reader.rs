@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 /// Far above any source file, and small enough to refuse a wrong input at once.
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
-pub fn read_limited(source: impl Read) -> io::Result<String> {
+pub fn read_limited(source: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
         return Err(io::Error::other(format!(
@@ -19,14 +19,30 @@ pub fn read_limited(source: impl Read) -> io::Result<String> {
             MAX_FILE_BYTES >> 20
         )));
     }
-    Ok(encoding_rs::UTF_8
-        .decode(&bytes)
-        .0
-        .replace("\r\n", "\n")
-        .replace('\r', "\n"))
+    Ok(bytes)
 }
 
-fn read(path: &Path) -> io::Result<String> {
+pub fn decode(bytes: &[u8]) -> String {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// A literal of C keeps the bytes that are not UTF-8, so those become octal escapes.
+pub fn decode_c(bytes: &[u8]) -> String {
+    if encoding_rs::Encoding::for_bom(bytes).is_some_and(|(it, _)| it != encoding_rs::UTF_8) {
+        return decode(bytes);
+    }
+    let mut escaped = Vec::new();
+    for chunk in bytes.utf8_chunks() {
+        escaped.extend(chunk.valid().as_bytes());
+        for byte in chunk.invalid() {
+            escaped.extend(format!("\\{byte:03o}").bytes());
+        }
+    }
+    decode(&escaped)
+}
+
+fn read(path: &Path) -> io::Result<Vec<u8>> {
     if is_standard_input(path) {
         read_limited(io::stdin())
     } else {
@@ -34,9 +50,13 @@ fn read(path: &Path) -> io::Result<String> {
     }
 }
 
+fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
+    read(path).map_err(|cause| Failure::refused(format!("cannot read {}: {cause}", path.display())))
+}
+
 /// The text of a file, or of standard input for `-`.
 pub fn read_text(path: &Path) -> Result<String, Failure> {
-    read(path).map_err(|cause| Failure::refused(format!("cannot read {}: {cause}", path.display())))
+    Ok(decode(&read_bytes(path)?))
 }
 
 /// An evidence file of any format version.
@@ -53,9 +73,13 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn text(&self, path: &Path) -> Result<String, Failure> {
+    pub fn bytes(&self, path: &Path) -> Result<Vec<u8>, Failure> {
         self.files.borrow_mut().push(path.to_owned());
-        read_text(path)
+        read_bytes(path)
+    }
+
+    pub fn text(&self, path: &Path) -> Result<String, Failure> {
+        Ok(decode(&self.bytes(path)?))
     }
 
     pub fn file(&self, path: &Path) -> Result<TextFile, Failure> {
@@ -73,7 +97,7 @@ impl Reader {
 impl scoopc_scoop::Files for Reader {
     fn read(&self, path: &Path) -> io::Result<String> {
         self.files.borrow_mut().push(path.to_owned());
-        read(path)
+        Ok(decode(&read(path)?))
     }
 
     /// A link to a folder that has been listed before is empty, so that no loop of links goes on.
