@@ -133,14 +133,21 @@ static int renew(int *lock) {
   if (!__scoopc_is_task()) *lock = 0;
   return 0;
 }
+static int retire(int *lock) {
+  if (!__scoopc_is_task()) *lock = -1;
+  return 0;
+}
 static void *used(void *lock) {
   if (!__scoopc_is_task()) (void)+*(int *)lock;
   return lock;
 }
 static void *initialised(void *lock) {
-  if (!__scoopc_is_task()) __scoopc_require(*(int *)lock == 0, "the use of a lock that was never initialised");
+  if (!__scoopc_is_task()) __scoopc_require(*(int *)lock == 0, "the use of a lock that was never initialised, or has been destroyed");
   return lock;
 }
+
+/* Reads the deadline, as a wait for it would. */
+static int time_out(long *deadline, int error) { return (void)+*deadline, error; }
 
 int pthread_mutex_init(struct mutex *mutex, int *type) {
   if (HAS_MUTEX_TYPES) {
@@ -149,7 +156,7 @@ int pthread_mutex_init(struct mutex *mutex, int *type) {
   }
   return renew((int *)mutex);
 }
-int pthread_mutex_destroy(void *mutex) { return renew(mutex); }
+int pthread_mutex_destroy(void *mutex) { return retire(mutex); }
 
 int pthread_mutex_lock(struct mutex *mutex) {
   if (HAS_MUTEX_TYPES && __scoopc_holds(mutex)) {
@@ -166,7 +173,7 @@ int pthread_mutex_trylock(struct mutex *mutex) {
 }
 int pthread_mutex_timedlock(struct mutex *mutex, void *deadline) {
   if (HAS_MUTEX_TYPES && __scoopc_holds(mutex) && mutex->type == ERRORCHECK) return EDEADLK;
-  if (pthread_mutex_trylock(mutex)) return ETIMEDOUT;
+  if (pthread_mutex_trylock(mutex)) return time_out(deadline, ETIMEDOUT);
   return 0;
 }
 int pthread_mutex_unlock(struct mutex *mutex) {
@@ -180,7 +187,7 @@ int pthread_mutex_unlock(struct mutex *mutex) {
 }
 
 int pthread_spin_init(void *lock, int is_shared) { return renew(lock); }
-int pthread_spin_destroy(void *lock) { return renew(lock); }
+int pthread_spin_destroy(void *lock) { return retire(lock); }
 int pthread_spin_lock(void *lock) { __scoopc_lock(initialised(lock)); return 0; }
 int pthread_spin_trylock(void *lock) { if (__scoopc_try_lock(initialised(lock))) return 0; return EBUSY; }
 int pthread_spin_unlock(void *lock) { __scoopc_unlock(used(lock)); return 0; }
@@ -188,16 +195,19 @@ int pthread_spin_unlock(void *lock) { __scoopc_unlock(used(lock)); return 0; }
 int pthread_rwlockattr_init(void *attributes) { return 0; }
 int pthread_rwlockattr_destroy(void *attributes) { return 0; }
 int pthread_rwlock_init(void *lock, void *attributes) { return renew(lock); }
-int pthread_rwlock_destroy(void *lock) { return renew(lock); }
+int pthread_rwlock_destroy(void *lock) { return retire(lock); }
 int pthread_rwlock_rdlock(void *lock) { __scoopc_lock_shared(initialised(lock)); return 0; }
 int pthread_rwlock_wrlock(void *lock) { __scoopc_lock(initialised(lock)); return 0; }
 int pthread_rwlock_tryrdlock(void *lock) { if (__scoopc_try_lock_shared(initialised(lock))) return 0; return EBUSY; }
 int pthread_rwlock_trywrlock(void *lock) { if (__scoopc_try_lock(initialised(lock))) return 0; return EBUSY; }
-int pthread_rwlock_timedrdlock(void *lock, void *deadline) { if (pthread_rwlock_tryrdlock(lock)) return ETIMEDOUT; return 0; }
-int pthread_rwlock_timedwrlock(void *lock, void *deadline) { if (pthread_rwlock_trywrlock(lock)) return ETIMEDOUT; return 0; }
+int pthread_rwlock_timedrdlock(void *lock, void *deadline) { if (pthread_rwlock_tryrdlock(lock)) return time_out(deadline, ETIMEDOUT); return 0; }
+int pthread_rwlock_timedwrlock(void *lock, void *deadline) { if (pthread_rwlock_trywrlock(lock)) return time_out(deadline, ETIMEDOUT); return 0; }
 int pthread_rwlock_unlock(void *lock) { __scoopc_unlock(used(lock)); return 0; }
 
-/* Condition variables. Their first word counts the waiters that have a deadline. */
+/* Condition variables. Their first word counts the waiters that have a deadline. The second is like
+   a lock's first, and so is that of a semaphore. */
+
+static int *second_word(void *object) { return (int *)object + 1; }
 
 int pthread_condattr_init(void *attributes) { return 0; }
 int pthread_condattr_destroy(void *attributes) { return 0; }
@@ -205,11 +215,12 @@ int pthread_condattr_setclock(void *attributes, int clock) { return 0; }
 
 int pthread_cond_init(unsigned *condition, void *attributes) {
   if (HAS_TIMED_WAITS) *condition = 0;
-  return 0;
+  return renew(second_word(condition));
 }
-int pthread_cond_destroy(void *condition) { return 0; }
-int pthread_cond_broadcast(void *condition) { __scoopc_notify_all(condition); return 0; }
+int pthread_cond_destroy(void *condition) { return retire(second_word(condition)); }
+int pthread_cond_broadcast(void *condition) { initialised(second_word(condition)); __scoopc_notify_all(condition); return 0; }
 int pthread_cond_signal(_Atomic unsigned *condition) {
+  initialised(second_word(condition));
   if (HAS_TIMED_WAITS && *condition && __scoopc_any(0, 1, "whether a waiter with a deadline takes the signal")) return 0;
   __scoopc_notify(condition);
   return 0;
@@ -217,6 +228,7 @@ int pthread_cond_signal(_Atomic unsigned *condition) {
 
 static void wait_without(struct mutex *mutex, void *condition, _Bool has_deadline) {
   if (HAS_MUTEX_TYPES && mutex->further_holds) __scoopc_unsupported("a wait with a mutex that is held twice");
+  initialised(second_word(condition));
   if (!has_deadline) __scoopc_enlist(condition);
   __scoopc_unlock(used(mutex));
   if (has_deadline) __scoopc_sleep(0);
@@ -280,26 +292,48 @@ int pthread_once(int *state, void (*run)(void)) {
   return 0;
 }
 
-int sem_init(unsigned *count, int is_shared, unsigned value) { *count = value; return 0; }
-int sem_destroy(unsigned *count) { return 0; }
-int sem_post(_Atomic unsigned *count) { ++*count; return 0; }
-int sem_getvalue(_Atomic unsigned *count, int *value) { *value = *count; return 0; }
+int sem_init(unsigned *count, int is_shared, unsigned value) { *count = value; return renew(second_word(count)); }
+int sem_destroy(unsigned *count) { return retire(second_word(count)); }
+int sem_post(_Atomic unsigned *count) { initialised(second_word(count)); ++*count; return 0; }
 int sem_wait(unsigned *count) {
+  initialised(second_word(count));
   __VERIFIER_atomic_begin();
   __scoopc_await(*count > 0);
   --*count;
   __VERIFIER_atomic_end();
   return 0;
 }
-static int take_or_fail(unsigned *count, int error) {
+
+static _Bool is_proof(void) { return __scoopc_any_layout(1, 1, "whether the run is for any layout"); }
+
+/* A look at a semaphore orders nothing, so what follows must be free of races whatever it has shown.
+   Proofs know that of an attempt on a lock: if one can fail, they look for races as if any did. */
+static _Bool misleads(void) {
+  int own = 0;
+  if (!__scoopc_try_lock(&own)) return 1;
+  (void)__scoopc_try_lock(&own);
+  __scoopc_unlock(&own);
+  return 0;
+}
+
+int sem_getvalue(_Atomic unsigned *count, int *value) {
+  initialised(second_word(count));
+  if (__scoopc_is_task()) *value = *count;
+  else if (!is_proof()) *value = __scoopc_glance(count);
+  else *value = misleads() ? __scoopc_any(0, 2147483647, "the value of a semaphore") : *count;
+  return 0;
+}
+static _Bool try_to_take(unsigned *count) {
+  initialised(second_word(count));
+  if (!__scoopc_is_task() && (is_proof() ? misleads() : __scoopc_glance(count) == 0)) return 0;
   __VERIFIER_atomic_begin();
   _Bool is_taken = *count > 0;
   if (is_taken) --*count;
   __VERIFIER_atomic_end();
-  return is_taken ? 0 : fail_with(error);
+  return is_taken;
 }
-int sem_trywait(unsigned *count) { return take_or_fail(count, EAGAIN); }
-int sem_timedwait(unsigned *count, void *deadline) { return take_or_fail(count, ETIMEDOUT); }
+int sem_trywait(unsigned *count) { return try_to_take(count) ? 0 : fail_with(EAGAIN); }
+int sem_timedwait(unsigned *count, void *deadline) { return try_to_take(count) ? 0 : fail_with(time_out(deadline, ETIMEDOUT)); }
 
 /* threads.h */
 
@@ -334,11 +368,11 @@ int mtx_init(struct mutex *mutex, int flags) {
 void mtx_destroy(struct mutex *mutex) { pthread_mutex_destroy(mutex); }
 int mtx_lock(struct mutex *mutex) { return pthread_mutex_lock(mutex); }
 int mtx_trylock(struct mutex *mutex) { if (pthread_mutex_trylock(mutex)) return THRD_BUSY; return 0; }
-int mtx_timedlock(struct mutex *mutex, void *deadline) { if (pthread_mutex_trylock(mutex)) return THRD_TIMEDOUT; return 0; }
+int mtx_timedlock(struct mutex *mutex, void *deadline) { if (pthread_mutex_trylock(mutex)) return time_out(deadline, THRD_TIMEDOUT); return 0; }
 int mtx_unlock(struct mutex *mutex) { return pthread_mutex_unlock(mutex) ? THRD_ERROR : 0; }
 
 int cnd_init(void *condition) { return pthread_cond_init(condition, 0); }
-void cnd_destroy(void *condition) {}
+void cnd_destroy(void *condition) { pthread_cond_destroy(condition); }
 int cnd_signal(void *condition) { return pthread_cond_signal(condition); }
 int cnd_broadcast(void *condition) { return pthread_cond_broadcast(condition); }
 int cnd_wait(void *condition, struct mutex *mutex) { return pthread_cond_wait(condition, mutex); }

@@ -157,11 +157,11 @@ impl<'a> Compiler<'a> {
 
     /// The distance as an `i32`, checked against the width of what is shifted.
     pub(super) fn shift_distance(&mut self, distance: Operand<'a>, width: u8) -> Result<Expr> {
-        let ty = match distance.ty {
-            Ty::Int128 { .. } => LONG_LONG,
-            ty if ty.is_integer() => ty.promoted(),
-            _ => return self.error("the distance of a shift is an integer"),
-        };
+        let distance = self.narrow_count(distance)?;
+        if !distance.ty.is_integer() {
+            return self.error("the distance of a shift is an integer");
+        }
+        let ty = distance.ty.promoted();
         let distance = self.exact_as(distance, ty)?;
         let counted = self.body.type_of(&distance);
         let last = int(counted, i64::from(width) - 1);
@@ -181,7 +181,15 @@ impl<'a> Compiler<'a> {
         element: Ty<'a>,
         is_back: bool,
     ) -> Result<Expr> {
+        let count = self.narrow_count(count)?;
+        let is_wide = matches!(count.ty, Ty::Integer(it) if it.int.bits == 64);
         let (count, mut stride) = (self.exact_as(count, LONG_LONG)?, self.size(element)?);
+        if is_wide && stride.constant().is_none_or(|it| it.bits() > 1) {
+            let operands = [count.clone(), stride.clone()];
+            let wraps = self.body.apply(Op::MulOverflows, operands);
+            let fits = self.body.apply(Op::Not, [wraps]);
+            self.check(fits, Kind::Memory, "an index beyond all memory");
+        }
         if is_back {
             stride = self.body.apply(Op::Neg, [stride]);
         }

@@ -267,6 +267,7 @@ impl<'a> Compiler<'a> {
             (pointer, index) = (index, pointer);
         }
         self.body.span = node.span();
+        let index = self.narrow_count(index)?;
         // Old code gives a last member the length 0 or 1, and allocates more.
         if let Ty::Array(_, Length::Known(length @ 2..)) = array.ty {
             let position = self.exact_as(index.clone(), LONG_LONG)?;

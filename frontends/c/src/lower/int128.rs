@@ -241,6 +241,26 @@ impl<'a> Compiler<'a> {
         self.binary(operator, left, operand, Excess::IsUndefined)
     }
 
+    /// An index or the distance of a shift, in at most 64 bits. One that does not fit stays too large.
+    pub(super) fn narrow_count(&mut self, count: Operand<'a>) -> Result<Operand<'a>> {
+        if !matches!(count.ty, Ty::Int128 { .. }) {
+            return Ok(count);
+        }
+        let [low, high] = self.halves(count)?;
+        let sign = self.body.shift_with_sign(&low, &int(Type::I32, 63));
+        let (fits, low) = (
+            self.body.on(Op::Eq, &high, &sign),
+            self.body.to(Type::I64, low),
+        );
+        let expr = self
+            .body
+            .apply(Op::If, [fits, low, int(Type::I64, 1 << 62)]);
+        Ok(Operand {
+            expr,
+            ty: LONG_LONG,
+        })
+    }
+
     /// An operator with at least one 128-bit operand.
     pub(super) fn binary_int128(
         &mut self,
@@ -254,13 +274,9 @@ impl<'a> Compiler<'a> {
         let is_pointer = matches!(left, Ty::Pointer(_)) || matches!(right, Ty::Pointer(_));
         let [a, b] = operands;
         if is_pointer || !matches!(ty, Ty::Int128 { .. }) {
-            let other = if is_pointer || is_shift {
-                LONG_LONG
-            } else {
-                ty
-            };
             let mut narrow = |it: Operand<'a>| match it.ty {
-                Ty::Int128 { .. } => self.convert(it, other),
+                Ty::Int128 { .. } if is_pointer || is_shift => self.narrow_count(it),
+                Ty::Int128 { .. } => self.convert(it, ty),
                 _ => Ok(it),
             };
             let (a, b) = (narrow(a)?, narrow(b)?);

@@ -127,6 +127,12 @@ impl<'a> Compiler<'a> {
                 };
                 Action::Havoc(Some(gives(self, own)), self.program.inputs.push(input))
             }
+            // A relaxed read for single runs, which no proof has to answer for.
+            "glance" => {
+                let [address] = self.arguments(arguments, [POINTER])?;
+                let unsigned = DataModel::Lp64.integer(Rank::Int, false);
+                Action::Memory(Read(gives(self, unsigned), address, Order::Relaxed))
+            }
             "copy" => self
                 .arguments(arguments, [POINTER, POINTER, LONG_LONG])
                 .map(|[to, from, size]| Action::Memory(Copy { to, from, size }))?,
