@@ -9,6 +9,8 @@ use scoopc_schedule::Actor;
 /// With so many ended threads that a new one is not known to follow, it takes the slot of the oldest.
 /// That can hide a race with that thread, and never shows one that is none.
 const MAX_FREE_SLOTS: usize = 256;
+/// Where races are no violations they only steer runs, and further threads share these slots.
+const STEERING_SLOTS: u32 = 32;
 
 impl World<'_> {
     pub(crate) fn add_thread(&mut self, proc: ProcId, args: &[u64], clock: ThreadClock) -> Actor {
@@ -54,6 +56,10 @@ impl Turn<'_, '_, '_> {
         let known = free.iter().rposition(|&last| self.thread.clock.knows(last));
         if let Some(position) = known.or((free.len() >= MAX_FREE_SLOTS).then_some(0)) {
             return Ok(free.remove(position).next());
+        } else if !self.world.finds_races && self.world.slot_count == STEERING_SLOTS {
+            return Ok(Epoch::first(
+                self.world.threads.len() as u32 % STEERING_SLOTS,
+            ));
         } else if self.world.slot_count == MAX_SLOTS {
             return Err(Break::Unsupported(
                 format!("{MAX_SLOTS} threads at once").into(),

@@ -18,6 +18,8 @@ use std::collections::{HashMap, VecDeque};
 
 /// What an interpreted edge costs, in compiled ones.
 const INTERPRETED_WORK: u64 = 40;
+/// What each slot of the clocks adds to a turn.
+const WORK_PER_SLOT: u64 = 4;
 
 pub type ByAddress<T> = HashMap<u64, T, FixedState>;
 
@@ -217,6 +219,7 @@ impl<'e> World<'e> {
         let stop = turn.conclude(ending);
         self.has_moved |=
             self.obstacle(actor) != Some(Obstacle::Region) || self.region.began_at != start;
+        self.extra_work += WORK_PER_SLOT * u64::from(self.slot_count);
         self.review_waits();
         stop
     }
