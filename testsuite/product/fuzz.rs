@@ -120,7 +120,7 @@ fn samples(endings: &[&str]) -> Vec<(String, String)> {
         .map(|path| {
             (
                 path.file_name().unwrap().display().to_string(),
-                std::fs::read_to_string(path).unwrap(),
+                String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned(),
             )
         })
         .collect()
