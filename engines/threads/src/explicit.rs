@@ -16,9 +16,9 @@ use scoopc_search::{Limit, Monitor, Statistics};
 const FIRST_WORK: u64 = 2_000_000;
 /// After so many turns the runs get a quarter of that.
 const EARLY_TURNS: u32 = 7;
-/// The plain run of a real program shows more than the search will, so up to this much work its
-/// share grows twice as fast.
-const FAVOURED_WORK: u64 = 2_000_000_000;
+/// The plain run of a real program shows more than the search will, so up to this much work it gets
+/// a larger share, which grows twice as fast.
+const FAVOURED_WORK: u64 = 1_200_000_000;
 /// Where the search ends without an answer, the runs get the first of these. They go on up to the
 /// second, until they have had some times the work of the plain run.
 const LAST_WORK: [u64; 2] = [100_000_000, 3_000_000_000];
@@ -60,7 +60,7 @@ impl Search<'_> {
         }
         self.turns = turn;
         let share = FIRST_WORK << (turn - 1).min(16);
-        let favoured = (self.work + (share << (turn + 1).min(8))).min(FAVOURED_WORK);
+        let favoured = (self.work + (share << (turn + 3).min(8))).min(FAVOURED_WORK);
         let mut found = self.run_for(if turn > EARLY_TURNS { share / 4 } else { share });
         while found.is_none()
             && self.work < favoured
