@@ -4,6 +4,7 @@ mod arithmetic;
 mod atomic_builtins;
 mod atomics;
 mod body;
+mod builtins;
 mod call;
 mod choice;
 mod compare;
