@@ -35,6 +35,8 @@ pub struct Declared<'a> {
 
 pub struct Record<'a> {
     pub is_union: bool,
+    /// As a parameter, it stands for its first member.
+    pub is_transparent: bool,
     pub members: &'a [Member<'a>],
     pub size: u64,
     pub align: u64,
@@ -97,8 +99,14 @@ impl<'a> Layouts<'a> {
             Ty::Int128 { .. } => Some((16, 16)),
             Ty::Float => scalar(4),
             Ty::Double => scalar(8),
+            Ty::LongDouble => Some(if word == 8 { (16, 16) } else { (12, 4) }),
             Ty::Pointer(_) => scalar(word),
-            Ty::Opaque { size, .. } => Some((size.into(), if size == 12 { 4 } else { 16 })),
+            Ty::Opaque {
+                size, alignment, ..
+            } => Some((size.into(), alignment.into())),
+            Ty::Qualified(inner, qualifiers) => self
+                .measure(*inner)
+                .map(|(size, natural)| (size, qualifiers.alignment.map_or(natural, u64::from))),
             Ty::Atomic(inner) => self.measure(*inner).map(|(size, align)| match size {
                 2 | 4 | 8 | 16 => (size, align.max(size)),
                 _ => (size, align),
@@ -115,15 +123,23 @@ impl<'a> Layouts<'a> {
     pub fn alignment(&self, ty: Ty) -> u32 {
         match ty {
             Ty::Array(element, _) => self.alignment(*element),
-            _ => self
-                .measure(ty)
-                .map_or(1, |it| 1 << it.1.trailing_zeros().min(12)),
+            _ => {
+                let natural = self.measure(ty).map_or(1, |it| it.1 as u32);
+                1 << ty
+                    .qualifiers()
+                    .object_alignment
+                    .unwrap_or(natural)
+                    .trailing_zeros()
+                    .min(12)
+            }
         }
     }
 
     /// The member of that name, also within anonymous ones.
     pub fn member(&self, ty: Ty<'a>, name: &str) -> Option<Member<'a>> {
-        let Ty::Record(id) = ty else { return None };
+        let Ty::Record(id) = ty.unqualified() else {
+            return None;
+        };
         self.records[id]
             .as_ref()?
             .members
@@ -138,7 +154,7 @@ impl<'a> Layouts<'a> {
     }
 
     pub fn shape(&self, ty: Ty) -> Arc<Shape> {
-        match ty {
+        match ty.unqualified() {
             Ty::Array(element, _)
                 if let Some((stride @ 1..=MAX_OBJECT_BYTES, _)) = self.measure(*element) =>
             {

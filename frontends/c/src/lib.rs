@@ -1,6 +1,7 @@
 //! Compiles threaded C to the IR. The caller runs the preprocessor, against [`HEADERS`].
 
 mod error;
+mod extended;
 mod headers;
 mod layout;
 mod lower;
@@ -27,6 +28,8 @@ const LIBRARY: &str = concat!(
     include_str!("../library/stdio.c"),
     "# 1 \"<int128.c>\"\n",
     include_str!("../library/int128.c"),
+    "# 1 \"<long_double.c>\"\n",
+    include_str!("../library/long_double.c"),
 );
 
 #[derive(Clone, Debug, Default)]

@@ -1,5 +1,6 @@
 //! The types of C.
 
+use bumpalo::Bump;
 use cranelift_entity::entity_impl;
 use scoopc_ir::{IntType, Type, Var};
 
@@ -39,7 +40,46 @@ pub struct Signature<'a> {
     pub is_variadic: bool,
 }
 
-/// `const`, `volatile` and `restrict` change nothing that a valid program does, and are dropped.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Qualifiers {
+    pub is_const: bool,
+    pub is_volatile: bool,
+    pub is_restrict: bool,
+    /// What a typedef asks for in place of the natural alignment.
+    pub alignment: Option<u32>,
+    /// What a variable asks for. It is no part of the layout.
+    pub object_alignment: Option<u32>,
+}
+
+impl Qualifiers {
+    pub const CONST: Qualifiers = Qualifiers {
+        is_const: true,
+        is_volatile: false,
+        is_restrict: false,
+        alignment: None,
+        object_alignment: None,
+    };
+
+    /// Without the alignments, which do not tell types apart.
+    pub fn standard(self) -> Qualifiers {
+        Qualifiers {
+            alignment: None,
+            object_alignment: None,
+            ..self
+        }
+    }
+
+    pub fn with(self, more: Qualifiers) -> Qualifiers {
+        Qualifiers {
+            is_const: self.is_const || more.is_const,
+            is_volatile: self.is_volatile || more.is_volatile,
+            is_restrict: self.is_restrict || more.is_restrict,
+            alignment: more.alignment.or(self.alignment),
+            object_alignment: more.object_alignment.max(self.object_alignment),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ty<'a> {
     Void,
@@ -50,15 +90,20 @@ pub enum Ty<'a> {
     },
     Float,
     Double,
+    /// In the x87's format.
+    LongDouble,
     Pointer(&'a Ty<'a>),
     Array(&'a Ty<'a>, Length),
     Record(RecordId),
     Function(&'a Signature<'a>),
     Atomic(&'a Ty<'a>),
+    /// Around any `Atomic`, and never around an array or a function. No value has such a type.
+    Qualified(&'a Ty<'a>, Qualifiers),
     /// A type that can be laid out, and whose values have no semantics here.
     Opaque {
         name: &'a str,
         size: u32,
+        alignment: u32,
     },
 }
 
@@ -138,22 +183,84 @@ impl<'a> Ty<'a> {
             Ty::Float => Some(Type::F32),
             Ty::Double => Some(Type::F64),
             Ty::Pointer(_) => Some(Type::Addr),
-            Ty::Atomic(inner) => inner.scalar(),
+            Ty::Atomic(inner) | Ty::Qualified(inner, _) => inner.scalar(),
             _ => None,
         }
     }
 
-    /// As [`Ty::scalar`], for an argument or a result: a record or a 128-bit integer travels
-    /// by its address.
+    /// As [`Ty::scalar`], for an argument or a result: some travel by their address.
     pub fn passed(self) -> Option<Type> {
         self.scalar().or((self != Ty::Void).then_some(Type::Addr))
     }
 
+    /// Without qualifiers and `_Atomic`.
     pub fn plain(self) -> Ty<'a> {
-        match self {
+        match self.unqualified() {
             Ty::Atomic(inner) => *inner,
+            other => other,
+        }
+    }
+
+    pub fn unqualified(self) -> Ty<'a> {
+        match self {
+            Ty::Qualified(inner, _) => *inner,
             _ => self,
         }
+    }
+
+    /// Those of an array are its elements'.
+    pub fn qualifiers(self) -> Qualifiers {
+        match self {
+            Ty::Qualified(_, qualifiers) => qualifiers,
+            Ty::Array(element, _) => element.qualifiers(),
+            _ => Qualifiers::default(),
+        }
+    }
+
+    pub fn qualified(self, more: Qualifiers, arena: &'a Bump) -> Ty<'a> {
+        match self {
+            _ if more == Qualifiers::default() => self,
+            Ty::Function(_) => self,
+            Ty::Array(element, length) => {
+                Ty::Array(arena.alloc(element.qualified(more, arena)), length)
+            }
+            Ty::Qualified(inner, own) => Ty::Qualified(inner, own.with(more)),
+            _ => Ty::Qualified(arena.alloc(self), more),
+        }
+    }
+
+    pub fn atomic(self, arena: &'a Bump) -> Ty<'a> {
+        Ty::Atomic(arena.alloc(self.plain())).qualified(self.qualifiers(), arena)
+    }
+
+    pub fn is_compatible(self, other: Ty<'a>) -> bool {
+        self.qualifiers().standard() == other.qualifiers().standard()
+            && self.is_compatible_unqualified(other)
+    }
+
+    /// Whatever the outermost qualifiers are.
+    pub fn is_compatible_unqualified(self, other: Ty<'a>) -> bool {
+        match (self.unqualified(), other.unqualified()) {
+            (Ty::Pointer(a), Ty::Pointer(b)) | (Ty::Atomic(a), Ty::Atomic(b)) => {
+                a.is_compatible(*b)
+            }
+            (Ty::Array(_, Length::Known(a)), Ty::Array(_, Length::Known(b))) if a != b => false,
+            (Ty::Array(a, _), Ty::Array(b, _)) => a.is_compatible_unqualified(*b),
+            (Ty::Function(a), Ty::Function(b)) => {
+                a.result.is_compatible(b.result)
+                    && (a.is_variadic, a.params.len()) == (b.is_variadic, b.params.len())
+                    && a.params
+                        .iter()
+                        .zip(b.params)
+                        .all(|(a, b)| a.is_compatible(*b))
+            }
+            (a, b) => a == b,
+        }
+    }
+
+    /// Is a value of this type represented by the address of its bytes?
+    pub fn is_indirect(self) -> bool {
+        matches!(self, Ty::Record(_) | Ty::Int128 { .. } | Ty::LongDouble)
     }
 
     pub fn is_integer(self) -> bool {
@@ -172,9 +279,19 @@ impl<'a> Ty<'a> {
         }
     }
 
+    /// The result of the default argument promotions.
+    pub fn promoted_as_argument(self) -> Ty<'a> {
+        if self == Ty::Float {
+            Ty::Double
+        } else {
+            self.promoted()
+        }
+    }
+
     /// The result of the usual arithmetic conversions.
     pub fn common(self, other: Ty<'a>) -> Ty<'a> {
         match (self.promoted(), other.promoted()) {
+            (Ty::LongDouble, _) | (_, Ty::LongDouble) => Ty::LongDouble,
             (Ty::Double, _) | (_, Ty::Double) => Ty::Double,
             (Ty::Int128 { signed: a }, Ty::Int128 { signed: b }) => Ty::Int128 { signed: a && b },
             (wide @ Ty::Int128 { .. }, Ty::Integer(_))

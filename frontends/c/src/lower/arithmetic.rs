@@ -26,6 +26,8 @@ impl<'a> Compiler<'a> {
         let ty = operand.ty.promoted();
         if let Ty::Int128 { .. } = ty {
             return self.unary_int128(operator, operand);
+        } else if ty == Ty::LongDouble && operator != "~" {
+            return self.unary_long_double(operator, operand);
         } else if !(ty.is_integer() || ty.is_arithmetic() && operator != "~") {
             return self.error(format!("`{operator}` does not apply to this operand"));
         }
@@ -53,6 +55,9 @@ impl<'a> Compiler<'a> {
     ) -> Result<Operand<'a>> {
         let both = |test: fn(Ty<'a>) -> bool| test(left.ty) && test(right.ty);
         let op = match (operator, left.ty, right.ty) {
+            (_, Ty::LongDouble, _) | (.., Ty::LongDouble) => {
+                return self.binary_long_double(operator, left, right);
+            }
             (_, Ty::Int128 { .. }, _) | (.., Ty::Int128 { .. }) => {
                 return self.binary_int128(operator, [left, right], excess);
             }
@@ -245,10 +250,16 @@ impl<'a> Compiler<'a> {
     pub(super) fn either_type(&self, a: &Operand<'a>, b: &Operand<'a>) -> Ty<'a> {
         match (a.ty, b.ty) {
             (Ty::Void, _) | (_, Ty::Void) => Ty::Void,
-            (Ty::Pointer(_), Ty::Pointer(_))
-                if a.expr == NULL || b.ty == POINTER && b.expr != NULL =>
-            {
-                b.ty
+            (Ty::Pointer(_), Ty::Pointer(_)) if a.expr == NULL && a.ty == POINTER => b.ty,
+            (Ty::Pointer(_), Ty::Pointer(_)) if b.expr == NULL && b.ty == POINTER => a.ty,
+            (Ty::Pointer(first), Ty::Pointer(second)) => {
+                let both = first.qualifiers().with(second.qualifiers()).standard();
+                let target = if second.unqualified() == Ty::Void {
+                    second
+                } else {
+                    first
+                };
+                self.pointer_to(target.qualified(both, self.arena))
             }
             (Ty::Pointer(_) | Ty::Record(_), _) => a.ty,
             (_, Ty::Pointer(_) | Ty::Record(_)) => b.ty,

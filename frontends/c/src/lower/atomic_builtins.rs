@@ -1,4 +1,4 @@
-//! GCC's `__atomic` and `__sync` builtins, on which `stdatomic.h` rests.
+//! The `__atomic`, `__sync` and `__c11_atomic` builtins, on which `stdatomic.h` rests.
 
 use super::atomics::Atomic;
 use super::body::int;
@@ -7,6 +7,8 @@ use super::intrinsic::Arguments;
 use super::place::{At, Term};
 use super::{Compiler, Operand};
 use crate::error::Result;
+use crate::syntax::Node;
+use crate::syntax::token::{Class, Tokens, inside, split, text_at};
 use crate::types::*;
 use scoopc_ir::*;
 
@@ -26,24 +28,106 @@ fn order_of(argument: &Operand) -> Option<Order> {
     })
 }
 
+/// The positions of the arguments that point to a value.
+fn indirect_arguments(name: &str) -> &'static [usize] {
+    match name {
+        "__atomic_load" | "__atomic_store" | "__atomic_compare_exchange_n" => &[1],
+        "__c11_atomic_compare_exchange_strong" | "__c11_atomic_compare_exchange_weak" => &[1],
+        "__atomic_exchange" | "__atomic_compare_exchange" => &[1, 2],
+        _ => &[],
+    }
+}
+
+/// The index of the `&`, if the tokens are one before a name, in any parentheses.
+fn address_of_name(tokens: Tokens) -> Option<usize> {
+    let depth = tokens.iter().take_while(|it| it.text == "(").count();
+    let fits = tokens.len() == 2 * depth + 2
+        && tokens[depth].text == "&"
+        && tokens[depth + 1].class == Class::Name;
+    fits.then_some(depth)
+}
+
+/// The indices of each `&` that only hands a variable to a builtin, which needs no memory for that.
+pub fn ampersands_without_effect(tokens: Tokens<'_>) -> impl Iterator<Item = usize> {
+    let calls = (0..tokens.len()).filter(|&index| {
+        !indirect_arguments(tokens[index].text).is_empty() && text_at(tokens, index + 1) == "("
+    });
+    calls.flat_map(move |call| {
+        let arguments = split(inside(tokens, call + 1), ",");
+        indirect_arguments(tokens[call].text)
+            .iter()
+            .filter_map(move |&position| {
+                let ampersand = address_of_name(arguments.get(position)?)?;
+                let before: usize = arguments[..position].iter().map(|it| it.len() + 1).sum();
+                Some(call + 2 + before + ampersand)
+            })
+    })
+}
+
+/// GCC's `atomic_init` is a relaxed store, with a number where `atomic_store_explicit` has a name.
+fn is_initialisation(name: &str, arguments: Arguments) -> bool {
+    match (name, arguments) {
+        ("__atomic_store", [object, _, order]) => {
+            object.first().text == "__atomic_store_ptr"
+                && order.tokens().iter().map(|it| it.text).eq(["(", "0", ")"])
+        }
+        _ => name == "__c11_atomic_init",
+    }
+}
+
 impl<'a> Compiler<'a> {
+    /// The object that an argument points to.
+    fn pointee(&mut self, node: &'a Node<'a>) -> Result<Term<'a>> {
+        match address_of_name(node.tokens()) {
+            Some(_) => self.term(node.without_parentheses().child("argument")?),
+            None => self.value(node).and_then(|it| self.dereference(it)),
+        }
+    }
+
+    fn is_lock_free(&mut self, size: &'a Node<'a>, is_always: bool) -> Result<Operand<'a>> {
+        match self.constant(size) {
+            Ok(1 | 2 | 4 | 8) => Ok(truth(Expr::bool(true))),
+            Ok(_) if is_always => Ok(truth(Expr::bool(false))),
+            _ => self.unsupported("whether an atomic object of this size is free of locks"),
+        }
+    }
+
     pub(super) fn atomic_builtin(
         &mut self,
-        name: &str,
+        full_name: &str,
         arguments: Arguments<'a>,
     ) -> Result<Option<Operand<'a>>> {
         let span = self.body.span;
-        let is_sync = name.starts_with("__sync_");
-        let name = name
-            .trim_start_matches("__sync_")
-            .trim_start_matches("__atomic_");
-        match name {
-            "signal_fence" => return Ok(Some(VOID)),
-            "is_lock_free" | "always_lock_free" => return Ok(Some(truth(Expr::bool(true)))),
+        let is_sync = full_name.starts_with("__sync_");
+        let c11_name = full_name.strip_prefix("__c11_atomic_");
+        let name = match c11_name {
+            Some("load") => "load_n",
+            Some("store" | "init") => "store_n",
+            Some("exchange") => "exchange_n",
+            Some("fetch_add") => "fetch_add_elements",
+            Some("fetch_sub") => "fetch_sub_elements",
+            Some(name) => name,
+            None => full_name
+                .trim_start_matches("__sync_")
+                .trim_start_matches("__atomic_"),
+        };
+        match (name, arguments) {
+            ("signal_fence", _) => return Ok(Some(VOID)),
+            ("is_lock_free" | "always_lock_free", [size, ..]) => {
+                return self
+                    .is_lock_free(size, name == "always_lock_free")
+                    .map(Some);
+            }
             _ => {}
         }
-        let values = arguments.iter().map(|it| self.value(it));
-        let mut values = values.collect::<Result<Vec<_>>>()?;
+        let (mut values, mut places) = (Vec::new(), Vec::new());
+        for (position, argument) in arguments.iter().enumerate() {
+            if indirect_arguments(full_name).contains(&position) {
+                places.push(self.pointee(argument)?);
+            } else {
+                values.push(self.value(argument)?);
+            }
+        }
         self.body.span = span;
         if matches!(name, "synchronize" | "thread_fence") {
             let order = values.first().and_then(order_of).unwrap_or(Order::SeqCst);
@@ -51,8 +135,8 @@ impl<'a> Compiler<'a> {
             return Ok(Some(VOID));
         }
         let order_count = match name {
-            _ if is_sync => 0,
-            "compare_exchange" | "compare_exchange_n" => 2,
+            _ if is_sync || c11_name == Some("init") => 0,
+            _ if name.starts_with("compare_exchange") => 2,
             _ => 1,
         };
         let Some(operands @ 1..) = values.len().checked_sub(order_count) else {
@@ -60,11 +144,15 @@ impl<'a> Compiler<'a> {
         };
         let given = values.split_off(operands);
         let orders = [given.first(), given.last()].map(|argument| match name {
+            _ if is_initialisation(full_name, arguments) => Some(Order::Plain),
             "lock_test_and_set" => Some(Order::Acquire),
             "lock_release" => Some(Order::Release),
             _ => argument.map_or(Some(Order::SeqCst), order_of),
         });
-        if orders != [Some(Order::SeqCst); 2] {
+        if !orders
+            .iter()
+            .all(|it| matches!(it, Some(Order::SeqCst | Order::Plain)))
+        {
             self.caveat(Caveat::WeakOrder);
         }
         let Operand {
@@ -80,7 +168,28 @@ impl<'a> Compiler<'a> {
         };
         // An order that is not known must cause no false alarm. The caveat forbids a proof.
         let orders = orders.map(|it| it.unwrap_or(Order::SeqCst));
-        self.on_object(name, &Atomic { address, ty }, &values, orders)
+        let places = places
+            .into_iter()
+            .map(|it| self.as_holder_of(it, ty))
+            .collect::<Result<Vec<_>>>()?;
+        self.on_object(name, &Atomic { address, ty }, &values, &places, orders)
+    }
+
+    /// The builtins copy bytes, whatever the type of the place is.
+    fn as_holder_of(&mut self, place: Term<'a>, ty: Ty<'a>) -> Result<Term<'a>> {
+        let is_exact = |it: Ty| matches!(it.plain(), Ty::Integer(_) | Ty::Pointer(_));
+        match place.at {
+            At::Var(_) if place.ty.scalar() == ty.scalar() => Ok(place),
+            At::Var(_)
+                if is_exact(place.ty)
+                    && is_exact(ty)
+                    && self.measure(place.ty)?.0 == self.measure(ty)?.0 =>
+            {
+                Ok(place)
+            }
+            At::Memory(_) => Ok(Term { ty, ..place }),
+            _ => self.unsupported("an atomic access through a variable of another type"),
+        }
     }
 
     fn on_object(
@@ -88,78 +197,79 @@ impl<'a> Compiler<'a> {
         name: &str,
         object: &Atomic<'a>,
         values: &[Operand<'a>],
+        places: &[Term<'a>],
         orders @ [order, _]: [Order; 2],
     ) -> Result<Option<Operand<'a>>> {
         let number = |number| Operand {
             expr: int(Type::I32, number),
             ty: INT,
         };
-        Ok(Some(match (name, values) {
-            ("load_n", []) => self.atomic_load(object, order)?,
-            ("load", [into]) => {
+        Ok(Some(match (name, places, values) {
+            ("load_n", [], []) => self.atomic_load(object, order)?,
+            ("load", [into], []) => {
                 let old = self.atomic_load(object, order)?;
-                self.store_through(into, old)?
+                self.store(into, old).map(|_| VOID)?
             }
-            ("store_n", [value]) => self
+            ("store_n", [], [value]) => self
                 .atomic_store(object, value.clone(), order)
                 .map(|()| VOID)?,
-            ("store", [from]) => {
-                let value = self.load_through(from, object.ty)?;
+            ("store", [from], []) => {
+                let value = self.load(from.clone())?;
                 self.atomic_store(object, value, order).map(|()| VOID)?
             }
-            ("clear" | "lock_release", []) => {
+            ("clear" | "lock_release", [], []) => {
                 self.atomic_store(object, number(0), order).map(|()| VOID)?
             }
-            ("exchange_n" | "lock_test_and_set", [value]) => {
+            ("exchange_n" | "lock_test_and_set", [], [value]) => {
                 self.exchange(object, value.clone(), order)?
             }
-            ("exchange", [from, into]) => {
-                let value = self.load_through(from, object.ty)?;
+            ("exchange", [from, into], []) => {
+                let value = self.load(from.clone())?;
                 let old = self.exchange(object, value, order)?;
-                self.store_through(into, old)?
+                self.store(into, old).map(|_| VOID)?
             }
-            ("test_and_set", []) => {
+            ("test_and_set", [], []) => {
                 let old = self.exchange(object, number(1), order)?;
                 self.convert(old, Ty::Bool)?
             }
-            ("val_compare_and_swap", [expected, new]) => {
+            ("val_compare_and_swap", [], [expected, new]) => {
                 self.compare_swap(object, [expected.clone(), new.clone()], orders)?
                     .0
             }
-            ("bool_compare_and_swap", [expected, new]) => truth(
+            ("bool_compare_and_swap", [], [expected, new]) => truth(
                 self.compare_swap(object, [expected.clone(), new.clone()], orders)?
                     .1,
             ),
-            ("compare_exchange_n", [expected, new, is_weak]) => {
-                self.compare_exchange(object, [expected, new, is_weak], orders)?
+            ("compare_exchange_n", [expected], [new, is_weak]) => {
+                self.compare_exchange(object, expected, [new, is_weak], orders)?
             }
-            ("compare_exchange", [expected, from, is_weak]) => {
-                let new = self.load_through(from, object.ty)?;
-                self.compare_exchange(object, [expected, &new, is_weak], orders)?
+            ("compare_exchange_strong" | "compare_exchange_weak", [expected], [new]) => {
+                let is_weak = number(name.ends_with("weak").into());
+                self.compare_exchange(object, expected, [new, &is_weak], orders)?
             }
-            (_, [value]) => return self.fetch_and_modify(name, object, value.clone(), order),
-            _ => return Ok(None),
+            ("compare_exchange", [expected, from], [is_weak]) => {
+                let new = self.load(from.clone())?;
+                self.compare_exchange(object, expected, [&new, is_weak], orders)?
+            }
+            (_, [], [value])
+                if let Some(result) =
+                    self.fetch_and_modify(name, object, value.clone(), order)? =>
+            {
+                result
+            }
+            _ => return self.unsupported("this atomic builtin"),
         }))
-    }
-
-    fn load_through(&mut self, pointer: &Operand<'a>, ty: Ty<'a>) -> Result<Operand<'a>> {
-        let at = At::Memory(self.exact_as(pointer.clone(), POINTER)?);
-        self.load(Term { at, ty })
-    }
-
-    fn store_through(&mut self, pointer: &Operand<'a>, value: Operand<'a>) -> Result<Operand<'a>> {
-        let at = At::Memory(self.exact_as(pointer.clone(), POINTER)?);
-        self.store(&Term { at, ty: value.ty }, value).map(|_| VOID)
     }
 
     /// C11's form, which stores what it has found through `expected` if it fails.
     fn compare_exchange(
         &mut self,
         object: &Atomic<'a>,
-        [expected, new, is_weak]: [&Operand<'a>; 3],
+        expected: &Term<'a>,
+        [new, is_weak]: [&Operand<'a>; 2],
         orders: [Order; 2],
     ) -> Result<Operand<'a>> {
-        let wanted = self.load_through(expected, object.ty)?;
+        let wanted = self.load(expected.clone())?;
         let mut fails = self.exact_as(is_weak.clone(), Ty::Bool)?;
         if fails.truth() != Some(false) {
             let input = self.program.inputs.push(Input {
@@ -175,15 +285,14 @@ impl<'a> Compiler<'a> {
         }
         let spurious_failure = self.arm(|this| {
             let old = this.atomic_load(object, orders[1])?;
-            this.store_through(expected, old)
-                .map(|_| truth(Expr::bool(false)))
+            this.store(expected, old).map(|_| truth(Expr::bool(false)))
         })?;
         let attempt = self.arm(|this| {
             let (old, is_swapped) = this.compare_swap(object, [wanted, new.clone()], orders)?;
             let (end, failure) = (this.body.location(), this.body.location());
             this.body.branch(is_swapped.clone(), end, failure);
             this.body.here = failure;
-            this.store_through(expected, old)?;
+            this.store(expected, old)?;
             this.body.flow_into(end);
             Ok(truth(is_swapped))
         })?;

@@ -19,7 +19,7 @@ pub struct Atomic<'a> {
 
 impl Atomic<'_> {
     pub fn of<'a>(term: &Term<'a>) -> Option<Atomic<'a>> {
-        match (&term.at, term.ty) {
+        match (&term.at, term.ty.unqualified()) {
             (At::Memory(address), Ty::Atomic(&ty)) => Some(Atomic {
                 address: address.clone(),
                 ty,

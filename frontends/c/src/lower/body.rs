@@ -28,6 +28,9 @@ pub struct Body<'a> {
     pub alive: Alive,
     /// The names that `&` is applied to. Other local scalars are variables of the IR.
     pub addressed: HashSet<&'a str>,
+    /// The variables that are declared `volatile`.
+    pub volatiles: Vec<Var>,
+    pub computed: super::labels::Computed<'a>,
     pub labels: HashMap<&'a str, Target>,
     /// If a formula may watch them: each label, with the locations of its statement.
     pub labelled: Vec<(&'a str, std::ops::Range<u32>)>,
@@ -74,6 +77,8 @@ impl<'a> Body<'a> {
             lives: Vec::new(),
             alive: None,
             addressed: HashSet::default(),
+            volatiles: Vec::new(),
+            computed: Default::default(),
             labels: HashMap::default(),
             labelled: Vec::new(),
             gotos: Vec::new(),

@@ -52,8 +52,7 @@ impl<'a> Compiler<'a> {
             |it: &Operand| matches!(it.ty, Ty::Pointer(_)) || is_equality && holds_address(it);
         let are_addresses = holds_address(&left) && holds_address(&right);
         // Programs order records to lock them in turn. Other pointers walk through one array.
-        let is_cursor =
-            |ty: Ty| matches!(ty, Ty::Pointer(to) if !matches!(to, Ty::Record(_) | Ty::Void));
+        let is_cursor = |ty: Ty| matches!(ty, Ty::Pointer(to) if !matches!(to.unqualified(), Ty::Record(_) | Ty::Void));
         let may_be_apart = are_addresses
             && !self.body.is_in_loop_test
             && !is_cursor(left.ty)

@@ -1,6 +1,7 @@
 //! Conversions between types.
 
 use super::body::NULL;
+use super::place::{At, Term};
 use super::{Compiler, Operand};
 use crate::error::Result;
 use crate::syntax::token::Tokens;
@@ -80,15 +81,21 @@ impl<'a> Compiler<'a> {
                 return self.unsupported(format!("a value of type `{name}`"));
             }
             (Ty::Record(a), Ty::Record(b)) if a == b => operand.expr,
-            (_, Ty::Record(id))
-                if from.scalar().is_some()
-                    && self.layouts.records[id]
-                        .as_ref()
-                        .is_some_and(|it| it.is_union) =>
-            {
-                return self.unsupported("a conversion to a union");
+            (_, Ty::Record(_)) => return self.cast_to_union(operand, ty),
+            (Ty::Record(_), _) if let Some(member) = self.transparent_member(from) => {
+                let first = self.load(Term {
+                    at: At::Memory(operand.expr),
+                    ty: member,
+                })?;
+                return self.convert(first, ty);
             }
             (Ty::Void, _) => return self.error("this has no value"),
+            (Ty::LongDouble, Ty::LongDouble) => operand.expr,
+            (Ty::LongDouble, other) | (other, Ty::LongDouble)
+                if other.is_arithmetic() || matches!(other, Ty::Int128 { .. }) =>
+            {
+                return self.convert_long_double(operand, ty);
+            }
             (Ty::Int128 { .. }, other) | (other, Ty::Int128 { .. })
                 if other.scalar().is_some() || matches!(other, Ty::Int128 { .. }) =>
             {
@@ -98,7 +105,7 @@ impl<'a> Compiler<'a> {
                 return self.error("a pointer and a real cannot be converted");
             }
             (Ty::Pointer(_), Ty::Pointer(target)) => {
-                self.shape_fresh_block(&operand.expr, *target)?;
+                self.shape_fresh_block(&operand.expr, target.unqualified())?;
                 operand.expr
             }
             // An address may pass through an integer that is wide enough, on its way back.
@@ -161,11 +168,7 @@ impl<'a> Compiler<'a> {
 
     /// An argument for which no parameter gives a type.
     pub(super) fn promote_argument(&mut self, operand: Operand<'a>) -> Result<Operand<'a>> {
-        let ty = if operand.ty == Ty::Float {
-            Ty::Double
-        } else {
-            operand.ty.promoted()
-        };
+        let ty = operand.ty.promoted_as_argument();
         self.convert(operand, ty)
     }
 
@@ -184,6 +187,7 @@ impl<'a> Compiler<'a> {
 
     /// A constant, or the two ends of `low ... high`.
     pub(super) fn range(&mut self, node: &'a Node<'a>) -> Result<(i64, i64)> {
+        let node = node.without_parentheses();
         match node.get("operator") {
             Some(operator) if operator.first().text == "..." => Ok((
                 self.constant(node.child("left")?)?,

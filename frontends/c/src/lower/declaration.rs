@@ -1,15 +1,15 @@
 //! Declarations, at file scope and in blocks.
 
-use super::Compiler;
 use super::declarator::Declarator;
 use super::names::Declared;
 use super::place::{At, Term};
 use super::scope::{Life, Symbol};
-use super::specifiers::Specifiers;
+use super::specifiers::{Specifiers, has_attribute};
+use super::{Compiler, Operand};
 use crate::error::{Fault, Result};
 use crate::syntax::Node;
-use crate::syntax::token::{attributes, text_at};
-use crate::types::{Length, Ty};
+use crate::syntax::token::{Tokens, attributes, outermost, text_at};
+use crate::types::{Length, Qualifiers, Ty};
 use scoopc_ir::Variable;
 
 pub fn unknown_type(node: &Node) -> Fault {
@@ -17,6 +17,14 @@ pub fn unknown_type(node: &Node) -> Fault {
         node.span(),
         format!("`{}` is not a known type", node.first().text),
     )
+}
+
+/// The specifiers before any that defines a record, whose attributes are the record's own.
+fn before_body(tokens: Tokens<'_>) -> Tokens<'_> {
+    let has_body = outermost(tokens).any(|index| tokens[index].text == "{");
+    let keyword =
+        outermost(tokens).find(|&index| matches!(tokens[index].text, "struct" | "union" | "enum"));
+    &tokens[..keyword.filter(|_| has_body).unwrap_or(tokens.len())]
 }
 
 impl<'a> Compiler<'a> {
@@ -32,10 +40,16 @@ impl<'a> Compiler<'a> {
         let mut base = self.specifiers(base.tokens())?;
         for part in node.all("declarator") {
             let value = part.get("value");
+            let mut evaluated = None;
             if let Some(value) = value.filter(|_| base.has("__auto_type")) {
-                base.ty = self.detached(|this| this.value(value))?.ty;
+                let ty = if self.body.scopes.is_empty() || base.has("static") {
+                    self.detached(|this| this.value(value))?.ty
+                } else {
+                    evaluated.insert(self.value(value)?).ty
+                };
+                base.ty = ty.qualified(base.ty.qualifiers(), self.arena);
             }
-            let declarator = self.declarator(
+            let mut declarator = self.declarator(
                 &base,
                 Some(if value.is_some() {
                     part.child("declarator")?
@@ -43,6 +57,7 @@ impl<'a> Compiler<'a> {
                     part
                 }),
             )?;
+            declarator.ty = self.with_declared_attributes(&base, &declarator)?;
             let (name, ty, is_local) =
                 (declarator.name, declarator.ty, !self.body.scopes.is_empty());
             let code = value.or(Some(node).filter(|_| node.kind == "function_definition"));
@@ -78,10 +93,41 @@ impl<'a> Compiler<'a> {
                 let term = self.static_object(name, declared, &mut publish)?;
                 publish(self, term);
             } else {
-                self.local(&base, &declarator, value)?;
+                self.local(&base, &declarator, value, evaluated)?;
             }
         }
         Ok(())
+    }
+
+    /// The type, with what the attributes of a typedef or a variable say of it.
+    fn with_declared_attributes(
+        &mut self,
+        base: &Specifiers<'a>,
+        declarator: &Declarator<'a>,
+    ) -> Result<Ty<'a>> {
+        let (ty, is_type) = (declarator.ty, base.has("typedef"));
+        if let Ty::Record(id) = ty
+            && [base.tokens, declarator.tokens]
+                .iter()
+                .any(|it| has_attribute(it, "transparent_union"))
+        {
+            self.complete(ty)?;
+            if let Some(record) = &mut self.layouts.records[id] {
+                record.is_transparent = true;
+            }
+        }
+        let span = self.body.span;
+        let requested = self
+            .requested_alignment(before_body(base.tokens))?
+            .max(self.requested_alignment(declarator.tokens)?);
+        self.body.span = span;
+        let requested = requested.map(|it| it as u32);
+        let qualifiers = Qualifiers {
+            alignment: requested.filter(|_| is_type),
+            object_alignment: requested.filter(|_| !is_type),
+            ..Qualifiers::default()
+        };
+        Ok(ty.qualified(qualifiers, self.arena))
     }
 
     /// Declares a variable of the function, without a value.
@@ -102,6 +148,9 @@ impl<'a> Compiler<'a> {
                 });
                 let input = self.arbitrary(scalar, format!("the uninitialised `{name}`"));
                 self.body.adopt(Life::Scalar(var, input));
+                if ty.qualifiers().is_volatile {
+                    self.body.volatiles.push(var);
+                }
                 At::Var(var)
             }
             None => {
@@ -117,7 +166,10 @@ impl<'a> Compiler<'a> {
             }
         };
         self.declare(name, Symbol::Term(Term { at: at.clone(), ty }));
-        Ok(Term { at, ty })
+        Ok(Term {
+            at,
+            ty: ty.unqualified(),
+        })
     }
 
     fn local(
@@ -125,6 +177,7 @@ impl<'a> Compiler<'a> {
         base: &Specifiers<'a>,
         declarator: &Declarator<'a>,
         value: Option<&'a Node<'a>>,
+        evaluated: Option<Operand<'a>>,
     ) -> Result<()> {
         let (name, span) = (declarator.name, self.body.span);
         let ty = match (declarator.ty, value) {
@@ -145,7 +198,9 @@ impl<'a> Compiler<'a> {
         {
             self.body.begin(life.clone());
         }
-        if let Some(value) = value {
+        if let Some(value) = evaluated {
+            self.store(&term, value)?;
+        } else if let Some(value) = value {
             self.initialize(&term, value)?;
         }
         if let (Some((_, function)), At::Memory(address)) = (cleanup, term.at) {

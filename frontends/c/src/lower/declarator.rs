@@ -1,10 +1,11 @@
 //! Declarators and type names.
 
 use super::Compiler;
-use super::specifiers::Specifiers;
+use super::specifiers::{Specifiers, qualifiers_among};
 use crate::error::Result;
+use crate::syntax::old_style::PROMOTED;
 use crate::syntax::outline::specifiers;
-use crate::syntax::token::{Class, Tokens, attributes, outermost, text_at};
+use crate::syntax::token::{Tokens, attributes, outermost, text_at};
 use crate::syntax::{Fragment, Node};
 use crate::types::*;
 use scoopc_ir::{Action, Type};
@@ -45,10 +46,10 @@ impl<'a> Compiler<'a> {
         let end =
             outermost(rest).find(|&index| matches!(rest[index].text, "," | ";" | "=" | "{" | ")"));
         let tokens = &rest[..end.unwrap_or(rest.len())];
-        let ty = self.with_attributes(base.ty, base.tokens);
+        let ty = self.with_attributes(base.ty, base.tokens)?;
         let mut result = Declarator {
             name: "",
-            ty: self.with_attributes(ty, tokens),
+            ty: self.with_attributes(ty, tokens)?,
             tokens,
             params: &[],
         };
@@ -60,12 +61,13 @@ impl<'a> Compiler<'a> {
                 "identifier" | "field_identifier" => result.name = text_at(node.tokens(), 0),
                 "parenthesized_declarator" => next = node.children.first(),
                 "pointer_declarator" => {
-                    result.ty = self.pointer_to(inner);
-                    let mut qualifiers = node.rest[1..]
-                        .iter()
-                        .take_while(|it| it.class == Class::Qualifier);
-                    if qualifiers.any(|it| it.text == "_Atomic") {
-                        result.ty = Ty::Atomic(self.arena.alloc(result.ty));
+                    let rest = &node.rest[1..];
+                    let qualifiers = &rest[..specifiers(rest, &|_| false).0];
+                    result.ty = self
+                        .pointer_to(inner)
+                        .qualified(qualifiers_among(qualifiers), self.arena);
+                    if qualifiers.iter().any(|it| it.text == "_Atomic") {
+                        result.ty = result.ty.atomic(self.arena);
                     }
                 }
                 "array_declarator" => {
@@ -84,30 +86,46 @@ impl<'a> Compiler<'a> {
         Ok(result)
     }
 
-    fn with_attributes(&self, ty: Ty<'a>, tokens: Tokens<'a>) -> Ty<'a> {
-        attributes(tokens).fold(ty, |ty, (name, arguments)| match (name, ty) {
-            ("vector_size", _) => Ty::Opaque {
-                name: "vector",
-                size: 16,
-            },
-            ("mode", Ty::Integer(integer)) => {
-                let rank = match text_at(arguments, 0).trim_matches('_') {
-                    "QI" | "byte" => Rank::Byte,
-                    "HI" => Rank::Short,
-                    "SI" => Rank::Int,
-                    "DI" => Rank::LongLong,
-                    "word" | "pointer" => Rank::Long,
-                    "TI" => {
-                        return Ty::Int128 {
-                            signed: integer.int.signed,
-                        };
+    fn with_attributes(&mut self, mut ty: Ty<'a>, tokens: Tokens<'a>) -> Result<Ty<'a>> {
+        for (name, arguments) in attributes(tokens) {
+            let changed = match (name, ty.unqualified()) {
+                ("vector_size", _) => {
+                    let size = self.constant_of(arguments)?.clamp(1, 1 << 12) as u32;
+                    Ty::Opaque {
+                        name: "vector",
+                        size,
+                        alignment: size,
                     }
-                    name => return Ty::Opaque { name, size: 16 },
-                };
-                self.layouts.model.integer(rank, integer.int.signed)
-            }
-            _ => ty,
-        })
+                }
+                ("mode", plain) => self.in_mode(plain, text_at(arguments, 0).trim_matches('_')),
+                _ => continue,
+            };
+            ty = changed.qualified(ty.qualifiers(), self.arena);
+        }
+        Ok(ty)
+    }
+
+    fn in_mode(&self, ty: Ty<'a>, mode: &'a str) -> Ty<'a> {
+        let (model, signed) = (
+            self.layouts.model,
+            matches!(ty, Ty::Integer(it) if it.int.signed),
+        );
+        match mode {
+            "QI" | "byte" => model.integer(Rank::Byte, signed),
+            "HI" => model.integer(Rank::Short, signed),
+            "SI" => model.integer(Rank::Int, signed),
+            "DI" if model == DataModel::Ilp32 => model.integer(Rank::LongLong, signed),
+            "DI" | "word" | "pointer" => model.word(signed),
+            "TI" => Ty::Int128 { signed },
+            "SF" => Ty::Float,
+            "DF" => Ty::Double,
+            "XF" => Ty::LongDouble,
+            name => Ty::Opaque {
+                name,
+                size: 16,
+                alignment: 16,
+            },
+        }
     }
 
     fn length(&mut self, size: Option<&'a Node<'a>>, lengths: Lengths) -> Result<Length> {
@@ -142,7 +160,7 @@ impl<'a> Compiler<'a> {
         let base = self.specifiers(node.child("type")?.tokens())?;
         let mut param = self.derive(&base, node.get("declarator"), lengths)?;
         param.ty = match param.ty {
-            Ty::Void => return Ok(None),
+            ty if ty.unqualified() == Ty::Void => return Ok(None),
             Ty::Array(element, _) => Ty::Pointer(element),
             Ty::Function(_) => self.pointer_to(param.ty),
             ty => ty,
@@ -153,10 +171,14 @@ impl<'a> Compiler<'a> {
     fn function_type(&mut self, result: Ty<'a>, nodes: &'a [Node<'a>]) -> Result<Ty<'a>> {
         let mut params = Vec::new();
         for node in nodes {
-            params.extend(
-                self.parameter(node, Lengths::ConstantOnly)?
-                    .map(|it| it.ty.plain()),
-            );
+            if let Some(param) = self.parameter(node, Lengths::ConstantOnly)? {
+                let ty = param.ty.plain();
+                params.push(match self.transparent_member(ty) {
+                    Some(member) => member,
+                    None if node.first().text == PROMOTED => ty.promoted_as_argument(),
+                    None => ty,
+                });
+            }
         }
         let is_variadic = nodes
             .last()
@@ -192,6 +214,6 @@ impl<'a> Compiler<'a> {
             return self.type_name(node);
         }
         let node = self.parse(tokens, Fragment::Expression)?;
-        Ok(self.detached(|this| this.term(node))?.ty)
+        Ok(self.detached(|this| this.qualified_term(node))?.ty)
     }
 }

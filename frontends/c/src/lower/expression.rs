@@ -48,6 +48,14 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn term(&mut self, node: &'a Node<'a>) -> Result<Term<'a>> {
+        let Term { at, ty } = self.qualified_term(node)?;
+        Ok(Term {
+            at,
+            ty: ty.unqualified(),
+        })
+    }
+
+    pub(super) fn qualified_term(&mut self, node: &'a Node<'a>) -> Result<Term<'a>> {
         let node = node.without_parentheses();
         self.body.span = node.span();
         let operand = match (node.kind, operator(node)) {
@@ -65,13 +73,13 @@ impl<'a> Compiler<'a> {
                 let term = if object.kind == "subscript_expression" {
                     self.subscript(object, true)?
                 } else {
-                    self.term(object)?
+                    self.qualified_term(object)?
                 };
                 self.address(term)?
             }
             ("parenthesized_expression", _) => self.statement_expression(&node.children[0])?,
             ("call_expression", _) => self.call(node, true)?,
-            ("cast_expression", _) => match self.type_name(node.child("type")?)? {
+            ("cast_expression", _) => match self.type_name(node.child("type")?)?.unqualified() {
                 Ty::Void => self.effect(node.child("value")?).map(|()| VOID)?,
                 ty => self
                     .value(node.child("value")?)
@@ -145,7 +153,13 @@ impl<'a> Compiler<'a> {
         let text = node.first().text;
         let (expr, ty) = match node.first().class {
             Class::Name => return self.named(text),
-            Class::Text => return self.string_bytes(node).map(|bytes| self.string(bytes)),
+            Class::Text => {
+                return Ok(match self.string_bytes(node) {
+                    Ok(bytes) => self.string(bytes),
+                    Err(_) => self.wide_string(node.tokens()),
+                });
+            }
+            Class::Mark => return self.label_address(node.tokens()).map(Term::from),
             Class::Character => match literal::narrow_bytes(text).as_deref() {
                 Some([]) => return self.error("this character is empty"),
                 Some(&[byte]) => (int(Type::I32, (byte as i8).into()), INT),
@@ -158,7 +172,7 @@ impl<'a> Compiler<'a> {
                     ),
                     INT,
                 ),
-                None => return self.unsupported("a wide character"),
+                None => return self.wide_character(node.tokens()).map(Term::from),
             },
             Class::Number => match literal::number(text) {
                 Some(Number::Float(real)) => {
@@ -167,6 +181,7 @@ impl<'a> Compiler<'a> {
                 Some(Number::Double(real)) => {
                     (Expr::Const(Type::F64, Value::real(real)), Ty::Double)
                 }
+                Some(Number::LongDouble(real)) => return Ok(self.long_double(real).into()),
                 Some(Number::Exotic) => return self.unsupported(format!("the number {text}")),
                 Some(Number::Integer {
                     value,
@@ -223,7 +238,11 @@ impl<'a> Compiler<'a> {
                 return self.error(format!("`{name}` is a type, not a value"));
             }
             None if matches!(name, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => {
-                self.string(self.body.proc.name.clone().into_bytes())
+                let Term { at, ty } = self.string(self.body.proc.name.clone().into_bytes());
+                Term {
+                    at,
+                    ty: ty.qualified(Qualifiers::CONST, self.arena),
+                }
             }
             // The library's functions need no declaration.
             None => match self.link(name)? {
@@ -284,7 +303,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn field(&mut self, node: &'a Node<'a>) -> Result<Term<'a>> {
-        let mut record = self.term(node.child("argument")?)?;
+        let mut record = self.qualified_term(node.child("argument")?)?;
         if operator(node) == "->" {
             record = self
                 .load(record)

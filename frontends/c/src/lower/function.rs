@@ -16,8 +16,12 @@ const ATOMIC_PREFIX: &str = "__VERIFIER_atomic_";
 
 /// The names whose address may be taken. It is enough that a `&` stands before them.
 fn addressed_names<'a>(tokens: Tokens<'a>) -> HashSet<&'a str> {
+    let by_value: HashSet<usize> =
+        super::atomic_builtins::ampersands_without_effect(tokens).collect();
     let ampersands = (1..tokens.len()).filter(|&index| {
-        tokens[index].text == "&" && !matches!(tokens[index - 1].class, Class::Name | Class::Number)
+        tokens[index].text == "&"
+            && !by_value.contains(&index)
+            && !matches!(tokens[index - 1].class, Class::Name | Class::Number)
     });
     let operands = ampersands.filter_map(|index| {
         let opened = tokens[index + 1..]
@@ -145,17 +149,26 @@ impl<'a> Compiler<'a> {
             declarator = inner;
         }
         let has_result_place = signature.result.passed() != signature.result.scalar();
-        let mut vars = self.body.proc.params().skip(has_result_place.into());
+        let mut vars = self
+            .body
+            .proc
+            .params()
+            .skip(has_result_place.into())
+            .zip(signature.params);
         for param in params {
             if let Some(param) = self.parameter(param, Lengths::Evaluated)?
-                && let Some(var) = vars.next()
+                && let Some((var, &ty)) = vars.next()
             {
                 let own = self.variable(param.name, param.ty, false)?;
                 self.store(
                     &own,
                     Operand {
                         expr: Expr::Var(var),
-                        ty: param.ty.plain(),
+                        ty: if ty.scalar() == param.ty.scalar() {
+                            param.ty.plain()
+                        } else {
+                            ty
+                        },
                     },
                 )?;
             }
@@ -193,6 +206,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn resolve_gotos(&mut self) -> Result<()> {
+        self.resolve_computed_gotos();
         let body = &mut self.body;
         for (label, from, span) in std::mem::take(&mut body.gotos) {
             (body.here, body.alive, body.span) = (from.loc, from.alive, span);

@@ -20,7 +20,7 @@ type Path<'a> = Vec<(Member<'a>, u64)>;
 fn whole(ty: Ty<'_>) -> Member<'_> {
     Member {
         name: "",
-        ty,
+        ty: ty.unqualified(),
         offset: 0,
         bits: None,
     }
@@ -101,6 +101,7 @@ impl<'a> Compiler<'a> {
         };
         Ok(inner.map(|inner| Member {
             offset: outer.offset + inner.offset,
+            ty: inner.ty.unqualified(),
             ..inner
         }))
     }
@@ -114,14 +115,15 @@ impl<'a> Compiler<'a> {
     ) -> Result<Option<u64>> {
         let node = node.without_parentheses();
         let is_string = node.children.is_empty() && node.first().class == Class::Text;
-        if !(is_string && matches!(part.ty, Ty::Array(Ty::Integer(_), _))) {
+        if !(is_string && matches!(part.ty, Ty::Array(element, _) if element.plain().is_integer()))
+        {
             return Ok(None);
         }
-        let bytes = self.string_bytes(node)?;
+        let units = self.code_units(node.tokens()).1;
         entries.push((*part, None));
-        for (index, &byte) in bytes.iter().enumerate() {
+        for (index, &unit) in units.iter().enumerate() {
             let value = Operand {
-                expr: int(Type::I32, byte.into()),
+                expr: int(Type::I32, unit.into()),
                 ty: INT,
             };
             entries.extend(
@@ -129,7 +131,7 @@ impl<'a> Compiler<'a> {
                     .map(|element| (element, Some(value))),
             );
         }
-        Ok(Some(bytes.len() as u64 + 1))
+        Ok(Some(units.len() as u64 + 1))
     }
 
     /// Returns how many elements the node gives, if the object is an array.
@@ -204,7 +206,7 @@ impl<'a> Compiler<'a> {
 
     fn advance(&self, path: &mut Path<'a>) {
         if let Some((outer, index)) = path.last_mut() {
-            let is_union = matches!(outer.ty, Ty::Record(id) if self.layouts.records[id].as_ref().is_some_and(|it| it.is_union));
+            let is_union = matches!(outer.ty.plain(), Ty::Record(id) if self.layouts.records[id].as_ref().is_some_and(|it| it.is_union));
             *index = if is_union {
                 u32::MAX.into()
             } else {

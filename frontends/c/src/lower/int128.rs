@@ -2,7 +2,8 @@
 
 use super::arithmetic::Excess;
 use super::body::{Body, int};
-use super::expression::LITERAL;
+use super::place::{At, Term};
+use super::statics::CONSTANT;
 use super::{Compiler, Operand};
 use crate::error::Result;
 use crate::types::*;
@@ -143,16 +144,8 @@ impl<'a> Compiler<'a> {
             };
             return Ok([low, high]);
         }
-        let object = operand.expr.constant().and_then(Value::object);
-        if let Some(block) = object.map(|it| &self.program.blocks[BlockId::from_u32(it)])
-            && let Storage::Static {
-                read_only: true,
-                initial,
-                ..
-            } = &block.storage
-            && block.name == LITERAL
-        {
-            return Ok([0, 1].map(|half| int(U64, initial[half].2.bits())));
+        if let Some(halves) = self.wide_constant(&operand.expr) {
+            return Ok(halves.map(|half| int(U64, half as i64)));
         }
         Ok([0, 8].map(|offset| {
             let address = self.body.offset(operand.expr.clone(), offset);
@@ -160,10 +153,21 @@ impl<'a> Compiler<'a> {
         }))
     }
 
+    /// The two parts of a 128-bit integer or a `long double`, if it is a constant.
+    pub(super) fn wide_constant(&self, address: &Expr) -> Option<[u64; 2]> {
+        let block = &self.program.blocks[BlockId::from_u32(address.constant()?.object()?)];
+        match &block.storage {
+            Storage::Static { initial, .. } if block.name == CONSTANT => {
+                Some([0, 1].map(|part| initial[part].2.bits() as u64))
+            }
+            _ => None,
+        }
+    }
+
     fn int128(&mut self, halves: Halves, ty: Ty<'a>) -> Result<Operand<'a>> {
         if let [Some(low), Some(high)] = halves.each_ref().map(Expr::constant) {
             let initial = vec![(0, U64, low.clone()), (8, U64, high.clone())];
-            let block = self.static_block(LITERAL.to_owned(), 16, true, initial, ty);
+            let block = self.static_block(CONSTANT.to_owned(), 16, true, initial, ty);
             let expr = Expr::Const(Type::Addr, block.address(0));
             return Ok(Operand { expr, ty });
         }
@@ -180,6 +184,10 @@ impl<'a> Compiler<'a> {
     pub(super) fn detach(&mut self, operand: Operand<'a>) -> Result<Operand<'a>> {
         match operand.ty {
             ty @ Ty::Int128 { .. } => self.halves(operand).and_then(|it| self.int128(it, ty)),
+            Ty::LongDouble => {
+                let at = At::Memory(self.place_for_result(operand.ty)?);
+                self.store(&Term { at, ty: operand.ty }, operand)
+            }
             _ => Ok(operand),
         }
     }

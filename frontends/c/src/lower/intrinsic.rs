@@ -79,7 +79,10 @@ impl<'a> Compiler<'a> {
             return self.nondeterministic(name, suffix);
         } else if let Some(primitive) = name.strip_prefix("__scoopc_") {
             return self.primitive(primitive, arguments);
-        } else if name.starts_with("__atomic_") || name.starts_with("__sync_") {
+        } else if ["__atomic_", "__sync_", "__c11_atomic_"]
+            .iter()
+            .any(|it| name.starts_with(it))
+        {
             return self.atomic_builtin(name, arguments);
         }
         let (plain, size_t) = (

@@ -66,10 +66,13 @@ impl<'a> Compiler<'a> {
     pub(super) fn member(&mut self, ty: Ty<'a>, name: &str) -> Result<Member<'a>> {
         self.complete(ty)?;
         let found = self.layouts.member(ty.plain(), name);
-        found.map_or_else(
-            || self.error(format!("there is no member `{name}` here")),
-            Ok,
-        )
+        let Some(member) = found else {
+            return self.error(format!("there is no member `{name}` here"));
+        };
+        Ok(Member {
+            ty: member.ty.qualified(ty.qualifiers().standard(), self.arena),
+            ..member
+        })
     }
 
     pub(super) fn member_at(&mut self, record: Expr, member: &Member) -> At {
@@ -111,7 +114,7 @@ impl<'a> Compiler<'a> {
             }
             (At::Bits(..), Ty::Int128 { .. }) => return self.unsupported(WIDE_BIT_FIELD),
             (At::Bits(run, bits), _) => return Ok(self.load_bits(run, bits, ty)),
-            (At::Memory(address), Ty::Void | Ty::Record(_) | Ty::Int128 { .. }) => address,
+            (At::Memory(address), _) if ty == Ty::Void || ty.is_indirect() => address,
             (At::Memory(address), _) if let Some(scalar) = ty.scalar() => {
                 self.body.read(scalar, address, Order::Plain)
             }
@@ -147,7 +150,7 @@ impl<'a> Compiler<'a> {
                     Order::Plain,
                 ));
             }
-            (At::Memory(to), None) if matches!(ty, Ty::Record(_) | Ty::Int128 { .. }) => {
+            (At::Memory(to), None) if ty.is_indirect() => {
                 let size = self.size(ty)?;
                 self.body.memory(MemoryAction::Copy {
                     to: to.clone(),

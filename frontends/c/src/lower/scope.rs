@@ -22,6 +22,8 @@ pub enum Symbol<'a> {
 pub struct Scope<'a> {
     pub symbols: HashMap<&'a str, Symbol<'a>>,
     pub tags: HashMap<&'a str, Ty<'a>>,
+    /// For each `__label__`, a name that is unique in the function.
+    pub labels: HashMap<&'a str, &'a str>,
 }
 
 /// The last local object that is alive, as an index of [`Body::lives`].

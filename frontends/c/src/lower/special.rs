@@ -25,17 +25,28 @@ impl<'a> Compiler<'a> {
         let size_t = self.layouts.model.word(false);
         let operand = match (tokens[0].text, &split(operands, ",")[..]) {
             ("sizeof", _) => self.type_of(operands).and_then(|ty| self.size_of(ty))?,
-            ("_Alignof", _) => number(
-                self.type_of(operands).and_then(|ty| self.measure(ty))?.1,
-                size_t,
-            ),
+            ("_Alignof", _) => {
+                let ty = self.type_of(operands)?;
+                let own = ty.qualifiers().object_alignment.map(u64::from);
+                number(
+                    own.map_or_else(|| self.measure(ty).map(|it| it.1), Ok)?,
+                    size_t,
+                )
+            }
+            ("__label__", _) => {
+                self.declare_labels(&tokens[1..]);
+                VOID
+            }
             ("_Static_assert", [condition, ..]) => match self.constant_of(condition)? {
                 0 => return self.error("this static assertion is false"),
                 _ => VOID,
             },
-            ("__builtin_types_compatible_p", [a, b]) => {
-                number((self.type_of(a)? == self.type_of(b)?).into(), INT)
-            }
+            ("__builtin_types_compatible_p", [a, b]) => number(
+                self.type_of(a)?
+                    .is_compatible_unqualified(self.type_of(b)?)
+                    .into(),
+                INT,
+            ),
             ("__builtin_offsetof", [ty, path]) => self.offset_of(ty, path)?,
             ("__builtin_va_arg", [list, ty]) => return self.next_argument(list, ty),
             ("_Generic", [subject, choices @ ..]) => return self.generic(subject, choices),
@@ -112,16 +123,17 @@ impl<'a> Compiler<'a> {
             let value = choice.get(label.len() + 1..).unwrap_or_default();
             if text_at(label, 0) == "default" {
                 default = Some(value);
-            } else if self.type_of(label)? == ty {
+            } else if self.type_of(label)?.is_compatible(ty) {
                 fitting.push(value);
             }
         }
         match (&fitting[..], default) {
             (&[chosen], _) | (&[], Some(chosen)) => self
                 .parse(chosen, Fragment::Expression)
-                .and_then(|node| self.term(node)),
+                .and_then(|node| self.qualified_term(node)),
             ([], None) => self.error("no choice of this `_Generic` fits"),
-            _ => self.unsupported("a `_Generic` that tells qualifiers apart"),
+            _ => self
+                .unsupported("a `_Generic` that tells apart enumerations, or reals of one format"),
         }
     }
 }

@@ -24,7 +24,18 @@ impl Specifiers<'_> {
     }
 }
 
-fn has_attribute(tokens: Tokens, name: &str) -> bool {
+/// The `const`, `volatile` and `restrict` outside brackets.
+pub fn qualifiers_among(tokens: Tokens) -> Qualifiers {
+    let has = |keyword| outermost(tokens).any(|index| tokens[index].text == keyword);
+    Qualifiers {
+        is_const: has("const"),
+        is_volatile: has("volatile"),
+        is_restrict: has("restrict"),
+        ..Qualifiers::default()
+    }
+}
+
+pub fn has_attribute(tokens: Tokens, name: &str) -> bool {
     attributes(tokens).any(|attribute| attribute.0 == name)
 }
 
@@ -58,19 +69,33 @@ impl<'a> Compiler<'a> {
             Some(ty) => ty,
             None => self.basic_type(&words),
         };
-        let ty = if is_atomic {
-            Ty::Atomic(self.arena.alloc(ty.plain()))
-        } else {
-            ty
-        };
+        let ty = if is_atomic { ty.atomic(self.arena) } else { ty };
+        let ty = ty.qualified(qualifiers_among(tokens), self.arena);
         Ok(Specifiers { ty, tokens })
     }
 
     fn basic_type(&self, words: &[&'a str]) -> Ty<'a> {
         let (has, model) = (|word| words.contains(&word), self.layouts.model);
-        let exotic = words
-            .iter()
-            .find(|word| word.starts_with('_') && !matches!(**word, "_Bool" | "__builtin_va_list"));
+        let opaque = |name, size| Ty::Opaque {
+            name,
+            size,
+            alignment: size,
+        };
+        if has("_Complex") {
+            let mut others = words.to_vec();
+            others.retain(|&word| word != "_Complex");
+            let part = if others.is_empty() {
+                Ty::Double
+            } else {
+                self.basic_type(&others)
+            };
+            let (size, alignment) = self.layouts.measure(part).unwrap_or((8, 8));
+            return Ty::Opaque {
+                name: "_Complex",
+                size: 2 * size as u32,
+                alignment: alignment as u32,
+            };
+        }
         let rank = match words.iter().filter(|&&word| word == "long").count() {
             _ if has("__uint128_t") => return Ty::Int128 { signed: false },
             _ if has("__int128") || has("__int128_t") => {
@@ -78,18 +103,18 @@ impl<'a> Compiler<'a> {
                     signed: !has("unsigned"),
                 };
             }
-            _ if let Some(name) = exotic => return Ty::Opaque { name, size: 16 },
+            _ if has("_Float16") => return opaque("_Float16", 2),
+            _ if has("_Float128") || has("__float128") => return opaque("_Float128", 16),
+            _ if has("_Decimal32") => return opaque("_Decimal32", 4),
+            _ if has("_Decimal64") => return opaque("_Decimal64", 8),
+            _ if has("_Decimal128") => return opaque("_Decimal128", 16),
+            _ if has("_Float64") || has("_Float32x") => return Ty::Double,
             _ if has("void") => return Ty::Void,
             _ if has("_Bool") => return Ty::Bool,
             _ if has("__builtin_va_list") => return Ty::Pointer(&CHAR),
-            _ if has("float") => return Ty::Float,
+            _ if has("float") || has("_Float32") => return Ty::Float,
             0 if has("double") => return Ty::Double,
-            _ if has("double") => {
-                return Ty::Opaque {
-                    name: "long double",
-                    size: 8 + u32::from(model.address_bytes()),
-                };
-            }
+            _ if has("double") || has("_Float64x") || has("__float80") => return Ty::LongDouble,
             _ if words == ["char"] => Rank::Char,
             _ if has("char") => Rank::Byte,
             _ if has("short") => Rank::Short,
@@ -158,7 +183,9 @@ impl<'a> Compiler<'a> {
     /// Lays out the record that the type is made of, if a definition exists.
     pub(super) fn complete(&mut self, ty: Ty<'a>) -> Result<()> {
         match ty {
-            Ty::Array(inner, _) | Ty::Atomic(inner) => self.complete(*inner),
+            Ty::Array(inner, _) | Ty::Atomic(inner) | Ty::Qualified(inner, _) => {
+                self.complete(*inner)
+            }
             Ty::Record(id) if let Some((unit, item)) = self.deferred_records.remove(&id) => {
                 self.visit(unit, item)
             }
@@ -178,21 +205,21 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// The alignment that attributes and `_Alignas` ask for, or 1.
-    fn requested_alignment(&mut self, tokens: Tokens<'a>) -> Result<u64> {
+    /// The alignment that attributes and `_Alignas` ask for.
+    pub(super) fn requested_alignment(&mut self, tokens: Tokens<'a>) -> Result<Option<u64>> {
         let keywords = outermost(tokens).filter(|&index| tokens[index].text == "_Alignas");
         let requests = attributes(tokens)
             .filter(|it| it.0 == "aligned")
             .map(|it| it.1);
-        let mut align = 1;
+        let mut align = None;
         for request in requests.chain(keywords.map(|index| inside(tokens, index + 1))) {
-            align = align.max(match request {
+            align = align.max(Some(match request {
                 [] => 16,
                 _ if self.starts_type(request) => {
                     self.type_of(request).and_then(|ty| self.measure(ty))?.1
                 }
                 _ => self.constant_of(request)?.clamp(1, 1 << 28) as u64,
-            });
+            }));
         }
         Ok(align)
     }
@@ -226,7 +253,7 @@ impl<'a> Compiler<'a> {
                 let width = width.map(|width| self.constant(width)).transpose()?;
                 named.push((self.declarator(&base, Some(part))?, width));
             }
-            if parts.is_empty() && matches!(base.ty, Ty::Record(_)) {
+            if parts.is_empty() && matches!(base.ty.unqualified(), Ty::Record(_)) {
                 named.push((self.declarator(&base, None)?, None));
             }
             for (member, width) in named {
@@ -234,7 +261,9 @@ impl<'a> Compiler<'a> {
                     Ty::Array(element, Length::Unknown) => (0, self.measure(*element)?.1),
                     ty => self.measure(ty)?,
                 };
-                if width.is_some_and(|width| !member.ty.is_integer() || width as u64 > size * 8) {
+                if width.is_some_and(|width| {
+                    !member.ty.unqualified().is_integer() || width as u64 > size * 8
+                }) {
                     return self.error("a bit-field is an integer, and no wider than its type");
                 }
                 let natural = if is_packed || has_attribute(member.tokens, "packed") {
@@ -245,7 +274,9 @@ impl<'a> Compiler<'a> {
                 let requested = self
                     .requested_alignment(base.tokens)?
                     .max(self.requested_alignment(member.tokens)?);
-                let align = natural.max(requested).min(packing.unwrap_or(u64::MAX));
+                let align = natural
+                    .max(requested.unwrap_or(1))
+                    .min(packing.unwrap_or(u64::MAX));
                 declared.push(Declared {
                     name: member.name,
                     ty: member.ty,
@@ -256,8 +287,11 @@ impl<'a> Compiler<'a> {
             }
         }
         let is_union = specifiers[0].text == "union";
-        let (members, size, align) =
-            arrange(&declared, is_union, self.requested_alignment(specifiers)?);
+        let (members, size, align) = arrange(
+            &declared,
+            is_union,
+            self.requested_alignment(specifiers)?.unwrap_or(1),
+        );
         let mut parts: Vec<_> = members
             .iter()
             .map(|it| {
@@ -275,6 +309,7 @@ impl<'a> Compiler<'a> {
         );
         Ok(Record {
             is_union,
+            is_transparent: has_attribute(specifiers, "transparent_union"),
             members,
             size,
             align,

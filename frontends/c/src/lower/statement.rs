@@ -6,7 +6,8 @@ use super::place::{At, Term};
 use super::scope::Target;
 use super::{Compiler, Operand};
 use crate::error::Result;
-use crate::syntax::Node;
+use crate::syntax::token::{Class, OPEN_MP};
+use crate::syntax::{Fragment, Node};
 use crate::types::Ty;
 use scoopc_ir::*;
 use std::mem::replace;
@@ -17,7 +18,7 @@ impl<'a> Compiler<'a> {
         let (start, alive) = (self.body.here, self.body.alive);
         self.body.span = node.span();
         let hides_cases = || {
-            node.kind != "switch_statement"
+            node.first().text != "switch"
                 && node
                     .tokens()
                     .iter()
@@ -45,7 +46,15 @@ impl<'a> Compiler<'a> {
     }
 
     fn plain_statement(&mut self, node: &'a Node<'a>) -> Result<()> {
+        let keyword = node.first().text;
         match node.kind {
+            "while_statement" if keyword == "switch" => self.switch(node),
+            "labeled_statement" if matches!(keyword, "case" | "default") => self.case(node),
+            "labeled_statement" if keyword == OPEN_MP => {
+                self.body.emit(Action::Unsupported(format!("`{OPEN_MP}`")));
+                self.statements(&node.children[1..])
+            }
+            "return_statement" if keyword == "goto" => self.computed_goto(node),
             "declaration" | "primitive_type" | "function_definition" => self.declaration(node),
             "expression_statement" => node.children.iter().try_for_each(|it| self.effect(it)),
             "compound_statement" => self.scoped(|this| {
@@ -65,8 +74,6 @@ impl<'a> Compiler<'a> {
             "while_statement" | "do_statement" | "for_statement" => {
                 self.scoped(|this| this.repetition(node))
             }
-            "switch_statement" => self.switch(node),
-            "case_statement" => self.case(node),
             "return_statement" => self.give_back(node.children.first()),
             "break_statement" | "continue_statement" => {
                 let target = if node.kind == "break_statement" {
@@ -79,18 +86,12 @@ impl<'a> Compiler<'a> {
                     .ok_or_else(|| node.unexpected())
             }
             "goto_statement" => {
-                let from = self.body.target();
-                self.body
-                    .gotos
-                    .push((node.child("label")?.first().text, from, node.span()));
-                self.body.go_to(from);
+                let label = self.body.label_named(node.child("label")?.first().text);
+                self.body.go_to_label(label);
                 Ok(())
             }
             "labeled_statement" => {
-                let target = self.label();
-                if self.body.labels.insert(node.first().text, target).is_some() {
-                    return self.error("this label is defined twice");
-                }
+                self.define_label(keyword)?;
                 if self.options.observers.is_none() {
                     return self.statements(&node.children[1..]);
                 }
@@ -122,6 +123,14 @@ impl<'a> Compiler<'a> {
     fn label(&mut self) -> Target {
         self.body.emit(Action::Skip);
         self.body.mark()
+    }
+
+    fn define_label(&mut self, name: &'a str) -> Result<()> {
+        let (name, target) = (self.body.label_named(name), self.label());
+        match self.body.labels.insert(name, target) {
+            Some(_) => self.error("this label is defined twice"),
+            None => Ok(()),
+        }
     }
 
     fn repetition(&mut self, node: &'a Node<'a>) -> Result<()> {
@@ -202,10 +211,14 @@ impl<'a> Compiler<'a> {
     }
 
     fn case(&mut self, node: &'a Node<'a>) -> Result<()> {
-        let range = node
-            .get("value")
-            .map(|value| self.range(value))
-            .transpose()?;
+        let range = match node.child("label")?.tokens() {
+            [keyword] if keyword.text == "default" => None,
+            tokens => {
+                let value =
+                    self.parse(tokens.get(1..).unwrap_or_default(), Fragment::Expression)?;
+                Some(self.range(value)?)
+            }
+        };
         let target = self.label();
         let switch = self.body.switch.as_mut().ok_or_else(|| node.unexpected())?;
         let ty = switch.ty.scalar().unwrap_or(Type::I32);
@@ -213,7 +226,7 @@ impl<'a> Compiler<'a> {
             Some((low, high)) => switch.cases.push((int(ty, low), int(ty, high), target)),
             None => switch.default = Some(target),
         }
-        self.statements(node.children.iter().filter(|child| child.field != "value"))
+        self.statements(&node.children[1..])
     }
 
     fn give_back(&mut self, value: Option<&'a Node<'a>>) -> Result<()> {
@@ -244,12 +257,17 @@ impl<'a> Compiler<'a> {
         let mut kept = None;
         let value = self.scoped(|this| {
             this.statements(others)?;
+            let mut last = last;
+            while last.kind == "labeled_statement" && last.first().class == Class::Name {
+                this.define_label(last.first().text)?;
+                last = last.children.last().ok_or_else(|| last.unexpected())?;
+            }
             let value = match (last.kind, last.children) {
                 ("expression_statement", [value]) => this.value(value)?,
                 _ => this.statement(last).map(|()| VOID)?,
             };
             // A record is its address, so its object outlives the braces.
-            if matches!(value.ty, Ty::Record(_) | Ty::Int128 { .. }) {
+            if value.ty.is_indirect() {
                 kept = replace(&mut this.body.alive, around);
             }
             Ok(value)

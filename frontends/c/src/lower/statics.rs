@@ -12,6 +12,9 @@ use std::collections::BTreeMap;
 
 const U8: Type = Type::int(8, false);
 
+/// The name of a block that holds a number too wide for the IR.
+pub const CONSTANT: &str = "a constant";
+
 type Contents = BTreeMap<u32, (Type, Value)>;
 
 impl<'a> Compiler<'a> {
@@ -45,7 +48,8 @@ impl<'a> Compiler<'a> {
     ) -> Result<Term<'a>> {
         let mut ty = declared.ty;
         self.complete(ty)?;
-        let block = self.static_block(name.to_owned(), 0, false, Vec::new(), ty);
+        let is_read_only = ty.qualifiers().is_const && !declared.is_thread_local;
+        let block = self.static_block(name.to_owned(), 0, is_read_only, Vec::new(), ty);
         let mut at = At::Memory(Expr::Const(Type::Addr, block.address(0)));
         if declared.is_thread_local {
             let global = self.program.globals.push(Global {
@@ -174,7 +178,9 @@ impl<'a> Compiler<'a> {
                 name,
                 storage: Storage::Static { initial, .. },
                 ..
-            }) if name == super::expression::LITERAL && address.bits() == 0 => {
+            }) if (name == super::expression::LITERAL || name == CONSTANT)
+                && address.bits() == 0 =>
+            {
                 contents.extend(
                     initial
                         .iter()

@@ -1,6 +1,6 @@
 //! Splits preprocessed text into tokens, and follows its line markers.
 
-use super::token::{Class, Token, classify};
+use super::token::{Class, OPEN_MP, Token, classify};
 use crate::error::{Fault, Result};
 use scoopc_ir::{FileId, Span};
 
@@ -41,6 +41,14 @@ pub fn tokenize<'a>(
     let (mut tokens, mut open) = (Vec::<Token>::with_capacity(text.len() / 5), Vec::new());
     while let Some(token) = lexer.next()? {
         match token.text {
+            // Outside functions a directive only serves those inside.
+            OPEN_MP
+                if open
+                    .last()
+                    .is_none_or(|&start: &usize| tokens[start].text != "{") =>
+            {
+                continue;
+            }
             "(" | "[" | "{" if open.len() == MAX_BRACKET_NESTING => {
                 return Err(Fault::error(
                     token.span,
@@ -106,6 +114,22 @@ impl<'a> Lexer<'a, '_> {
                     Some(length) => length + 4,
                     None => return Err(Fault::error(self.place(), "this comment is never closed")),
                 },
+                [b'#', ..]
+                    if rest[1..line()]
+                        .split_whitespace()
+                        .take(2)
+                        .eq(["pragma", "omp"]) =>
+                {
+                    let span = self.place();
+                    self.at += line();
+                    return Ok(Some(Token {
+                        text: OPEN_MP,
+                        class: Class::Keyword,
+                        span,
+                        extent: 1,
+                        packing: 0,
+                    }));
+                }
                 [b'#', ..] => self.directive(&rest[1..line()]).map(|()| line())?,
                 _ => return self.token(rest).map(Some),
             };

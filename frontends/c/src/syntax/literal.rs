@@ -1,10 +1,25 @@
 //! The values of literals.
 
+use crate::extended::{Extended, Unrounded};
+
 /// The bytes that the text between a literal's quotes stands for. An escape may exceed a byte.
 pub fn unescape(body: &str) -> Vec<u32> {
+    code_units(body, 1)
+}
+
+fn encode(text: &str, unit_bytes: u8, codes: &mut Vec<u32>) {
+    match unit_bytes {
+        1 => codes.extend(text.bytes().map(u32::from)),
+        2 => codes.extend(text.encode_utf16().map(u32::from)),
+        _ => codes.extend(text.chars().map(u32::from)),
+    }
+}
+
+/// As [`unescape`], in UTF-8, UTF-16 or UTF-32.
+pub fn code_units(body: &str, unit_bytes: u8) -> Vec<u32> {
     let (mut codes, mut rest) = (Vec::new(), body);
     while let Some((plain, escape)) = rest.split_once('\\') {
-        codes.extend(plain.bytes().map(u32::from));
+        encode(plain, unit_bytes, &mut codes);
         let mut letters = escape.chars();
         let letter = letters.next().unwrap_or('\\');
         rest = letters.as_str();
@@ -23,7 +38,7 @@ pub fn unescape(body: &str) -> Vec<u32> {
             'u' | 'U' => {
                 let code = number(letters.as_str(), 16, if letter == 'u' { 4 } else { 8 });
                 let character = char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER);
-                codes.extend(character.to_string().bytes().map(u32::from));
+                encode(&character.to_string(), unit_bytes, &mut codes);
             }
             _ => codes.push(
                 "abtnvfr"
@@ -34,8 +49,14 @@ pub fn unescape(body: &str) -> Vec<u32> {
             ),
         }
     }
-    codes.extend(rest.bytes().map(u32::from));
+    encode(rest, unit_bytes, &mut codes);
     codes
+}
+
+/// A string or character literal's prefix, and the text between its quotes.
+pub fn parts(literal: &str) -> (&str, &str) {
+    let (prefix, rest) = literal.split_once(['"', '\'']).unwrap_or_default();
+    (prefix, &rest[..rest.len().saturating_sub(1)])
 }
 
 /// The bytes of a string or character literal, unless it is wide.
@@ -59,8 +80,30 @@ pub enum Number {
     },
     Float(f32),
     Double(f64),
-    /// A `long double`, or a real in hexadecimal.
+    LongDouble(Extended),
+    /// A real of any other format, or an imaginary number.
     Exotic,
+}
+
+fn real(literal: &str, is_hexadecimal: bool) -> Option<Number> {
+    let exponent = if is_hexadecimal {
+        literal.find('p')?
+    } else {
+        0
+    };
+    let length = literal[exponent..]
+        .find(['f', 'l', 'd', 'q', 'w', 'i', 'j'])
+        .map_or(literal.len(), |it| exponent + it);
+    let (digits, suffix) = literal.split_at(length);
+    let exact = || Unrounded::parse(digits, is_hexadecimal);
+    Some(match suffix {
+        "f" | "f32" if is_hexadecimal => Number::Float(exact()?.to_f32()),
+        "f" | "f32" => Number::Float(digits.parse().ok()?),
+        "" | "d" | "f64" | "f32x" if is_hexadecimal => Number::Double(exact()?.to_f64()),
+        "" | "d" | "f64" | "f32x" => Number::Double(digits.parse().ok()?),
+        "l" | "w" | "f64x" => Number::LongDouble(exact()?.to_extended()),
+        _ => Number::Exotic,
+    })
 }
 
 pub fn number(literal: &str) -> Option<Number> {
@@ -72,11 +115,7 @@ pub fn number(literal: &str) -> Option<Number> {
         _ => (10, &literal[..]),
     };
     if literal.contains(['.', if radix == 16 { 'p' } else { 'e' }]) {
-        return match literal.strip_suffix('f') {
-            _ if radix == 16 || literal.ends_with('l') => Some(Number::Exotic),
-            Some(digits) => digits.parse().ok().map(Number::Float),
-            None => literal.parse().ok().map(Number::Double),
-        };
+        return real(if radix == 16 { rest } else { &literal }, radix == 16);
     }
     let digits = rest.trim_end_matches(['u', 'l']);
     let suffix = &rest[digits.len()..];

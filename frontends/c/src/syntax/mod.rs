@@ -2,6 +2,7 @@
 
 mod lexer;
 pub mod literal;
+pub mod old_style;
 pub mod outline;
 mod skeleton;
 pub mod token;
@@ -117,6 +118,12 @@ impl<'a> Parser<'a> {
         fragment: Fragment,
         is_typedef: &dyn Fn(&str) -> bool,
     ) -> Result<&'a Node<'a>> {
+        let tokens = match fragment {
+            Fragment::Item if let Some(old) = old_style::old_style(tokens, is_typedef) => self
+                .arena
+                .alloc_slice_copy(&old.as_prototype(tokens, is_typedef)),
+            _ => tokens,
+        };
         let skeleton = skeleton::skeleton(tokens, fragment, is_typedef);
         let tree = self
             .parser

@@ -1,6 +1,7 @@
 //! Finds a file's declarations and their names without parsing them, so that only those that
 //! the program uses cost time, or can fail.
 
+use super::old_style::old_style;
 use super::token::{Class, Tokens, after, inside, outermost, split, text_at};
 use foldhash::{HashMap, HashSet};
 
@@ -118,10 +119,13 @@ impl<'a> Outline<'a> {
             has_value |= rest[index].text == "=";
             rest[index].text == ";" || rest[index].text == "{" && !has_value
         });
+        let old = old_style(tokens, &|name| self.typedefs.contains(name));
+        let last = old.as_ref().map(|it| it.body - start).or(last);
         let (head, end) = last.map_or((rest.len(), rest.len()), |last| (last, after(rest, last)));
         let item = self.items.len();
         let is_typedef = outermost(&tokens[..start]).any(|index| tokens[index].text == "typedef");
-        for name in declared_names(&rest[..head]) {
+        let count = if old.is_some() { 1 } else { usize::MAX };
+        for name in declared_names(&rest[..head]).take(count) {
             self.names.entry(name).or_default().push(item);
             if is_typedef {
                 self.typedefs.insert(name);

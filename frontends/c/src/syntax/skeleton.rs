@@ -3,9 +3,12 @@
 //! Its grammar knows no typedef names, so it guesses whether `(a)-b` is a cast, and it lacks
 //! several extensions. In the skeleton, all the specifiers of a declaration are one `int`, and a
 //! name that must not be taken for a type is a `0`. Each word remembers the tokens behind it.
+//!
+//! The grammar's `switch` needs braces, so a `switch` is written as a `while`, and a `case` as a
+//! label. A computed `goto` is written as a `return`.
 
 use super::outline::{declared_names, specifiers};
-use super::token::{Class, Tokens, after, outermost, text_at};
+use super::token::{Class, OPEN_MP, Tokens, after, outermost, text_at};
 use std::ops::Range;
 
 /// What a run of tokens is read as.
@@ -38,6 +41,8 @@ struct Writer<'a, 't> {
     in_declarator: bool,
     /// The end of the last typedef.
     typedef_end: usize,
+    /// The end of the last cast's parentheses.
+    cast_end: usize,
     skeleton: Skeleton,
 }
 
@@ -57,6 +62,7 @@ pub fn skeleton(tokens: Tokens, fragment: Fragment, is_typedef: &dyn Fn(&str) ->
         previous: if opening.ends_with("( ") { "(" } else { ";" },
         in_declarator: false,
         typedef_end: 0,
+        cast_end: 0,
         skeleton: Skeleton {
             text: opening.to_owned(),
             words: Vec::new(),
@@ -72,6 +78,31 @@ pub fn skeleton(tokens: Tokens, fragment: Fragment, is_typedef: &dyn Fn(&str) ->
 
 fn is_assignment(mark: &str) -> bool {
     mark.ends_with('=') && !matches!(mark, "==" | "!=" | "<=" | ">=")
+}
+
+/// The tokens start with `case`. How many stand before its colon?
+fn case_length(tokens: Tokens) -> usize {
+    let mut open_choices = 0;
+    let colon = outermost(tokens).find(|&index| {
+        open_choices += i32::from(tokens[index].text == "?") - i32::from(tokens[index].text == ":");
+        open_choices < 0 || tokens[index].text == ";"
+    });
+    colon.unwrap_or(1)
+}
+
+/// Is it an attribute that changes nothing that a program does?
+fn is_hint(attribute: Tokens) -> bool {
+    let hints = [
+        "fallthrough",
+        "maybe_unused",
+        "nodiscard",
+        "deprecated",
+        "noreturn",
+        "gnu",
+        "unused",
+    ];
+    let mut names = attribute.iter().filter(|it| it.class == Class::Name);
+    names.all(|it| hints.contains(&it.text.trim_matches('_')))
 }
 
 impl<'a> Writer<'a, '_> {
@@ -110,6 +141,13 @@ impl<'a> Writer<'a, '_> {
                     .count();
                 self.write("0", index..index + count)
             }
+            Class::Special if token.text == "__label__" => {
+                let count = tokens[index..]
+                    .iter()
+                    .take_while(|it| it.text != ";")
+                    .count();
+                self.write("0", index..index + count)
+            }
             Class::Special => {
                 let operands = tokens[index..]
                     .iter()
@@ -126,6 +164,27 @@ impl<'a> Writer<'a, '_> {
                 "__extension__" => index + 1,
                 "sizeof" if next == "(" && self.is_type_operand(index + 1) => {
                     self.write("0", index..after(tokens, index + 1))
+                }
+                "switch" => self.write("while", one),
+                "case" => self.write("i", index..index + case_length(&tokens[index..])),
+                "default" => self.write("i", one),
+                OPEN_MP => {
+                    self.write("i", one);
+                    self.write(":", index + 1..index + 1)
+                }
+                "goto" if next == "*" => self.write("return", index..index + 2),
+                "&&" if self.expects_operand(index) && !next.is_empty() => {
+                    self.write("0", index..index + 2)
+                }
+                "(" => {
+                    if self.is_type_operand(index) {
+                        self.cast_end = self.cast_end.max(after(tokens, index));
+                    }
+                    self.write("(", one)
+                }
+                // An attribute in the style of C23.
+                "[" if next == "[" && is_hint(&tokens[index..after(tokens, index)]) => {
+                    after(tokens, index)
                 }
                 // A range of cases or of indices.
                 "..." if next != ")" => self.write("||", one),
@@ -154,6 +213,11 @@ impl<'a> Writer<'a, '_> {
         }
     }
 
+    fn expects_operand(&self, index: usize) -> bool {
+        index == self.cast_end
+            || !matches!(self.previous, "i" | "0" | ")" | "]" | "}" | "++" | "--")
+    }
+
     fn is_type_operand(&self, parenthesis: usize) -> bool {
         specifiers(&self.tokens[parenthesis + 1..], &|name| {
             self.is_typedef(name)
@@ -175,9 +239,11 @@ impl<'a> Writer<'a, '_> {
             self.typedef_end = index + length + end;
         }
         let implies_int = may_start
-            && ["static", "extern", "const", "volatile", "register"]
-                .into_iter()
-                .any(has);
+            && [
+                "static", "extern", "const", "volatile", "register", "auto", "typedef", "inline",
+            ]
+            .into_iter()
+            .any(has);
         if has_type || implies_int {
             self.write("int", index..index + length)
         } else {
@@ -189,7 +255,7 @@ impl<'a> Writer<'a, '_> {
         let (name, next) = (self.tokens[index].text, text_at(self.tokens, index + 1));
         let is_label = next == ":"
             && self.fragment != Fragment::Members
-            && matches!(self.previous, ";" | "{" | "}" | ":");
+            && matches!(self.previous, ";" | "{" | "}" | ":" | "else" | "do");
         if !is_label && !matches!(self.previous, "." | "->" | "goto") && self.is_typedef(name) {
             if matches!(self.previous, "(" | "," | ";" | "{" | "}" | ":") {
                 return self.specifiers(index);
@@ -198,7 +264,10 @@ impl<'a> Writer<'a, '_> {
                 self.redeclare(name, false);
             }
         }
-        if index == 0 && self.fragment == Fragment::Item && next == "(" {
+        if index == 0
+            && self.fragment == Fragment::Item
+            && matches!(next, "(" | "[" | "=" | "," | ";")
+        {
             self.write("int", 0..0);
         }
         let could_start_type = matches!(

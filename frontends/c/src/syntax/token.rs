@@ -30,6 +30,9 @@ pub struct Token<'a> {
     pub packing: u8,
 }
 
+/// The text of the token that stands for a directive of OpenMP.
+pub const OPEN_MP: &str = "#pragma omp";
+
 pub type Tokens<'a> = &'a [Token<'a>];
 
 pub fn classify(word: &str) -> (&str, Class) {
@@ -50,7 +53,9 @@ pub fn classify(word: &str) -> (&str, Class) {
         | "struct" | "union" | "enum" => (word, Type),
         "_Complex" | "__int128" | "__int128_t" | "__uint128_t" | "__float128" | "_Float32"
         | "_Float32x" | "_Float64" | "_Float64x" | "_Float128" | "__builtin_va_list"
-        | "__auto_type" => (word, Type),
+        | "__auto_type" | "_Float16" | "__float80" | "_Decimal32" | "_Decimal64"
+        | "_Decimal128" => (word, Type),
+        "__complex__" | "__complex" => ("_Complex", Type),
         "typedef" | "extern" | "static" | "auto" | "register" | "_Noreturn" | "_Atomic"
         | "_Alignas" | "_Thread_local" => (word, Qualifier),
         "__thread" => ("_Thread_local", Qualifier),
@@ -58,6 +63,7 @@ pub fn classify(word: &str) -> (&str, Class) {
         "_Alignof" | "__alignof__" | "__alignof" => ("_Alignof", Special),
         "_Generic"
         | "_Static_assert"
+        | "__label__"
         | "__builtin_offsetof"
         | "__builtin_va_arg"
         | "__builtin_types_compatible_p" => (word, Special),
