@@ -10,8 +10,7 @@
 // says: was joined before
 // check: -D CASE=6 => data-race
 // check: -D CASE=7 => data-race
-// check: -D CASE=8 --engine explicit => unknown
-// says: `alloca` in a loop
+// check: -D CASE=8 => safe
 // check: -D CASE=9 => memory
 // check: -D CASE=10 => memory
 // says: never initialised

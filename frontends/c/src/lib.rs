@@ -28,6 +28,8 @@ const LIBRARY: &str = concat!(
     include_str!("../library/stdio.c"),
     "# 1 \"<int128.c>\"\n",
     include_str!("../library/int128.c"),
+    "# 1 \"<longjmp.c>\"\n",
+    include_str!("../library/longjmp.c"),
     "# 1 \"<long_double.c>\"\n",
     include_str!("../library/long_double.c"),
 );

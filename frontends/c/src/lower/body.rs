@@ -46,8 +46,10 @@ pub struct Body<'a> {
     /// The variable and the block of the last `malloc`, which its first use gives a shape, and its
     /// size if that is constant.
     pub fresh_block: Option<(Var, BlockId, Option<i64>)>,
-    /// The variables that hold what each call of `alloca` has given.
-    pub allocas: Vec<Var>,
+    pub allocas: Vec<super::alloca::Alloca>,
+    pub setjmps: Option<super::jumps::Setjmps>,
+    /// Where each call starts, and what is alive there.
+    pub calls: Vec<(Loc, Alive)>,
     pub is_in_loop_test: bool,
     /// A statement was replaced by [`Action::Unsupported`], so labels and edges may be missing.
     pub has_holes: bool,
@@ -89,6 +91,8 @@ impl<'a> Body<'a> {
             further_arguments: None,
             fresh_block: None,
             allocas: Vec::new(),
+            setjmps: None,
+            calls: Vec::new(),
             is_in_loop_test: false,
             has_holes: false,
         }
@@ -139,6 +143,7 @@ impl<'a> Body<'a> {
     }
 
     pub fn call(&mut self, proc: ProcId, args: Vec<Expr>, result: Option<Var>) {
+        self.calls.push((self.here, self.alive));
         self.emit(Action::Call {
             result,
             callee: Callee::Direct(proc),

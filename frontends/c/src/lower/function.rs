@@ -40,7 +40,9 @@ fn addressed_names<'a>(tokens: Tokens<'a>) -> HashSet<&'a str> {
             .is_none_or(|next| !matches!(next.text, "->" | "["))
             .then_some(name.text)
     });
-    operands.collect()
+    operands
+        .chain(super::assembly::names_in_memory(tokens))
+        .collect()
 }
 
 impl<'a> Compiler<'a> {
@@ -127,10 +129,10 @@ impl<'a> Compiler<'a> {
             this.leave_result_open();
             this.leave_function();
             this.resolve_gotos()?;
+            this.prepare_for_jumps(proc);
             this.body.here = this.body.epilogue;
             if name != "main" {
-                let allocas = std::mem::take(&mut this.body.allocas);
-                this.body.end_all(&allocas);
+                this.end_allocas();
             }
             if is_atomic {
                 this.body.thread(ThreadAction::End);

@@ -75,6 +75,8 @@ impl<'a> Compiler<'a> {
                 .map(Some);
         } else if definition.is_some() {
             return Ok(None);
+        } else if let Some(result) = self.jump_builtin(name, arguments)? {
+            return Ok(Some(result));
         } else if let Some(suffix) = name.strip_prefix("__VERIFIER_nondet_") {
             return self.nondeterministic(name, suffix);
         } else if let Some(primitive) = name.strip_prefix("__scoopc_") {
@@ -215,15 +217,7 @@ impl<'a> Compiler<'a> {
             self.body.temporary(Type::Addr),
         );
         if function == "alloca" {
-            // Only the last block of each call could be ended.
-            let is_first = self
-                .body
-                .apply(Op::Eq, [Expr::Var(result), super::body::NULL]);
-            self.body.unless(
-                is_first,
-                Action::Unsupported("`alloca` in a loop".to_owned()),
-            );
-            self.body.allocas.push(result);
+            self.prepare_alloca(result);
         }
         self.body.fresh_block = Some((result, block, size.constant().map(Value::bits)));
         self.body.memory(MemoryAction::New {

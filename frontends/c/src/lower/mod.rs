@@ -1,6 +1,8 @@
 //! Checks types and builds the IR in one pass, from `main` outwards.
 
+mod alloca;
 mod arithmetic;
+mod assembly;
 mod atomic_builtins;
 mod atomics;
 mod bits;
@@ -19,6 +21,7 @@ mod function;
 mod initializer;
 mod int128;
 mod intrinsic;
+mod jumps;
 mod labels;
 mod long_double;
 mod names;
@@ -90,6 +93,7 @@ pub(crate) struct Compiler<'a> {
     /// Something unsupported that happens before `main`.
     fault_at_start: Option<Fault>,
     labels: crate::Labels,
+    jumps: jumps::Jumps,
     program: Program,
     body: Body<'a>,
 }
@@ -130,10 +134,12 @@ impl<'a> Compiler<'a> {
             pending: Vec::new(),
             fault_at_start: None,
             labels: Vec::new(),
+            jumps: Default::default(),
             program,
             body: Body::new("", 0, start),
         };
         compiler.whole_program()?;
+        compiler.add_unwinding();
         Ok((compiler.program, compiler.labels))
     }
 

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::syntax::Fragment;
 use crate::syntax::token::{Tokens, inside, outermost, split, text_at};
 use crate::types::*;
-use scoopc_ir::{MemoryAction, Op, Order, Type};
+use scoopc_ir::{Op, Type};
 
 /// Each argument behind `...` takes a multiple of this many bytes.
 pub const ARGUMENT_SLOT: u64 = 8;
@@ -50,13 +50,7 @@ impl<'a> Compiler<'a> {
             ("__builtin_offsetof", [ty, path]) => self.offset_of(ty, path)?,
             ("__builtin_va_arg", [list, ty]) => return self.next_argument(list, ty),
             ("_Generic", [subject, choices @ ..]) => return self.generic(subject, choices),
-            ("asm", _) if is_harmless(operands) => {
-                if operands.iter().any(|it| it.text.contains("fence")) {
-                    self.body.memory(MemoryAction::Fence(Order::SeqCst));
-                }
-                VOID
-            }
-            ("asm", _) => return self.unsupported("inline assembly"),
+            ("asm", _) => self.assembly(tokens).map(|()| VOID)?,
             (word, _) => return self.error(format!("`{word}` has the wrong operands")),
         };
         Ok(operand.into())
@@ -136,22 +130,4 @@ impl<'a> Compiler<'a> {
                 .unsupported("a `_Generic` that tells apart enumerations, or reals of one format"),
         }
     }
-}
-
-/// A barrier or a pause, without outputs.
-fn is_harmless(assembly: Tokens) -> bool {
-    let parts = split(assembly, ":");
-    let is_idle = |code: &str| {
-        matches!(
-            code.trim_matches('"')
-                .replace("\\n", "")
-                .replace("\\t", "")
-                .trim(),
-            "" | "nop" | "pause" | "rep; nop" | "mfence" | "lfence" | "sfence"
-        )
-    };
-    parts
-        .first()
-        .is_some_and(|code| code.iter().all(|it| is_idle(it.text)))
-        && parts.iter().skip(1).take(2).all(|it| it.is_empty())
 }

@@ -1,5 +1,6 @@
 //! From text to trees of tokens, by way of tree-sitter.
 
+pub mod assembly;
 mod lexer;
 pub mod literal;
 pub mod old_style;
