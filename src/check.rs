@@ -3,7 +3,7 @@
 use crate::semantics;
 use scoopc_engine::{
     Conclusion, Coverage, Engine, Extent, Input, Job, LabelledGraph, Limits, Query, Reason,
-    Replayed, Search, Verdict,
+    Replayed, RunEnd, Search, Verdict,
 };
 use scoopc_engine_threads as threads;
 use scoopc_ir::Kind;
@@ -45,6 +45,12 @@ pub fn check(
         Conclusion::Unknown(reason) => {
             give_up(&mut report, reason, input);
             report.advice = advice.or(report.advice);
+            if let Some(Replayed { run, .. }) = outcome.witness
+                && let RunEnd::Stopped(reason) = &run.end
+            {
+                report.set_unknown(reason.clone());
+                report.set_trace(run);
+            }
         }
     }
     if report.verdict != Verdict::Safe {
@@ -141,7 +147,16 @@ fn qualify(report: &mut Report, program: &scoopc_ir::Program, query: &Query) {
         }
     }
     if !report.proved.is_empty() && report.verdict != Verdict::Violated {
-        report.assumptions = threads::assumptions(query);
+        report.assumptions = threads::assumptions(program, query);
+    }
+    if report.verdict != Verdict::Safe {
+        report
+            .assumptions
+            .extend(threads::stubs(program).filter(|it| !report.assumptions.contains(it)));
+        report.details.remarks.extend(threads::stubs(program));
+    }
+    if report.verdict == Verdict::Unknown {
+        report.details.merge(threads::undefined_functions(program));
     }
 }
 

@@ -99,7 +99,13 @@ pub fn run(
                 ..of_machine((execution.run(seed), execution.into_trace()))
             })
         }
-        Input::Threads(input) => Ok(of_machine(threads::run(input, query, seed, console))),
+        Input::Threads(input) => {
+            let mut run = of_machine(threads::run(input, query, seed, console));
+            if let RunEnd::Stopped(Reason::Unsupported(_)) = run.end {
+                run.details = threads::undefined_functions(input.program());
+            }
+            Ok(run)
+        }
         Input::Net(_) => Err(Failure::refused(
             "a net has no run of its own: give `--replay FILE`",
         )),
@@ -107,7 +113,7 @@ pub fn run(
         Input::Graph(input) => {
             let (run, graph) = graphs::run(input, seed, guest, limits)?;
             if let Some(graph) = graph {
-                console.write(&(graph + "\n"));
+                console.write((graph + "\n").as_bytes());
             }
             Ok(run)
         }

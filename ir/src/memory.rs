@@ -128,6 +128,14 @@ pub enum MemoryAction {
     Leave(Expr),
     /// The size of the heap block that the address is in: -1 once that is freed, and 0 without one.
     Size(Var, Expr),
+    /// Gives an `i64` about the [file](crate::Disk) whose path is a text: its 8 bytes at an `i64`
+    /// position, or at -1, -2 and -3 its mode, its size and its time. Without a file it gives 0, and
+    /// -1 if the program may not know.
+    ReadFile {
+        result: Var,
+        path: Expr,
+        position: Expr,
+    },
     /// Copies bytes, with the addresses among them. The ranges may overlap.
     Copy {
         to: Expr,
@@ -150,6 +158,7 @@ macro_rules! operands {
             Read(_, a, _) | Free(a) | Leave(a) | Size(_, a) | Expose(_, a) => smallvec![a],
             New { size, .. } => smallvec![size],
             Write(a, _, b, _) => smallvec![a, b],
+            ReadFile { path, position, .. } => smallvec![path, position],
             Update {
                 address, operand, ..
             } => smallvec![address, operand],
@@ -181,6 +190,7 @@ impl MemoryAction {
             Read(result, ..) | Size(result, _) | Expose(result, _) | New { result, .. } => {
                 Some(*result)
             }
+            ReadFile { result, .. } => Some(*result),
             Update { old, .. } | CompareSwap { old, .. } => Some(*old),
             _ => None,
         }
@@ -192,6 +202,7 @@ impl MemoryAction {
             Read(result, ..) | Size(result, _) | Expose(result, _) | New { result, .. } => {
                 Some(result)
             }
+            ReadFile { result, .. } => Some(result),
             Update { old, .. } | CompareSwap { old, .. } => Some(old),
             _ => None,
         }

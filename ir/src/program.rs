@@ -70,6 +70,8 @@ pub struct Check {
 pub enum InputKind {
     /// An `i64`: milliseconds since 1970.
     Clock,
+    /// An `i64`: nanoseconds since 1970. Only threads have it.
+    FineClock,
     /// A line of the console, converted from text to the input's type.
     Line,
     /// The code of the console's next character.
@@ -82,6 +84,9 @@ pub enum InputKind {
     /// Whether the run stands for every layout of memory, as those of a proof do. Its range is 1
     /// alone, and a single run takes 0.
     AnyLayout,
+    /// A run passes over a call of a function that has no definition, whose name is the input's
+    /// description. What it finds from then on is only possible. Its range is 0 alone.
+    UndefinedCall,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -164,6 +169,11 @@ pub struct Program {
     pub constants: Vec<Constant>,
     /// With the place of their first use.
     pub caveats: Vec<(Caveat, Span)>,
+    /// What a proof takes for granted, in sentences.
+    pub assumptions: Vec<String>,
+    /// The functions that the user has accepted to return anything and touch nothing.
+    pub stubs: Vec<String>,
+    pub disk: Disk,
     /// Run without arguments by the first processor.
     pub entry: ProcId,
 }
@@ -186,6 +196,9 @@ impl Default for Program {
             procs: PrimaryMap::new(),
             constants: Vec::new(),
             caveats: Vec::new(),
+            assumptions: Vec::new(),
+            stubs: Vec::new(),
+            disk: Disk::default(),
             entry: ProcId::from_u32(0),
         }
     }

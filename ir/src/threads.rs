@@ -56,7 +56,8 @@ pub enum ThreadAction {
     /// Joins the waiters of a condition variable, or does nothing: a spurious wake-up. Only
     /// deadlocks can tell this and the next two from `Skip`.
     Enlist(Expr),
-    /// Waits while the thread is among the waiters.
+    /// Waits while the thread is among the waiters. Once it has been removed, the condition variable
+    /// may be dead. To end the life of one that has waiters is a violation of [`crate::Kind::Memory`].
     Park(Expr),
     /// Removes any one of the waiters, or all.
     Notify { condition: Expr, all: bool },

@@ -1,17 +1,17 @@
 //! From files of C, or from a task of SV-COMP, to a program.
 
 use crate::c_atoms;
+use crate::c_units::Units;
 use crate::failure::Failure;
-use crate::language::{ends_in, is_standard_input};
+use crate::language::ends_in;
 use crate::loader::{Compiled, Loader};
-use crate::preprocess::{self, Preprocessor};
-use crate::reader::{decode, decode_c, read_text};
+use crate::reader::read_text;
 use codespan_reporting::files::Files;
-use scoopc_c::{DataModel, Unit};
+use scoopc_c::{Labels, Options};
 use scoopc_engine::{Input, Limits};
-use scoopc_ir::{Diagnostic, Label, Sources};
+use scoopc_ir::{Diagnostic, Label, Program, Sources};
 use scoopc_svcomp::Task;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub fn load(loader: &mut Loader) -> Result<Compiled, Failure> {
     if loader.formulas.propositions.is_some() {
@@ -20,30 +20,26 @@ pub fn load(loader: &mut Loader) -> Result<Compiled, Failure> {
         ));
     }
     let (request, task) = (loader.request, read_task(loader)?);
-    let data_model = match (
-        request.data_model,
-        task.as_ref().and_then(|it| it.data_model.as_ref()),
-    ) {
-        (None, Some(name)) => name
-            .parse()
-            .map_err(|cause| not_a_task(&loader.paths[0], cause))?,
-        (given, _) => given.unwrap_or_default(),
-    };
+    let data_model = task.as_ref().and_then(|it| it.data_model.as_ref());
+    let data_model = data_model.map(|name| name.parse()).transpose();
+    let data_model = data_model.map_err(|cause| not_a_task(&loader.paths[0], cause))?;
     let properties = loader.formulas.parse(None, loader.sources)?;
     let paths = task.as_ref().map_or(loader.paths, |it| &it.inputs);
-    let mut files = CFiles::read(loader, paths, data_model)?;
-    let units = files.units("", loader)?;
-    let options = scoopc_c::Options {
-        data_model,
+    let mut units = Units::read(loader, paths, data_model)?;
+    let options = Options {
+        data_model: units.data_model,
         arguments: request.arguments.clone(),
+        entries: request.entries.clone(),
+        stubs: request.stubs.clone(),
         stack_bytes: Some(Limits::stack_bytes(scoopc_c::STACK_BYTES)),
         observers: None,
         is_task: request.property_file.is_some() || task.is_some(),
     };
-    let result = tracing::info_span!("compile").in_scope(|| scoopc_c::compile(&units, &options));
-    let program = result.map_err(|fault| diagnostic(fault, loader.sources))?;
+    let (mut program, _) = compile(&mut units, "", &options, loader.sources)?;
+    let disk = loader.disk();
+    program.disk = disk.clone();
     for file in program.files.values() {
-        if !file.library && units.iter().all(|unit| unit.name != file.name) {
+        if !file.library && !units.is_input(&file.name) {
             let text = quotable(&file.name).unwrap_or_default();
             loader.sources.add(file.name.clone(), text.into());
         }
@@ -51,12 +47,12 @@ pub fn load(loader: &mut Loader) -> Result<Compiled, Failure> {
     let mut compiled = Compiled::of_program(program)?;
     for property in &properties {
         let (names, functions) = c_atoms::functions(property, loader.sources);
-        let options = scoopc_c::Options {
+        let options = Options {
             observers: Some(names),
             ..options.clone()
         };
-        let result = scoopc_c::compile_with_labels(&files.units(&functions, loader)?, &options);
-        let (program, labels) = result.map_err(|fault| diagnostic(fault, loader.sources))?;
+        let (mut program, labels) = compile(&mut units, &functions, &options, loader.sources)?;
+        program.disk = disk.clone();
         if let Input::Threads(threads) = &mut compiled.input {
             threads
                 .observed
@@ -68,6 +64,19 @@ pub fn load(loader: &mut Loader) -> Result<Compiled, Failure> {
         (compiled.default_kinds, compiled.task_inputs) = (task.kinds, Some(task.inputs));
     }
     Ok(compiled)
+}
+
+fn compile(
+    units: &mut Units,
+    appendix: &str,
+    options: &Options,
+    sources: &mut Sources,
+) -> Result<(Program, Labels), Failure> {
+    let inputs = units.of_inputs(appendix)?;
+    let result =
+        tracing::info_span!("compile").in_scope(|| scoopc_c::compile(inputs, options, units));
+    let failure = units.failure.get_mut().ok().and_then(Option::take);
+    result.map_err(|error| failure.unwrap_or_else(|| diagnostic(error, sources).into()))
 }
 
 fn not_a_task(path: &Path, cause: impl std::fmt::Display) -> Failure {
@@ -86,63 +95,6 @@ fn read_task(loader: &Loader) -> Result<Option<Task>, Failure> {
     let path = loader.single_path("a task")?;
     let task = Task::parse(path, &loader.reader.text(path)?);
     task.map(Some).map_err(|cause| not_a_task(path, cause))
-}
-
-struct CFiles<'a> {
-    /// Before preprocessing.
-    files: Vec<(&'a Path, Unit)>,
-    data_model: DataModel,
-    preprocessor: Option<Preprocessor>,
-}
-
-impl<'a> CFiles<'a> {
-    fn read(
-        loader: &mut Loader,
-        paths: &'a [PathBuf],
-        data_model: DataModel,
-    ) -> Result<Self, Failure> {
-        let mut files = Vec::new();
-        for path in paths {
-            let name = if is_standard_input(path) {
-                "<stdin>".to_owned()
-            } else {
-                path.display().to_string()
-            };
-            let bytes = loader.reader.bytes(path)?;
-            loader.sources.add(name.clone(), decode(&bytes).into());
-            let mut text = decode_c(&bytes);
-            if ends_in(path, "i") && loader.request.property_file.is_some() {
-                text = scoopc_svcomp::without_line_markers(&text);
-            }
-            files.push((path.as_path(), Unit { name, text }));
-        }
-        Ok(CFiles {
-            files,
-            data_model,
-            preprocessor: None,
-        })
-    }
-
-    /// Preprocesses them, with `appendix` at the end of the first.
-    fn units(&mut self, mut appendix: &str, loader: &Loader) -> Result<Vec<Unit>, Failure> {
-        let mut units = Vec::new();
-        for (path, Unit { name, text }) in &self.files {
-            let mut text = text.clone() + std::mem::take(&mut appendix);
-            if !ends_in(path, "i") && preprocess::is_needed(&text, loader.request) {
-                let start = || Preprocessor::new(loader.request, self.data_model);
-                let ready = self.preprocessor.take().map_or_else(start, Ok)?;
-                text = self
-                    .preprocessor
-                    .insert(ready)
-                    .run(path, name, &text, loader.limits)?;
-            }
-            units.push(Unit {
-                name: name.clone(),
-                text,
-            });
-        }
-        Ok(units)
-    }
 }
 
 /// The text of a header, or of a file that a line marker names. A marker can name any file, and

@@ -2,11 +2,12 @@
 
 use crate::failure::Failure;
 use std::path::{Path, PathBuf};
+use walkdir::{DirEntry, WalkDir};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Language {
     Eiffel,
-    /// Threaded C: .c, .i, or a task .yml
+    /// Threaded C: .c, .i, a folder of them, or a task .yml
     C,
     Ir,
     /// A thread transition system: .tts or .mdrp
@@ -60,11 +61,16 @@ impl Language {
             return Err(Failure::refused("standard input needs `--from FORMAT`"));
         }
         let language = |path: &PathBuf| {
-            if path.is_dir() {
-                (!service_files(path).is_empty()).then_some(Language::Services)
-            } else {
-                Language::of_ending(path)
+            if !path.is_dir() {
+                return Language::of_ending(path);
+            } else if !service_files(path).is_empty() {
+                return Some(Language::Services);
             }
+            // A project in Eiffel may have some C.
+            let is_eiffel = |file: PathBuf| Language::of_ending(&file) == Some(Language::Eiffel);
+            let is_c =
+                !files_below(path).any(is_eiffel) && files_below(path).any(|it| ends_in(&it, "c"));
+            is_c.then_some(Language::C)
         };
         let mut named = paths
             .iter()
@@ -90,6 +96,30 @@ pub fn is_standard_input(path: &Path) -> bool {
 pub fn ends_in(path: &Path, ending: &str) -> bool {
     path.extension()
         .is_some_and(|own| own.eq_ignore_ascii_case(ending))
+}
+
+/// By name, without those in hidden folders.
+fn files_below(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let is_shown = |entry: &DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let entries = WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_shown);
+    entries
+        .flatten()
+        .map(DirEntry::into_path)
+        .filter(|path| path.is_file())
+}
+
+/// The `.c` files below a folder, or else the path itself.
+pub fn c_files(path: &Path) -> Vec<PathBuf> {
+    let is_c = |file: &PathBuf| path.is_dir() && ends_in(file, "c");
+    match Vec::from_iter(files_below(path).filter(is_c)) {
+        files if files.is_empty() => vec![path.to_owned()],
+        files => files,
+    }
 }
 
 /// The `.svc` files in a folder, or else the path itself.

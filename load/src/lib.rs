@@ -3,6 +3,10 @@
 
 mod c;
 mod c_atoms;
+mod c_flags;
+mod c_project;
+mod c_units;
+mod disk;
 mod failure;
 mod formulas;
 mod language;

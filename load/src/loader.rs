@@ -5,7 +5,7 @@ use crate::formulas::Formulas;
 use crate::reader::Reader;
 use crate::request::Request;
 use scoopc_engine::{Input, Limits};
-use scoopc_ir::{Kind, ProbeRequest, Program, Sources};
+use scoopc_ir::{Disk, Kind, ProbeRequest, Program, Sources};
 use scoopc_temporal::{Atom, Property};
 use std::path::PathBuf;
 
@@ -19,6 +19,14 @@ pub struct Loader<'a> {
 }
 
 impl<'a> Loader<'a> {
+    /// The processes of a cluster might see different files, so they get none.
+    pub fn disk(&self) -> Disk {
+        match self.limits.peers {
+            Some(_) => Disk::default(),
+            None => crate::disk::disk(self.request.arguments.as_deref().unwrap_or_default()),
+        }
+    }
+
     /// `what` is the input, as a noun phrase.
     pub fn single_path(&self, what: &str) -> Result<&'a PathBuf, Failure> {
         match self.paths {

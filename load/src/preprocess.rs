@@ -1,15 +1,15 @@
-//! Runs the system's C preprocessor against scoopc's own headers, and the system's for the rest.
+//! Runs the system's C preprocessor, with the system's headers.
 
+use crate::c_flags::{Flags, as_argument};
 use crate::failure::Failure;
 use crate::processes::{end_descendants, memory_of_descendants};
 use crate::reader::{decode, decode_c, read_limited};
-use crate::request::Request;
-use scoopc_c::{DataModel, HEADERS, predefined_macros};
+use scoopc_c::DataModel;
 use scoopc_engine::Limits;
 use scoopc_search::{Limit, Monitor};
 use std::ffi::OsString;
 use std::fs::File;
-use std::io;
+use std::io::{self, Seek, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -18,36 +18,52 @@ use tempfile::TempDir;
 
 /// How often the limits are looked at while the preprocessor works.
 const POLL_INTERVAL: Duration = Duration::from_millis(40);
+const FIRST_ARGUMENTS: [&str; 7] = [
+    "-E",
+    "-x",
+    "c",
+    "-w",
+    "-Wfatal-errors",
+    "-pthread",
+    "-D__scoopc__=1",
+];
+/// Fortification only adds checks that are made anyway. Without the other, glibc classifies a
+/// character by a table, which a search would have to try each value of an input on.
+const LAST_ARGUMENTS: [&str; 2] = ["-U_FORTIFY_SOURCE", "-D__NO_CTYPE"];
+/// Debian's headers for x86-64 serve `-m32` too, but for one that lists the functions that always fail.
+const MULTIARCH_FOLDER: &str = "/usr/include/x86_64-linux-gnu";
+const STUBS_HEADER: &str = "gnu/stubs-32.h";
 
-pub struct Preprocessor {
-    /// Holds the headers, and the text that is being read.
-    folder: TempDir,
-    /// Those that all files share.
-    arguments: Vec<OsString>,
+pub enum Source<'a> {
+    /// It is read where it lies, and then the text.
+    File(&'a Path, &'a str),
+    /// Such as standard input, with the folder of its own headers.
+    Text(String, &'a Path),
 }
 
-/// Text without directives, macros or joined lines is its own result.
-pub fn is_needed(text: &str, request: &Request) -> bool {
-    let may_use_macros = [
-        "__LINE__",
-        "__FILE__",
-        "__ATOMIC_",
-        "_TYPE__",
-        "_MAX__",
-        "__SIZEOF_",
-        "__COUNTER__",
-        "__STDC",
-        "__DATE__",
-        "__TIME__",
-        "_Pragma",
-        "#",
-        "\\\n",
-    ];
-    !request.defines.is_empty() || may_use_macros.iter().any(|it| text.contains(it))
+pub struct Preprocessor<'a> {
+    /// Under `ilp32`, it holds an empty [`STUBS_HEADER`].
+    stand_ins: Option<TempDir>,
+    limits: &'a Limits,
+}
+
+/// Text without directives, joined lines, or names that the compiler may define is its own result.
+pub fn is_needed(text: &str, flags: &Flags) -> bool {
+    let may_be_macro = |word: &str| {
+        word.starts_with('_')
+            && !word.starts_with("__VERIFIER_")
+            && !matches!(word, "_Bool" | "_Atomic")
+    };
+    !flags.arguments.is_empty()
+        || text.contains('#')
+        || text.contains("\\\n")
+        || text
+            .split(|it: char| !it.is_alphanumeric() && it != '_')
+            .any(may_be_macro)
 }
 
 /// A directive that gives the lines after it this name.
-fn named(name: &str) -> String {
+pub fn named(name: &str) -> String {
     let escaped = name.chars().map(|it| {
         if it.is_ascii_control() || "\"\\".contains(it) {
             format!("\\{:03o}", it as u8)
@@ -58,75 +74,63 @@ fn named(name: &str) -> String {
     format!("#line 1 \"{}\"\n", escaped.collect::<String>())
 }
 
-/// An identifier, perhaps with parameters. The driver `cc` would take `@file` for a file of options.
-fn is_macro_name(name: &str) -> bool {
-    let identifier = name.split_once('(').map_or(name, |it| it.0);
-    identifier.starts_with(|it: char| !it.is_ascii_digit())
-        && identifier
-            .chars()
-            .all(|it| it.is_alphanumeric() || "_$".contains(it))
+fn no_temporary_file(cause: io::Error) -> Failure {
+    Failure::refused(format!("cannot write a temporary file: {cause}"))
 }
 
-/// A path that starts with a dot or a slash is never an option.
-fn as_argument(folder: &Path) -> OsString {
-    Path::new(".").join(folder).into()
-}
-
-fn write_headers() -> io::Result<TempDir> {
+fn write_stand_ins() -> io::Result<TempDir> {
     let folder = TempDir::new()?;
-    std::fs::create_dir_all(folder.path().join("include/sys"))?;
-    for (name, text) in HEADERS {
-        std::fs::write(
-            folder.path().join("include").join(name),
-            named(&format!("<{name}>")) + text,
-        )?;
-    }
+    std::fs::create_dir(folder.path().join("gnu"))?;
+    std::fs::write(folder.path().join(STUBS_HEADER), "")?;
     Ok(folder)
 }
 
-impl Preprocessor {
-    pub fn new(request: &Request, model: DataModel) -> Result<Preprocessor, Failure> {
-        let folder = write_headers()
-            .map_err(|cause| Failure::refused(format!("cannot write the headers: {cause}")))?;
-        let mut arguments =
-            Vec::from(["-E", "-std=gnu11", "-undef", "-w", "-Wfatal-errors"].map(OsString::from));
-        for include in request
-            .includes
-            .iter()
-            .chain([&folder.path().join("include")])
-        {
-            arguments.extend(["-I".into(), as_argument(include)]);
+fn file_of(text: &str) -> io::Result<File> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(text.as_bytes())?;
+    file.rewind().map(|()| file)
+}
+
+impl<'a> Preprocessor<'a> {
+    pub fn new(model: DataModel, limits: &'a Limits) -> Result<Preprocessor<'a>, Failure> {
+        let stand_ins = (model == DataModel::Ilp32).then(write_stand_ins);
+        let stand_ins = stand_ins.transpose().map_err(no_temporary_file)?;
+        Ok(Preprocessor { stand_ins, limits })
+    }
+
+    fn command(&self, compiler: &OsString, source: &Source, flags: &Flags) -> io::Result<Command> {
+        let mut command = Command::new(compiler);
+        command
+            .args(FIRST_ARGUMENTS)
+            .args(&flags.arguments)
+            .args(LAST_ARGUMENTS);
+        if let Some(folder) = &self.stand_ins {
+            command
+                .args(["-m32", "-idirafter", MULTIARCH_FOLDER, "-idirafter"])
+                .arg(folder.path());
         }
-        arguments.extend(
-            predefined_macros(model)
-                .iter()
-                .map(|it| format!("-D{it}").into()),
-        );
-        for (name, value) in &request.defines {
-            if !is_macro_name(name) {
-                return Err(Failure::refused(format!(
-                    "`{name}` after `-D` is not the name of a macro"
-                )));
-            }
-            arguments.push(format!("-D{name}={value}").into());
-        }
-        Ok(Preprocessor { folder, arguments })
+        match source {
+            Source::File(path, "") => command.arg(as_argument(path)).stdin(Stdio::null()),
+            Source::File(path, appendix) => command
+                .arg("-include")
+                .arg(as_argument(path))
+                .arg("-")
+                .stdin(file_of(appendix)?),
+            Source::Text(text, folder) => command
+                .arg("-iquote")
+                .arg(as_argument(folder))
+                .arg("-")
+                .stdin(file_of(text)?),
+        };
+        Ok(command)
     }
 
     /// Fails with the preprocessor's own message.
-    pub fn run(
-        &self,
-        path: &Path,
-        name: &str,
-        text: &str,
-        limits: &Limits,
-    ) -> Result<String, Failure> {
-        let _span = tracing::info_span!("preprocess", name).entered();
-        // The copy is UTF-8, whatever the file's encoding and line ends.
-        let [copy, messages] = ["input.c", "messages"].map(|name| self.folder.path().join(name));
-        let log = std::fs::write(&copy, named(name) + text).and_then(|()| File::create(&messages));
-        let log = log
-            .map_err(|cause| Failure::refused(format!("cannot write a temporary file: {cause}")))?;
+    pub fn run(&self, name: &str, source: &Source, flags: &Flags) -> Result<String, Failure> {
+        let (_span, limits) = (
+            tracing::info_span!("preprocess", name).entered(),
+            self.limits,
+        );
         let compiler = std::env::var_os("SCOOPC_CC").unwrap_or("cc".into());
         let cannot_run = |cause| {
             Failure::refused(format!(
@@ -134,18 +138,14 @@ impl Preprocessor {
                 compiler.display()
             ))
         };
-        let mut child = Command::new(&compiler)
-            .args(&self.arguments)
-            .args([
-                "-iquote".into(),
-                as_argument(path.parent().unwrap_or(Path::new(""))),
-            ])
-            .arg(&copy)
-            .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .stderr(log)
-            .spawn()
-            .map_err(cannot_run)?;
+        let mut messages = file_of("").map_err(no_temporary_file)?;
+        let mut child = (self
+            .command(&compiler, source, flags)
+            .map_err(no_temporary_file)?)
+        .stdout(Stdio::piped())
+        .stderr(messages.try_clone().map_err(no_temporary_file)?)
+        .spawn()
+        .map_err(cannot_run)?;
         let output = read_output(&mut child, limits);
         if !matches!(output, Ok(Ok(_))) {
             end_descendants(child.id());
@@ -161,21 +161,16 @@ impl Preprocessor {
             Failure::refused(format!("cannot read {name} after preprocessing: {cause}"))
         })?;
         if !status.success() {
-            let messages = File::open(&messages)
-                .and_then(read_limited)
-                .unwrap_or_default();
+            let messages = messages.rewind().and_then(|()| read_limited(messages));
             return Err(Failure::refused(format!(
                 "the preprocessor stopped:\n{}",
-                decode(&messages).trim_end()
+                decode(&messages.unwrap_or_default()).trim_end()
             )));
         }
-        // Each marker that names a temporary file is followed by one with the name to show.
-        let folder = self.folder.path().to_string_lossy();
-        let is_temporary = |line: &str| line.starts_with("# ") && line.contains(&*folder);
-        Ok(decode_c(&text)
-            .split_inclusive('\n')
-            .filter(|line| !is_temporary(line))
-            .collect())
+        Ok(match &self.stand_ins {
+            Some(folder) => decode_c(&text).replace(&*folder.path().to_string_lossy(), ""),
+            None => decode_c(&text),
+        })
     }
 }
 

@@ -73,8 +73,13 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn bytes(&self, path: &Path) -> Result<Vec<u8>, Failure> {
+    /// Counts a file among the sources, which no output replaces.
+    pub fn protect(&self, path: &Path) {
         self.files.borrow_mut().push(path.to_owned());
+    }
+
+    pub fn bytes(&self, path: &Path) -> Result<Vec<u8>, Failure> {
+        self.protect(path);
         read_bytes(path)
     }
 
@@ -96,7 +101,7 @@ impl Reader {
 
 impl scoopc_scoop::Files for Reader {
     fn read(&self, path: &Path) -> io::Result<String> {
-        self.files.borrow_mut().push(path.to_owned());
+        self.protect(path);
         Ok(decode(&read(path)?))
     }
 

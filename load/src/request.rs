@@ -41,6 +41,13 @@ pub struct Request {
     pub arguments: Option<Vec<String>>,
     /// `-I`
     pub includes: Vec<PathBuf>,
+    /// `--cflags`: each has flags as a shell would split them.
+    pub cflags: Vec<String>,
+    pub compile_commands: Option<PathBuf>,
+    /// `--entry`
+    pub entries: Vec<String>,
+    /// `--stub`
+    pub stubs: Vec<String>,
     pub data_model: Option<DataModel>,
     pub property_file: Option<PathBuf>,
     /// `--init`
@@ -118,6 +125,15 @@ impl Request {
                 "sources of Eiffel",
             ),
             ("-I", !self.includes.is_empty(), c, "C"),
+            ("--cflags", !self.cflags.is_empty(), c, "C"),
+            (
+                "--compile-commands",
+                self.compile_commands.is_some(),
+                c,
+                "C",
+            ),
+            ("--entry", !self.entries.is_empty(), c, "C"),
+            ("--stub", !self.stubs.is_empty(), c, "C"),
             ("--data-model", self.data_model.is_some(), c, "C"),
             ("--property-file", self.property_file.is_some(), c, "C"),
             ("--init", self.initial.is_some(), net, "nets"),

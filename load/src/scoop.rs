@@ -58,8 +58,9 @@ pub fn load_ir(loader: &mut Loader) -> Result<Compiled, Failure> {
             "atoms are compiled in, so IR cannot be given any",
         ));
     }
-    let mut compiled =
-        Compiled::of_program(scoopc_ir::parse(&file.file, file.text, loader.sources)?)?;
+    let mut program = scoopc_ir::parse(&file.file, file.text, loader.sources)?;
+    program.disk = loader.disk();
+    let mut compiled = Compiled::of_program(program)?;
     match &mut compiled.input {
         Input::Threads(threads) => {
             for property in &properties {

@@ -70,7 +70,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Input {
-    /// A folder of Eiffel classes, class files, an .ecf, files of C (.c, .i), a task (.yml), an .ir
+    /// A folder of Eiffel classes, class files, an .ecf, files or a folder of C (.c, .i), a task (.yml), an .ir
     /// file, a net (.tts, .mdrp, .spec, .net, .pnml), services (.svc), a .prs file, LMNtal (.lmn),
     /// or - for standard input
     #[arg(required = true, value_name = "INPUT")]
@@ -105,6 +105,23 @@ pub struct Input {
     /// Look for headers here too (repeatable)
     #[arg(short = 'I', value_name = "DIR", help_heading = "For C")]
     pub includes: Vec<PathBuf>,
+    /// The compiler's flags, as a Makefile has them (repeatable)
+    #[arg(
+        long,
+        value_name = "FLAGS",
+        allow_hyphen_values = true,
+        help_heading = "For C"
+    )]
+    pub cflags: Vec<String>,
+    /// Take each file's flags, and the further files that the program needs, from this compile_commands.json
+    #[arg(long, value_name = "PATH", help_heading = "For C")]
+    pub compile_commands: Option<PathBuf>,
+    /// Start here in place of `main`; several run in a thread each
+    #[arg(long = "entry", value_name = "FUNCTION", help_heading = "For C")]
+    pub entries: Vec<String>,
+    /// Accept that this undefined function, or `all`, returns anything and touches nothing (repeatable)
+    #[arg(long = "stub", value_name = "NAME", help_heading = "For C")]
+    pub stubs: Vec<String>,
     /// The sizes of `long` and of pointers: ilp32 or lp64 [default: lp64]
     #[arg(long, value_name = "MODEL", help_heading = "For C")]
     pub data_model: Option<DataModel>,

@@ -10,7 +10,7 @@ pub struct Terminal {
     limits: Limits,
     start_time: i64,
     /// The output so far, if it is kept for the JSON report instead of being printed.
-    pub kept: Option<String>,
+    pub kept: Option<Vec<u8>>,
     out: io::BufWriter<io::Stdout>,
     pub is_closed: bool,
     /// Counts the questions about interruption, since answering each would cost too much.
@@ -23,7 +23,7 @@ impl Terminal {
             .elapsed()
             .map_or(0, |since| since.as_millis() as i64);
         let (kept, out) = (
-            keeps_output.then(String::new),
+            keeps_output.then(Vec::new),
             io::BufWriter::new(io::stdout()),
         );
         Terminal {
@@ -42,18 +42,18 @@ impl Terminal {
 }
 
 impl Console for Terminal {
-    fn write(&mut self, text: &str) {
+    fn write(&mut self, bytes: &[u8]) {
         match &mut self.kept {
-            Some(kept) => kept.push_str(text),
-            None => self.is_closed |= self.out.write_all(text.as_bytes()).is_err(),
+            Some(kept) => kept.extend(bytes),
+            None => self.is_closed |= self.out.write_all(bytes).is_err(),
         }
     }
 
-    fn read_line(&mut self) -> String {
+    fn read_line(&mut self) -> Vec<u8> {
         self.flush();
         let mut line = Vec::new();
         io::BufRead::read_until(&mut io::stdin().lock(), b'\n', &mut line).ok();
-        String::from_utf8_lossy(&line).into_owned()
+        line
     }
 
     fn start_time(&self) -> i64 {

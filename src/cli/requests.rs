@@ -18,6 +18,10 @@ impl Input {
             propositions: self.psym.clone(),
             arithmetic: self.use_builtin_rule,
             includes: self.includes.clone(),
+            cflags: self.cflags.clone(),
+            compile_commands: self.compile_commands.clone(),
+            entries: self.entries.clone(),
+            stubs: self.stubs.clone(),
             data_model: self.data_model,
             property_file: self.property_file.clone(),
             ..Request::default()
@@ -37,6 +41,13 @@ impl Input {
             );
         };
         add("-I", self.includes.iter().map(|it| path(it)).collect());
+        add("--cflags", self.cflags.clone());
+        add(
+            "--compile-commands",
+            Vec::from_iter(self.compile_commands.as_deref().map(path)),
+        );
+        add("--entry", self.entries.clone());
+        add("--stub", self.stubs.clone());
         add(
             "--data-model",
             Vec::from_iter(self.data_model.map(|it| it.to_string())),

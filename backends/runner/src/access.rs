@@ -60,7 +60,14 @@ impl Turn<'_, '_, '_> {
             MemoryAction::Expose(..) => return Ok(ty.loaded(a)),
             MemoryAction::New { block, zeroed, .. } => return self.allocate(block, a, zeroed),
             MemoryAction::Free(_) if a != 0 => self.free(a)?,
-            MemoryAction::Leave(_) => self.leave_block(a),
+            MemoryAction::Leave(_) => self.leave_block(a)?,
+            MemoryAction::ReadFile { .. } => {
+                return Ok(self
+                    .program
+                    .disk
+                    .read(&self.world.texts[a as usize], b as i64)
+                    as u64);
+            }
             MemoryAction::Size(..) => return Ok(self.heap_size(a) as u64),
             MemoryAction::Copy { .. } if c != 0 => {
                 self.admit_range(b, c, Verb::Read)?;
@@ -308,6 +315,7 @@ impl Turn<'_, '_, '_> {
         let Some(block) = self.block_at(address, &Storage::Heap) else {
             return Err(self.invalid(address, 0, Verb::Free));
         };
+        self.require_no_waiters(&block)?;
         self.record(address, block.size.max(1).into(), Verb::Free, false)?;
         self.world.memory.release(block);
         if self.world.finds_races && !self.world.checks(Kind::Memory) {
@@ -320,8 +328,9 @@ impl Turn<'_, '_, '_> {
 
     /// Does nothing unless a living stack block starts at the address.
     #[inline]
-    pub fn leave_block(&mut self, address: u64) {
+    pub fn leave_block(&mut self, address: u64) -> Flow {
         if let Some(block) = self.block_at(address, &Storage::Stack) {
+            self.require_no_waiters(&block)?;
             self.world.memory.release(block);
         }
         if let Some(position) = self
@@ -332,6 +341,7 @@ impl Turn<'_, '_, '_> {
         {
             self.thread.stack_blocks.remove(position);
         }
+        Ok(())
     }
 
     fn heap_size(&self, address: u64) -> i64 {

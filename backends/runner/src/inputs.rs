@@ -6,6 +6,7 @@ use crate::schedule::{Choice, Uninitialised};
 use scoopc_ir::*;
 use scoopc_jit::Frame;
 use scoopc_schedule::{Console, NANOSECONDS_PER_EDGE};
+use smallvec::SmallVec;
 use std::collections::VecDeque;
 
 /// The samples that come first are the likeliest, since small numbers keep runs short.
@@ -45,8 +46,6 @@ pub struct Outside<'c> {
     pub console: Option<&'c mut dyn Console>,
     /// In milliseconds since 1970.
     pub start_time: i64,
-    /// Output that may end within a character.
-    unwritten: Vec<u8>,
 }
 
 impl<'c> Outside<'c> {
@@ -56,7 +55,6 @@ impl<'c> Outside<'c> {
             inputs,
             console: None,
             start_time: 1_000_000_000_000,
-            unwritten: Vec::new(),
         }
     }
 
@@ -75,12 +73,9 @@ impl<'c> Outside<'c> {
         }
     }
 
-    fn write_whole_characters(&mut self) {
-        if let Some(console) = &mut self.console
-            && self.unwritten.last().is_some_and(u8::is_ascii)
-        {
-            console.write(&String::from_utf8_lossy(&self.unwritten));
-            self.unwritten.clear();
+    fn write(&mut self, bytes: &[u8]) {
+        if let Some(console) = &mut self.console {
+            console.write(bytes);
         }
     }
 
@@ -118,7 +113,7 @@ impl<'c> Outside<'c> {
             .as_mut()
             .filter(|_| keyboard.is_live && keyboard.typed.is_empty())
         {
-            keyboard.typed.extend(console.read_line().bytes());
+            keyboard.typed.extend(console.read_line());
         }
         let byte = keyboard.typed.pop_front_if(|byte| is_wanted(*byte));
         keyboard.consumed.extend(byte);
@@ -150,18 +145,14 @@ impl Turn<'_, '_, '_> {
     pub fn print(&mut self, frame: Frame, text: &Expr) {
         if self.outside.console.is_some() {
             self.append(frame, text);
-            self.outside.write_whole_characters();
         }
     }
 
     pub fn print_byte(&mut self, byte: u8) {
-        if self.outside.console.is_some() {
-            self.outside.unwritten.push(byte);
-            self.outside.write_whole_characters();
-        }
+        self.outside.write(&[byte]);
     }
 
-    /// Adds a text to what is to be written, part by part.
+    /// Writes a text part by part.
     fn append(&mut self, frame: Frame, text: &Expr) {
         let computed;
         let text = match text {
@@ -175,13 +166,19 @@ impl Turn<'_, '_, '_> {
             }
         };
         let bytes = text.chars().iter().map(|&byte| byte as u8);
-        self.outside.unwritten.extend(bytes);
+        self.outside.write(&SmallVec::<[u8; 64]>::from_iter(bytes));
     }
 
     pub fn input(&mut self, id: InputId) -> u64 {
         let input = &self.program.inputs[id];
-        if input.kind == InputKind::AnyLayout {
-            return self.world.is_for_any_layout.into();
+        match input.kind {
+            InputKind::AnyLayout => return self.world.is_for_any_layout.into(),
+            InputKind::UndefinedCall => {
+                let span = self.thread.place(self.program).1;
+                self.world.undefined_call.get_or_insert((id, span));
+                return 0;
+            }
+            _ => {}
         }
         let bits = self.choose(Question::Input(id));
         match input.ty {
@@ -232,9 +229,17 @@ impl Turn<'_, '_, '_> {
             &mut self.steering.random,
         );
         match (input.kind, &input.range) {
-            (InputKind::Clock, _) => {
+            (InputKind::Clock | InputKind::FineClock, _) => {
                 let in_turn = (self.world.edges - self.start) as i64 * NANOSECONDS_PER_EDGE;
-                self.outside.start_time + self.steering.now.saturating_add(in_turn) / 1_000_000
+                let start = self.outside.start_time.saturating_mul(1_000_000);
+                let now = start
+                    .saturating_add(self.steering.now)
+                    .saturating_add(in_turn);
+                if input.kind == InputKind::Clock {
+                    now / 1_000_000
+                } else {
+                    now
+                }
             }
             (InputKind::Spurious, _) => self.steering.is_odd().into(),
             (InputKind::Character | InputKind::Line, _) if is_typed => self.outside.read(input),

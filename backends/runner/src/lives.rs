@@ -90,7 +90,9 @@ impl Turn<'_, '_, '_> {
 
     pub fn exit(&mut self, result: u64) -> Break {
         while let Some(&address) = self.thread.stack_blocks.last() {
-            self.leave_block(address);
+            if let Err(reason) = self.leave_block(address) {
+                return reason;
+            }
         }
         self.end_thread(result)
     }

@@ -4,6 +4,7 @@ use crate::clock::VectorClock;
 use crate::fault::Verb;
 use crate::inputs::Question;
 use crate::interpret::{Break, Flow, Turn};
+use crate::memory::Block;
 use crate::world::Obstacle;
 use foldhash::fast::FixedState;
 use indexmap::IndexMap;
@@ -83,7 +84,7 @@ impl Turn<'_, '_, '_> {
             Park(_) if self.thread.is_enlisted => {
                 return Err(Break::Blocked(Obstacle::Condition(operand)));
             }
-            Park(_) => self.require_lock_at(operand)?,
+            Park(_) => {}
             Notify { all, .. } => self.notify(operand, all)?,
             Begin => self.begin_region(),
             End => self.end_region(),
@@ -144,8 +145,18 @@ impl Turn<'_, '_, '_> {
 
     #[inline]
     fn try_lock(&mut self, address: u64, mode: LockMode) -> Flow<bool> {
-        self.take_lock(address, mode)
-            .inspect(|_| self.steering.note_poll())
+        let is_taken = self.take_lock(address, mode)?;
+        self.steering.note_poll();
+        // The region may wait for that to change.
+        if !is_taken && self.world.region.is_open() {
+            self.await_lock(address);
+        }
+        Ok(is_taken)
+    }
+
+    fn await_lock(&mut self, address: u64) {
+        let waiters = &mut self.world.locks.at(address).waiters;
+        waiters.extend((waiters.last() != Some(&self.me)).then_some(self.me));
     }
 
     #[inline]
@@ -162,8 +173,7 @@ impl Turn<'_, '_, '_> {
             self.steering.note_poll();
             return Ok(());
         }
-        let waiters = &mut self.world.locks.at(address).waiters;
-        waiters.extend((waiters.last() != Some(&self.me)).then_some(self.me));
+        self.await_lock(address);
         Err(Break::Blocked(Obstacle::Lock(address, mode)))
     }
 
@@ -213,6 +223,23 @@ impl Turn<'_, '_, '_> {
                 .or_default()
                 .push_back(self.me);
             self.thread.is_enlisted = true;
+        }
+        Ok(())
+    }
+
+    /// Fails if a condition variable in a block that is about to end has waiters.
+    #[inline]
+    pub fn require_no_waiters(&mut self, block: &Block) -> Flow {
+        if self.world.conditions.is_empty() {
+            return Ok(());
+        }
+        let bytes = block.start..block.start + u64::from(block.size);
+        let mut within = self.world.conditions.range(bytes);
+        if within.any(|(_, waiters)| !waiters.is_empty()) {
+            return Err(self.fail(
+                Kind::Memory,
+                "the end of a condition variable that a thread waits on",
+            ));
         }
         Ok(())
     }

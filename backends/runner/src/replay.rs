@@ -18,6 +18,8 @@ const PATIENT_TURNS: u64 = 20_000;
 const PATIENT_EDGES: u64 = 2_000_000;
 
 pub struct Replayed {
+    /// A violation, unless the run [is a guess](World::is_guess).
+    pub ending: Ending,
     pub trace: Trace,
     /// The places that the run passes on its way to a fault, unless it is a deadlock or was told only
     /// in part.
@@ -159,7 +161,12 @@ pub fn replay(
             ));
         }
     };
-    Ok(Replayed { trace, landmarks })
+    let ending = world.qualified(Ending::Violated(schedule.kind));
+    Ok(Replayed {
+        ending,
+        trace,
+        landmarks,
+    })
 }
 
 impl Narrator<'_> {

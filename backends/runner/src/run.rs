@@ -108,5 +108,5 @@ pub fn run(
         (None, []) => Trace::default(),
         (None, stuck) => narrator.conclude_with_deadlock(&world, stuck),
     };
-    (ending, trace)
+    (world.qualified(ending), trace)
 }

@@ -14,7 +14,7 @@ use foldhash::fast::FixedState;
 use scoopc_ir::*;
 use scoopc_jit::Frame;
 use scoopc_schedule::{Actor, Ending, Execution, Snapshot, Steering, Stop};
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 
 /// What an interpreted edge costs, in compiled ones.
 const INTERPRETED_WORK: u64 = 40;
@@ -97,7 +97,7 @@ pub struct World<'e> {
     pub(crate) free_slots: Vec<Epoch>,
     pub(crate) slot_count: u32,
     pub(crate) locks: Locks,
-    pub(crate) conditions: ByAddress<VecDeque<Actor>>,
+    pub(crate) conditions: BTreeMap<u64, VecDeque<Actor>>,
     /// By granule.
     pub(crate) releases: ByAddress<Releases>,
     /// Who has freed each block that is not long dead, where only races are checked.
@@ -123,6 +123,8 @@ pub struct World<'e> {
     /// That of the running thread, or else the threads of a deadlock.
     pub(crate) fault: Option<Fault>,
     pub(crate) stuck: Vec<Actor>,
+    /// The first call of a function without a definition that the run has passed over.
+    pub(crate) undefined_call: Option<(InputId, Span)>,
 }
 
 impl<'e> World<'e> {
@@ -141,7 +143,7 @@ impl<'e> World<'e> {
             free_slots: Vec::new(),
             slot_count: 1,
             locks: Locks::default(),
-            conditions: ByAddress::default(),
+            conditions: BTreeMap::new(),
             releases: ByAddress::default(),
             frees: ByAddress::default(),
             next_sweep: 0,
@@ -159,6 +161,7 @@ impl<'e> World<'e> {
             ending: None,
             fault: None,
             stuck: Vec::new(),
+            undefined_call: None,
         };
         let clock = ThreadClock {
             epoch: Epoch::first(0),
@@ -170,6 +173,27 @@ impl<'e> World<'e> {
 
     pub(crate) fn checks(&self, kind: Kind) -> bool {
         self.rules.kinds.contains(&kind)
+    }
+
+    /// Whether the run may differ from every real one, as it has passed over an undefined function.
+    pub fn is_guess(&self) -> bool {
+        self.undefined_call.is_some()
+    }
+
+    /// The ending as users get it: a guess shows neither a violation nor its absence.
+    pub(crate) fn qualified(&self, ending: Ending) -> Ending {
+        let (Some((input, span)), program) = (self.undefined_call, self.executable.program) else {
+            return ending;
+        };
+        let (position, name) = (program.position(span), &program.inputs[input].description);
+        let cause = format!("{position} reaches a call of `{name}`, which has no definition");
+        Ending::Unfinished(match ending {
+            Ending::Violated(kind) => {
+                format!("{cause}, and past it a violation of {kind} is possible")
+            }
+            Ending::Unfinished(later) => format!("{cause}, and past it {later}"),
+            Ending::Finished | Ending::Halted(_) => cause,
+        })
     }
 
     /// Compiled code tells blocks apart by their tags alone, which a run for any layout must not.

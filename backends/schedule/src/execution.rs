@@ -8,11 +8,11 @@ pub type Actor = u32;
 
 /// The program's window on the world. `()` drops the output and has no input.
 pub trait Console {
-    fn write(&mut self, _text: &str) {}
+    fn write(&mut self, _bytes: &[u8]) {}
 
     /// The next line, with its end. Empty at the end of the input.
-    fn read_line(&mut self) -> String {
-        String::new()
+    fn read_line(&mut self) -> Vec<u8> {
+        Vec::new()
     }
 
     /// Milliseconds since 1970 at the start of the run.
@@ -29,11 +29,11 @@ pub trait Console {
 impl Console for () {}
 
 impl<C: Console + ?Sized> Console for &mut C {
-    fn write(&mut self, text: &str) {
-        (**self).write(text);
+    fn write(&mut self, bytes: &[u8]) {
+        (**self).write(bytes);
     }
 
-    fn read_line(&mut self) -> String {
+    fn read_line(&mut self) -> Vec<u8> {
         (**self).read_line()
     }
 

@@ -34,7 +34,7 @@ pub struct Outcome {
     /// once the kinds of all its engines add up to those that were asked.
     pub proved: Vec<Kind>,
     pub certificates: Vec<Claim>,
-    /// A run that shows a true CTL formula.
+    /// A run that shows a true CTL formula, or after `unknown` a violation that is only possible.
     pub witness: Option<Replayed>,
     pub conclusion: Conclusion,
     pub coverage: Coverage,

@@ -126,7 +126,10 @@ fn add_up(mut answers: Vec<Answer>, is_settled: bool) -> (Outcome, Option<&'stat
     let mut total = Outcome::default();
     for answer in answers {
         // The figures of an engine that has given up say nothing of another's answer.
-        if !answer.has_given_up() || !answer.outcome.proved.is_empty() {
+        let Outcome {
+            proved, witness, ..
+        } = &answer.outcome;
+        if !answer.has_given_up() || !proved.is_empty() || witness.is_some() {
             total.merge(answer.outcome);
         }
     }

@@ -47,8 +47,14 @@ pub fn obstacle(program: &Program, query: &Query) -> Option<Obstacle> {
     })
 }
 
+/// A sentence on which a violation rests as much as a proof.
+pub fn stubs(program: &Program) -> Option<String> {
+    let names = Vec::from_iter(program.stubs.iter().map(|name| format!("`{name}`"))).join(", ");
+    (!names.is_empty()).then(|| format!("These stubs return anything and touch nothing: {names}."))
+}
+
 /// In sentences.
-pub fn assumptions(query: &Query) -> Vec<String> {
+pub fn assumptions(program: &Program, query: &Query) -> Vec<String> {
     let mut sentences = Vec::new();
     if assumes_sequential_consistency(query) {
         sentences.push("Memory is sequentially consistent.".to_owned());
@@ -63,6 +69,16 @@ pub fn assumptions(query: &Query) -> Vec<String> {
         let kinds = unchecked.join(", ");
         sentences.push(format!(
             "A run ends at a violation of a kind that is not checked: {kinds}."
+        ));
+    }
+    sentences.extend(stubs(program));
+    sentences.extend(program.assumptions.iter().cloned());
+    let paths = program.disk.0.iter().flat_map(|files| files.paths_read());
+    let paths = Vec::from_iter(paths.map(|path| format!("`{path}`")));
+    if !paths.is_empty() {
+        sentences.push(format!(
+            "These paths stay as they are: {}.",
+            paths.join(", ")
         ));
     }
     sentences

@@ -9,11 +9,13 @@ mod modular;
 mod replay;
 mod runs;
 mod states;
+mod undefined;
 
-pub use assumptions::{Obstacle, assumptions, obstacle};
+pub use assumptions::{Obstacle, assumptions, obstacle, stubs};
 pub use explicit::ThreadSearch;
 pub use explore::{explore, with_model};
 pub use lasso::{ThreadFormulas, replay_lasso};
 pub use modular::ModularAnalysis;
 pub use replay::{confirm, digest, is_about, landmarks, replay, run};
 pub use runs::FirstRuns;
+pub use undefined::undefined_functions;

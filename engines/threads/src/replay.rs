@@ -87,7 +87,7 @@ fn find_again(
     outline: &Outline,
     limits: &Limits,
 ) -> Result<Schedule, Rejection> {
-    match search(threads, query, &limits.for_at_most(PATIENCE), Some(outline)).0 {
+    match search(threads, query, &limits.for_at_most(PATIENCE), Some(outline)).answer {
         Answer::Found(schedule) if (schedule.kind == Kind::Deadlock) == outline.is_deadlock() => {
             Ok(schedule)
         }
@@ -173,7 +173,11 @@ pub fn replay(
     console: &mut dyn Console,
 ) -> Result<Run, Rejection> {
     let (kind, replayed) = replayed(threads, claim, limits, console)?;
-    Ok(Run::new(RunEnd::Violation(kind), replayed.trace))
+    let end = match replayed.ending {
+        Ending::Unfinished(clause) => RunEnd::Stopped(Reason::Unsupported(clause)),
+        _ => RunEnd::Violation(kind),
+    };
+    Ok(Run::new(end, replayed.trace))
 }
 
 /// The places that the claim's run passes on its way to a fault. Fails with a clause.

@@ -89,5 +89,5 @@ fn first_violation(program: &Program, job: &Job) -> Option<Schedule> {
         .map(|proc| proc.locations.len())
         .sum();
     let work = FIRST_WORK + FIRST_WORK_PER_LOCATION * locations as u64;
-    Runs::new(&executable, &rules, &|_| true).go_on(work, job.query, job.limits)
+    Runs::new(&executable, &rules, &|world| !world.is_guess()).go_on(work, job.query, job.limits)
 }

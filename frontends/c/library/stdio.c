@@ -1,9 +1,23 @@
-/* stdio.h. Both standard streams write to the console, and order nothing between threads. */
+/* stdio.h, on the console and on strings. Both standard streams write to the console, and order nothing
+   between threads. Other streams are in system/streams.c. */
 
 typedef __builtin_va_list va_list;
 
-static char streams[3];
-void *stdin = streams, *stdout = streams + 1, *stderr = streams + 2;
+char __scoopc_standard_streams[3];
+void *stdin = __scoopc_standard_streams, *stdout = __scoopc_standard_streams + 1, *stderr = __scoopc_standard_streams + 2;
+
+static _Bool is_console(void *stream) {
+  return !__scoopc_uses(__scoopc_watch_console) &&
+         (!__scoopc_uses(__scoopc_stream) || __scoopc_same_object(stream, __scoopc_standard_streams));
+}
+
+size_t fwrite(const char *bytes, size_t size, size_t count, void *stream) {
+  if (size == 0) return 0;
+  if (__scoopc_uses(__scoopc_stream) && !is_console(stream))
+    return __scoopc_if_used(__scoopc_stream, __scoopc_write_stream(stream, bytes, size * count)) / size;
+  for (size_t at = 0; at < size * count; at++) __scoopc_output(bytes[at]);
+  return count;
+}
 
 /* Where formatted text goes: into `size` bytes at `buffer`, or to the console. */
 struct sink { _Bool is_console; char *buffer; size_t size, length; };
@@ -76,25 +90,34 @@ static void put_integer(struct sink *sink, va_list *rest, int size, int code, in
 }
 
 static int format_into(struct sink *sink, const char *format, va_list rest) {
-  static const char flags[] = "-+ #0";
+  static const char flags[] = "-+ #0'";
   for (; *format; format++) {
     if (*format != '%' || *++format == '%') {
       put(sink, *format);
       continue;
     }
     int code = 0, precision = -1;
-    for (; *format && find_letter(flags, *format); format++) code |= LEFT << (find_letter(flags, *format) - flags);
+    for (; *format && find_letter(flags, *format); format++) code |= *format == '\'' ? 0 : LEFT << (find_letter(flags, *format) - flags);
     int width = take_number(&format, &rest);
     if (*format == '.') format++, precision = take_number(&format, &rest);
-    int size = take_size(&format);
+    _Bool is_long_double = *format == 'L';
+    format += is_long_double;
+    int size = is_long_double ? 8 : take_size(&format);
     code |= *format;
-    if (*format == 's') {
+    if (*format == 's' && size == sizeof(int)) {
       put_string(sink, __builtin_va_arg(rest, char *), code, width, precision);
+    } else if (*format == 'm' && (sink->is_console || __scoopc_uses(strerror))) {
+      put_string(sink, __scoopc_if_used(strerror, strerror(last_error), "an error"), code, width, precision);
     } else if (*format == 'p' && sink->is_console) {
       put_string(sink, __builtin_va_arg(rest, void *) ? "0x1000" : "(nil)", code, width, -1);
+    } else if (*format == 'p') {
+      /* Its text depends on the layout of memory. */
+      if (__scoopc_is_proof()) __scoopc_unsupported("an address as text");
+      put_integer(sink, &rest, sizeof(void *), code, width, precision);
     } else if (*format && find_letter("diouxXc", *format)) {
       put_integer(sink, &rest, size, code, width, precision);
     } else if (*format && find_letter("fFeEgG", *format)) {
+      if (is_long_double) __scoopc_unsupported("a `long double` in a format");
       double real = __builtin_va_arg(rest, double);
       for (int at = 0, letter; (letter = __scoopc_format(real, code, width, precision, at)); at++) put(sink, letter);
     } else {
@@ -105,92 +128,71 @@ static int format_into(struct sink *sink, const char *format, va_list rest) {
   return sink->length;
 }
 
-static int print(const char *format, va_list rest) { return format_into(&(struct sink){1}, format, rest); }
-static int print_into(char *buffer, size_t size, const char *format, va_list rest) {
-  return format_into(&(struct sink){0, buffer, size}, format, rest);
+int vsnprintf(char *buffer, size_t size, const char *format, va_list rest) { return format_into(&(struct sink){0, buffer, size}, format, rest); }
+int vsprintf(char *buffer, const char *format, va_list rest) { return vsnprintf(buffer, -1, format, rest); }
+int vasprintf(char **text, const char *format, va_list rest) {
+  size_t size = vsnprintf(0, 0, format, rest) + 1;
+  return vsnprintf(*text = __builtin_malloc(size), size, format, rest);
 }
-
-int vprintf(const char *format, va_list rest) { return print(format, rest); }
-int vfprintf(void *stream, const char *format, va_list rest) { return print(format, rest); }
-int vsprintf(char *buffer, const char *format, va_list rest) { return print_into(buffer, -1, format, rest); }
-int vsnprintf(char *buffer, size_t size, const char *format, va_list rest) { return print_into(buffer, size, format, rest); }
-int printf(const char *format, ...) { va_list rest; __builtin_va_start(rest); return print(format, rest); }
-int fprintf(void *stream, const char *format, ...) { va_list rest; __builtin_va_start(rest); return print(format, rest); }
-int sprintf(char *buffer, const char *format, ...) { va_list rest; __builtin_va_start(rest); return print_into(buffer, -1, format, rest); }
+static int print_to_stream(void *stream, const char *format, va_list rest) {
+  char *text;
+  int length = vasprintf(&text, format, rest), written = fwrite(text, 1, length, stream);
+  __scoopc_free(text);
+  return written < length ? -1 : length;
+}
+int vfprintf(void *stream, const char *format, va_list rest) {
+  if (__scoopc_uses(__scoopc_stream) && !is_console(stream)) return __scoopc_if_used(__scoopc_stream, print_to_stream(stream, format, rest));
+  return format_into(&(struct sink){1}, format, rest);
+}
+int vprintf(const char *format, va_list rest) { return vfprintf(stdout, format, rest); }
+int printf(const char *format, ...) { va_list rest; __builtin_va_start(rest); return vfprintf(stdout, format, rest); }
+int fprintf(void *stream, const char *format, ...) { va_list rest; __builtin_va_start(rest); return vfprintf(stream, format, rest); }
+int sprintf(char *buffer, const char *format, ...) { va_list rest; __builtin_va_start(rest); return vsprintf(buffer, format, rest); }
+int asprintf(char **text, const char *format, ...) { va_list rest; __builtin_va_start(rest); return vasprintf(text, format, rest); }
 int snprintf(char *buffer, size_t size, const char *format, ...) {
   va_list rest;
   __builtin_va_start(rest);
-  return print_into(buffer, size, format, rest);
+  return vsnprintf(buffer, size, format, rest);
 }
 
-int putchar(int letter) { __scoopc_output(letter); return (byte)letter; }
-int fputc(int letter, void *stream) { __scoopc_output(letter); return (byte)letter; }
-int putc(int letter, void *stream) { __scoopc_output(letter); return (byte)letter; }
-int fputs(const char *text, void *stream) { __scoopc_print_string(text, 0, 0, -1); return 1; }
+static int put_to_stream(char letter, void *stream) { return fwrite(&letter, 1, 1, stream) ? (byte)letter : -1; }
+int fputc(int letter, void *stream) {
+  if (__scoopc_uses(__scoopc_stream) && !is_console(stream)) return __scoopc_if_used(__scoopc_stream, put_to_stream(letter, stream));
+  __scoopc_output(letter);
+  return (byte)letter;
+}
+int putc(int letter, void *stream) { return fputc(letter, stream); }
+int putchar(int letter) { return fputc(letter, __scoopc_if_used(__scoopc_stream, stdout)); }
+int fputs(const char *text, void *stream) {
+  size_t length = strlen(text);
+  return fwrite(text, 1, length, stream) < length ? -1 : 1;
+}
 int puts(const char *text) { __builtin_printf("%s\n", text); return 1; }
-void perror(const char *text) { if (text) __builtin_printf("%s: an error\n", text); }
-int fflush(void *stream) { return 0; }
-void setbuf(void *stream, char *buffer) {}
-int setvbuf(void *stream, char *buffer, int mode, size_t size) { return 0; }
+void perror(const char *text) {
+  __builtin_fprintf(stderr, "%s%s%s\n", text ? text : "", text && *text ? ": " : "", __scoopc_if_used(strerror, strerror(last_error), "an error"));
+}
+int fflush(void *stream) { return __scoopc_if_used(__scoopc_stream, stream && is_console(stream) ? 0 : __scoopc_flush(stream)); }
+int setvbuf(void *stream, char *buffer, int mode, size_t size) { return __scoopc_if_used(__scoopc_stream, __scoopc_set_buffering(stream, mode)); }
+void setbuf(void *stream, char *buffer) { setvbuf(stream, buffer, buffer ? 0 : 2, 0); }
+void setlinebuf(void *stream) { setvbuf(stream, 0, 1, 0); }
 
-int getchar(void) { return __scoopc_character(-1, 255, "a character of the input"); }
-int getc(void *stream) { return getchar(); }
-int fgetc(void *stream) { return getchar(); }
+/* What `ungetc` has given back to the console, or -1. */
+static _Atomic int given_back = -1;
+
+static int read_console(void) {
+  int letter = __scoopc_if_used(ungetc, __atomic_exchange_n(&given_back, -1, 5), -1);
+  return letter >= 0 ? letter : __scoopc_character(-1, 255, "a character of the input");
+}
+int ungetc(int letter, void *stream) { return __scoopc_if_used(__scoopc_stream, __scoopc_unread(stream, letter), given_back = letter); }
+int fgetc(void *stream) { return __scoopc_if_used(__scoopc_stream, __scoopc_read_letter(stream), read_console()); }
+int getc(void *stream) { return fgetc(stream); }
+int getchar(void) { return fgetc(__scoopc_if_used(__scoopc_stream, stdin)); }
 char *fgets(char *line, int size, void *stream) {
   int length = 0, letter = 0;
-  while (length + 1 < size && letter != '\n' && (letter = getchar()) >= 0) line[length++] = letter;
+  __scoopc_if_used(__scoopc_stream, flockfile(stream));
+  while (length + 1 < size && letter != '\n' && (letter = fgetc(stream)) >= 0) line[length++] = letter;
+  __scoopc_if_used(__scoopc_stream, funlockfile(stream));
   if (size <= 0 || (letter < 0 && length == 0)) return 0;
   line[length] = 0;
   return line;
 }
-size_t fwrite(const char *bytes, size_t size, size_t count, void *stream) {
-  for (size_t at = 0; at < size * count; at++) __scoopc_output(bytes[at]);
-  return size ? count : 0;
-}
-long write(int file, const char *bytes, size_t size) {
-  if (file != 1 && file != 2) __scoopc_unsupported("a `write` to anything but the console");
-  return fwrite(bytes, 1, size, 0);
-}
-
-static void store_integer(void *to, int size, long long number) {
-  if (size == 1) *(char *)to = number;
-  else if (size == 2) *(short *)to = number;
-  else if (size == 4) *(int *)to = number;
-  else *(long long *)to = number;
-}
-
-/* Reads integers from the text, or from the console if that is null. */
-static int scan(const char *text, const char *format, va_list rest) {
-  int count = 0;
-  for (; *format; format++) {
-    if (is_space(*format)) {
-      while (text && is_space(*text)) text++;
-    } else if (*format != '%') {
-      if (text && *text++ != *format) return text[-1] || count ? count : -1;
-    } else {
-      format++;
-      int size = take_size(&format), base = *format == 'x' ? 16 : *format == 'i' ? 0 : 10;
-      if (!*format || !find_letter("diux", *format)) __scoopc_unsupported("a scan of anything but integers");
-      long long number;
-      if (text) {
-        char *end;
-        while (is_space(*text)) text++;
-        number = parse_integer(text, &end, base, *format == 'u' || base == 16 ? -1ull : -1ull / 2, *format != 'u' && base != 16);
-        if (end == text) return *text || count ? count : -1;
-        text = end;
-      } else {
-        int outcome = __scoopc_line(-1, 1, "whether the input holds a number");
-        if (outcome < 1) return count ? count : outcome;
-        /* The narrower range puts its ends among the samples. */
-        if (size == 4 && *format == 'd') number = __scoopc_line(-2147483648, 2147483647, "a number of the input");
-        else number = __scoopc_line(-9223372036854775807 - 1, 9223372036854775807, "a number of the input");
-      }
-      store_integer(__builtin_va_arg(rest, void *), size, number);
-      count++;
-    }
-  }
-  return count;
-}
-
-int scanf(const char *format, ...) { va_list rest; __builtin_va_start(rest); return scan(0, format, rest); }
-int sscanf(const char *text, const char *format, ...) { va_list rest; __builtin_va_start(rest); return scan(text, format, rest); }

@@ -1,4 +1,4 @@
-/* stdlib.h, time, some of math.h, and SV-COMP's helpers. */
+/* The end of the program, the heap, sorting, and the helpers of verifiers. */
 
 enum { MAX_EXIT_HANDLERS = 32 };
 static void (*_Atomic exit_handlers[MAX_EXIT_HANDLERS])(void);
@@ -13,11 +13,11 @@ int atexit(void (*handler)(void)) {
   return 0;
 }
 static void run_exit_handlers(void) { while (exit_handler_count > 0) exit_handlers[--exit_handler_count](); }
-void __scoopc_end_program(int status) {
-  __builtin_choose_expr(__scoopc_mentions("atexit"), run_exit_handlers(), 0);
+void exit(int status) {
+  __scoopc_if_used(atexit, run_exit_handlers());
+  __scoopc_destructors();
   __scoopc_halt(status);
 }
-void exit(int status) { __scoopc_end_program(status); }
 void _exit(int status) { __scoopc_halt(status); }
 void _Exit(int status) { __scoopc_halt(status); }
 void abort(void) { __scoopc_halt(134); }
@@ -26,6 +26,9 @@ void __builtin_unreachable(void) { __scoopc_assert(0, "a call of `__builtin_unre
 
 void __VERIFIER_assume(_Bool holds) { if (!holds) __scoopc_halt(134); }
 void assume_abort_if_not(_Bool holds) { if (!holds) __scoopc_halt(134); }
+void __CPROVER_assume(_Bool holds) { if (!holds) __scoopc_halt(134); }
+void __ESBMC_assume(_Bool holds) { if (!holds) __scoopc_halt(134); }
+void __CPROVER_assert(_Bool holds, const char *message) { __scoopc_assert(holds, "a failed `__CPROVER_assert`"); }
 void __VERIFIER_assert(_Bool holds) { __scoopc_assert(holds, "a failed `__VERIFIER_assert`"); }
 void assert(_Bool holds) { __scoopc_assert(holds, "a failed assertion"); }
 
@@ -46,6 +49,9 @@ void *calloc(size_t count, size_t size) { return __builtin_calloc(count, size); 
 /* In a run, a block starts at a multiple of 4096 and of the greatest power of two within its size. */
 void *aligned_alloc(size_t alignment, size_t size) { return __builtin_malloc(alignment > 4096 && alignment > size ? alignment : size); }
 int posix_memalign(void **result, size_t alignment, size_t size) { *result = aligned_alloc(alignment, size); return 0; }
+void *memalign(size_t alignment, size_t size) { return aligned_alloc(alignment, size); }
+void *valloc(size_t size) { return __builtin_malloc(size); }
+size_t malloc_usable_size(void *block) { return __scoopc_size(block); }
 void free(void *block) { __scoopc_free(block); }
 void *realloc(void *old, size_t size) {
   void *block = old && size == 0 ? 0 : __builtin_malloc(size);
@@ -56,13 +62,11 @@ void *realloc(void *old, size_t size) {
   __scoopc_free(old);
   return block;
 }
-
-/* True in a proof. A single run has one layout, and goes on with that. */
-static _Bool is_for_any_layout(void) { return __scoopc_any_layout(1, 1, "whether the run is for any layout"); }
+void *reallocarray(void *old, size_t count, size_t size) { return size && count > -1ul / size ? 0 : realloc(old, count * size); }
 
 /* No address is given twice here, so a compare-and-swap would fail where a real one can succeed. */
 void __scoopc_rule_out_reuse(void *found, void *expected) {
-  if (found != expected && __scoopc_size(found) > 0 && __scoopc_size(expected) < 0 && is_for_any_layout())
+  if (found != expected && __scoopc_size(found) > 0 && __scoopc_size(expected) < 0 && __scoopc_is_proof())
     __scoopc_unsupported("a compare-and-swap that expects a freed block, whose address may have been given again (ABA)");
 }
 
@@ -84,7 +88,7 @@ static int rank_of(void *address) {
   return rank;
 }
 _Bool __scoopc_precedes(void *first, void *second) {
-  if (!is_for_any_layout()) return (char *)first < (char *)second;
+  if (!__scoopc_is_proof()) return (char *)first < (char *)second;
   __VERIFIER_atomic_begin();
   rank_of(second);
   int rank = rank_of(first);
@@ -93,129 +97,37 @@ _Bool __scoopc_precedes(void *first, void *second) {
   return precedes;
 }
 
-int abs(int number) { return number < 0 ? -number : number; }
-long labs(long number) { return number < 0 ? -number : number; }
-long long llabs(long long number) { return number < 0 ? -number : number; }
-struct division { int quotient, rest; };
-struct division div(int dividend, int divisor) { return (struct division){dividend / divisor, dividend % divisor}; }
-double fmax(double a, double b) { return a > b || b != b ? a : b; }
-double fmin(double a, double b) { return a < b || b != b ? a : b; }
-double fabs(double number) { return number < 0 ? -number : number + 0.0; }
-double ceil(double number) { return -__builtin_floor(-number); }
-double trunc(double number) { return number < 0 ? -__builtin_floor(-number) : __builtin_floor(number); }
-double round(double number) {
-  double whole = trunc(number);
-  return fabs(number - whole) < 0.5 ? whole : whole + (number < 0 ? -1 : 1);
-}
-float fabsf(float number) { return fabs(number); }
-float sqrtf(float number) { return __builtin_sqrt(number); }
-float floorf(float number) { return __builtin_floor(number); }
-
-int __builtin_popcountll(unsigned long long bits) {
-  int count = 0;
-  for (; bits; bits &= bits - 1) count++;
-  return count;
-}
-int __builtin_popcountl(unsigned long bits) { return __builtin_popcountll(bits); }
-int __builtin_popcount(unsigned bits) { return __builtin_popcountll(bits); }
-int __builtin_ctzll(unsigned long long bits) { return __builtin_popcountll((bits & -bits) - 1); }
-int __builtin_ctzl(unsigned long bits) { return __builtin_ctzll(bits); }
-int __builtin_ctz(unsigned bits) { return __builtin_ctzll(bits); }
-int __builtin_clzll(unsigned long long bits) {
-  int count = 64;
-  for (; bits; bits >>= 1) count--;
-  return count;
-}
-int __builtin_clzl(unsigned long bits) { return __builtin_clzll(bits) - 64 + 8 * sizeof bits; }
-int __builtin_clz(unsigned bits) { return __builtin_clzll(bits) - 32; }
-int ffs(int bits) { return bits ? __builtin_ctz(bits) + 1 : 0; }
-unsigned short __builtin_bswap16(unsigned short bits) { return bits << 8 | bits >> 8; }
-unsigned __builtin_bswap32(unsigned bits) { return (unsigned)__builtin_bswap16(bits) << 16 | __builtin_bswap16(bits >> 16); }
-unsigned long long __builtin_bswap64(unsigned long long bits) {
-  return (unsigned long long)__builtin_bswap32(bits) << 32 | __builtin_bswap32(bits >> 32);
-}
-
 /* A proof holds for all random numbers and all times. */
 int rand(void) { return __scoopc_any(0, 2147483647, "`rand()`"); }
 int rand_r(unsigned *seed) { *seed += 0; return __scoopc_any(0, 2147483647, "`rand_r()`"); }
 long random(void) { return __scoopc_any(0, 2147483647, "`random()`"); }
 double drand48(void) { return __scoopc_any(0, (1ll << 48) - 1, "`drand48()`") / (double)(1ll << 48); }
+long lrand48(void) { return __scoopc_any(0, 2147483647, "`lrand48()`"); }
+long mrand48(void) { return __scoopc_any(-2147483648, 2147483647, "`mrand48()`"); }
+long nrand48(unsigned short *seed) { *seed += 0; return lrand48(); }
+double erand48(unsigned short *seed) { *seed += 0; return drand48(); }
 void srand48(long seed) {}
 void srand(unsigned seed) {}
 void srandom(unsigned seed) {}
-long sysconf(int name) {
-  if (name != 83 && name != 84) __scoopc_unsupported("a `sysconf` other than the number of processors");
-  return __scoopc_any(1, 8192, "the number of processors");
+int getpid(void) {
+  __scoopc_assume("The process has the number 4242.");
+  return 4242;
 }
-int getpid(void) { return __scoopc_any(1, 4194304, "the number of the process"); }
-
-static long long milliseconds(void) {
-  return __scoopc_clock(0, sizeof(long) == 4 ? 2147483647999 : 9000000000000, "the clock");
-}
-static int further_nanoseconds(void) { return __scoopc_any(0, 999999, "the clock"); }
-long time(long *copy) {
-  long now = milliseconds() / 1000;
-  if (copy) *copy = now;
-  return now;
-}
-long clock(void) { return (milliseconds() * 1000 + further_nanoseconds() / 1000) & -1ul / 2; }
-static int read_clock(long *parts, long per_millisecond) {
-  long long now = milliseconds();
-  parts[0] = now / 1000;
-  parts[1] = now % 1000 * per_millisecond + further_nanoseconds() / (1000000 / per_millisecond);
-  return 0;
-}
-int clock_gettime(int clock, long *parts) { return read_clock(parts, 1000000); }
-int gettimeofday(long *parts, void *zone) { return read_clock(parts, 1000); }
-int timespec_get(long *parts, int base) { return read_clock(parts, 1000000) + base; }
-double difftime(long end, long start) { return (double)end - start; }
-
-unsigned sleep(unsigned seconds) { __scoopc_sleep(seconds * 1000000000ull); return 0; }
-int usleep(unsigned microseconds) { __scoopc_sleep(microseconds * 1000ull); return 0; }
-int nanosleep(unsigned long *parts, void *left) { __scoopc_sleep(parts[0] * 1000000000ull + parts[1]); return 0; }
-
-static int digit_value(int letter) {
-  if (letter >= '0' && letter <= '9') return letter - '0';
-  return (letter | 32) >= 'a' && (letter | 32) <= 'z' ? (letter | 32) - 'a' + 10 : 99;
-}
-static _Bool is_space(int letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
-
-/* The number that the text starts with, as bits. `most` is the greatest positive result. */
-static unsigned long long parse_integer(const char *text, char **end, int base, unsigned long long most, _Bool is_signed) {
-  const char *at = text;
-  while (is_space(*at)) at++;
-  _Bool is_negative = *at == '-', is_too_large = 0;
-  if (*at == '-' || *at == '+') at++;
-  if ((base == 0 || base == 16) && at[0] == '0' && (at[1] | 32) == 'x' && digit_value(at[2]) < 16) at += 2, base = 16;
-  if (base == 0) base = *at == '0' ? 8 : 10;
-  const char *first = at;
-  unsigned long long size = 0, limit = most + (is_signed && is_negative);
-  for (; digit_value(*at) < base; at++) {
-    is_too_large |= size > (limit - digit_value(*at)) / base;
-    size = size * base + digit_value(*at);
-  }
-  if (end) *end = (char *)(at == first ? text : at);
-  if (is_too_large) fail_with(34), size = limit, is_negative &= is_signed;
-  return is_negative ? -size : size;
-}
-long strtol(const char *text, char **end, int base) { return parse_integer(text, end, base, -1ul / 2, 1); }
-long long strtoll(const char *text, char **end, int base) { return parse_integer(text, end, base, -1ull / 2, 1); }
-unsigned long strtoul(const char *text, char **end, int base) { return parse_integer(text, end, base, -1ul, 0); }
-unsigned long long strtoull(const char *text, char **end, int base) { return parse_integer(text, end, base, -1ull, 0); }
-int atoi(const char *text) { return parse_integer(text, 0, 10, -1ul / 2, 1); }
-long atol(const char *text) { return parse_integer(text, 0, 10, -1ul / 2, 1); }
-long long atoll(const char *text) { return parse_integer(text, 0, 10, -1ull / 2, 1); }
-
 typedef int (*comparison)(const void *, const void *);
 
-/* A merge sort, which is stable as glibc's is. It compares only elements that are in the array. */
-static void sort_items(char *items, size_t count, size_t size, comparison compare, char *spare) {
+/* Equal elements may end in either order. A plain run keeps theirs, as glibc mostly does. */
+static _Bool comes_first(int order) { return order < 0 || (order == 0 && !__scoopc_rarely("whether `qsort` swaps equal elements")); }
+
+/* A merge sort, which compares only elements that are in the array. */
+static void sort_items(char *items, size_t count, size_t size, void *compare, _Bool has_context, void *context, char *spare) {
   if (count < 2) return;
   size_t half = count / 2 * size, whole = count * size, left = 0, right = half, merged = 0;
-  sort_items(items, count / 2, size, compare, spare);
-  sort_items(items + half, count - count / 2, size, compare, spare);
+  sort_items(items, count / 2, size, compare, has_context, context, spare);
+  sort_items(items + half, count - count / 2, size, compare, has_context, context, spare);
   for (; left < half && right < whole; merged += size) {
-    _Bool takes_left = compare(items + left, items + right) <= 0;
+    int order = __scoopc_uses(qsort_r) && has_context ? ((int (*)(void *, void *, void *))compare)(items + left, items + right, context)
+                                                      : ((comparison)compare)(items + left, items + right);
+    _Bool takes_left = comes_first(order);
     __scoopc_copy(spare + merged, items + (takes_left ? left : right), size);
     if (takes_left) left += size;
     else right += size;
@@ -223,11 +135,16 @@ static void sort_items(char *items, size_t count, size_t size, comparison compar
   __scoopc_copy(spare + merged, items + left, half - left);
   __scoopc_copy(items, spare, right);
 }
-void qsort(char *items, size_t count, size_t size, comparison compare) {
+static void sort(char *items, size_t count, size_t size, void *compare, _Bool has_context, void *context) {
+  if (count < 2) return;
+  /* Any element may be moved, whatever the comparisons say. */
+  __scoopc_copy(items, items, count * size);
   char *spare = __builtin_malloc(count * size);
-  sort_items(items, count, size, compare, spare);
+  sort_items(items, count, size, compare, has_context, context, spare);
   __scoopc_free(spare);
 }
+void qsort(char *items, size_t count, size_t size, comparison compare) { sort(items, count, size, compare, 0, 0); }
+void qsort_r(char *items, size_t count, size_t size, void *compare, void *context) { sort(items, count, size, compare, 1, context); }
 
 void *bsearch(const void *key, char *items, size_t count, size_t size, comparison compare) {
   for (size_t low = 0, high = count; low < high;) {

@@ -99,19 +99,20 @@ char *strtok(char *text, const char *separators) {
   static char *rest;
   return strtok_r(text, separators, &rest);
 }
-char *strerror(int error) { return "an error"; }
 
-int isdigit(int letter) { return digit_value(letter) < 10; }
-int isxdigit(int letter) { return digit_value(letter) < 16; }
-int isalnum(int letter) { return digit_value(letter) < 36; }
-int isalpha(int letter) { return digit_value(letter) >= 10 && digit_value(letter) < 36; }
-int isupper(int letter) { return letter >= 'A' && letter <= 'Z'; }
-int islower(int letter) { return letter >= 'a' && letter <= 'z'; }
-int isspace(int letter) { return is_space(letter); }
+/* Each class has its own bit in glibc, and that is what its function gives. */
+int isdigit(int letter) { return (digit_value(letter) < 10) << 11; }
+int isxdigit(int letter) { return (digit_value(letter) < 16) << 12; }
+int isalnum(int letter) { return (digit_value(letter) < 36) << 3; }
+int isalpha(int letter) { return (digit_value(letter) >= 10 && digit_value(letter) < 36) << 10; }
+int isupper(int letter) { return (letter >= 'A' && letter <= 'Z') << 8; }
+int islower(int letter) { return (letter >= 'a' && letter <= 'z') << 9; }
+int isspace(int letter) { return is_space(letter) << 13; }
 int isblank(int letter) { return letter == ' ' || letter == '\t'; }
-int isprint(int letter) { return letter >= ' ' && letter <= '~'; }
-int isgraph(int letter) { return letter > ' ' && letter <= '~'; }
-int ispunct(int letter) { return letter > ' ' && letter <= '~' && digit_value(letter) >= 36; }
-int iscntrl(int letter) { return (letter >= 0 && letter < ' ') || letter == 127; }
+int isprint(int letter) { return (letter >= ' ' && letter <= '~') << 14; }
+int isgraph(int letter) { return (letter > ' ' && letter <= '~') << 15; }
+int ispunct(int letter) { return (letter > ' ' && letter <= '~' && digit_value(letter) >= 36) << 2; }
+int iscntrl(int letter) { return ((letter >= 0 && letter < ' ') || letter == 127) << 1; }
+int isascii(int letter) { return letter >= 0 && letter < 128; }
 int tolower(int letter) { return lowered(letter); }
 int toupper(int letter) { return letter >= 'a' && letter <= 'z' ? letter - 32 : letter; }

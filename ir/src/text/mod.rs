@@ -17,8 +17,10 @@ use crate::{Caveat, InputKind};
 const FORMAT_NAME: &str = "scoopc-ir";
 const FORMAT_VERSION: u32 = 1;
 
-const INPUT_KINDS: [(&str, InputKind); 6] = [
+const INPUT_KINDS: [(&str, InputKind); 8] = [
     ("clock", InputKind::Clock),
+    ("fine-clock", InputKind::FineClock),
+    ("undefined-call", InputKind::UndefinedCall),
     ("line", InputKind::Line),
     ("character", InputKind::Character),
     ("arbitrary", InputKind::Arbitrary),

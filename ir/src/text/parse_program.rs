@@ -84,6 +84,12 @@ impl ProgramParser<'_> {
         } else if let Some(caveat) = cursor.eat_one_of(&super::CAVEATS) {
             program.caveats.push((caveat, cursor.span()?));
             Item::Entry
+        } else if cursor.eat("assumes") {
+            program.assumptions.push(cursor.string()?);
+            return Ok(());
+        } else if cursor.eat("stub") {
+            program.stubs.push(cursor.string()?);
+            return Ok(());
         } else if cursor.eat("constant") {
             let name = cursor.string()?;
             cursor.expect("=")?;

@@ -143,6 +143,12 @@ fn write_tables(f: &mut Formatter<'_>, program: &Program) -> fmt::Result {
         let span = span(f, at);
         writeln!(f, "{}{span}", spelling(&super::CAVEATS, caveat))?;
     }
+    for sentence in &program.assumptions {
+        writeln!(f, "assumes {sentence:?}")?;
+    }
+    for name in &program.stubs {
+        writeln!(f, "stub {name:?}")?;
+    }
     for Constant { name, value } in &program.constants {
         writeln!(f, "constant {name:?} = {value}")?;
     }

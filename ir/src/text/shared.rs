@@ -55,6 +55,7 @@ impl Display for MemoryAction {
             Self::Free(_) => f.write_str("free"),
             Self::Leave(_) => f.write_str("leave"),
             Self::Size(..) => f.write_str("size"),
+            Self::ReadFile { .. } => f.write_str("read_file"),
             Self::Copy { .. } => f.write_str("copy"),
             Self::Fill { .. } => f.write_str("fill"),
         }?;
@@ -260,6 +261,14 @@ impl Cursor<'_> {
             Some(old) if eat("compare_swap") => Action::Memory(self.compare_swap(proc, old)?),
             Some(var) if eat("expose") => Action::Memory(Expose(var, self.operand(proc)?)),
             Some(var) if eat("size") => Action::Memory(Size(var, self.operand(proc)?)),
+            Some(result) if eat("read_file") => {
+                let [path, position] = self.operands(proc)?;
+                Action::Memory(ReadFile {
+                    result,
+                    path,
+                    position,
+                })
+            }
             Some(result) if eat("allocate") => Action::Memory(New {
                 result,
                 block: self.id()?,

@@ -128,9 +128,11 @@ fn check_method(program: &Program, method: &Method) -> Checked {
 fn check_input(input: &Input) -> Checked {
     check_type(input.ty)?;
     let suits_kind = match input.kind {
-        InputKind::Clock => input.ty == Type::I64,
+        InputKind::Clock | InputKind::FineClock => input.ty == Type::I64,
         InputKind::Spurious => input.ty == Type::Bool,
-        InputKind::Character | InputKind::AnyLayout => matches!(input.ty, Type::Int(_)),
+        InputKind::Character | InputKind::AnyLayout | InputKind::UndefinedCall => {
+            matches!(input.ty, Type::Int(_))
+        }
         InputKind::Line | InputKind::Arbitrary => input.ty != Type::Ref,
     };
     require(suits_kind, "an input of this kind cannot have this type")?;

@@ -113,6 +113,9 @@ impl Scope<'_> {
                     .map(|()| &[Type::I64])?
             }
             Free(_) | Leave(_) => &[Type::Addr],
+            ReadFile { result, .. } => self
+                .assigns(Some(*result), Type::I64)
+                .map(|()| &[Type::Text, Type::I64])?,
             Size(var, _) => self
                 .assigns(Some(*var), Type::I64)
                 .map(|()| &[Type::Addr])?,

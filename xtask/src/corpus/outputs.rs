@@ -143,8 +143,8 @@ fn with_log(mut program: Program) -> Program {
 struct Transcript(String);
 
 impl Console for Transcript {
-    fn write(&mut self, text: &str) {
-        self.0 += text;
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 += &String::from_utf8_lossy(bytes);
     }
 }
 

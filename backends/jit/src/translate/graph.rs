@@ -65,7 +65,10 @@ fn needs_interpreter(program: &Program, proc: &Proc, action: &Action) -> bool {
             Spawn { .. } | Join { .. } | JoinAny(_) | Exit(_) | Begin | End | Await(_),
         ) => false,
         Action::Halt(_) | Action::Sleep(_) | Action::Output(_) | Action::Unsupported(_) => false,
-        Action::Havoc(_, input) => program.inputs[*input].kind != InputKind::Clock,
+        Action::Havoc(_, input) => !matches!(
+            program.inputs[*input].kind,
+            InputKind::Clock | InputKind::FineClock | InputKind::UndefinedCall
+        ),
         _ => true,
     };
     !is_compiled

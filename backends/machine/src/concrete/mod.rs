@@ -46,7 +46,7 @@ impl<C: Console> Host for ConcreteHost<'_, C> {
         if let Event::Output(text) = event
             && !self.is_muted
         {
-            self.console.write(&String::from_iter(text));
+            self.console.write(String::from_iter(text).as_bytes());
         }
         self.narrator.record(processor, stack, &event);
     }

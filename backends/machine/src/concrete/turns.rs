@@ -173,10 +173,9 @@ impl<C: Console> Execution<'_, C> {
     fn read(&mut self, input: &Input, now: i64) -> Option<Value> {
         let (console, typed) = (&mut self.world.host.console, self.turns.typed.as_mut()?);
         if typed.is_empty() && matches!(input.kind, InputKind::Line | InputKind::Character) {
-            typed.extend(console.read_line().chars());
+            typed.extend(String::from_utf8_lossy(&console.read_line()).chars());
         }
         let (ty, value) = match input.kind {
-            InputKind::Arbitrary | InputKind::Spurious | InputKind::AnyLayout => return None,
             InputKind::Clock => (
                 Type::I64,
                 Value::Bits(console.start_time() + now / 1_000_000),
@@ -189,6 +188,7 @@ impl<C: Console> Execution<'_, C> {
                 Type::Text,
                 Value::text(String::from_iter(typed.drain(..)).trim_end_matches(['\r', '\n'])),
             ),
+            _ => return None,
         };
         let value = Expr::apply(Op::To(input.ty), ty, [Expr::Const(ty, value)]).eval(&[]);
         Some(match &input.range {

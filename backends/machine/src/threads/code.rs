@@ -112,6 +112,8 @@ pub struct Machine<'c> {
     pub(super) kinds: Vec<Kind>,
     pub(super) finds_races: bool,
     pub(super) finds_deadlocks: bool,
+    /// Whether it matters who waits on a condition variable.
+    pub(super) tracks_waiters: bool,
     /// What its steps keep for a formula, if [one watches](Machine::observing).
     pub(super) preserves: Option<scoopc_search::Preserve>,
     /// Whether an attempt to take a free lock may fail. A failure orders nothing, and so a race that
@@ -133,7 +135,7 @@ impl<'c> Machine<'c> {
         sharing: &dyn Fn(Site) -> Sharing,
     ) -> Machine<'c> {
         use {Boundary::*, ThreadAction::*};
-        let finds_deadlocks = kinds.contains(&Kind::Deadlock);
+        let tracks_waiters = kinds.contains(&Kind::Deadlock) || kinds.contains(&Kind::Memory);
         let mut rules = SecondaryMap::<ProcId, SecondaryMap<Loc, _>>::new();
         let mut called = EntitySet::new();
         let early = if fuses { IfMarked } else { Always };
@@ -155,13 +157,12 @@ impl<'c> Machine<'c> {
                     Action::Memory(
                         MemoryAction::New { .. }
                         | MemoryAction::Fence(_)
-                        | MemoryAction::Expose(..),
+                        | MemoryAction::Expose(..)
+                        | MemoryAction::ReadFile { .. },
                     )
                     | Action::Thread(Current(_) | End) => Never,
                     Action::Memory(access) if access.order().is_atomic() => Always,
-                    Action::Thread(Enlist(_) | Park(_) | Notify { .. }) if !finds_deadlocks => {
-                        Never
-                    }
+                    Action::Thread(Enlist(_) | Park(_) | Notify { .. }) if !tracks_waiters => Never,
                     // Threads without end would keep all others from moving.
                     Action::Thread(Spawn { .. })
                         if repeated.as_ref().is_some_and(|it| !it.contains(loc)) =>
@@ -204,7 +205,8 @@ impl<'c> Machine<'c> {
             code,
             kinds: kinds.to_vec(),
             finds_races: kinds.contains(&Kind::DataRace),
-            finds_deadlocks,
+            finds_deadlocks: kinds.contains(&Kind::Deadlock),
+            tracks_waiters,
             preserves: None,
             rules,
         }

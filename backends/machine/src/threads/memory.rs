@@ -207,7 +207,7 @@ impl<H: Host> Interpreter<'_, H> {
                 Value::Bits(0) => {}
                 address => {
                     let object = self.block_to_free(&address, site)?;
-                    self.host.block_mut(object)?.kill();
+                    self.end_life(object)?;
                 }
             },
             MemoryAction::Leave(address) => self
@@ -223,6 +223,16 @@ impl<H: Host> Interpreter<'_, H> {
                     None => 0,
                 };
                 self.set(*var, Value::Bits(size));
+            }
+            MemoryAction::ReadFile {
+                result,
+                path,
+                position,
+            } => {
+                let word = program
+                    .disk
+                    .read(self.eval(path).chars(), self.eval(position).bits());
+                self.set(*result, Value::Bits(word));
             }
             MemoryAction::Copy { size, .. } | MemoryAction::Fill { size, .. }
                 if self.eval(size).bits() == 0 => {}
@@ -316,6 +326,14 @@ impl<H: Host> Interpreter<'_, H> {
         Ok(self.reach(address, 0, Touch::Free, site, true)?.0)
     }
 
+    fn end_life(&mut self, object: u32) -> Flow {
+        if !self.host.block(object)?.waiters.is_empty() {
+            return self.fail(Kind::Memory);
+        }
+        self.host.block_mut(object)?.kill();
+        Ok(())
+    }
+
     pub(super) fn drop_stack_block(&mut self, object: u32, site: Site) -> Flow {
         if self.host.block(object)?.is_alive {
             self.reach(
@@ -325,7 +343,7 @@ impl<H: Host> Interpreter<'_, H> {
                 site,
                 true,
             )?;
-            self.host.block_mut(object)?.kill();
+            self.end_life(object)?;
         }
         self.thread.stack_blocks.retain(|&it| it != object);
         Ok(())

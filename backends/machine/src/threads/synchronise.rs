@@ -85,6 +85,10 @@ impl<H: Host> Interpreter<'_, H> {
                         .store(true, std::sync::atomic::Ordering::Relaxed);
                 }
                 self.set(*var, Value::bool(is_taken));
+                // A region can still wait after a failure.
+                if !is_taken && self.thread.depth > 0 {
+                    return Ok(());
+                }
             }
             Unlock(address) => {
                 let (object, offset) = self.lock_at(address, site)?;
@@ -202,7 +206,11 @@ impl<H: Host> Interpreter<'_, H> {
     }
 
     fn on_condition(&mut self, action: &ThreadAction, address: &Expr, site: Site) -> Flow {
-        let (object, offset) = self.lock_at(address, site)?;
+        let (object, offset) = match (action, self.eval(address)) {
+            // A dead block has no waiters.
+            (ThreadAction::Park(_), Value::Address { object, offset }) => (object, offset as u32),
+            _ => self.lock_at(address, site)?,
+        };
         let entry = (offset, self.me);
         let waiters = &self.host.block(object)?.waiters;
         let these = waiters.partition_point(|it| it.0 < offset)
@@ -220,7 +228,7 @@ impl<H: Host> Interpreter<'_, H> {
                 }
             }
             _ => {
-                if self.machine.finds_deadlocks && self.way(2) == 1 {
+                if self.machine.tracks_waiters && self.way(2) == 1 {
                     self.host
                         .block_mut(object)?
                         .waiters

@@ -122,13 +122,15 @@ impl Narrator<'_> {
                 Some(Obstacle::Thread(_)) => {
                     format!("for {} to end", std::mem::take(&mut held_by).concat())
                 }
-                _ => format!(
-                    "in `{}`",
-                    thread
-                        .frames
-                        .last()
-                        .map_or("", |top| &self.program.procs[top.proc].name)
-                ),
+                _ => {
+                    // The call that the user's code has made, whatever that has called in turn.
+                    let caller = thread.frames.iter().rposition(|frame| frame.proc == proc);
+                    let called = caller.and_then(|index| thread.frames.get(index + 1));
+                    format!(
+                        "in `{}`",
+                        self.program.procs[called.map_or(proc, |it| it.proc)].name
+                    )
+                }
             };
             Wait {
                 processor: thread_name(world, actor),

@@ -121,9 +121,20 @@ impl<'p> Narrator<'p> {
     }
 
     fn tell_input(&mut self, turn: &Turn, input: &Input, value: u64, note: Note) {
+        if input.kind == InputKind::UndefinedCall {
+            let action = format!(
+                "passes over `{}`, which has no definition",
+                input.description
+            );
+            return self.notes.push(Note {
+                action,
+                passage: Passage::Switch,
+                ..note
+            });
+        }
         let is_usual = value == 0 && !input.description.starts_with(['`', 'a', 'w']);
         if is_usual
-            || input.kind == InputKind::AnyLayout
+            || matches!(input.kind, InputKind::AnyLayout | InputKind::FineClock)
             || input.kind == InputKind::Spurious && value == 0
         {
             return;

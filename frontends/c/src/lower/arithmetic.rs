@@ -96,7 +96,8 @@ impl<'a> Compiler<'a> {
         let ty @ Type::Int(integer) = self.body.type_of(&a) else {
             return self.body.apply(op, [a, b]);
         };
-        if excess == Excess::Wraps && matches!(op, Op::Add | Op::Sub | Op::Mul) {
+        let wraps = excess == Excess::Wraps || self.units[self.body.unit].wraps;
+        if wraps && matches!(op, Op::Add | Op::Sub | Op::Mul) {
             return self.wrapping(op, integer, [a, b]);
         } else if matches!(op, Op::Div | Op::Rem) {
             let is_divisor = self.body.apply(Op::Ne, [b.clone(), int(ty, 0)]);

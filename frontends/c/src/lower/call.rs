@@ -4,6 +4,7 @@ use super::body::{NULL, int};
 use super::place::{At, Term};
 use super::scope::Symbol;
 use super::special::ARGUMENT_SLOT;
+use super::units::Role;
 use super::{Compiler, Operand};
 use crate::error::Result;
 use crate::syntax::Node;
@@ -27,10 +28,6 @@ const OBJECTS: [&str; 7] = [
     "mtx",
     "cnd",
 ];
-
-pub fn undefined(name: &str) -> Action {
-    Action::Unsupported(format!("a call of `{name}`, which has no definition"))
-}
 
 impl<'a> Compiler<'a> {
     pub(super) fn call(&mut self, node: &'a Node<'a>, is_used: bool) -> Result<Operand<'a>> {
@@ -70,12 +67,7 @@ impl<'a> Compiler<'a> {
             .collect::<Result<Vec<_>>>()?;
         self.body.span = node.span();
         if matches!(callee.at, At::Value(_)) {
-            self.body
-                .emit(undefined(function.name().unwrap_or_default()));
-            return Ok(Operand {
-                expr: Expr::zero(signature.result.scalar().unwrap_or(Type::Addr)),
-                ty: signature.result,
-            });
+            return self.call_undefined(function.name().unwrap_or_default(), signature.result);
         }
         if let (Some(name), Some(first)) = (linked_name, values.first()) {
             self.require_whole_object(name, first)?;
@@ -86,7 +78,7 @@ impl<'a> Compiler<'a> {
 
     /// The library does not know the sizes that the user's headers give its objects, so the call
     /// that makes or destroys one touches its last byte.
-    fn require_whole_object(&mut self, function: &str, pointer: &Operand<'a>) -> Result<()> {
+    fn require_whole_object(&mut self, function: &'a str, pointer: &Operand<'a>) -> Result<()> {
         let span = self.body.span;
         let is_about_object = function.rsplit_once('_').is_some_and(|(object, verb)| {
             matches!(verb, "init" | "destroy") && OBJECTS.contains(&object)
@@ -110,13 +102,17 @@ impl<'a> Compiler<'a> {
         name: &'a str,
         declared: Option<&'a Signature<'a>>,
     ) -> Result<Term<'a>> {
-        let plain = name.strip_prefix("__builtin_").unwrap_or(name);
-        let defined = match self.link(name)? {
-            None if plain != name => self.link(plain)?,
-            found => found,
-        };
-        Ok(match (defined, declared) {
+        Ok(match (self.link(name)?, declared) {
             (Some(defined), None) => defined,
+            // A declaration without parameters does not tell how further arguments are passed.
+            (
+                Some(defined),
+                Some(Signature {
+                    params: [],
+                    is_variadic: false,
+                    ..
+                }),
+            ) if matches!(defined.ty, Ty::Function(own) if own.is_variadic) => defined,
             (defined, _) => Term {
                 at: defined.map_or(At::Value(NULL), |it| it.at),
                 ty: Ty::Function(declared.unwrap_or(&IMPLICIT)),
@@ -129,7 +125,8 @@ impl<'a> Compiler<'a> {
         name: &'a str,
         values: Vec<Operand<'a>>,
     ) -> Result<Operand<'a>> {
-        match self.link(name)? {
+        let library = self.units_in(Role::Library)[0];
+        match self.at_file_scope(library, |this| this.link(name))? {
             Some(Term {
                 at,
                 ty: Ty::Function(signature),

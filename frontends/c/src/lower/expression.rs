@@ -229,7 +229,7 @@ impl<'a> Compiler<'a> {
                 }
                 (Some(defined), _) => Term { ty, ..defined },
                 (None, Ty::Function(signature)) => Term {
-                    at: At::Function(self.undefined_function(name, signature)),
+                    at: At::Function(self.undefined_function(name, signature)?),
                     ty,
                 },
                 (None, _) => return self.unsupported(format!("`{name}`, which has no definition")),

@@ -1,64 +1,27 @@
-//! The procedures that need the whole program: its start, indirect calls, and thread-locals.
+//! Compiles all that the start leads to, and then what needs the whole program: indirect calls and
+//! thread-locals.
 
 use super::body::{NULL, int};
-use super::place::{At, Term};
-use super::{Compiler, Operand, Pending};
+use super::interruptions::insert_polls;
+use super::place::At;
+use super::{Compiler, Pending};
 use crate::error::{Fault, Result};
-use crate::syntax::outline::{declared_names, specifiers};
-use crate::syntax::token::{Class, attributes};
-use crate::types::*;
+use foldhash::HashMap;
 use scoopc_ir::*;
+
+/// The library uses this function of its own if a thread can be interrupted outside its calls.
+const POLL: &str = "__scoopc_poll";
 
 impl<'a> Compiler<'a> {
     pub(super) fn whole_program(&mut self) -> Result<()> {
         let (entry, own_span) = (self.program.entry, self.body.span);
-        let Some((unit, main)) = self.users_definition("main")? else {
-            return Err(Fault::error(
-                Span {
-                    file: FileId::from_u32(1),
-                    ..own_span
-                },
-                "there is no function `main`",
-            ));
-        };
-        self.define(
-            entry,
-            self.new_body(entry, unit, Default::default()),
-            |this| {
-                this.body.scopes.push(Default::default());
-                this.body.call(this.thread_hooks[0], Vec::new(), None);
-                this.call_constructors()?;
-                this.body.span = main.span;
-                let status = this.call_main(main.code.map_or(&[], |code| code.tokens()))?;
-                this.body.span = main
-                    .code
-                    .and_then(|code| code.tokens().last())
-                    .map_or(main.span, |brace| brace.span);
-                if this.mentions("atexit") {
-                    this.call_library(
-                        "__scoopc_end_program",
-                        vec![Operand {
-                            expr: status.clone(),
-                            ty: INT,
-                        }],
-                    )?;
-                }
-                this.body.emit(Action::Halt(status));
-                Ok(())
-            },
-        )?;
         for name in self.options.observers.iter().flatten() {
             self.link(name)?;
         }
-        while let Some(pending) = self.pending.pop() {
-            match pending {
-                Pending::Function(proc, unit, node) => self.function(proc, unit, node)?,
-                Pending::Value(block, unit, ty, node) => {
-                    _ = self.at_file_scope(unit, |this| this.set_initial_value(block, ty, node))?
-                }
-            }
-        }
+        self.pending.push(Pending::Start);
+        self.compile_pending()?;
         self.body.span = own_span;
+        self.allow_interruptions()?;
         for (signature, proc) in self.dispatchers.clone() {
             self.dispatcher(proc, signature)?;
         }
@@ -70,118 +33,63 @@ impl<'a> Compiler<'a> {
                 span,
             }];
         }
+        self.name_pulled_units();
         self.define_thread_hooks()
     }
 
-    fn call_constructors(&mut self) -> Result<()> {
-        for unit in 0..self.units.len() {
-            let outline = &self.units[unit].outline;
-            let marked = outline.items.iter().filter_map(|item| {
-                let mark = attributes(item.tokens)
-                    .find(|it| matches!(it.0, "constructor" | "destructor"))?;
-                let start = specifiers(item.tokens, &|name| outline.typedefs.contains(name)).0;
-                Some((
-                    mark.0 == "constructor" && mark.1.is_empty(),
-                    declared_names(&item.tokens[start..]).next()?,
-                    item.tokens[0].span,
-                ))
-            });
-            let mut marked: Vec<_> = marked.collect();
-            marked.dedup_by_key(|it| it.1);
-            for (is_plain, name, span) in marked {
-                (self.body.unit, self.body.span) = (unit, span);
-                match self.link(name)? {
-                    Some(Term {
-                        at: At::Function(proc),
-                        ..
-                    }) if is_plain => drop(self.call_adapted(proc, Vec::new(), None)),
-                    _ => self.body.emit(Action::Unsupported(
-                        "a destructor, or a constructor with a priority".to_owned(),
-                    )),
+    fn compile_pending(&mut self) -> Result<()> {
+        let (mut sources, own_span) = (HashMap::default(), self.body.span);
+        while let Some(work) =
+            (self.pending.pop()).or_else(|| self.outdated.pop().map(|proc| sources[&proc]))
+        {
+            self.current = match work {
+                Pending::Start => Some(self.program.entry),
+                Pending::Function(proc, ..) => Some(proc),
+                Pending::Value(..) => None,
+            };
+            if let Some(proc) = self.current
+                && sources.insert(proc, work).is_some()
+            {
+                self.labels.retain(|(_, code)| code.proc != proc);
+            }
+            self.body.span = own_span;
+            match work {
+                Pending::Start => self.start()?,
+                Pending::Function(proc, unit, node) => self.function(proc, unit, node)?,
+                Pending::Value(block, unit, ty, node) => {
+                    _ = self.at_file_scope(unit, |this| this.set_initial_value(block, ty, node))?
                 }
             }
         }
         Ok(())
     }
 
-    /// Gives its exit status.
-    fn call_main(&mut self, tokens: crate::syntax::token::Tokens<'a>) -> Result<Expr> {
-        let Some(Term {
-            at,
-            ty: Ty::Function(signature),
-        }) = self.link("main")?
-        else {
-            return self.error("`main` is not a function");
-        };
-        let words = ["a.out".to_owned()]
-            .into_iter()
-            .chain(self.options.arguments.iter().flatten().cloned());
-        let words: Vec<String> = words.filter(|_| !signature.params.is_empty()).collect();
-        let mut values = vec![Operand {
-            expr: int(Type::I32, words.len() as i64),
-            ty: INT,
-        }];
-        for (name, words) in [("argv", words), ("envp", Vec::new())]
-            .into_iter()
-            .take(signature.params.len().saturating_sub(1))
+    fn allow_interruptions(&mut self) -> Result<()> {
+        if self.uses(POLL)
+            && let Some(At::Function(poll)) = self.link(POLL)?.map(|it| it.at)
         {
-            let (bytes, mut initial) = (u32::from(self.layouts.model.address_bytes()), Vec::new());
-            for (index, word) in (0..).zip(words) {
-                let text = (0..)
-                    .zip(word.bytes())
-                    .map(|(at, byte)| (at, Type::int(8, false), Value::Bits(byte.into())));
-                let block = self.static_block(
-                    format!("{name}[{index}]"),
-                    word.len() as u64 + 1,
-                    false,
-                    text.collect(),
-                    Ty::Array(&CHAR, Length::Unknown),
+            if !self.labels.is_empty() {
+                return self.unsupported(
+                    "a formula about a program with both labels and asynchronous signals",
                 );
-                initial.push((index * bytes, Type::Addr, block.address(0)));
             }
-            let size = (initial.len() as u64 + 1) * u64::from(bytes);
-            let block = self.static_block(
-                name.to_owned(),
-                size,
-                false,
-                initial,
-                Ty::Array(&POINTER, Length::Unknown),
-            );
-            values.push(Operand {
-                expr: Expr::Const(Type::Addr, block.address(0)),
-                ty: POINTER,
-            });
-        }
-        values.truncate(signature.params.len());
-        let body = tokens.iter().position(|it| it.text == "{").unwrap_or(0);
-        let is_parameter = |name| {
-            tokens[..body]
-                .iter()
-                .any(|it| it.class == Class::Name && it.text == name && name != "main")
-        };
-        let is_use = |index: &usize| {
-            is_parameter(tokens[*index].text) && tokens[index.saturating_sub(2)].text != "void"
-        };
-        if let Some(index) = (body..tokens.len())
-            .find(is_use)
-            .filter(|_| self.options.arguments.is_none())
-        {
-            if self.options.is_task && !values.is_empty() {
-                values[0] = self.call_library("__scoopc_argument_count", Vec::new())?;
-                if let [count, words, ..] = &mut values[..] {
-                    *words = self.call_library("__scoopc_arguments", vec![count.clone()])?;
+            let observers = self.options.observers.as_deref().unwrap_or_default();
+            for proc in self.program.procs.values_mut() {
+                if proc.routine.is_some() && !observers.contains(&proc.name) {
+                    insert_polls(proc, poll);
                 }
-            } else {
-                let span = std::mem::replace(&mut self.body.span, tokens[index].span);
-                self.caveat(Caveat::CommandLine);
-                self.body.span = span;
             }
         }
-        let status = self.invoke(at, signature, values)?;
-        if status.ty.is_integer() {
-            self.exact_as(status, INT)
-        } else {
-            Ok(int(Type::I32, 0))
+        Ok(())
+    }
+
+    fn name_pulled_units(&mut self) {
+        let name = |&unit: &usize| self.program.files[self.units[unit].file].name.as_str();
+        let names = Vec::from_iter(self.pulled_units.iter().map(name)).join(", ");
+        if !names.is_empty() {
+            self.assume(format!(
+                "The inputs are linked with these units and no others: {names}."
+            ));
         }
     }
 
@@ -199,10 +107,17 @@ impl<'a> Compiler<'a> {
             let mut args: Vec<Expr> = this.body.proc.params().map(Expr::Var).collect();
             let pointer = args.remove(0);
             for (proc, block) in this.addressed.clone() {
-                // The first function of a thread is often declared with other types.
-                let own = this.signatures[&proc].lowered();
-                if own != (params.clone(), result) && !(params == [Type::Addr] && own.0.len() <= 1)
-                {
+                let (own_params, own_result) = this.signatures[&proc].lowered();
+                let fits = match (&params[..], result) {
+                    // The first function of a thread, and a signal's handler, often have other types.
+                    ([Type::Addr], _) => own_params.len() <= 1,
+                    ([Type::I32] | [Type::I32, Type::Addr, Type::Addr], None) => {
+                        params.starts_with(&own_params)
+                    }
+                    // So do those that are called for their effect.
+                    _ => own_params == params && (own_result == result || result.is_none()),
+                };
+                if !fits {
                     continue;
                 }
                 let (yes, no) = (this.body.location(), this.body.location());

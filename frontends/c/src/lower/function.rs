@@ -76,34 +76,18 @@ impl<'a> Compiler<'a> {
         result
     }
 
-    pub(super) fn undefined_function(
-        &mut self,
-        name: &str,
-        signature: &'a Signature<'a>,
-    ) -> ProcId {
-        let known = self.addressed.keys().find(|&&proc| {
-            self.program.procs[proc].name == name && self.program.procs[proc].routine.is_none()
-        });
-        known.copied().unwrap_or_else(|| {
-            let proc = self.program.procs.push(Proc::new(name.to_owned()));
-            let mut body = self.new_body(proc, self.body.unit, signature.lowered());
-            body.emit(super::call::undefined(name));
-            self.program.procs[proc] = body.proc;
-            self.signatures.insert(proc, signature);
-            proc
-        })
-    }
-
     pub(super) fn function(&mut self, proc: ProcId, unit: usize, node: &'a Node<'a>) -> Result<()> {
         let signature = self.signatures[&proc];
         self.body.span = node.child("declarator")?.span();
         let mut body = self.new_body(proc, unit, signature.lowered());
         let (name, span) = (body.proc.name.clone(), body.span);
         body.proc.routine = self.program.is_users(span).then(|| {
-            self.program.routines.push(Routine {
+            let routine = Routine {
                 name: name.clone(),
                 span,
-            })
+            };
+            let known = self.program.procs[proc].routine;
+            known.unwrap_or_else(|| self.program.routines.push(routine))
         });
         (body.result, body.epilogue, body.addressed) = (
             signature.result,
@@ -199,7 +183,7 @@ impl<'a> Compiler<'a> {
         let mut lives = std::iter::successors(self.body.alive, |&it| self.body.lives[it].1);
         let is_last = self.body.proc.name == "main"
             && !lives.any(|it| matches!(self.body.lives[it].0, Life::Cleanup(..)))
-            && !self.mentions("atexit");
+            && !self.uses("atexit");
         let alive = self.body.alive.filter(|_| is_last);
         self.body.go_to(Target {
             loc: self.body.epilogue,

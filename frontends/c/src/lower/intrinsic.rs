@@ -69,7 +69,7 @@ impl<'a> Compiler<'a> {
         let definition = self.users_definition(name)?;
         self.body.span = span;
         if matches!(name, "reach_error" | "__VERIFIER_error") {
-            let body = definition.and_then(|it| it.1.code?.get("body"));
+            let body = definition.and_then(|it| it.declared.code?.get("body"));
             return self
                 .reach_error(name, body.is_some_and(|it| it.children.is_empty()))
                 .map(Some);
@@ -103,6 +103,25 @@ impl<'a> Compiler<'a> {
                     );
                 }
                 self.body.emit(Action::Halt(int(Type::I32, super::ABORTED)));
+            }
+            // glibc's `pthread_cleanup_push` would come back to its handler by a jump. The library calls it.
+            ("__sigsetjmp_cancel" | "__sigsetjmp", [buffer, _])
+                if buffer.tokens().iter().any(|it| it.text == "__cancel_buf") =>
+            {
+                return Ok(Some(Operand {
+                    expr: int(Type::I32, 0),
+                    ty: INT,
+                }));
+            }
+            ("__pthread_register_cancel", [buffer]) => {
+                let mut values = vec![self.value(buffer)?];
+                for name in ["__cancel_routine", "__cancel_arg"] {
+                    let Some(Symbol::Term(variable)) = self.symbol(name)? else {
+                        return Ok(None);
+                    };
+                    values.push(self.load(variable)?);
+                }
+                self.call_library("__scoopc_push_cleanup", values)?;
             }
             ("malloc" | "alloca", [_]) => {
                 let [size] = self.arguments(arguments, [size_t])?;
@@ -160,7 +179,7 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn nondeterministic(&mut self, name: &str, suffix: &str) -> Result<Option<Operand<'a>>> {
+    fn nondeterministic(&mut self, name: &'a str, suffix: &str) -> Result<Option<Operand<'a>>> {
         let model = self.layouts.model;
         let named = match (suffix, suffix.trim_start_matches('u')) {
             ("bool" | "_Bool", _) => Some(Ty::Bool),
@@ -200,7 +219,7 @@ impl<'a> Compiler<'a> {
         .map(Some)
     }
 
-    fn allocate(&mut self, size: Expr, zeroed: bool, function: &str) -> Operand<'a> {
+    pub(super) fn allocate(&mut self, size: Expr, zeroed: bool, function: &str) -> Operand<'a> {
         let storage = if function == "alloca" {
             Storage::Stack
         } else {

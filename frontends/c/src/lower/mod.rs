@@ -20,10 +20,12 @@ mod finish;
 mod function;
 mod initializer;
 mod int128;
+mod interruptions;
 mod intrinsic;
 mod jumps;
 mod labels;
 mod long_double;
+mod link;
 mod names;
 mod overflow;
 mod place;
@@ -32,25 +34,30 @@ mod print;
 mod scope;
 mod special;
 mod specifiers;
+mod start;
 mod statement;
 mod statics;
 mod unions;
 mod wide_text;
+mod undefined;
+mod units;
 
-use crate::Options;
 use crate::error::{Fault, Result};
 use crate::layout::Layouts;
-use crate::syntax::outline::Outline;
 use crate::syntax::token::Tokens;
 use crate::syntax::{Fragment, Node, Parser};
 use crate::types::{RecordId, Signature, Ty};
+use crate::{Labels, Options, Toolchain, library};
 use body::Body;
 use bumpalo::Bump;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
-use names::{Entity, Unit};
-use scoopc_ir::{BlockId, Caveat, Dialect, Expr, GlobalId, ProcId, Program, Span, Type};
+use names::Unit;
+use place::Term;
+use scoopc_ir::{BlockId, Caveat, Dialect, Expr, FileId, GlobalId, ProcId, Program, Span, Type};
 
+/// The file of the code that the compiler adds.
+const START: &str = "<start>";
 /// The exit status after `abort`, as a shell shows it.
 const ABORTED: i64 = 134;
 
@@ -63,7 +70,9 @@ struct Operand<'a> {
 }
 
 /// Work that waits, so that chains of references need no recursion.
+#[derive(Clone, Copy)]
 enum Pending<'a> {
+    Start,
     Function(ProcId, usize, &'a Node<'a>),
     Value(BlockId, usize, Ty<'a>, &'a Node<'a>),
 }
@@ -72,13 +81,27 @@ pub(crate) struct Compiler<'a> {
     arena: &'a Bump,
     options: &'a Options,
     parser: Parser<'a>,
-    /// The user's translation units, and last the library.
+    toolchain: &'a dyn Toolchain,
+    /// The first is the user's first.
     units: Vec<Unit<'a>>,
+    /// The candidates that have become part of the program.
+    pulled_units: Vec<usize>,
+    file_ids: HashMap<String, FileId>,
+    constructors: Vec<start::Constructor<'a>>,
     layouts: Layouts<'a>,
     /// The unit and item that define a record, until it is needed.
     deferred_records: HashMap<RecordId, (usize, usize)>,
-    /// By name, and by unit if the linkage is internal.
-    entities: HashMap<(Option<usize>, &'a str), Entity<'a>>,
+    /// What each unit's definitions have been compiled to, and what the names that it uses stand for.
+    entities: HashMap<(usize, &'a str), Term<'a>>,
+    references: HashMap<(usize, &'a str), Option<Term<'a>>>,
+    undefined: HashMap<&'a str, ProcId>,
+    /// See [`Compiler::uses`].
+    used: HashSet<&'a str>,
+    /// The procedure that is being compiled; those that have asked about each subject; and those
+    /// whose answer has changed since.
+    current: Option<ProcId>,
+    dependents: HashMap<&'a str, Vec<ProcId>>,
+    outdated: Vec<ProcId>,
     signatures: HashMap<ProcId, &'a Signature<'a>>,
     /// The functions whose address is taken.
     addressed: IndexMap<ProcId, BlockId>,
@@ -92,7 +115,7 @@ pub(crate) struct Compiler<'a> {
     pending: Vec<Pending<'a>>,
     /// Something unsupported that happens before `main`.
     fault_at_start: Option<Fault>,
-    labels: crate::Labels,
+    labels: Labels,
     jumps: jumps::Jumps,
     program: Program,
     body: Body<'a>,
@@ -101,11 +124,16 @@ pub(crate) struct Compiler<'a> {
 impl<'a> Compiler<'a> {
     pub fn compile(
         arena: &'a Bump,
-        units: Vec<Tokens<'a>>,
-        start: Span,
-        mut program: Program,
+        units: Vec<crate::Unit>,
         options: &'a Options,
-    ) -> Result<(Program, crate::Labels)> {
+        toolchain: &'a dyn Toolchain,
+    ) -> std::result::Result<(Program, Labels), crate::Error> {
+        let start = Span {
+            file: FileId::from_u32(0),
+            line: 1,
+            column: 1,
+        };
+        let mut program = Program::default();
         program.dialect = Dialect::Threads {
             address_bytes: options.data_model.address_bytes(),
         };
@@ -115,16 +143,23 @@ impl<'a> Compiler<'a> {
             arena,
             options,
             parser: Parser::new(arena, options.stack_bytes.unwrap_or(crate::STACK_BYTES)),
-            units: units
-                .into_iter()
-                .map(|tokens| Unit::new(Outline::of(tokens)))
-                .collect(),
+            toolchain,
+            units: Vec::new(),
+            pulled_units: Vec::new(),
+            file_ids: HashMap::default(),
+            constructors: Vec::new(),
             layouts: Layouts {
                 model: options.data_model,
                 records: Default::default(),
             },
             deferred_records: HashMap::default(),
             entities: HashMap::default(),
+            references: HashMap::default(),
+            undefined: HashMap::default(),
+            used: HashSet::default(),
+            current: None,
+            dependents: HashMap::default(),
+            outdated: Vec::new(),
             signatures: HashMap::default(),
             addressed: IndexMap::new(),
             dispatchers: IndexMap::new(),
@@ -138,9 +173,27 @@ impl<'a> Compiler<'a> {
             program,
             body: Body::new("", 0, start),
         };
-        compiler.whole_program()?;
-        compiler.add_unwinding();
-        Ok((compiler.program, compiler.labels))
+        compiler.file_named(START, false);
+        let compiled = (units.into_iter())
+            .try_for_each(|unit| compiler.add_unit(unit, units::Role::Program))
+            .and_then(|()| compiler.add_library(library::CORE.to_owned()))
+            .and_then(|()| compiler.whole_program())
+.map(|()| compiler.add_unwinding());
+        match compiled {
+            Ok(()) => Ok((compiler.program, compiler.labels)),
+            Err(Fault {
+                span,
+                message,
+                is_error,
+            }) => Err(crate::Error {
+                message: if is_error {
+                    message
+                } else {
+                    format!("not supported: {message}")
+                },
+                position: compiler.program.position(span),
+            }),
+        }
     }
 
     fn error<T>(&self, message: impl Into<String>) -> Result<T> {
@@ -154,6 +207,12 @@ impl<'a> Compiler<'a> {
     fn caveat(&mut self, caveat: Caveat) {
         if self.program.caveats.iter().all(|it| it.0 != caveat) {
             self.program.caveats.push((caveat, self.body.span));
+        }
+    }
+
+    fn assume(&mut self, sentence: String) {
+        if !self.program.assumptions.contains(&sentence) {
+            self.program.assumptions.push(sentence);
         }
     }
 

@@ -1,14 +1,15 @@
-//! Names at file scope, which are declared when first used, and their linkage.
+//! Names at file scope, which are declared when first used.
 
-use super::place::{At, Term};
+use super::Compiler;
 use super::scope::Symbol;
-use super::{Compiler, Pending};
+use super::units::Role;
 use crate::error::{Fault, Result};
 use crate::syntax::outline::Outline;
+use crate::syntax::token::{Tokens, attributes, inside, outermost, split, text_at};
 use crate::syntax::{Fragment, Node};
 use crate::types::{Length, Ty};
 use foldhash::{HashMap, HashSet};
-use scoopc_ir::{Proc, Span};
+use scoopc_ir::{FileId, Span};
 
 /// Declarations that need one another nest at most this deep.
 const MAX_DEPENDENCIES: usize = 2_000;
@@ -27,27 +28,62 @@ pub struct Declared<'a> {
     pub code: Option<&'a Node<'a>>,
 }
 
-/// What a name with linkage stands for, unless nothing defines it.
-pub type Entity<'a> = Option<Term<'a>>;
-
 pub struct Unit<'a> {
     pub outline: Outline<'a>,
+    pub file: FileId,
+    pub role: Role,
+    /// Signed arithmetic wraps.
+    pub wraps: bool,
     pub scope: super::scope::Scope<'a>,
+    /// The symbols of the names that have an `asm` label or an `alias`.
+    pub symbols: HashMap<&'a str, &'a str>,
     declared: HashMap<&'a str, Declared<'a>>,
     visited: HashSet<usize>,
     depth: usize,
 }
 
 impl<'a> Unit<'a> {
-    pub fn new(outline: Outline<'a>) -> Unit<'a> {
+    pub fn new(outline: Outline<'a>, file: FileId, wraps: bool) -> Unit<'a> {
         Unit {
             outline,
+            file,
+            role: Role::Candidate,
+            wraps,
             scope: Default::default(),
+            symbols: HashMap::default(),
             declared: HashMap::default(),
             visited: HashSet::default(),
             depth: 0,
         }
     }
+
+    /// False if it plainly has only declarations of the name. That spares parsing those of every
+    /// header in every unit.
+    pub fn may_define(&self, name: &str) -> bool {
+        let Some(items) = self.outline.names.get(name) else {
+            return self.declared.contains_key(name);
+        };
+        items
+            .iter()
+            .map(|&item| &self.outline.items[item])
+            .any(|item| {
+                let only_declares = |index: usize| {
+                    let (word, next) = (item.tokens[index].text, text_at(item.tokens, index + 1));
+                    word == "extern" || word == name && next == "("
+                };
+                item.has_code || !outermost(item.tokens).any(only_declares)
+            })
+    }
+}
+
+/// The other symbol that the declarator of this name asks for.
+fn symbol_of<'a>(name: &str, declaration: Tokens<'a>) -> Option<&'a str> {
+    let is_own = |part: &Tokens| outermost(part).any(|index| part[index].text == name);
+    let part = split(declaration, ",").into_iter().find(is_own)?;
+    let label = outermost(part).find(|&index| part[index].text == "asm");
+    let alias = || attributes(part).find(|it| it.0 == "alias").map(|it| it.1);
+    let strings = label.map(|index| inside(part, index + 1)).or_else(alias)?;
+    Some(strings.last()?.text.trim_matches('"'))
 }
 
 impl<'a> Compiler<'a> {
@@ -83,18 +119,26 @@ impl<'a> Compiler<'a> {
     }
 
     fn file_symbol(&mut self, unit: usize, name: &str) -> Result<Option<Symbol<'a>>> {
-        let state = &mut self.units[unit];
-        for item in state.outline.names.remove(name).unwrap_or_default() {
-            self.visit(unit, item)?;
+        if let Some((name, items)) = self.units[unit].outline.names.remove_entry(name) {
+            for item in items {
+                let state = &mut self.units[unit];
+                let symbol = symbol_of(name, state.outline.items[item].tokens);
+                state.symbols.extend(symbol.map(|symbol| (name, symbol)));
+                self.visit(unit, item)?;
+            }
         }
         Ok(self.units[unit].scope.symbols.get(name).cloned())
     }
 
-    pub(super) fn symbol(&mut self, name: &str) -> Result<Option<Symbol<'a>>> {
-        match self.body.local(name) {
-            Some(symbol) => Ok(Some(symbol.clone())),
-            None => self.file_symbol(self.body.unit, name),
+    pub(super) fn symbol(&mut self, name: &'a str) -> Result<Option<Symbol<'a>>> {
+        if let Some(symbol) = self.body.local(name) {
+            return Ok(Some(symbol.clone()));
         }
+        let is_in_code = self.units[self.body.unit].depth == 0;
+        if is_in_code && let Some(function) = crate::library::function_like(name) {
+            self.note_use(function);
+        }
+        self.file_symbol(self.body.unit, name)
     }
 
     /// Merges a declaration at file scope with the earlier ones.
@@ -129,91 +173,8 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn declared(&mut self, unit: usize, name: &str) -> Result<Option<Declared<'a>>> {
+    pub(super) fn declared(&mut self, unit: usize, name: &str) -> Result<Option<Declared<'a>>> {
         self.file_symbol(unit, name)?;
         Ok(self.units[unit].declared.get(name).copied())
-    }
-
-    /// The definition that the name has for the current unit, among the user's files.
-    pub(super) fn users_definition(&mut self, name: &str) -> Result<Option<(usize, Declared<'a>)>> {
-        let own = self.body.unit;
-        if let Some(declared) = self.declared(own, name)?.filter(|it| it.is_static) {
-            return Ok(declared.is_defined.then_some((own, declared)));
-        }
-        let strength = |it: &Declared| (it.code.is_some(), !it.is_weak);
-        let mut best: Option<(usize, Declared)> = None;
-        for unit in 0..self.units.len() - 1 {
-            let Some(found) = self
-                .declared(unit, name)?
-                .filter(|it| it.is_defined && !it.is_static)
-            else {
-                continue;
-            };
-            match best.map(|best| strength(&best.1)) {
-                Some((true, true)) if strength(&found) == (true, true) => {
-                    return Err(Fault::error(
-                        found.span,
-                        format!("`{name}` is defined in two files"),
-                    ));
-                }
-                Some(old) if old >= strength(&found) => {}
-                _ => best = Some((unit, found)),
-            }
-        }
-        Ok(best)
-    }
-
-    /// What a name with linkage stands for, with the type of its definition.
-    pub(super) fn link(&mut self, name: &'a str) -> Result<Entity<'a>> {
-        let own = self.body.unit;
-        let key = (
-            self.declared(own, name)?
-                .filter(|it| it.is_static)
-                .map(|_| own),
-            name,
-        );
-        if let Some(entity) = self.entities.get(&key) {
-            return Ok(entity.clone());
-        }
-        let library = self.units.len() - 1;
-        let definition = match self.users_definition(name)? {
-            None => self
-                .declared(library, name)?
-                .filter(|it| it.is_defined && !it.is_static)
-                .map(|it| (library, it)),
-            found => found,
-        };
-        let Some((unit, declared)) = definition else {
-            self.entities.insert(key, None);
-            return Ok(None);
-        };
-        let term = match (declared.ty, declared.code) {
-            (Ty::Function(signature), Some(code)) => {
-                let proc = self.program.procs.push(Proc::new(name.to_owned()));
-                self.signatures.insert(proc, signature);
-                self.pending.push(Pending::Function(proc, unit, code));
-                Term {
-                    at: At::Function(proc),
-                    ty: declared.ty,
-                }
-            }
-            _ => self.at_file_scope(unit, |this| {
-                this.body.span = declared.span;
-                this.static_object(name, declared, &mut |this, term| {
-                    drop(this.entities.insert(key, Some(term)))
-                })
-            })?,
-        };
-        self.entities.insert(key, Some(term.clone()));
-        Ok(Some(term))
-    }
-
-    /// Does code of the user's, whether used or not, hold this name?
-    pub(super) fn mentions(&self, name: &str) -> bool {
-        let users = self.units[..self.units.len() - 1].iter();
-        users
-            .flat_map(|unit| unit.outline.code())
-            .flatten()
-            .any(|token| token.text == name)
     }
 }

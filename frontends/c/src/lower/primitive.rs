@@ -1,8 +1,10 @@
 //! The functions `__scoopc_NAME` that the library is written with.
 
+use super::body::int;
 use super::convert::VOID;
 use super::intrinsic::Arguments;
 use super::place::{At, Term};
+use super::start::Moment;
 use super::{Compiler, Operand};
 use crate::error::Result;
 use crate::types::*;
@@ -27,11 +29,50 @@ impl<'a> Compiler<'a> {
                 .0
         };
         let action = match name.trim_end_matches("_shared") {
-            "mentions" => {
-                return Ok(Some(Operand {
-                    expr: Expr::bool(self.mentions(&self.wording(arguments.first()))),
+            "uses" => {
+                let expr = Expr::bool(arguments.iter().any(|it| self.uses(it.first().text)));
+                return Ok(Some(Operand { expr, ty: INT }));
+            }
+            "if_used" if let [symbol, then, otherwise @ ..] = arguments => {
+                let is_used = self.uses(symbol.first().text);
+                let chosen = if is_used {
+                    Some(then)
+                } else {
+                    otherwise.first()
+                };
+                let zero = Operand {
+                    expr: int(Type::I32, 0),
                     ty: INT,
-                }));
+                };
+                return chosen.map_or(Ok(zero), |it| self.value(it)).map(Some);
+            }
+            "assume" => {
+                self.assume(self.wording(arguments.first()));
+                return Ok(Some(VOID));
+            }
+            "destructors" => return self.call_constructors(Moment::Exit).map(|()| Some(VOID)),
+            "rarely" => {
+                let input = self.program.inputs.push(Input {
+                    description: self.wording(arguments.first()),
+                    kind: InputKind::Spurious,
+                    ty: Type::Bool,
+                    range: None,
+                });
+                Action::Havoc(Some(gives(self, Ty::Bool)), input)
+            }
+            "read_file" => {
+                let [path, position] = self.arguments(arguments, [POINTER, LONG_LONG])?;
+                let path = self.text_at(path);
+                Action::Memory(ReadFile {
+                    result: gives(self, LONG_LONG),
+                    path,
+                    position,
+                })
+            }
+            "load_file" => {
+                let [to, path, size] = self.arguments(arguments, [POINTER, POINTER, LONG_LONG])?;
+                self.load_file(to, path, size);
+                return Ok(Some(VOID));
             }
             "is_task" => {
                 return Ok(Some(Operand {
@@ -62,7 +103,8 @@ impl<'a> Compiler<'a> {
                 else {
                     return Ok(None);
                 };
-                let args = self.arguments(&arguments[1..], [POINTER; 2])?.into();
+                let args = arguments[1..].iter().map(|it| self.value_as(it, POINTER));
+                let args = args.collect::<Result<_>>()?;
                 Action::Thread(Spawn {
                     result: Some(gives(self, UNSIGNED)),
                     proc,
@@ -107,7 +149,7 @@ impl<'a> Compiler<'a> {
                 let kinds = [
                     ("line", InputKind::Line),
                     ("character", InputKind::Character),
-                    ("clock", InputKind::Clock),
+                    ("clock", InputKind::FineClock),
                     ("any_layout", InputKind::AnyLayout),
                 ];
                 let kind = kinds
@@ -176,5 +218,65 @@ impl<'a> Compiler<'a> {
             expr: Expr::Var(var),
             ty,
         })))
+    }
+
+    /// Repeats `step` with a count from 0, until it branches to the location that it is given.
+    fn repeat(&mut self, stride: i64, mut step: impl FnMut(&mut Self, Expr, Loc)) {
+        let (count, [head, end]) = (
+            self.body.temporary(Type::I64),
+            [(); 2].map(|()| self.body.location()),
+        );
+        self.body.emit(Action::Assign(count, int(Type::I64, 0)));
+        self.body.flow_into(head);
+        step(self, Expr::Var(count), end);
+        let next = self
+            .body
+            .apply(Op::Add, [Expr::Var(count), int(Type::I64, stride)]);
+        self.body.emit(Action::Assign(count, next));
+        self.body.jump(head, end);
+    }
+
+    /// The string at the address, as a text of the IR.
+    fn text_at(&mut self, address: Expr) -> Expr {
+        let (text, byte_type) = (self.body.temporary(Type::Text), Type::int(8, false));
+        self.body.emit(Action::Assign(text, Expr::zero(Type::Text)));
+        self.repeat(1, |Compiler { body, .. }, index, end| {
+            let place = body.apply(Op::Offset, [address.clone(), index]);
+            let byte = body.read(byte_type, place, Order::Plain);
+            let (goes_on, next) = (
+                body.apply(Op::Ne, [byte.clone(), int(byte_type, 0)]),
+                body.location(),
+            );
+            body.branch(goes_on, next, end);
+            let code = body.to(Type::U32, byte);
+            let letter = body.apply(Op::FromChar, [code]);
+            let longer = body.apply(Op::Add, [Expr::Var(text), letter]);
+            body.emit(Action::Assign(text, longer));
+        });
+        Expr::Var(text)
+    }
+
+    /// Copies a file of this size into memory, 8 bytes at a time.
+    fn load_file(&mut self, to: Expr, path: Expr, size: Expr) {
+        let path = self.text_at(path);
+        self.repeat(8, |Compiler { body, .. }, position, end| {
+            let (goes_on, next) = (
+                body.apply(Op::Lt, [position.clone(), size.clone()]),
+                body.location(),
+            );
+            body.branch(goes_on, next, end);
+            let (path, place) = (
+                path.clone(),
+                body.apply(Op::Offset, [to.clone(), position.clone()]),
+            );
+            let word = body.compute(Type::I64, |result| {
+                Action::Memory(MemoryAction::ReadFile {
+                    result,
+                    path,
+                    position,
+                })
+            });
+            body.memory(MemoryAction::Write(place, Type::I64, word, Order::Plain));
+        });
     }
 }

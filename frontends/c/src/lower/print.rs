@@ -77,6 +77,9 @@ impl<'a> Compiler<'a> {
         arguments: Arguments<'a>,
     ) -> Result<Option<Operand<'a>>> {
         let (span, position) = (self.body.span, usize::from(function == "fprintf"));
+        if !self.is_plain_console(&arguments[..position.min(arguments.len())])? {
+            return Ok(None);
+        }
         let (format, rest) = match self.literal(arguments.get(position)) {
             _ if function == "puts" => (b"%s\n".to_vec(), arguments),
             Some(format) => (format, &arguments[position + 1..]),
@@ -132,6 +135,20 @@ impl<'a> Compiler<'a> {
         }
         self.body.emit(Action::Output(line));
         Ok(Some(VOID))
+    }
+
+    /// Whether the stream, or without one `stdout`, is sure to be the console, where printing has no
+    /// other effect.
+    fn is_plain_console(&mut self, stream: Arguments<'a>) -> Result<bool> {
+        let is_standard = match stream.first().map(|it| it.name()) {
+            Some(Some(name @ ("stdout" | "stderr"))) => {
+                self.body.local(name).is_none() && self.users_definition(name)?.is_none()
+            }
+            other => other.is_none(),
+        };
+        // Without other streams, every stream is the console.
+        let is_console = is_standard || !self.uses("__scoopc_stream");
+        Ok(is_console && !self.uses("__scoopc_watch_console"))
     }
 
     /// An address that is cast only to be printed needs no number.

@@ -116,6 +116,9 @@ impl Builder<'_> {
                 edge,
                 Error::Unsupported("a run uses an object's address as a number".to_owned()),
             ),
+            MemoryAction::ReadFile { .. } => {
+                self.fail(edge, Error::Unsupported("a run reads a file".to_owned()))
+            }
             _ => unreachable!("atomic actions have become regions"),
         }
     }

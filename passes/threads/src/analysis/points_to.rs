@@ -178,7 +178,10 @@ impl Memory {
             MemoryAction::Update { .. } | MemoryAction::CompareSwap { .. } => {
                 unreachable!("specialising expands atomic actions")
             }
-            MemoryAction::Fence(_) | MemoryAction::Fill { .. } | MemoryAction::Size(..) => {}
+            MemoryAction::Fence(_)
+            | MemoryAction::Fill { .. }
+            | MemoryAction::Size(..)
+            | MemoryAction::ReadFile { .. } => {}
             MemoryAction::Free(_) | MemoryAction::Leave(_) => {}
         }
     }

@@ -4,6 +4,7 @@ mod atomics;
 mod chain;
 mod inline;
 mod jumps;
+mod layout;
 mod promote;
 mod prune;
 mod race_checks;
@@ -66,6 +67,7 @@ struct Specialiser<'p> {
 }
 
 pub fn specialise(original: &Program) -> Program {
+    let original = &layout::with_answer(original, true);
     let mut specialiser = Specialiser {
         original,
         inliner: Inliner::new(original),

@@ -18,7 +18,7 @@ const MAX_CALLER: usize = 2_000;
 const MAX_SPLIT: i64 = 128;
 
 pub fn streamline(original: &Program) -> Program {
-    let mut program = original.clone();
+    let mut program = super::layout::with_answer(original, false);
     for &id in CallGraph::of(original).components().callees_first() {
         let mut proc = std::mem::replace(&mut program.procs[id], Proc::new(String::new()));
         if zero_stack_blocks(&mut proc, &program) && proc.locations.len() <= MAX_CALLER {

@@ -1,0 +1,163 @@
+/* Mutexes, spin locks, rwlocks and condition variables. Waits with a deadline are in system/waits.c. */
+
+/* To make or destroy such an object writes a word of it, and to use it reads that. So it is a race if
+   the two can meet. SV-COMP does not count these. */
+enum { ALIVE, DESTROYED = -1 };
+
+static int set_state(int *state, int chosen) {
+  if (!__scoopc_is_task()) *state = chosen;
+  return 0;
+}
+static void *used(void *lock) {
+  if (!__scoopc_is_task()) (void)+*(int *)lock;
+  return lock;
+}
+static void *initialised(void *lock) {
+  if (!__scoopc_is_task()) __scoopc_require(*(int *)lock == ALIVE, "the use of a lock that was never initialised, or has been destroyed");
+  return lock;
+}
+
+/* Mutexes */
+
+enum { RECURSIVE = 1, ERRORCHECK = 2, PROTECTED = 2 };
+struct mutex { int state; unsigned further_holds; int ceiling, unused[sizeof(long) / 4 - 1], type; };
+
+int pthread_mutex_init(struct mutex *mutex, struct options *options) {
+  if (__scoopc_uses(pthread_mutexattr_settype)) {
+    mutex->further_holds = 0;
+    mutex->type = options ? options->kind : 0;
+  }
+  if (__scoopc_uses(pthread_mutex_getprioceiling))
+    mutex->ceiling = options && options->protocol == PROTECTED ? (options->ceiling ? options->ceiling : 1) : 0;
+  return set_state(&mutex->state, ALIVE);
+}
+int pthread_mutex_destroy(struct mutex *mutex) { return set_state(&mutex->state, DESTROYED); }
+int pthread_mutex_getprioceiling(struct mutex *mutex, int *ceiling) { return mutex->ceiling ? tell(mutex->ceiling, ceiling) : EINVAL; }
+int pthread_mutex_setprioceiling(struct mutex *mutex, int ceiling, int *old) {
+  if (pthread_mutex_getprioceiling(mutex, old) || ceiling < 1 || ceiling > GREATEST_PRIORITY) return EINVAL;
+  mutex->ceiling = ceiling;
+  return 0;
+}
+
+_Bool __scoopc_would_deadlock(struct mutex *mutex) {
+  return __scoopc_uses(pthread_mutexattr_settype) && __scoopc_holds(mutex) && mutex->type == ERRORCHECK;
+}
+int pthread_mutex_lock(struct mutex *mutex) {
+  if (__scoopc_uses(pthread_mutexattr_settype) && __scoopc_holds(mutex)) {
+    if (mutex->type == ERRORCHECK) return EDEADLK;
+    if (mutex->type == RECURSIVE) return mutex->further_holds++, 0;
+  }
+  __scoopc_if_used(__scoopc_poll, __scoopc_lock_interruptibly(initialised(mutex), 0), __scoopc_lock(initialised(mutex)));
+  return 0;
+}
+int pthread_mutex_trylock(struct mutex *mutex) {
+  if (__scoopc_uses(pthread_mutexattr_settype) && __scoopc_holds(mutex) && mutex->type == RECURSIVE) return mutex->further_holds++, 0;
+  if (__scoopc_try_lock(initialised(mutex))) return 0;
+  return EBUSY;
+}
+int pthread_mutex_unlock(struct mutex *mutex) {
+  if (__scoopc_uses(pthread_mutexattr_settype)) {
+    if (!__scoopc_holds(mutex)) {
+      if (mutex->type == RECURSIVE || mutex->type == ERRORCHECK) return EPERM;
+    } else if (mutex->further_holds) {
+      return mutex->further_holds--, 0;
+    }
+  }
+  __scoopc_unlock(used(mutex));
+  return 0;
+}
+
+static int acquire(void *lock) {
+  __scoopc_if_used(__scoopc_poll, __scoopc_lock_interruptibly(lock, 0), __scoopc_lock(lock));
+  return 0;
+}
+
+int pthread_spin_init(int *lock, int is_shared) { return set_state(lock, ALIVE); }
+int pthread_spin_destroy(int *lock) { return set_state(lock, DESTROYED); }
+int pthread_spin_lock(int *lock) { return acquire(initialised(lock)); }
+int pthread_spin_trylock(int *lock) { if (__scoopc_try_lock(initialised(lock))) return 0; return EBUSY; }
+int pthread_spin_unlock(int *lock) { __scoopc_unlock(used(lock)); return 0; }
+
+/* Rwlocks. Where writers are preferred, one that waits holds a gate that new readers must pass. */
+
+enum { PREFERS_WRITERS = 2 };
+struct rwlock { int state, gate, unused[sizeof(long) == 8 ? 10 : 4]; unsigned char kind; };
+
+static _Bool has_gate(struct rwlock *lock) { return __scoopc_uses(pthread_rwlockattr_setkind_np) && lock->kind == PREFERS_WRITERS; }
+
+int pthread_rwlock_init(struct rwlock *lock, struct options *options) {
+  if (__scoopc_uses(pthread_rwlockattr_setkind_np)) lock->kind = options ? options->kind : 0;
+  return set_state(&lock->state, ALIVE);
+}
+int pthread_rwlock_destroy(struct rwlock *lock) { return set_state(&lock->state, DESTROYED); }
+int pthread_rwlock_rdlock(struct rwlock *lock) {
+  __scoopc_if_used(pthread_rwlockattr_setkind_np, has_gate(lock) ? (__scoopc_lock_shared(&lock->gate), __scoopc_unlock(&lock->gate), 0) : 0);
+  __scoopc_if_used(__scoopc_poll, __scoopc_lock_interruptibly(initialised(lock), 1), __scoopc_lock_shared(initialised(lock)));
+  return 0;
+}
+int pthread_rwlock_wrlock(struct rwlock *lock) {
+  __scoopc_if_used(pthread_rwlockattr_setkind_np, has_gate(lock) && acquire(&lock->gate));
+  acquire(initialised(lock));
+  __scoopc_if_used(pthread_rwlockattr_setkind_np, has_gate(lock) ? (__scoopc_unlock(&lock->gate), 0) : 0);
+  return 0;
+}
+int pthread_rwlock_tryrdlock(struct rwlock *lock) {
+  if (__scoopc_uses(pthread_rwlockattr_setkind_np) && has_gate(lock)) {
+    if (!__scoopc_try_lock_shared(&lock->gate)) return EBUSY;
+    __scoopc_unlock(&lock->gate);
+  }
+  if (__scoopc_try_lock_shared(initialised(lock))) return 0;
+  return EBUSY;
+}
+int pthread_rwlock_trywrlock(struct rwlock *lock) { if (__scoopc_try_lock(initialised(lock))) return 0; return EBUSY; }
+int pthread_rwlock_unlock(struct rwlock *lock) { __scoopc_unlock(used(lock)); return 0; }
+
+/* Condition variables. The machine keeps their waiters, unless one can leave early: then all stand in
+   a queue of the library's. */
+
+struct condition { void *queue; int state; };
+
+void *__scoopc_condition(struct condition *condition) {
+  if (!__scoopc_is_task())
+    __scoopc_require(condition->state == ALIVE, "the use of a condition variable that was never initialised, or has been destroyed");
+  return condition;
+}
+void __scoopc_unlock_for_wait(struct mutex *mutex) {
+  if (__scoopc_uses(pthread_mutexattr_settype) && mutex->further_holds) __scoopc_unsupported("a wait with a mutex that is held twice");
+  __scoopc_unlock(used(mutex));
+}
+/* A mutex that checks its owner makes a wait fail, and any other makes it a violation. */
+_Bool __scoopc_refuses_wait(struct mutex *mutex) {
+  return __scoopc_uses(pthread_mutexattr_settype) && !__scoopc_holds(mutex) && (mutex->type == RECURSIVE || mutex->type == ERRORCHECK);
+}
+
+int pthread_cond_init(struct condition *condition, struct options *options) {
+  if (__scoopc_uses(__scoopc_wait_in_queue)) condition->queue = 0;
+  return set_state(&condition->state, ALIVE);
+}
+int pthread_cond_destroy(struct condition *condition) {
+  __scoopc_if_used(__scoopc_wait_in_queue, __scoopc_await_empty_queue(condition));
+  return set_state(&condition->state, DESTROYED);
+}
+int pthread_cond_broadcast(struct condition *condition) {
+  __scoopc_condition(condition);
+  __scoopc_if_used(__scoopc_wait_in_queue, __scoopc_wake(condition, 0, -1, -1), __scoopc_notify_all(condition));
+  return 0;
+}
+int pthread_cond_signal(struct condition *condition) {
+  __scoopc_condition(condition);
+  __scoopc_if_used(__scoopc_wait_in_queue, __scoopc_wake(condition, 0, 1, -1), __scoopc_notify(condition));
+  return 0;
+}
+static int wait_in_machine(struct condition *condition, struct mutex *mutex) {
+  if (__scoopc_uses(pthread_mutexattr_settype) && __scoopc_refuses_wait(mutex)) return EPERM;
+  __scoopc_enlist(__scoopc_condition(condition));
+  __scoopc_unlock_for_wait(mutex);
+  __scoopc_park(condition);
+  __scoopc_lock(initialised(mutex));
+  return 0;
+}
+int pthread_cond_wait(struct condition *condition, struct mutex *mutex) {
+  return __builtin_choose_expr(__scoopc_uses(__scoopc_wait_in_queue, __scoopc_interrupt),
+                               __scoopc_wait_in_queue(condition, mutex, 0), wait_in_machine(condition, mutex));
+}

@@ -1,0 +1,107 @@
+/* Small functions on numbers, and numbers from text. */
+
+int abs(int number) { return number < 0 ? -number : number; }
+long labs(long number) { return number < 0 ? -number : number; }
+long long llabs(long long number) { return number < 0 ? -number : number; }
+struct division { int quotient, rest; };
+struct division div(int dividend, int divisor) { return (struct division){dividend / divisor, dividend % divisor}; }
+double fmax(double a, double b) { return a > b || b != b ? a : b; }
+double fmin(double a, double b) { return a < b || b != b ? a : b; }
+double fabs(double number) { return number < 0 ? -number : number + 0.0; }
+double ceil(double number) { return -__builtin_floor(-number); }
+double trunc(double number) { return number < 0 ? -__builtin_floor(-number) : __builtin_floor(number); }
+double round(double number) {
+  double whole = trunc(number);
+  return fabs(number - whole) < 0.5 ? whole : whole + (number < 0 ? -1 : 1);
+}
+float fabsf(float number) { return fabs(number); }
+float sqrtf(float number) { return __builtin_sqrt(number); }
+float floorf(float number) { return __builtin_floor(number); }
+
+int __builtin_popcountll(unsigned long long bits) {
+  int count = 0;
+  for (; bits; bits &= bits - 1) count++;
+  return count;
+}
+int __builtin_popcountl(unsigned long bits) { return __builtin_popcountll(bits); }
+int __builtin_popcount(unsigned bits) { return __builtin_popcountll(bits); }
+int __builtin_ctzll(unsigned long long bits) { return __builtin_popcountll((bits & -bits) - 1); }
+int __builtin_ctzl(unsigned long bits) { return __builtin_ctzll(bits); }
+int __builtin_ctz(unsigned bits) { return __builtin_ctzll(bits); }
+int __builtin_clzll(unsigned long long bits) {
+  int count = 64;
+  for (; bits; bits >>= 1) count--;
+  return count;
+}
+int __builtin_clzl(unsigned long bits) { return __builtin_clzll(bits) - 64 + 8 * sizeof bits; }
+int __builtin_clz(unsigned bits) { return __builtin_clzll(bits) - 32; }
+int ffsll(long long bits) { return bits ? __builtin_ctzll(bits) + 1 : 0; }
+int ffsl(long bits) { return ffsll(bits); }
+int ffs(int bits) { return ffsll(bits); }
+int __builtin_parityll(unsigned long long bits) { return __builtin_popcountll(bits) & 1; }
+int __builtin_parityl(unsigned long bits) { return __builtin_parityll(bits); }
+int __builtin_parity(unsigned bits) { return __builtin_parityll(bits); }
+unsigned short __builtin_bswap16(unsigned short bits) { return bits << 8 | bits >> 8; }
+unsigned __builtin_bswap32(unsigned bits) { return (unsigned)__builtin_bswap16(bits) << 16 | __builtin_bswap16(bits >> 16); }
+unsigned long long __builtin_bswap64(unsigned long long bits) {
+  return (unsigned long long)__builtin_bswap32(bits) << 32 | __builtin_bswap32(bits >> 32);
+}
+
+static int digit_value(int letter) {
+  if (letter >= '0' && letter <= '9') return letter - '0';
+  return (letter | 32) >= 'a' && (letter | 32) <= 'z' ? (letter | 32) - 'a' + 10 : 99;
+}
+static _Bool is_space(int letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
+
+/* The number that the text starts with, as bits. `most` is the greatest positive result. */
+static unsigned long long parse_integer(const char *text, char **end, int base, unsigned long long most, _Bool is_signed) {
+  const char *at = text;
+  while (is_space(*at)) at++;
+  _Bool is_negative = *at == '-', is_too_large = 0;
+  if (*at == '-' || *at == '+') at++;
+  if ((base == 0 || base == 16) && at[0] == '0' && (at[1] | 32) == 'x' && digit_value(at[2]) < 16) at += 2, base = 16;
+  if (base == 0) base = *at == '0' ? 8 : 10;
+  const char *first = at;
+  unsigned long long size = 0, limit = most + (is_signed && is_negative);
+  for (; digit_value(*at) < base; at++) {
+    is_too_large |= size > (limit - digit_value(*at)) / base;
+    size = size * base + digit_value(*at);
+  }
+  if (end) *end = (char *)(at == first ? text : at);
+  if (is_too_large) __scoopc_fail(ERANGE), size = limit, is_negative &= is_signed;
+  return is_negative ? -size : size;
+}
+long strtol(const char *text, char **end, int base) { return parse_integer(text, end, base, -1ul / 2, 1); }
+long long strtoll(const char *text, char **end, int base) { return parse_integer(text, end, base, -1ull / 2, 1); }
+unsigned long strtoul(const char *text, char **end, int base) { return parse_integer(text, end, base, -1ul, 0); }
+unsigned long long strtoull(const char *text, char **end, int base) { return parse_integer(text, end, base, -1ull, 0); }
+int atoi(const char *text) { return parse_integer(text, 0, 10, -1ul / 2, 1); }
+long atol(const char *text) { return parse_integer(text, 0, 10, -1ul / 2, 1); }
+long long atoll(const char *text) { return parse_integer(text, 0, 10, -1ull / 2, 1); }
+
+long long strtoimax(const char *text, char **end, int base) { return strtoll(text, end, base); }
+unsigned long long strtoumax(const char *text, char **end, int base) { return strtoull(text, end, base); }
+
+/* It is exact if the digits and the power of ten each fit a `double`. */
+double strtod(const char *text, char **end) {
+  const char *at = text;
+  while (is_space(*at)) at++;
+  double sign = *at == '-' ? -1 : 1, digits = 0, power = 1;
+  if (*at == '-' || *at == '+') at++;
+  if (!compare_texts((byte *)at, (byte *)"inf", 3, 1) || !compare_texts((byte *)at, (byte *)"nan", 3, 1) ||
+      !compare_texts((byte *)at, (byte *)"0x", 2, 1))
+    __scoopc_unsupported("the conversion of a real that is not decimal");
+  int count = 0, exponent = 0;
+  for (_Bool has_point = 0; digit_value(*at) < 10 || (*at == '.' && !has_point); at++) {
+    if (*at == '.') has_point = 1;
+    else digits = digits * 10 + digit_value(*at), count++, exponent -= has_point;
+  }
+  if (count && (*at | 32) == 'e' && digit_value(at[1 + (at[1] == '-' || at[1] == '+')]) < 10)
+    exponent += (long long)parse_integer(at + 1, (char **)&at, 10, 9999, 1);
+  if (end) *end = (char *)(count ? at : text);
+  if ((digits >= 1ll << 53 || abs(exponent) > 22) && __scoopc_is_proof()) __scoopc_unsupported("the conversion of a real with many digits");
+  for (int left = abs(exponent); left > 0 && digits; left--) power *= 10;
+  return count ? sign * (exponent < 0 ? digits / power : digits * power) : 0;
+}
+float strtof(const char *text, char **end) { return strtod(text, end); }
+double atof(const char *text) { return strtod(text, 0); }

@@ -1,0 +1,81 @@
+//! The translation units of a program, with those that are read only once a symbol needs them.
+
+use super::Compiler;
+use super::names::Unit;
+use crate::error::{Fault, Result};
+use crate::syntax::outline::Outline;
+use crate::{Search, library, syntax};
+use foldhash::HashSet;
+use scoopc_ir::{File, FileId};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Program,
+    /// Like a member of an archive, it becomes part of the program if it defines what that lacks.
+    Candidate,
+    Library,
+}
+
+/// The headers that the preprocessor has entered as the system's.
+fn system_headers(text: &str) -> HashSet<&str> {
+    let name = |(end, _)| {
+        let line = text[..end].rsplit('\n').next()?;
+        line.strip_prefix("# 1 \"")
+    };
+    text.match_indices("\" 1 3").filter_map(name).collect()
+}
+
+impl<'a> Compiler<'a> {
+    pub(super) fn file_named(&mut self, name: &str, is_system: bool) -> FileId {
+        let files = &mut self.program.files;
+        let library = is_system || name.starts_with('<') && name != "<stdin>";
+        *self.file_ids.entry(name.to_owned()).or_insert_with(|| {
+            let name = name.to_owned();
+            files.push(File { name, library })
+        })
+    }
+
+    pub(super) fn add_unit(&mut self, source: crate::Unit, role: Role) -> Result<()> {
+        let text = self.arena.alloc_str(&source.text);
+        let (file, system) = (self.file_named(&source.name, false), system_headers(text));
+        let mut file_named = |name: &str| self.file_named(name, system.contains(name));
+        let tokens = syntax::tokenize(text, file, &mut file_named)?;
+        let outline = Outline::of(self.arena.alloc_slice_copy(&tokens));
+        self.units.push(Unit::new(outline, file, source.wraps));
+        self.set_role(self.units.len() - 1, role)
+    }
+
+    pub(super) fn set_role(&mut self, unit: usize, role: Role) -> Result<()> {
+        self.units[unit].role = role;
+        match role {
+            Role::Program => self.collect_constructors(unit),
+            Role::Candidate | Role::Library => Ok(()),
+        }
+    }
+
+    pub(super) fn units_in(&self, role: Role) -> Vec<usize> {
+        Vec::from_iter((0..self.units.len()).filter(|&unit| self.units[unit].role == role))
+    }
+
+    pub(super) fn add_library(&mut self, text: String) -> Result<()> {
+        let (name, wraps) = (super::START.to_owned(), false);
+        self.add_unit(crate::Unit { name, text, wraps }, Role::Library)
+    }
+
+    /// Does nothing unless that part of the library is still missing, and may define the symbol.
+    pub(super) fn add_system_library(&mut self, symbol: &str) -> Result<()> {
+        if self.units_in(Role::Library).len() > 1 || !library::system_may_define(symbol) {
+            return Ok(());
+        }
+        let text = self.toolchain.preprocess(library::SYSTEM);
+        self.add_library(text.map_err(|sentence| Fault::error(self.body.span, sentence))?)
+    }
+
+    pub(super) fn add_candidates(&mut self, symbol: &str, search: Search) -> Result<()> {
+        let units = self.toolchain.candidates(symbol, search);
+        let units = units.map_err(|sentence| Fault::error(self.body.span, sentence))?;
+        units
+            .into_iter()
+            .try_for_each(|unit| self.add_unit(unit, Role::Candidate))
+    }
+}
