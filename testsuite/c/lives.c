@@ -34,7 +34,7 @@ int main(void) {
   int *gone = scratch(), *inside = pair().cells, cells[2], *_Atomic next = cells;
   int count = 0, counts[] = {count, ++count, ++count};
   assert(counts[0] == 0 && counts[1] == 1 && counts[2] == 2);
-  atomic_fetch_add(&next, 1);
+  next++;
   assert(next == &cells[1] && pair().cells[1] == 2);
   pthread_mutex_init(&lock, 0);
   pthread_create(&first, 0, work, 0);

@@ -45,6 +45,8 @@
 /* The argument after the last named one. */
 #define OPTIONAL(last, type) ({ va_list rest_; va_start(rest_, last); va_arg(rest_, type); })
 
+typedef unsigned long long signal_set;
+
 #define SECOND 1000000000ll
 #define NEVER 0x7fffffffffffffffll
 

@@ -1,7 +1,5 @@
 /* What other threads can learn of a thread, or do to it. Threads have tasks only if the program needs that. */
 
-typedef unsigned long long signal_set;
-
 /* Its members are used in atomic regions. */
 struct task {
   struct task *next;

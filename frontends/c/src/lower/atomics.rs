@@ -228,7 +228,7 @@ impl<'a> Compiler<'a> {
             })
         };
         if matches!(object.ty, Ty::Pointer(_))
-            && (self.mentions("free") || self.mentions("realloc"))
+            && (self.uses("free") || self.uses("realloc") || self.uses("munmap"))
         {
             let pointers = [&old[0], &expected[0]].map(|it| Operand {
                 expr: it.clone(),

@@ -1,6 +1,7 @@
 //! Functions that become actions of the IR: SV-COMP's, and the compiler's own.
 
 use super::body::int;
+use super::builtins::number;
 use super::convert::VOID;
 use super::scope::Symbol;
 use super::{Compiler, Operand};
@@ -75,6 +76,13 @@ impl<'a> Compiler<'a> {
                 .map(Some);
         } else if definition.is_some() {
             return Ok(None);
+        } else if name.starts_with("__sigsetjmp")
+            && arguments
+                .first()
+                .is_some_and(|it| it.tokens().iter().any(|it| it.text == "__cancel_buf"))
+        {
+            // glibc's `pthread_cleanup_push` would come back to its handler by a jump. The library calls it.
+            return Ok(Some(number(0)));
         } else if let Some(result) = self.jump_builtin(name, arguments)? {
             return Ok(Some(result));
         } else if let Some(suffix) = name.strip_prefix("__VERIFIER_nondet_") {
@@ -103,15 +111,6 @@ impl<'a> Compiler<'a> {
                     );
                 }
                 self.body.emit(Action::Halt(int(Type::I32, super::ABORTED)));
-            }
-            // glibc's `pthread_cleanup_push` would come back to its handler by a jump. The library calls it.
-            ("__sigsetjmp_cancel" | "__sigsetjmp", [buffer, _])
-                if buffer.tokens().iter().any(|it| it.text == "__cancel_buf") =>
-            {
-                return Ok(Some(Operand {
-                    expr: int(Type::I32, 0),
-                    ty: INT,
-                }));
             }
             ("__pthread_register_cancel", [buffer]) => {
                 let mut values = vec![self.value(buffer)?];

@@ -38,6 +38,8 @@ pub struct Jumps {
     epilogues: HashMap<ProcId, Loc>,
     /// For each call in a function with `setjmp`, where a jump goes that comes out of it.
     landings: HashMap<(ProcId, Loc), Loc>,
+    /// The same for a jump out of a signal's handler, which may come anywhere in the function.
+    interruptions: HashMap<ProcId, Loc>,
 }
 
 /// The calls of `setjmp` in one function.
@@ -257,6 +259,9 @@ impl<'a> Compiler<'a> {
     /// for jumps until [`Compiler::add_unwinding`].
     pub(super) fn prepare_for_jumps(&mut self, proc: ProcId) {
         self.jumps.epilogues.insert(proc, self.body.epilogue);
+        if self.jumps.interruptions.contains_key(&proc) {
+            self.jumps.landings.retain(|&(of, _), _| of != proc);
+        }
         let Some(Setjmps { frame, sites }) = self.body.setjmps.take() else {
             return;
         };
@@ -287,6 +292,18 @@ impl<'a> Compiler<'a> {
                 .or_insert_with(|| self.landing(alive, frame, &targets, way_out));
             self.jumps.landings.insert((proc, call), landing);
         }
+        let interruption = if let [only] = targets[..] {
+            self.landing(only.alive, frame, &targets, way_out)
+        } else {
+            let start = self.body.location();
+            self.body.here = start;
+            let what =
+                "a jump from a signal's handler into a function with several calls of `setjmp`";
+            self.body.emit(Action::Unsupported(what.to_owned()));
+            self.body.flow_into(way_out);
+            start
+        };
+        self.jumps.interruptions.insert(proc, interruption);
         (self.body.here, self.body.span) = (self.body.epilogue, span);
         if self.body.proc.name != "main" {
             self.body.end_all(&[frame]);
@@ -420,6 +437,7 @@ impl<'a> Compiler<'a> {
                     self.jumps
                         .landings
                         .get(&(id, call))
+                        .or(self.jumps.interruptions.get(&id))
                         .copied()
                         .unwrap_or(way_out),
                 );

@@ -24,8 +24,8 @@ mod interruptions;
 mod intrinsic;
 mod jumps;
 mod labels;
-mod long_double;
 mod link;
+mod long_double;
 mod names;
 mod overflow;
 mod place;
@@ -37,10 +37,10 @@ mod specifiers;
 mod start;
 mod statement;
 mod statics;
-mod unions;
-mod wide_text;
 mod undefined;
+mod unions;
 mod units;
+mod wide_text;
 
 use crate::error::{Fault, Result};
 use crate::layout::Layouts;
@@ -178,7 +178,7 @@ impl<'a> Compiler<'a> {
             .try_for_each(|unit| compiler.add_unit(unit, units::Role::Program))
             .and_then(|()| compiler.add_library(library::CORE.to_owned()))
             .and_then(|()| compiler.whole_program())
-.map(|()| compiler.add_unwinding());
+            .map(|()| compiler.add_unwinding());
         match compiled {
             Ok(()) => Ok((compiler.program, compiler.labels)),
             Err(Fault {

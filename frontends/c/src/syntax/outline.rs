@@ -162,12 +162,4 @@ impl<'a> Outline<'a> {
             }
         }
     }
-
-    /// The tokens of all bodies and initial values, with the declarations that they are in.
-    pub fn code(&self) -> impl Iterator<Item = Tokens<'a>> {
-        self.items
-            .iter()
-            .filter(|item| item.has_code)
-            .map(|item| item.tokens)
-    }
 }
