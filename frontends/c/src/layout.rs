@@ -31,6 +31,10 @@ pub struct Declared<'a> {
     pub size: u64,
     pub align: u64,
     pub width: Option<u64>,
+    /// The alignment that an attribute asks for.
+    pub requested: Option<u64>,
+    /// As a bit-field, it may cross a boundary of its alignment.
+    pub may_straddle: bool,
 }
 
 pub struct Record<'a> {
@@ -59,8 +63,8 @@ pub fn arrange<'a>(
     for it in declared {
         let unit = it.align * 8;
         let mut start = if is_union { 0 } else { end };
-        let is_packed = it.align == 1 && it.size > 1;
-        let fits = |width| width > 0 && (is_packed || start % unit + width <= it.size * 8);
+        start = start.next_multiple_of(it.requested.map_or(1, |bytes| bytes * 8));
+        let fits = |width| width > 0 && (it.may_straddle || start % unit + width <= it.size * 8);
         if !it.width.is_some_and(fits) {
             start = start.next_multiple_of(unit);
         }

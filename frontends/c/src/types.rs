@@ -19,6 +19,8 @@ pub enum Rank {
 pub struct Integer {
     pub rank: Rank,
     pub int: IntType,
+    /// Less than `int` has for the value of a bit-field of over 32 bits, and what is computed from it.
+    pub width: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +49,7 @@ pub struct Qualifiers {
     pub is_restrict: bool,
     /// What a typedef asks for in place of the natural alignment.
     pub alignment: Option<u32>,
-    /// What a variable asks for. It is no part of the layout.
+    /// That of a variable or a member, where it differs from its type's.
     pub object_alignment: Option<u32>,
 }
 
@@ -151,6 +153,7 @@ impl DataModel {
         Ty::Integer(Integer {
             rank,
             int: IntType { bits, signed },
+            width: bits,
         })
     }
 
@@ -229,6 +232,22 @@ impl<'a> Ty<'a> {
         }
     }
 
+    pub fn without_object_alignment(self, arena: &'a Bump) -> Ty<'a> {
+        match self {
+            _ if self.qualifiers().object_alignment.is_none() => self,
+            Ty::Array(element, length) => {
+                Ty::Array(arena.alloc(element.without_object_alignment(arena)), length)
+            }
+            _ => self.unqualified().qualified(
+                Qualifiers {
+                    object_alignment: None,
+                    ..self.qualifiers()
+                },
+                arena,
+            ),
+        }
+    }
+
     pub fn atomic(self, arena: &'a Bump) -> Ty<'a> {
         Ty::Atomic(arena.alloc(self.plain())).qualified(self.qualifiers(), arena)
     }
@@ -297,11 +316,15 @@ impl<'a> Ty<'a> {
             (wide @ Ty::Int128 { .. }, Ty::Integer(_))
             | (Ty::Integer(_), wide @ Ty::Int128 { .. }) => wide,
             (Ty::Integer(a), Ty::Integer(b)) => {
-                let (low, high) = if a.rank <= b.rank { (a, b) } else { (b, a) };
-                let signed = high.int.signed && (low.int.signed || low.int.bits < high.int.bits);
+                let (low, high) = if (a.width, a.rank) <= (b.width, b.rank) {
+                    (a, b)
+                } else {
+                    (b, a)
+                };
+                let signed = high.int.signed && (low.int.signed || low.width < high.width);
                 Ty::Integer(Integer {
-                    rank: high.rank,
                     int: IntType { signed, ..high.int },
+                    ..high
                 })
             }
             _ => Ty::Float,

@@ -43,7 +43,7 @@ impl<'a> Compiler<'a> {
             ),
             _ => self.body.apply(Op::Neg, [value]),
         };
-        Ok(Operand { expr, ty })
+        Ok(self.result_of(operator, expr, ty))
     }
 
     pub(super) fn binary(
@@ -86,10 +86,25 @@ impl<'a> Compiler<'a> {
         };
         let ty = left.ty.common(right.ty);
         let operands = [self.exact_as(left, ty)?, self.exact_as(right, ty)?];
-        Ok(Operand {
-            expr: self.checked(op, operator, operands, excess),
+        let expr = self.checked(op, operator, operands, excess);
+        Ok(self.result_of(operator, expr, ty))
+    }
+
+    /// GCC computes with a bit-field of over 32 bits in that width.
+    fn result_of(&mut self, operator: &str, expr: Expr, ty: Ty<'a>) -> Operand<'a> {
+        let result = self.within_width(Operand {
+            expr: expr.clone(),
             ty,
-        })
+        });
+        if matches!(ty, Ty::Integer(own) if own.int.signed && own.width < own.int.bits) {
+            let fits = self.body.apply(Op::Eq, [expr, result.expr.clone()]);
+            self.check(
+                fits,
+                Kind::Overflow,
+                format!("a signed overflow in `{operator}`"),
+            );
+        }
+        result
     }
 
     fn checked(&mut self, op: Op, operator: &str, [a, b]: [Expr; 2], excess: Excess) -> Expr {
@@ -155,10 +170,8 @@ impl<'a> Compiler<'a> {
             self.check(fits, Kind::Overflow, "a signed overflow in `<<`");
         }
         let op = if operator == "<<" { Op::Shl } else { Op::Shr };
-        Ok(Operand {
-            expr: self.body.apply(op, [value, distance]),
-            ty,
-        })
+        let expr = self.body.apply(op, [value, distance]);
+        Ok(self.result_of(operator, expr, ty))
     }
 
     /// The distance as an `i32`, checked against the width of what is shifted.

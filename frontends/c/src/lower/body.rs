@@ -51,6 +51,8 @@ pub struct Body<'a> {
     /// Where each call starts, and what is alive there.
     pub calls: Vec<(Loc, Alive)>,
     pub is_in_loop_test: bool,
+    /// Of an object with static storage.
+    pub is_in_initial_value: bool,
     /// A statement was replaced by [`Action::Unsupported`], so labels and edges may be missing.
     pub has_holes: bool,
 }
@@ -94,6 +96,7 @@ impl<'a> Body<'a> {
             setjmps: None,
             calls: Vec::new(),
             is_in_loop_test: false,
+            is_in_initial_value: false,
             has_holes: false,
         }
     }

@@ -83,7 +83,9 @@ impl<'a> Compiler<'a> {
                 .iter()
                 .try_for_each(|it| self.effect(it))
                 .map(|()| VOID)?,
-            ("va_start", [list, ..]) if let Some(further) = self.body.further_arguments => {
+            ("va_start" | "c23_va_start", [list, ..])
+                if let Some(further) = self.body.further_arguments =>
+            {
                 let list = self.term(list)?;
                 self.store(
                     &list,

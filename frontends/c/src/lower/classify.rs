@@ -166,18 +166,11 @@ impl<'a> Compiler<'a> {
     }
 
     fn sign_bit(&mut self, value: Operand<'a>) -> Result<Expr> {
-        let real = self.exact_as(value, Ty::Double)?;
-        if let Some(constant) = real.constant() {
+        let real = self.convert(value, Ty::Double)?;
+        if let Some(constant) = real.expr.constant() {
             return Ok(Expr::bool(constant.bits() < 0));
         }
-        let place = self.place_for_result(Ty::Double)?;
-        self.body.memory(MemoryAction::Write(
-            place.clone(),
-            Type::F64,
-            real,
-            Order::Plain,
-        ));
-        let bits = self.body.read(Type::I64, place, Order::Plain);
+        let bits = self.reinterpret(real, LONG_LONG)?.expr;
         Ok(self.body.apply(Op::Lt, [bits, Expr::zero(Type::I64)]))
     }
 }

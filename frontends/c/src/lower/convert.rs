@@ -136,7 +136,11 @@ impl<'a> Compiler<'a> {
                 }
             },
         };
-        Ok(Operand { expr, ty })
+        Ok(if from == ty {
+            Operand { expr, ty }
+        } else {
+            self.within_width(Operand { expr, ty })
+        })
     }
 
     fn shape_fresh_block(&mut self, address: &Expr, ty: Ty<'a>) -> Result<()> {

@@ -4,11 +4,11 @@ use super::declarator::Declarator;
 use super::names::Declared;
 use super::place::{At, Term};
 use super::scope::{Life, Symbol};
-use super::specifiers::{Specifiers, has_attribute};
+use super::specifiers::{Specifiers, before_body, has_attribute};
 use super::{Compiler, Operand};
 use crate::error::{Fault, Result};
 use crate::syntax::Node;
-use crate::syntax::token::{Tokens, attributes, outermost, text_at};
+use crate::syntax::token::{attributes, text_at};
 use crate::types::{Length, Qualifiers, Ty};
 use scoopc_ir::Variable;
 
@@ -17,14 +17,6 @@ pub fn unknown_type(node: &Node) -> Fault {
         node.span(),
         format!("`{}` is not a known type", node.first().text),
     )
-}
-
-/// The specifiers before any that defines a record, whose attributes are the record's own.
-fn before_body(tokens: Tokens<'_>) -> Tokens<'_> {
-    let has_body = outermost(tokens).any(|index| tokens[index].text == "{");
-    let keyword =
-        outermost(tokens).find(|&index| matches!(tokens[index].text, "struct" | "union" | "enum"));
-    &tokens[..keyword.filter(|_| has_body).unwrap_or(tokens.len())]
 }
 
 impl<'a> Compiler<'a> {

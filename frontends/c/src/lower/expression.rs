@@ -22,6 +22,16 @@ pub fn operator<'a>(node: &Node<'a>) -> &'a str {
     node.get("operator").map_or("", |it| it.first().text)
 }
 
+/// They are keywords since C23.
+fn predefined_constant(name: &str) -> Option<Operand<'static>> {
+    let (expr, ty) = match name {
+        "true" | "false" => (Expr::bool(name == "true"), Ty::Bool),
+        "nullptr" => (super::body::NULL, POINTER),
+        _ => return None,
+    };
+    Some(Operand { expr, ty })
+}
+
 impl<'a> Compiler<'a> {
     pub(super) fn value(&mut self, node: &'a Node<'a>) -> Result<Operand<'a>> {
         self.term(node).and_then(|term| self.load(term))
@@ -86,8 +96,13 @@ impl<'a> Compiler<'a> {
                     .and_then(|value| self.convert(value, ty))?,
             },
             ("sizeof_expression", _) => {
-                let ty = self.detached(|this| this.term(node.child("value")?))?.ty;
-                self.size_of(ty)?
+                let ty = self
+                    .detached(|this| this.qualified_term(node.child("value")?))?
+                    .ty;
+                match node.first().text {
+                    "_Alignof" => self.alignment_of(ty)?,
+                    _ => self.size_of(ty)?,
+                }
             }
             ("comma_expression", _) => {
                 self.effect(node.child("left")?)?;
@@ -244,6 +259,7 @@ impl<'a> Compiler<'a> {
                     ty: ty.qualified(Qualifiers::CONST, self.arena),
                 }
             }
+            None if let Some(constant) = predefined_constant(name) => constant.into(),
             // The library's functions need no declaration.
             None => match self.link(name)? {
                 Some(
@@ -271,7 +287,7 @@ impl<'a> Compiler<'a> {
         match pointer.ty {
             Ty::Pointer(&ty) => Ok(Term {
                 at: At::Memory(pointer.expr),
-                ty,
+                ty: ty.without_object_alignment(self.arena),
             }),
             _ => self.error("this is not a pointer"),
         }
@@ -323,7 +339,7 @@ impl<'a> Compiler<'a> {
 
     fn compound_literal(&mut self, node: &'a Node<'a>) -> Result<Term<'a>> {
         let (mut ty, value) = (self.type_name(node.child("type")?)?, node.child("value")?);
-        if self.body.scopes.is_empty() {
+        if self.body.scopes.is_empty() || self.body.is_in_initial_value {
             let declared = Declared {
                 ty,
                 span: node.span(),

@@ -8,6 +8,7 @@ use crate::layout::Member;
 use crate::syntax::Node;
 use crate::syntax::token::Class;
 use crate::types::*;
+use foldhash::HashMap;
 use scoopc_ir::{MemoryAction, Type};
 
 /// A part of the object and its value. A later entry overrides an earlier one; one without a
@@ -121,7 +122,7 @@ impl<'a> Compiler<'a> {
         }
         let units = self.code_units(node.tokens()).1;
         entries.push((*part, None));
-        for (index, &unit) in units.iter().enumerate() {
+        for (index, &unit) in units.iter().chain(&[0]).enumerate() {
             let value = Operand {
                 expr: int(Type::I32, unit.into()),
                 ty: INT,
@@ -163,6 +164,7 @@ impl<'a> Compiler<'a> {
         }
         entries.push((object, None));
         let (mut path, mut count): (Path, u64) = (vec![(object, 0)], 0);
+        let mut chosen = HashMap::default();
         for item in node.children {
             self.body.span = item.span();
             let mut repeats = 0;
@@ -170,6 +172,7 @@ impl<'a> Compiler<'a> {
                 path.truncate(1);
                 repeats = self.designate(item, &mut path)?;
             }
+            self.change_members(&path, &mut chosen, entries);
             let (first, level) = (entries.len(), path.len() - 1);
             if !self.fill_next(
                 &mut path,
@@ -204,6 +207,28 @@ impl<'a> Compiler<'a> {
         Ok(count)
     }
 
+    /// Clears each union on the path that goes into another member than before. `chosen` has the
+    /// last member for each union.
+    fn change_members(
+        &self,
+        path: &Path<'a>,
+        chosen: &mut HashMap<(u64, RecordId), u64>,
+        entries: &mut Vec<Entry<'a>>,
+    ) {
+        for &(outer, index) in path {
+            if let Ty::Record(id) = outer.ty.plain()
+                && self.layouts.records[id]
+                    .as_ref()
+                    .is_some_and(|it| it.is_union && index < it.members.len() as u64)
+                && chosen
+                    .insert((outer.offset, id), index)
+                    .is_some_and(|old| old != index)
+            {
+                entries.push((outer, None));
+            }
+        }
+    }
+
     fn advance(&self, path: &mut Path<'a>) {
         if let Some((outer, index)) = path.last_mut() {
             let is_union = matches!(outer.ty.plain(), Ty::Record(id) if self.layouts.records[id].as_ref().is_some_and(|it| it.is_union));
@@ -233,10 +258,12 @@ impl<'a> Compiler<'a> {
                 self.advance(path);
                 continue;
             };
-            if matches!(part.ty, Ty::Array(_, Length::Unknown))
-                && node.children.len() + usize::from(node.kind != "initializer_list") > 0
-            {
-                return self.unsupported("a value for a flexible array member");
+            let is_flexible = matches!(part.ty, Ty::Array(_, Length::Unknown));
+            if is_flexible && node.kind == "initializer_list" && node.children.is_empty() {
+                return Ok(true);
+            } else if is_flexible && !self.body.is_in_initial_value {
+                return self
+                    .error("only a static object can have a value for a flexible array member");
             }
             if node.kind == "initializer_list" {
                 return self.fill(part, node, entries).map(|_| true);
@@ -248,7 +275,7 @@ impl<'a> Compiler<'a> {
             if matches!(part.ty.plain(), Ty::Array(..) | Ty::Record(_))
                 && part.ty.plain() != found.ty
             {
-                if self.measure(part.ty)?.0 == 0 {
+                if !is_flexible && self.measure(part.ty)?.0 == 0 {
                     return Ok(true);
                 }
                 path.push((part, 0));

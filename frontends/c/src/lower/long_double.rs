@@ -10,6 +10,21 @@ use crate::extended::{Extended, Unrounded};
 use crate::types::*;
 use scoopc_ir::*;
 
+/// Where an operand is infinite or a divisor is 0, the size of a finite operand does not matter.
+fn beyond_finite(operator: &str, operands: [Extended; 2]) -> Option<f64> {
+    let [a, b] = operands.map(|it| match it.finite() {
+        Some(exact) if exact.digits != 0 => 1_f64.copysign(it.narrowed(false)),
+        _ => it.narrowed(false),
+    });
+    let result = match operator {
+        "+" => a + b,
+        "-" => a - b,
+        "*" => a * b,
+        _ => a / b,
+    };
+    (!a.is_nan() && !b.is_nan()).then_some(result)
+}
+
 impl<'a> Compiler<'a> {
     pub(super) fn long_double(&mut self, real: Extended) -> Operand<'a> {
         let initial = vec![
@@ -157,6 +172,11 @@ impl<'a> Compiler<'a> {
         };
         match folded {
             Some(exact) => Ok(self.long_double(exact.to_extended())),
+            None if let Some(real) =
+                constants.and_then(|(a, b)| beyond_finite(operator, [a, b])) =>
+            {
+                self.real(real, Ty::LongDouble)
+            }
             None => self.call_library(function, vec![a, b]),
         }
     }

@@ -116,7 +116,8 @@ impl<'a> Compiler<'a> {
             (At::Bits(run, bits), _) => return Ok(self.load_bits(run, bits, ty)),
             (At::Memory(address), _) if ty == Ty::Void || ty.is_indirect() => address,
             (At::Memory(address), _) if let Some(scalar) = ty.scalar() => {
-                self.body.read(scalar, address, Order::Plain)
+                let constant = self.read_constant(&address, scalar)?;
+                constant.unwrap_or_else(|| self.body.read(scalar, address, Order::Plain))
             }
             _ => return self.address(term),
         };
@@ -176,10 +177,35 @@ impl<'a> Compiler<'a> {
         let topmost = self.shifted(raw, spare);
         let topmost = self.body.to(Type::int(64, is_signed), topmost);
         let value = self.shifted(topmost, -spare);
-        let ty = if bits.width < 32 { INT } else { ty };
+        let ty = match (ty, bits.width) {
+            (Ty::Integer(own), 33..) => Ty::Integer(Integer {
+                width: bits.width as u8,
+                ..own
+            }),
+            (_, 32) if !is_signed => UNSIGNED,
+            _ => INT,
+        };
         Operand {
             expr: self.body.to(ty.scalar().unwrap_or(U64), value),
             ty,
+        }
+    }
+
+    /// Wraps a value to the width of its type, if that is a wide bit-field's.
+    pub(super) fn within_width(&mut self, value: Operand<'a>) -> Operand<'a> {
+        match value.ty {
+            Ty::Integer(own) if own.width < own.int.bits => {
+                let raw = self.coerce(value.expr, U64);
+                self.bit_field_value(
+                    raw,
+                    BitField {
+                        start: 0,
+                        width: own.width.into(),
+                    },
+                    value.ty,
+                )
+            }
+            _ => value,
         }
     }
 

@@ -22,17 +22,11 @@ impl<'a> Compiler<'a> {
             expr: int(ty.scalar().unwrap_or(Type::I64), number as i64),
             ty,
         };
-        let size_t = self.layouts.model.word(false);
         let operand = match (tokens[0].text, &split(operands, ",")[..]) {
             ("sizeof", _) => self.type_of(operands).and_then(|ty| self.size_of(ty))?,
-            ("_Alignof", _) => {
-                let ty = self.type_of(operands)?;
-                let own = ty.qualifiers().object_alignment.map(u64::from);
-                number(
-                    own.map_or_else(|| self.measure(ty).map(|it| it.1), Ok)?,
-                    size_t,
-                )
-            }
+            ("_Alignof", _) => self
+                .type_of(operands)
+                .and_then(|ty| self.alignment_of(ty))?,
             ("__label__", _) => {
                 self.declare_labels(&tokens[1..]);
                 VOID
@@ -54,6 +48,18 @@ impl<'a> Compiler<'a> {
             (word, _) => return self.error(format!("`{word}` has the wrong operands")),
         };
         Ok(operand.into())
+    }
+
+    pub(super) fn alignment_of(&mut self, ty: Ty<'a>) -> Result<Operand<'a>> {
+        let alignment = match (ty.qualifiers().object_alignment, ty) {
+            (Some(own), _) => own.into(),
+            (None, Ty::Array(element, _)) => return self.alignment_of(*element),
+            (None, _) => self.measure(ty)?.1,
+        };
+        self.convert(
+            super::builtins::number(alignment as i64),
+            self.layouts.model.word(false),
+        )
     }
 
     fn offset_of(&mut self, ty: Tokens<'a>, path: Tokens<'a>) -> Result<Operand<'a>> {

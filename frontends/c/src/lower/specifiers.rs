@@ -1,17 +1,12 @@
-//! The specifiers of a declaration, with the records and enumerations that they define.
+//! The specifiers of a declaration.
 
 use super::Compiler;
-use super::body::int;
-use super::place::{At, Term};
 use super::scope::Symbol;
 use crate::error::Result;
-use crate::layout::{Declared, MAX_OBJECT_BYTES, Record, arrange};
-use crate::syntax::Fragment;
+use crate::layout::MAX_OBJECT_BYTES;
 use crate::syntax::outline::{past_specifier, tagged};
-use crate::syntax::token::{Class, Tokens, attributes, inside, outermost, split, text_at};
+use crate::syntax::token::{Class, Tokens, attributes, inside, outermost, text_at};
 use crate::types::*;
-use scoopc_ir::{Shape, Type};
-use std::sync::Arc;
 
 pub struct Specifiers<'a> {
     pub ty: Ty<'a>,
@@ -33,6 +28,14 @@ pub fn qualifiers_among(tokens: Tokens) -> Qualifiers {
         is_restrict: has("restrict"),
         ..Qualifiers::default()
     }
+}
+
+/// The specifiers before any that defines a record, whose attributes are the record's own.
+pub fn before_body(tokens: Tokens<'_>) -> Tokens<'_> {
+    let has_body = outermost(tokens).any(|index| tokens[index].text == "{");
+    let keyword =
+        outermost(tokens).find(|&index| matches!(tokens[index].text, "struct" | "union" | "enum"));
+    &tokens[..keyword.filter(|_| has_body).unwrap_or(tokens.len())]
 }
 
 pub fn has_attribute(tokens: Tokens, name: &str) -> bool {
@@ -222,128 +225,5 @@ impl<'a> Compiler<'a> {
             }));
         }
         Ok(align)
-    }
-
-    fn record(&mut self, specifiers: Tokens<'a>, body: Tokens<'a>) -> Result<Record<'a>> {
-        let mut declared = Vec::new();
-        let packing = Some(u64::from(specifiers[0].packing)).filter(|&it| it > 0);
-        let is_packed = has_attribute(specifiers, "packed");
-        let fields = if body.is_empty() {
-            &[]
-        } else {
-            self.parse(body, Fragment::Members)?.children
-        };
-        for field in fields
-            .iter()
-            .filter(|field| field.first().text != "_Static_assert")
-        {
-            let base = self.specifiers(field.child("type")?.tokens())?;
-            let parts = &field.children[1..];
-            let mut named = Vec::new();
-            for (index, part) in parts
-                .iter()
-                .enumerate()
-                .filter(|it| it.1.field == "declarator")
-            {
-                let width = parts.get(index + 1).and_then(|next| {
-                    next.children
-                        .first()
-                        .filter(|_| next.kind == "bitfield_clause")
-                });
-                let width = width.map(|width| self.constant(width)).transpose()?;
-                named.push((self.declarator(&base, Some(part))?, width));
-            }
-            if parts.is_empty() && matches!(base.ty.unqualified(), Ty::Record(_)) {
-                named.push((self.declarator(&base, None)?, None));
-            }
-            for (member, width) in named {
-                let (size, natural) = match member.ty {
-                    Ty::Array(element, Length::Unknown) => (0, self.measure(*element)?.1),
-                    ty => self.measure(ty)?,
-                };
-                if width.is_some_and(|width| {
-                    !member.ty.unqualified().is_integer() || width as u64 > size * 8
-                }) {
-                    return self.error("a bit-field is an integer, and no wider than its type");
-                }
-                let natural = if is_packed || has_attribute(member.tokens, "packed") {
-                    1
-                } else {
-                    natural
-                };
-                let requested = self
-                    .requested_alignment(base.tokens)?
-                    .max(self.requested_alignment(member.tokens)?);
-                let align = natural
-                    .max(requested.unwrap_or(1))
-                    .min(packing.unwrap_or(u64::MAX));
-                declared.push(Declared {
-                    name: member.name,
-                    ty: member.ty,
-                    size,
-                    align,
-                    width: width.map(|it| it as u64),
-                });
-            }
-        }
-        let is_union = specifiers[0].text == "union";
-        let (members, size, align) = arrange(
-            &declared,
-            is_union,
-            self.requested_alignment(specifiers)?.unwrap_or(1),
-        );
-        let mut parts: Vec<_> = members
-            .iter()
-            .map(|it| {
-                (
-                    it.offset as u32,
-                    it.name.to_owned(),
-                    self.layouts.shape(it.ty),
-                )
-            })
-            .collect();
-        parts.dedup_by_key(|part| part.0);
-        let (members, shape) = (
-            self.arena.alloc_slice_copy(&members),
-            Arc::new(Shape::Record(parts)),
-        );
-        Ok(Record {
-            is_union,
-            is_transparent: has_attribute(specifiers, "transparent_union"),
-            members,
-            size,
-            align,
-            shape,
-        })
-    }
-
-    fn enumeration(&mut self, body: Tokens<'a>, is_packed: bool) -> Result<Ty<'a>> {
-        let (mut next, mut least, mut greatest) = (0, 0, 0);
-        for enumerator in split(body, ",") {
-            let value = match split(enumerator, "=")[..] {
-                [_, value] => self.constant_of(value)?,
-                _ => next,
-            };
-            (next, least, greatest) =
-                (value.wrapping_add(1), least.min(value), greatest.max(value));
-            let ty = self.narrowest(Rank::Int, value.min(0), value, i32::try_from(value).is_ok());
-            let at = At::Value(int(ty.scalar().unwrap_or(Type::I32), value));
-            self.declare(text_at(enumerator, 0), Symbol::Term(Term { at, ty }));
-        }
-        Ok(self.narrowest(
-            if is_packed { Rank::Byte } else { Rank::Int },
-            least,
-            greatest,
-            false,
-        ))
-    }
-
-    fn narrowest(&self, from: Rank, least: i64, greatest: i64, is_signed: bool) -> Ty<'a> {
-        let ranks = [Rank::Byte, Rank::Short, Rank::Int, Rank::Long]
-            .into_iter()
-            .filter(|&rank| rank >= from);
-        let mut types = ranks.map(|rank| self.layouts.model.integer(rank, is_signed || least < 0));
-        let fits = |ty: &Ty| matches!(ty, Ty::Integer(it) if it.int.min() <= least.into() && it.int.max() >= greatest.into());
-        types.find(fits).unwrap_or(LONG_LONG)
     }
 }

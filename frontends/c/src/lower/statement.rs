@@ -48,7 +48,7 @@ impl<'a> Compiler<'a> {
     fn plain_statement(&mut self, node: &'a Node<'a>) -> Result<()> {
         let keyword = node.first().text;
         match node.kind {
-            "while_statement" if keyword == "switch" => self.switch(node),
+            "while_statement" if keyword == "switch" => self.scoped(|this| this.switch(node)),
             "labeled_statement" if matches!(keyword, "case" | "default") => self.case(node),
             "labeled_statement" if keyword == OPEN_MP => {
                 self.body.emit(Action::Unsupported(format!("`{OPEN_MP}`")));
@@ -62,15 +62,7 @@ impl<'a> Compiler<'a> {
                 this.body.span = node.tokens().last().unwrap_or(node.first()).span;
                 Ok(())
             }),
-            "if_statement" => {
-                let [yes, no, end] = [(); 3].map(|()| self.body.location());
-                self.test(node.child("condition")?, yes, no)?;
-                self.statement(node.child("consequence")?)?;
-                self.body.jump(end, no);
-                self.statements(node.all("alternative").flat_map(|clause| clause.children))?;
-                self.body.flow_into(end);
-                Ok(())
-            }
+            "if_statement" => self.scoped(|this| this.selection(node)),
             "while_statement" | "do_statement" | "for_statement" => {
                 self.scoped(|this| this.repetition(node))
             }
@@ -105,6 +97,18 @@ impl<'a> Compiler<'a> {
             }
             _ => Err(node.unexpected()),
         }
+    }
+
+    fn selection(&mut self, node: &'a Node<'a>) -> Result<()> {
+        let [yes, no, end] = [(); 3].map(|()| self.body.location());
+        self.test(node.child("condition")?, yes, no)?;
+        self.scoped(|this| this.statements(node.get("consequence")))?;
+        self.body.jump(end, no);
+        self.scoped(|this| {
+            this.statements(node.all("alternative").flat_map(|clause| clause.children))
+        })?;
+        self.body.flow_into(end);
+        Ok(())
     }
 
     /// Branches on a whole condition, whose temporaries end either way.

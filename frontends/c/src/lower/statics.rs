@@ -5,6 +5,7 @@ use super::names::Declared;
 use super::place::{At, Term};
 use super::{Compiler, Pending};
 use crate::error::{Fault, Result};
+use crate::layout::{MAX_OBJECT_BYTES, Member};
 use crate::syntax::{Node, literal};
 use crate::types::*;
 use scoopc_ir::*;
@@ -15,6 +16,8 @@ const U8: Type = Type::int(8, false);
 /// The name of a block that holds a number too wide for the IR.
 pub const CONSTANT: &str = "a constant";
 
+/// An offset, and the value there.
+type Stored = (u32, Type, Value);
 type Contents = BTreeMap<u32, (Type, Value)>;
 
 impl<'a> Compiler<'a> {
@@ -76,7 +79,7 @@ impl<'a> Compiler<'a> {
         }
         let bytes = self.measure(ty)?.0;
         if let Storage::Static { size, .. } = &mut self.program.blocks[block].storage {
-            *size = bytes as u32;
+            *size = (*size).max(bytes as u32);
         }
         Ok(Term { at, ty })
     }
@@ -88,14 +91,18 @@ impl<'a> Compiler<'a> {
         ty: Ty<'a>,
         node: &'a Node<'a>,
     ) -> Result<Ty<'a>> {
+        let outer = std::mem::replace(&mut self.body.is_in_initial_value, true);
+        let mut end = 0;
         let evaluated = self.detached(|this| {
             let (ty, entries) = this.initializer(ty, node)?;
+            end = this.end_of(&entries)?;
             let mut contents = Contents::new();
             entries
                 .into_iter()
                 .try_for_each(|entry| this.enter(entry, &mut contents))?;
             Ok((ty, contents))
         });
+        self.body.is_in_initial_value = outer;
         let (ty, contents) = match evaluated {
             Err(
                 fault @ Fault {
@@ -112,7 +119,8 @@ impl<'a> Compiler<'a> {
             }
             other => other?,
         };
-        if let Storage::Static { initial, .. } = &mut self.program.blocks[block].storage {
+        if let Storage::Static { initial, size, .. } = &mut self.program.blocks[block].storage {
+            *size = (*size).max(end);
             let values = contents
                 .into_iter()
                 .filter(|entry| entry.1.1 != Value::Bits(0));
@@ -121,6 +129,78 @@ impl<'a> Compiler<'a> {
                 .collect();
         }
         Ok(ty)
+    }
+
+    /// Where the last entry ends. In a flexible array member, that is past the end of the record.
+    fn end_of(&mut self, entries: &[Entry<'a>]) -> Result<u32> {
+        let ends = entries.iter().map(|(part, _)| match part.bits {
+            Some(bits) => part.offset + u64::from(bits.start + bits.width).div_ceil(8),
+            None => part
+                .offset
+                .saturating_add(self.layouts.measure(part.ty).map_or(0, |it| it.0)),
+        });
+        let end = ends.max().unwrap_or(0);
+        if end > MAX_OBJECT_BYTES {
+            return self.unsupported("an object of more than 1 GiB");
+        }
+        Ok(end as u32)
+    }
+
+    /// What an object that never changes holds, if the address is in one.
+    fn constant_contents(&mut self, address: &Value) -> Result<Option<&[Stored]>> {
+        let Some(block) = address.object().map(BlockId::from_u32) else {
+            return Ok(None);
+        };
+        let Block {
+            name,
+            storage: Storage::Static { read_only, .. },
+            ..
+        } = &self.program.blocks[block]
+        else {
+            return Ok(None);
+        };
+        if !(*read_only || name == super::expression::LITERAL) {
+            return Ok(None);
+        }
+        let waiting = self
+            .pending
+            .iter()
+            .position(|it| matches!(it, Pending::Value(own, ..) if *own == block));
+        if let Some(Pending::Value(_, unit, ty, node)) =
+            waiting.map(|index| self.pending.remove(index))
+        {
+            self.at_file_scope(unit, |this| this.set_initial_value(block, ty, node))?;
+        }
+        Ok(match &self.program.blocks[block].storage {
+            Storage::Static { initial, .. } => Some(initial),
+            _ => None,
+        })
+    }
+
+    /// GCC lets an initial value read a `const` object.
+    pub(super) fn read_constant(&mut self, address: &Expr, ty: Type) -> Result<Option<Expr>> {
+        let Some(address) = address.constant().filter(|_| self.body.is_in_initial_value) else {
+            return Ok(None);
+        };
+        let size = self.program.size_of(ty);
+        let Some(contents) = self.constant_contents(address)? else {
+            return Ok(None);
+        };
+        let start = address.bits() as u32;
+        let found = contents
+            .iter()
+            .rfind(|it| it.0 < start.saturating_add(size))
+            .cloned();
+        Ok(match found {
+            Some((offset, own, value)) if offset + self.program.size_of(own) > start => {
+                match (own, ty) {
+                    _ if offset != start || self.program.size_of(own) != size => None,
+                    (Type::Int(_), Type::Int(_)) => Some(self.body.to(ty, Expr::Const(own, value))),
+                    _ => (own == ty).then_some(Expr::Const(ty, value)),
+                }
+            }
+            _ => Some(Expr::zero(ty)),
+        })
     }
 
     fn enter(&mut self, (part, value): Entry<'a>, contents: &mut Contents) -> Result<()> {
@@ -148,7 +228,7 @@ impl<'a> Compiler<'a> {
             return self.unsupported("an initial value that is not a constant");
         };
         if part.ty.scalar().is_none() {
-            return self.enter_copy(&value, start, contents);
+            return self.enter_copy(&value, &part, contents);
         }
         let Some(bits) = part.bits else {
             contents.insert(start, (ty, value));
@@ -168,28 +248,24 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    /// A record's value is a compound literal, which is a static object of its own.
-    fn enter_copy(&mut self, address: &Value, start: u32, contents: &mut Contents) -> Result<()> {
-        let source = address
-            .object()
-            .map(|object| &self.program.blocks[BlockId::from_u32(object)]);
-        match source {
-            Some(Block {
-                name,
-                storage: Storage::Static { initial, .. },
-                ..
-            }) if (name == super::expression::LITERAL || name == CONSTANT)
-                && address.bits() == 0 =>
-            {
-                contents.extend(
-                    initial
-                        .iter()
-                        .map(|(offset, ty, value)| (start + offset, (*ty, value.clone()))),
-                );
-                Ok(())
-            }
-            _ => self.unsupported("an initial value that is not a constant"),
-        }
+    /// A value that is no scalar is the address of another object.
+    fn enter_copy(
+        &mut self,
+        address: &Value,
+        part: &Member<'a>,
+        contents: &mut Contents,
+    ) -> Result<()> {
+        let (from, size) = (address.bits() as u32, self.measure(part.ty)?.0 as u32);
+        let Some(source) = self.constant_contents(address)? else {
+            return self.unsupported("an initial value that is not a constant");
+        };
+        let inside = source.iter().filter(|it| it.0.wrapping_sub(from) < size);
+        contents.extend(
+            inside.map(|(offset, ty, value)| {
+                (part.offset as u32 + offset - from, (*ty, value.clone()))
+            }),
+        );
+        Ok(())
     }
 
     /// The bytes of adjacent string literals, without the final zero.

@@ -22,6 +22,19 @@ impl<'a> Compiler<'a> {
         Some(first.ty.plain()).filter(|it| it.scalar().is_some())
     }
 
+    /// The scalar of another type that has the same bytes.
+    pub(super) fn reinterpret(&mut self, value: Operand<'a>, ty: Ty<'a>) -> Result<Operand<'a>> {
+        let at = At::Memory(self.place_for_result(value.ty)?);
+        self.store(
+            &Term {
+                at: at.clone(),
+                ty: value.ty,
+            },
+            value,
+        )?;
+        self.load(Term { at, ty })
+    }
+
     /// A union that holds the value in the member of its type.
     pub(super) fn cast_to_union(&mut self, value: Operand<'a>, ty: Ty<'a>) -> Result<Operand<'a>> {
         self.complete(ty)?;

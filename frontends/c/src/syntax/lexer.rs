@@ -81,7 +81,10 @@ pub fn tokenize<'a>(
             token.span,
             format!("this `{}` is never closed", token.text),
         )),
-        None => Ok(tokens),
+        None => {
+            super::new_keywords::respell(&mut tokens);
+            Ok(tokens)
+        }
     }
 }
 
@@ -179,7 +182,10 @@ impl<'a> Lexer<'a, '_> {
 
     fn token(&mut self, rest: &'a str) -> Result<Token<'a>> {
         let (span, bytes) = (self.place(), rest.as_bytes());
-        let word = bytes.iter().take_while(|&&byte| is_in_name(byte)).count();
+        // The preprocessor writes a letter beyond ASCII as an escape.
+        let goes_on =
+            |&at: &usize| is_in_name(bytes[at]) || matches!(bytes[at..], [b'\\', b'u' | b'U', ..]);
+        let word = (0..bytes.len()).take_while(goes_on).count();
         let (length, class) = match (bytes, bytes.get(word)) {
             ([b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..], _) => {
                 (number_length(bytes), Class::Number)

@@ -3,6 +3,7 @@
 pub mod assembly;
 mod lexer;
 pub mod literal;
+mod new_keywords;
 pub mod old_style;
 pub mod outline;
 mod skeleton;

@@ -148,6 +148,7 @@ impl<'a> Writer<'a, '_> {
                     .count();
                 self.write("0", index..index + count)
             }
+            Class::Special if token.text == "_Alignof" && next != "(" => self.write("sizeof", one),
             Class::Special => {
                 let operands = tokens[index..]
                     .iter()

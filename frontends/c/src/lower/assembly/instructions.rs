@@ -45,6 +45,7 @@ impl<'a> Compiler<'a> {
         } = instruction;
         match (mnemonic, &instruction.arguments[..], is_locked) {
             ("nop" | "pause", [], false) => {}
+            (_, [_], false) if mnemonic.starts_with("prefetch") => {}
             ("mfence" | "lfence" | "sfence", [], false) => self.x86_fence(mnemonic),
             ("addl" | "addq" | "orl" | "orq", [Argument::Immediate(0), Argument::Stack], true) => {
                 machine.flags = Flags::default();
@@ -90,6 +91,31 @@ impl<'a> Compiler<'a> {
             _ => self.sized_instruction(machine, instruction)?,
         }
         Ok(())
+    }
+
+    /// Code that stores back what it expects in `rdx:rax` only loads, whatever those hold at first.
+    pub(super) fn prepare_wide_load(&mut self, machine: &mut Machine<'a>, code: &[Instruction]) {
+        let copies = |from, to| {
+            let arguments = [Argument::Register(from, 8), Argument::Register(to, 8)];
+            code.iter()
+                .any(|it| it.mnemonic.starts_with("mov") && it.arguments == arguments)
+        };
+        if matches!(code, [_, _, last] if last.mnemonic == "cmpxchg16b")
+            && copies('a', 'b')
+            && copies('d', 'c')
+        {
+            for letter in ['a', 'd'] {
+                let (index, expr) = (machine.register(Some(letter)), Expr::zero(Type::I64));
+                self.set_register(
+                    machine,
+                    index,
+                    Operand {
+                        expr,
+                        ty: LONG_LONG,
+                    },
+                );
+            }
+        }
     }
 
     fn sized_instruction(

@@ -221,6 +221,13 @@ impl<'a> Compiler<'a> {
             .map(|base| &register.values[base..]);
         match values {
             Some([only]) if only.ty == ty => Ok(only.clone()),
+            Some([only])
+                if self.bytes_of(only.ty) == bytes
+                    && bytes > 0
+                    && !(is_exact(ty) && is_exact(only.ty)) =>
+            {
+                self.reinterpret(only.clone(), ty)
+            }
             Some([base, parts @ ..]) if is_exact(ty) && is_exact(base.ty) => {
                 let mut whole =
                     self.convert(base.clone(), if ty == Ty::Bool { BYTE } else { ty })?;

@@ -110,6 +110,9 @@ impl<'a> Compiler<'a> {
             self.bind_input(&mut machine, &operand)?;
         }
         self.body.span = span;
+        if outputs.iter().all(|it| it.0.flag().is_none()) {
+            self.prepare_wide_load(&mut machine, &code);
+        }
         for instruction in &code {
             self.instruction(&mut machine, instruction)?;
         }
@@ -187,7 +190,9 @@ impl<'a> Compiler<'a> {
         let ty = value.ty;
         let site = match (tied, self.exact(value.clone())) {
             (None, Expr::Const(Type::Int(_), Value::Bits(number)))
-                if operand.constraint.contains(['i', 'n', 'e', 'g', 'I', 'J']) =>
+                if operand
+                    .constraint
+                    .contains(['i', 'n', 'e', 'g', 'I', 'J', 'Z']) =>
             {
                 Site::Immediate(number)
             }
