@@ -9,6 +9,10 @@ use scoopc_simplify::{local::clean, splice::splice};
 /// In locations: of one procedure, and of all that inlining has made.
 const MAX_PROC_SIZE: usize = 30_000;
 const MAX_TOTAL_SIZE: usize = 200_000;
+/// A function of the library is heavy if it has more than the first, with all that it calls. Such
+/// functions stay calls if their copies would have more than the second.
+const HEAVY_SIZE: usize = 250;
+const MAX_HEAVY_TOTAL: usize = 8_000;
 
 /// The function whose address the expression is.
 pub fn function_of(program: &Program, expr: &Expr) -> Option<BlockId> {
@@ -45,6 +49,7 @@ pub struct Inliner<'p> {
     /// They choose a callee by a function's address, so their calls wait for propagation.
     dispatchers: EntitySet<ProcId>,
     calls: Components,
+    stays_call: EntitySet<ProcId>,
     total_size: usize,
 }
 
@@ -70,6 +75,32 @@ pub fn renew_blocks<'l>(locations: impl Iterator<Item = &'l mut Location>, progr
     }
 }
 
+/// The heavy functions of the library, unless the program has few calls of them.
+fn too_heavy(program: &Program, calls: &Components, dispatchers: &EntitySet<ProcId>) -> EntitySet<ProcId> {
+    let (mut sizes, mut heavy, mut total) = (SecondaryMap::<ProcId, usize>::new(), EntitySet::new(), 0_usize);
+    for &id in calls.callees_first().iter().filter(|&&id| !dispatchers.contains(id)) {
+        let proc = &program.procs[id];
+        let callees = proc.locations.values().filter_map(callee);
+        if proc.routine.is_some() || id == program.entry {
+            let heavy_sizes = callees.filter(|&it| heavy.contains(it)).map(|it| sizes[it]);
+            total = heavy_sizes.fold(total, usize::saturating_add);
+            continue;
+        }
+        sizes[id] = callees.map(|it| sizes[it]).fold(proc.locations.len(), usize::saturating_add);
+        // A thread's function is only known where its start is inlined.
+        let spawns = |action: &Action| matches!(action, Action::Thread(ThreadAction::Spawn { .. }));
+        if proc.edges().any(|(_, edge)| spawns(&edge.action)) {
+            sizes[id] = 0;
+        } else if sizes[id] > HEAVY_SIZE {
+            heavy.insert(id);
+        }
+    }
+    if total <= MAX_HEAVY_TOTAL {
+        heavy.clear();
+    }
+    heavy
+}
+
 impl<'p> Inliner<'p> {
     pub fn new(original: &'p Program) -> Inliner<'p> {
         let mut dispatchers = EntitySet::new();
@@ -84,10 +115,12 @@ impl<'p> Inliner<'p> {
         }
         let is_inlined_at_once =
             |call: &Invocation| !call.is_spawn && !dispatchers.contains(call.site.proc);
+        let calls = CallGraph::filtered(original, is_inlined_at_once).components();
         Inliner {
             original,
+            stays_call: too_heavy(original, &calls, &dispatchers),
             templates: original.procs.values().map(|_| None).collect(),
-            calls: CallGraph::filtered(original, is_inlined_at_once).components(),
+            calls,
             dispatchers,
             total_size: 0,
         }
@@ -150,7 +183,7 @@ impl<'p> Inliner<'p> {
             let Some(callee) = callee(location) else {
                 continue;
             };
-            if is_postponed[loc] || self.calls.is_recursive(callee) {
+            if is_postponed[loc] || self.calls.is_recursive(callee) || self.stays_call.contains(callee) {
                 continue;
             }
             let before = proc.locations.len();
