@@ -4,12 +4,14 @@
 //! - `-- run: ARGUMENTS`, then a `-- out: LINE` for each line of output. A `-- in: LINE` is a
 //!   line of the console's input, and `-- exit: N` a status other than 0.
 //! - `-- check: ARGUMENTS => safe`, or `unknown`, `error` or the kind of violation.
-//! - After either, `-- says: TEXT` is a part of the report or the diagnostic.
+//! - `// native: ARGUMENTS` is a run that prints what the program does when `cc` has compiled it.
+//! - After each, `-- says: TEXT` is a part of the report or the diagnostic.
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use tempfile::TempDir;
 
 #[derive(Default)]
 struct Expectation {
@@ -18,6 +20,7 @@ struct Expectation {
     input: String,
     output: String,
     verdict: String,
+    is_like_native: bool,
     status: i32,
     phrases: Vec<String>,
 }
@@ -34,6 +37,12 @@ fn expectations(source: &str) -> Vec<Expectation> {
             ("run", _) => all.push(Expectation {
                 command: "run",
                 arguments: value,
+                ..Expectation::default()
+            }),
+            ("native", _) => all.push(Expectation {
+                command: "run",
+                arguments: value,
+                is_like_native: true,
                 ..Expectation::default()
             }),
             ("check", _) => {
@@ -61,7 +70,25 @@ fn expectations(source: &str) -> Vec<Expectation> {
     all
 }
 
-fn hold_to(path: &Path, expected: &Expectation) -> Result<(), Failed> {
+/// It runs in a folder of its own, and must end with status 0.
+fn native_output(path: &Path, arguments: &str) -> Result<String, Failed> {
+    let (folder, words) = (TempDir::new()?, shell_words::split(arguments)?);
+    let mut parts = words.splitn(2, |word| word == "--");
+    let binary = folder.path().join("a.out");
+    let mut cc = Command::new("cc");
+    cc.args(["-w", "-pthread", "-o"]).args([&binary, path]).arg("-lm");
+    cc.args(parts.next().unwrap_or_default());
+    cc.status()?.success().then_some(()).ok_or("cc fails")?;
+    let mut program = Command::new(binary);
+    let ran = program.args(parts.next().unwrap_or_default()).current_dir(&folder).output()?;
+    ran.status.success().then_some(()).ok_or(format!("natively: {ran:?}"))?;
+    Ok(String::from_utf8(ran.stdout)?)
+}
+
+fn hold_to(path: &Path, mut expected: Expectation) -> Result<(), Failed> {
+    if expected.is_like_native {
+        expected.output = native_output(path, &expected.arguments)?;
+    }
     let mut child = Command::new(env!("CARGO_BIN_EXE_scoopc"))
         .arg(expected.command)
         .arg(path)
@@ -119,7 +146,7 @@ fn hold_to(path: &Path, expected: &Expectation) -> Result<(), Failed> {
 fn test(path: &Path) -> Result<(), Failed> {
     let all = expectations(&String::from_utf8_lossy(&std::fs::read(path)?));
     all.first().ok_or("the file expects nothing")?;
-    all.iter().try_for_each(|expected| hold_to(path, expected))
+    all.into_iter().try_for_each(|expected| hold_to(path, expected))
 }
 
 fn entries(folder: PathBuf) -> impl Iterator<Item = PathBuf> {

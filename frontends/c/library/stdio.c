@@ -89,6 +89,9 @@ static void put_integer(struct sink *sink, va_list *rest, int size, int code, in
   }
 }
 
+/* No proof depends on what the console shows. */
+static const char *last_error_text(void) { return __scoopc_is_proof() ? "" : __scoopc_if_used(__errno_location, strerror(last_error), "an error"); }
+
 static int format_into(struct sink *sink, const char *format, va_list rest) {
   static const char flags[] = "-+ #0'";
   for (; *format; format++) {
@@ -106,8 +109,9 @@ static int format_into(struct sink *sink, const char *format, va_list rest) {
     code |= *format;
     if (*format == 's' && size == sizeof(int)) {
       put_string(sink, __builtin_va_arg(rest, char *), code, width, precision);
-    } else if (*format == 'm' && (sink->is_console || __scoopc_uses(strerror))) {
-      put_string(sink, __scoopc_if_used(strerror, strerror(last_error), "an error"), code, width, precision);
+    } else if (*format == 'm') {
+      if (__scoopc_is_proof() && !sink->is_console) __scoopc_unsupported("`%m` in a format");
+      put_string(sink, last_error_text(), code, width, precision);
     } else if (*format == 'p' && sink->is_console) {
       put_string(sink, __builtin_va_arg(rest, void *) ? "0x1000" : "(nil)", code, width, -1);
     } else if (*format == 'p') {
@@ -168,7 +172,7 @@ int fputs(const char *text, void *stream) {
 }
 int puts(const char *text) { __builtin_printf("%s\n", text); return 1; }
 void perror(const char *text) {
-  __builtin_fprintf(stderr, "%s%s%s\n", text ? text : "", text && *text ? ": " : "", __scoopc_if_used(strerror, strerror(last_error), "an error"));
+  __builtin_fprintf(stderr, "%s%s%s\n", text ? text : "", text && *text ? ": " : "", (__errno_location(), last_error_text()));
 }
 int fflush(void *stream) { return __scoopc_if_used(__scoopc_stream, stream && is_console(stream) ? 0 : __scoopc_flush(stream)); }
 int setvbuf(void *stream, char *buffer, int mode, size_t size) { return __scoopc_if_used(__scoopc_stream, __scoopc_set_buffering(stream, mode)); }

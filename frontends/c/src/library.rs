@@ -17,7 +17,7 @@ pub const CORE: &str = sources!("":
 
 /// The rest. It includes the system's headers, and is preprocessed once a program needs it.
 pub const SYSTEM: &str = sources!("system/":
-    "headers.h" "tasks.c" "signals.c" "waits.c" "named_semaphores.c" "descriptors.c" "channels.c" "files.c"
+    "headers.h" "tasks.c" "signals.c" "waits.c" "timers.c" "named_semaphores.c" "descriptors.c" "channels.c" "files.c"
     "sockets.c" "addresses.c" "poll.c" "streams.c" "mappings.c" "process.c" "options.c"
     "errors.c" "calendar.c" "math.c" "text.c"
 );

@@ -116,8 +116,9 @@ int pipe2(int descriptors[2], int flags) {
 }
 int pipe(int descriptors[2]) { return pipe2(descriptors, 0); }
 
+static struct file *new_counter(int flags) { return new_file(COUNTER, O_RDWR | flags); }
 int eventfd(unsigned count, int flags) {
-  struct file *file = new_file(COUNTER, O_RDWR | (flags & ~EFD_SEMAPHORE));
+  struct file *file = new_counter(flags & ~EFD_SEMAPHORE);
   file->count = count;
   file->counts_down = flags & EFD_SEMAPHORE;
   return install(file, 0);

@@ -14,9 +14,10 @@ struct file {
   /* A pipe or a socket. */
   struct channel *in, *out;
   struct socket *socket;
-  /* An `eventfd`. */
+  /* An `eventfd` or a `timerfd`. */
   unsigned long long count;
   _Bool counts_down;
+  struct timer *timer;
   /* An `epoll`, and how often such a one could have seen a change here. */
   struct interest *interests;
   unsigned changes;
@@ -25,8 +26,6 @@ struct file {
 static struct file console = {CONSOLE, O_RDWR, .descriptors = 3};
 static struct file *files[MAX_DESCRIPTORS] = {&console, &console, &console};
 static _Bool closes_on_exec[MAX_DESCRIPTORS];
-
-#define NOTE_CHANGE(subject) IF_USED(epoll_ctl, (subject)->changes++)
 
 /* A function that can lead the standard streams elsewhere, or act in a call that prints, calls this. Then
    they are streams like any other. */
@@ -66,6 +65,7 @@ static void release_descriptor(int descriptor) {
   files[descriptor] = 0;
   if (!file || --file->descriptors > 0) return;
   IF_USED(new_channel, close_channels(file, SHUT_RDWR));
+  IF_USED(timerfd_create, file->timer ? file->timer->setting = 0 : 0);
   IF_USED(new_socket, file->socket ? close_socket(file) : 0);
 }
 
@@ -156,7 +156,7 @@ ssize_t read(int descriptor, void *bytes, size_t size) {
   case FOLDER: return FAIL(EISDIR);
   case PIPE: return IF_USED(new_channel, receive(file, bytes, size, 0, 0));
   case SOCKET: return IF_USED(new_socket, recv(descriptor, bytes, size, 0));
-  case COUNTER: return IF_USED(eventfd, read_counter(file, bytes, size));
+  case COUNTER: return IF_USED(new_counter, read_counter(file, bytes, size));
   default: return FAIL(EINVAL);
   }
 }
@@ -173,7 +173,7 @@ ssize_t write(int descriptor, const void *bytes, size_t size) {
   case REGULAR: return IF_USED(new_node, write_node(file, bytes, size, -1));
   case PIPE: return IF_USED(new_channel, transmit(file, file->out, bytes, size, 0));
   case SOCKET: return IF_USED(new_socket, send(descriptor, bytes, size, 0));
-  case COUNTER: return IF_USED(eventfd, write_counter(file, bytes, size));
+  case COUNTER: return file->timer ? FAIL(EINVAL) : IF_USED(eventfd, write_counter(file, bytes, size));
   default: return FAIL(EINVAL);
   }
 }

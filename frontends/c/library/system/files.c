@@ -286,7 +286,11 @@ int utimes(const char *path, const struct timeval times[2]) { return access(path
 int utime(const char *path, const void *times) { return access(path, F_OK); }
 int fchmod(int descriptor, mode_t mode) { return look_at(descriptor); }
 int fchown(int descriptor, uid_t user, gid_t group) { return look_at(descriptor); }
+int utimensat(int folder, const char *path, const struct timespec times[2], int flags) { return access(path, F_OK); }
 int futimens(int descriptor, const struct timespec times[2]) { return look_at(descriptor); }
+dev_t gnu_dev_makedev(unsigned major, unsigned minor) {
+  return (major & 0xfffull) << 8 | (major & ~0xfffull) << 32 | (minor & 0xff) | (minor & ~0xffull) << 12;
+}
 mode_t umask(mode_t mask) { return 022; }
 long pathconf(const char *path, int name) { return name == _PC_NAME_MAX ? NAME_MAX : name == _PC_PATH_MAX ? PATH_MAX : FAIL(EINVAL); }
 
@@ -360,5 +364,17 @@ DIR *opendir(const char *path) {
   return listing;
 }
 struct dirent *readdir(DIR *listing) { return listing->position < listing->count ? &listing->items[listing->position++] : 0; }
+int alphasort(const struct dirent **a, const struct dirent **b) { return strcmp((*a)->d_name, (*b)->d_name); }
+int scandir(const char *path, struct dirent ***items, int (*is_wanted)(const struct dirent *),
+            int (*compare)(const struct dirent **, const struct dirent **)) {
+  DIR *listing = opendir(path);
+  if (!listing) return -1;
+  int count = 0;
+  *items = malloc(listing->count * sizeof **items);
+  for (struct dirent *item; (item = readdir(listing));)
+    if (!is_wanted || is_wanted(item)) (*items)[count++] = memcpy(malloc(sizeof *item), item, sizeof *item);
+  if (compare) qsort(*items, count, sizeof **items, (void *)compare);
+  return closedir(listing), count;
+}
 void rewinddir(DIR *listing) { listing->position = 0; }
 int closedir(DIR *listing) { return free(listing->items), free(listing), 0; }

@@ -27,6 +27,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <sys/timerfd.h>
 #include <sys/uio.h>
 #include <sys/un.h>
 #include <sys/utsname.h>
@@ -46,6 +47,9 @@
 #define OPTIONAL(last, type) ({ va_list rest_; va_start(rest_, last); va_arg(rest_, type); })
 
 typedef unsigned long long signal_set;
+
+/* An `epoll` can wait for edges, which are told by counting. */
+#define NOTE_CHANGE(subject) IF_USED(epoll_ctl, (subject)->changes++)
 
 #define SECOND 1000000000ll
 #define NEVER 0x7fffffffffffffffll

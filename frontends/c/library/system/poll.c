@@ -3,7 +3,7 @@
 /* In an atomic region. The bits of `poll` are those of `epoll`. */
 static int events_of(struct file *file) {
   int events = 0;
-  if (file->kind == COUNTER) return (file->count ? POLLIN : 0) | POLLOUT;
+  if (file->kind == COUNTER) return (file->count ? POLLIN : 0) | (file->timer ? 0 : POLLOUT);
   if (file->kind == EPOLL) return IF_USED(epoll_ctl, has_events(file)) ? POLLIN : 0;
   if (file->kind != PIPE && file->kind != SOCKET) return POLLIN | POLLOUT;
   if (file->socket && file->socket->is_listening) return can_accept(file) ? POLLIN : 0;
@@ -23,7 +23,7 @@ static int wanted_events(struct file *file, int wanted, _Bool outside_is_silent)
   return events & (wanted | POLLERR | POLLHUP);
 }
 
-/* Waits as AWAIT does. Where no peer outside can be silent, the input costs nothing. */
+/* As AWAIT, for so many nanoseconds, or for ever if they are negative. */
 #define AWAIT_EVENTS(is_ready, time)                                                                    \
   ({                                                                                                    \
     long long deadline_ = (time) < 0 ? NEVER : deadline_after(time);                                    \

@@ -58,11 +58,16 @@ char *bindtextdomain(const char *domain, const char *folder) { return (char *)fo
 /* Processors */
 
 int get_nprocs(void) {
-  if (__scoopc_is_proof()) return __scoopc_any(1, 8192, "the number of processors");
-  return __scoopc_rarely("whether there is only one processor") ? 1 : 4;
+  static int count;
+  BEGIN;
+  if (!count && __scoopc_is_proof()) count = __scoopc_any(1, 8192, "the number of processors");
+  if (!count) count = __scoopc_rarely("whether there is only one processor") ? 1 : 4;
+  int known = count;
+  END;
+  return known;
 }
 int get_nprocs_conf(void) { return get_nprocs(); }
-int sched_getcpu(void) { return __scoopc_any(0, 3, "the processor that the thread is on"); }
+int sched_getcpu(void) { return __scoopc_any(0, 8191, "the processor that the thread is on") % get_nprocs(); }
 int sched_getaffinity(pid_t process, size_t size, cpu_set_t *processors) {
   memset(processors, 0, size);
   for (int processor = MIN(get_nprocs(), 8 * size); processor-- > 0;) CPU_SET_S(processor, size, processors);
@@ -113,6 +118,11 @@ int uname(struct utsname *system) {
   *system = (struct utsname){"Linux", "localhost", "6.1.0", "#1", "x86_64"};
   return 0;
 }
+#define SPELLING(word) #word
+#define TEXT_OF(macro) SPELLING(macro)
+const char *gnu_get_libc_version(void) {
+  return TEXT_OF(__GLIBC__) "." TEXT_OF(__GLIBC_MINOR__);
+}
 int getrlimit(__rlimit_resource_t resource, struct rlimit *limit) {
   __scoopc_assume("The limits on resources are the usual ones.");
   rlim_t usual = resource == RLIMIT_STACK ? 8 << 20 : resource == RLIMIT_NOFILE ? MAX_DESCRIPTORS : RLIM_INFINITY;
@@ -141,6 +151,7 @@ pid_t gettid(void) { return getpid() + pthread_self() - 1; }
 struct passwd *getpwuid(uid_t user) { NO_PROOF("the list of users"); return 0; }
 struct passwd *getpwnam(const char *name) { return getpwuid(0); }
 struct passwd *getpwent(void) { return getpwuid(0); }
+int getpwuid_r(uid_t user, struct passwd *entry, char *texts, size_t size, struct passwd **found) { return *found = getpwuid(user), 0; }
 void setpwent(void) {}
 void endpwent(void) {}
 
@@ -167,6 +178,11 @@ long syscall(long number, ...) {
   NO_PROOF("this system call");
   return FAIL(ENOSYS);
 }
+
+/* The program is linked once and for all. */
+void *dlopen(const char *path, int flags) { NO_PROOF("a library that is loaded at run time"); return 0; }
+void *dlsym(void *library, const char *name) { return dlopen(0, 0); }
+char *dlerror(void) { return "no library can be loaded"; }
 
 int backtrace(void **places, int most) { return 0; }
 char **backtrace_symbols(void *const *places, int count) { return calloc(count + 1, sizeof(char *)); }

@@ -178,7 +178,7 @@ void __scoopc_restore_signal_mask(struct __jmp_buf_tag *place) {
 
 /* A program that sends none waits for its user, who is in no hurry. Gives that signal, or 0. */
 static int signal_from_outside(signal_set wanted) {
-  if (__scoopc_uses(pthread_kill, signal_process, setitimer) || !(wanted & FROM_OUTSIDE)) return 0;
+  if (__scoopc_uses(pthread_kill, signal_process, setitimer, timer_create) || !(wanted & FROM_OUTSIDE)) return 0;
   sleep(10);
   if ((wanted & FROM_OUTSIDE) != FROM_OUTSIDE) return ffsll(wanted & FROM_OUTSIDE);
   return __scoopc_rarely("whether the signal from outside is SIGTERM") ? SIGTERM : SIGINT;
@@ -220,46 +220,3 @@ static int suspend(signal_set mask) {
 }
 int sigsuspend(const sigset_t *set) { return suspend(BITS(set)); }
 int pause(void) { return suspend(ATOMICALLY(__scoopc_own_task()->blocked)); }
-
-/* The alarm. Each setting has a thread, which ends when it finds another setting. */
-
-static struct alarm { long long delay, interval, start; } *alarm_setting;
-
-static void *timer(struct alarm *setting) {
-  for (long long delay = setting->delay; delay;) {
-    __scoopc_sleep(delay);
-    BEGIN;
-    _Bool is_set = alarm_setting == setting;
-    if (is_set) post_signal(0, SIGALRM, SI_KERNEL, (union sigval){0});
-    delay = is_set ? setting->interval : 0;
-    if (is_set && !delay) alarm_setting = 0;
-    END;
-  }
-  return 0;
-}
-static struct timeval timeval_of(long long time) { return (struct timeval){time / SECOND, time % SECOND / 1000}; }
-static long long nanoseconds_in(const struct timeval *time) { return nanoseconds_of(&(struct timespec){time->tv_sec, time->tv_usec * 1000}); }
-
-int setitimer(int which, const struct itimerval *new, struct itimerval *old) {
-  if (which != ITIMER_REAL) __scoopc_unsupported("a timer of processor time");
-  allow_signals_anywhere();
-  long long now = __scoopc_is_proof() ? 0 : __scoopc_now();
-  struct alarm *setting = nanoseconds_in(&new->it_value) ? NEW(struct alarm) : 0;
-  if (setting) *setting = (struct alarm){nanoseconds_in(&new->it_value), nanoseconds_in(&new->it_interval), now};
-  BEGIN;
-  struct alarm *before = alarm_setting;
-  alarm_setting = setting;
-  END;
-  if (setting) __scoopc_spawn(timer, setting);
-  if (old) *old = (struct itimerval){0};
-  if (old && before) {
-    long long passed = __scoopc_is_proof() ? __scoopc_any(0, NEVER, "the time since the alarm was set") : now - before->start;
-    *old = (struct itimerval){timeval_of(before->interval), timeval_of(passed < before->delay ? before->delay - passed : 1000)};
-  }
-  return 0;
-}
-unsigned alarm(unsigned seconds) {
-  struct itimerval setting = {.it_value = {seconds}};
-  setitimer(ITIMER_REAL, &setting, &setting);
-  return setting.it_value.tv_sec + (setting.it_value.tv_usec > 0);
-}
