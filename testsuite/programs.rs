@@ -76,12 +76,20 @@ fn native_output(path: &Path, arguments: &str) -> Result<String, Failed> {
     let mut parts = words.splitn(2, |word| word == "--");
     let binary = folder.path().join("a.out");
     let mut cc = Command::new("cc");
-    cc.args(["-w", "-pthread", "-o"]).args([&binary, path]).arg("-lm");
+    cc.args(["-w", "-pthread", "-o"])
+        .args([&binary, path])
+        .arg("-lm");
     cc.args(parts.next().unwrap_or_default());
     cc.status()?.success().then_some(()).ok_or("cc fails")?;
     let mut program = Command::new(binary);
-    let ran = program.args(parts.next().unwrap_or_default()).current_dir(&folder).output()?;
-    ran.status.success().then_some(()).ok_or(format!("natively: {ran:?}"))?;
+    let ran = program
+        .args(parts.next().unwrap_or_default())
+        .current_dir(&folder)
+        .output()?;
+    ran.status
+        .success()
+        .then_some(())
+        .ok_or(format!("natively: {ran:?}"))?;
     Ok(String::from_utf8(ran.stdout)?)
 }
 
@@ -146,7 +154,8 @@ fn hold_to(path: &Path, mut expected: Expectation) -> Result<(), Failed> {
 fn test(path: &Path) -> Result<(), Failed> {
     let all = expectations(&String::from_utf8_lossy(&std::fs::read(path)?));
     all.first().ok_or("the file expects nothing")?;
-    all.into_iter().try_for_each(|expected| hold_to(path, expected))
+    all.into_iter()
+        .try_for_each(|expected| hold_to(path, expected))
 }
 
 fn entries(folder: PathBuf) -> impl Iterator<Item = PathBuf> {

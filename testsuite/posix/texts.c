@@ -26,7 +26,8 @@ int main(int count, char **words) {
   int found = sscanf(" -0x1f,017 1.5e2abc-d", "%i,%o %f%[a-c]%n", &a, &b, &real, word, &taken);
   printf("%d %d %d %g %s %d %d\n", found, a, b, real, word, taken, sscanf("", "%d", &a));
   printf("%.17g %.17g %.17g %g\n", strtod("0.1", 0), atof("-12.5e-3x"), fmod(1e10, 0.3), rint(2.5) + log2(8) + ldexp(3, 4));
-  printf("%s %s %d %d\n", dirname(strcpy(text, "/a/b//")), strerror(ETIMEDOUT), isdigit(text[0]), isspace(text[0] - 38));
+  strcpy(text, "/a/b//");
+  printf("%s %s %d %d\n", dirname(text), strerror(ETIMEDOUT), isdigit(text[0]), isspace(text[0] - 38));
   setenv("SCOOPC_TEST", "value", 1);
   char *made, *rest = getenv("SCOOPC_TEST");
   asprintf(&made, "%s,%s", rest, strcasestr(rest, "LU"));

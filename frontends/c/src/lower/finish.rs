@@ -2,15 +2,10 @@
 //! thread-locals.
 
 use super::body::{NULL, int};
-use super::interruptions::insert_polls;
-use super::place::At;
 use super::{Compiler, Pending};
 use crate::error::{Fault, Result};
 use foldhash::HashMap;
 use scoopc_ir::*;
-
-/// The library uses this function of its own if a thread can be interrupted outside its calls.
-const POLL: &str = "__scoopc_poll";
 
 impl<'a> Compiler<'a> {
     pub(super) fn whole_program(&mut self) -> Result<()> {
@@ -58,25 +53,6 @@ impl<'a> Compiler<'a> {
                 Pending::Function(proc, unit, node) => self.function(proc, unit, node)?,
                 Pending::Value(block, unit, ty, node) => {
                     _ = self.at_file_scope(unit, |this| this.set_initial_value(block, ty, node))?
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn allow_interruptions(&mut self) -> Result<()> {
-        if self.uses(POLL)
-            && let Some(At::Function(poll)) = self.link(POLL)?.map(|it| it.at)
-        {
-            if !self.labels.is_empty() {
-                return self.unsupported(
-                    "a formula about a program with both labels and asynchronous signals",
-                );
-            }
-            let observers = self.options.observers.as_deref().unwrap_or_default();
-            for proc in self.program.procs.values_mut() {
-                if proc.routine.is_some() && !observers.contains(&proc.name) {
-                    insert_polls(proc, poll);
                 }
             }
         }

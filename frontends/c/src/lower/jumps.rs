@@ -394,6 +394,18 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    /// Leads to the target if a `longjmp` is under way, and goes on from where none is.
+    pub(super) fn divert_while_jumping(&self, body: &mut Body, target: Loc) {
+        if let Some(progress) = self.jumps.progress {
+            let (wanted, calm) = (
+                body.load_global(Type::Addr, progress.frame),
+                body.location(),
+            );
+            body.divert([wanted, NULL], calm);
+            body.jump(target, calm);
+        }
+    }
+
     /// The procedures that a jump can come out of.
     fn jumping_procs(&self) -> HashSet<ProcId> {
         let (mut callers, mut pending) = (HashMap::<ProcId, Vec<ProcId>>::default(), Vec::new());

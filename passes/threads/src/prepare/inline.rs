@@ -76,9 +76,21 @@ pub fn renew_blocks<'l>(locations: impl Iterator<Item = &'l mut Location>, progr
 }
 
 /// The heavy functions of the library, unless the program has few calls of them.
-fn too_heavy(program: &Program, calls: &Components, dispatchers: &EntitySet<ProcId>) -> EntitySet<ProcId> {
-    let (mut sizes, mut heavy, mut total) = (SecondaryMap::<ProcId, usize>::new(), EntitySet::new(), 0_usize);
-    for &id in calls.callees_first().iter().filter(|&&id| !dispatchers.contains(id)) {
+fn too_heavy(
+    program: &Program,
+    calls: &Components,
+    dispatchers: &EntitySet<ProcId>,
+) -> EntitySet<ProcId> {
+    let (mut sizes, mut heavy, mut total) = (
+        SecondaryMap::<ProcId, usize>::new(),
+        EntitySet::new(),
+        0_usize,
+    );
+    for &id in calls
+        .callees_first()
+        .iter()
+        .filter(|&&id| !dispatchers.contains(id))
+    {
         let proc = &program.procs[id];
         let callees = proc.locations.values().filter_map(callee);
         if proc.routine.is_some() || id == program.entry {
@@ -86,7 +98,9 @@ fn too_heavy(program: &Program, calls: &Components, dispatchers: &EntitySet<Proc
             total = heavy_sizes.fold(total, usize::saturating_add);
             continue;
         }
-        sizes[id] = callees.map(|it| sizes[it]).fold(proc.locations.len(), usize::saturating_add);
+        sizes[id] = callees
+            .map(|it| sizes[it])
+            .fold(proc.locations.len(), usize::saturating_add);
         // A thread's function is only known where its start is inlined.
         let spawns = |action: &Action| matches!(action, Action::Thread(ThreadAction::Spawn { .. }));
         if proc.edges().any(|(_, edge)| spawns(&edge.action)) {
@@ -183,7 +197,10 @@ impl<'p> Inliner<'p> {
             let Some(callee) = callee(location) else {
                 continue;
             };
-            if is_postponed[loc] || self.calls.is_recursive(callee) || self.stays_call.contains(callee) {
+            if is_postponed[loc]
+                || self.calls.is_recursive(callee)
+                || self.stays_call.contains(callee)
+            {
                 continue;
             }
             let before = proc.locations.len();
