@@ -17,6 +17,8 @@ static void overflows(int minus_one, unsigned long long greatest) {
   assert(__builtin_add_overflow_p(2147483647, 1, 0) && !__builtin_add_overflow_p(2147483647, 1, 0u));
   assert(__builtin_uadd_overflow(minus_one, 1, &word) && !__builtin_ssub_overflow(minus_one, 1, &whole) && whole == -2);
   assert(__builtin_smulll_overflow(1ll << 62, 2, &wide) && !__builtin_umul_overflow(3, 4, &word) && word == 12);
+  __int128 huge;
+  assert(__builtin_mul_overflow(greatest, greatest, &huge) && !__builtin_add_overflow(huge, (unsigned __int128)1 << 127, &huge));
   whole = 2147483647;
   assert(__builtin_add_overflow(whole, 1, &whole) && whole < 0);
 }

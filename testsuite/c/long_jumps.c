@@ -1,4 +1,5 @@
 // check: => safe
+// check: --data-model ilp32 => safe
 // check: -D RETURNED => memory
 // check: -D OTHER_THREAD => memory
 // says: another thread

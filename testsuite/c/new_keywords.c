@@ -10,7 +10,8 @@ static thread_local alignas(8) bool flag = true;
 static_assert(alignof(bool) == 1);
 #define BOOL_SIZE 1
 #endif
-int main(void) {
+[[maybe_unused]] static struct [[gnu::packed, deprecated("no")]] { char tag; int number; } record;
+[[nodiscard]] int main(void) {
   bool größer = true;
-  assert(größer && !false && sizeof größer == BOOL_SIZE && !nullptr);
+  assert(sizeof record == 5 && größer && !false && sizeof größer == BOOL_SIZE && !nullptr);
 }

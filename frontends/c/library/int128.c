@@ -51,6 +51,16 @@ void __scoopc_require_product_fits(__int128 a, __int128 b) {
   __scoopc_defined(magnitude(b) <= greatest / magnitude(a), "a signed overflow in `*`");
 }
 
+/* Does `a operator b` differ from the result, which is right in its low bits? */
+_Bool __scoopc_is_inexact(int operator, uint128 a, _Bool a_has_sign, uint128 b, _Bool b_has_sign, uint128 result, _Bool has_sign) {
+  int a_is_negative = a_has_sign && a >> 127, b_is_negative = b_has_sign && b >> 127, is_negative = has_sign && result >> 127;
+  if (operator == '+') return a + b != result || (a + b < a) - a_is_negative - b_is_negative != -is_negative;
+  if (operator == '-') return a - b != result || b_is_negative - a_is_negative - (a < b) != -is_negative;
+  if (!a || !b) return 0;
+  uint128 first = a_is_negative ? -a : a, second = b_is_negative ? -b : b;
+  return a * b != result || second > (uint128)-1 / first || is_negative != (a_is_negative != b_is_negative);
+}
+
 /* The top 64 bits, with the last one set if any below is, so that they round as the whole does. */
 static unsigned long long leading_bits(uint128 number, double *scale) {
   for (; number >> 64; *scale *= 2) number = number >> 1 | (number & 1);

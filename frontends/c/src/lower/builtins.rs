@@ -70,6 +70,16 @@ impl<'a> Compiler<'a> {
                 VOID
             }
             ("ia32_rdtsc", []) => self.time_stamp(),
+            ("ia32_rdtscp", [processor]) => {
+                let place = self.value(processor).and_then(|it| self.dereference(it))?;
+                let processor = self.processor_number();
+                self.store(&place, processor)?;
+                self.time_stamp()
+            }
+            ("FUNCTION", []) => {
+                let name = self.string(self.body.proc.name.clone().into_bytes());
+                self.load(name)?
+            }
             ("choose_expr", [condition, yes, no]) => {
                 let chosen = if self.constant(condition)? != 0 {
                     yes
@@ -131,6 +141,13 @@ impl<'a> Compiler<'a> {
             "sfence" => Order::Release,
             _ => Order::SeqCst,
         }));
+    }
+
+    pub(super) fn processor_number(&mut self) -> Operand<'a> {
+        Operand {
+            expr: self.havoc(Type::U32, "the processor that `rdtscp` names"),
+            ty: UNSIGNED,
+        }
     }
 
     /// Any 64 bits. In a run they follow the clock, at about 2 GHz.

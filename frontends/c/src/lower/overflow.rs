@@ -1,6 +1,8 @@
 //! `__builtin_add_overflow` and its kin.
 
 use super::arithmetic::Excess;
+use super::builtins::number;
+use super::place::At;
 use super::{Compiler, Operand};
 use crate::error::Result;
 use crate::syntax::Node;
@@ -48,7 +50,7 @@ impl<'a> Compiler<'a> {
                 *operand = self.convert(operand.clone(), result.ty)?;
             }
         }
-        if matches!(result.at, super::place::At::Bits(..)) {
+        if matches!(result.at, At::Bits(..)) {
             return self.unsupported(format!("`__builtin_{name}` on a bit-field"));
         }
         let (value, overflows) = self.with_overflow(operator, operands, result.ty.plain())?;
@@ -59,15 +61,44 @@ impl<'a> Compiler<'a> {
         Ok(Some(Operand { expr, ty: Ty::Bool }))
     }
 
+    fn with_int128_overflow(
+        &mut self,
+        operator: &str,
+        [a, b]: [Operand<'a>; 2],
+        ty: Ty<'a>,
+    ) -> Result<(Operand<'a>, Expr)> {
+        if ![a.ty, b.ty, ty]
+            .iter()
+            .all(|it| it.is_integer() || matches!(it, Ty::Int128 { .. }))
+        {
+            return self.error("only integers can be tested for overflow");
+        }
+        let wide = Ty::Int128 { signed: false };
+        let (first, second) = (
+            self.convert(a.clone(), wide)?,
+            self.convert(b.clone(), wide)?,
+        );
+        let value = self
+            .binary(operator, first, second, Excess::Wraps)
+            .and_then(|it| self.convert(it, ty))?;
+        let mut arguments = vec![number(operator.as_bytes()[0].into())];
+        for operand in [a, b, value.clone()] {
+            let has_sign = number((operand.ty != wide).into());
+            arguments.extend([operand, has_sign]);
+        }
+        let overflows = self.call_library("__scoopc_is_inexact", arguments)?;
+        Ok((value, overflows.expr))
+    }
+
     /// The result, wrapped to the type, and whether that differs from the exact one.
-    pub(super) fn with_overflow(
+    fn with_overflow(
         &mut self,
         operator: &str,
         [a, b]: [Operand<'a>; 2],
         ty: Ty<'a>,
     ) -> Result<(Operand<'a>, Expr)> {
         let (Ty::Integer(own), Some(first), Some(second)) = (ty, range(a.ty), range(b.ty)) else {
-            return self.unsupported("a test for overflow on these types");
+            return self.with_int128_overflow(operator, [a, b], ty);
         };
         let (least, greatest) = (first.0.min(second.0), first.1.max(second.1));
         if own.int.min() <= least && greatest <= own.int.max() {

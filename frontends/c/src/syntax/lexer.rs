@@ -40,6 +40,7 @@ pub fn tokenize<'a>(
     };
     let (mut tokens, mut open) = (Vec::<Token>::with_capacity(text.len() / 5), Vec::new());
     while let Some(token) = lexer.next()? {
+        let closed = open.last().copied().filter(|_| token.text == "]");
         match token.text {
             // Outside functions a directive only serves those inside.
             OPEN_MP
@@ -75,6 +76,12 @@ pub fn tokenize<'a>(
             _ => {}
         }
         tokens.push(token);
+        if let Some(start) =
+            closed.filter(|&start| tokens[start].text == "[" && tokens[start + 1].text == "[")
+        {
+            let attribute = tokens.split_off(start);
+            tokens.extend(super::c23::as_gnu_attribute(&attribute));
+        }
     }
     match open.pop().map(|start| tokens[start]) {
         Some(token) => Err(Fault::error(
@@ -82,7 +89,7 @@ pub fn tokenize<'a>(
             format!("this `{}` is never closed", token.text),
         )),
         None => {
-            super::new_keywords::respell(&mut tokens);
+            super::c23::respell(&mut tokens);
             Ok(tokens)
         }
     }

@@ -1,9 +1,9 @@
 //! From text to trees of tokens, by way of tree-sitter.
 
 pub mod assembly;
+mod c23;
 mod lexer;
 pub mod literal;
-mod new_keywords;
 pub mod old_style;
 pub mod outline;
 mod skeleton;

@@ -90,21 +90,6 @@ fn case_length(tokens: Tokens) -> usize {
     colon.unwrap_or(1)
 }
 
-/// Is it an attribute that changes nothing that a program does?
-fn is_hint(attribute: Tokens) -> bool {
-    let hints = [
-        "fallthrough",
-        "maybe_unused",
-        "nodiscard",
-        "deprecated",
-        "noreturn",
-        "gnu",
-        "unused",
-    ];
-    let mut names = attribute.iter().filter(|it| it.class == Class::Name);
-    names.all(|it| hints.contains(&it.text.trim_matches('_')))
-}
-
 impl<'a> Writer<'a, '_> {
     fn is_typedef(&self, name: &str) -> bool {
         let inner = self.redeclared.iter().rfind(|it| it.0 == name);
@@ -182,10 +167,6 @@ impl<'a> Writer<'a, '_> {
                         self.cast_end = self.cast_end.max(after(tokens, index));
                     }
                     self.write("(", one)
-                }
-                // An attribute in the style of C23.
-                "[" if next == "[" && is_hint(&tokens[index..after(tokens, index)]) => {
-                    after(tokens, index)
                 }
                 // A range of cases or of indices.
                 "..." if next != ")" => self.write("||", one),

@@ -465,8 +465,7 @@ impl<'a> Compiler<'a> {
             ('d', self.binary(">>", stamp, number(32), Excess::Wraps)?),
         ];
         if gives_processor {
-            let expr = self.havoc(Type::U32, "the processor that `rdtscp` names");
-            parts.push(('c', Operand { expr, ty: UNSIGNED }));
+            parts.push(('c', self.processor_number()));
         }
         for (letter, value) in parts {
             let (index, value) = (
