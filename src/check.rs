@@ -6,8 +6,8 @@ use scoopc_engine::{
     Replayed, RunEnd, Search, Verdict,
 };
 use scoopc_engine_threads as threads;
-use scoopc_ir::Kind;
 use scoopc_ir::net::Places;
+use scoopc_ir::{Caps, Kind};
 use scoopc_load::Failure;
 use scoopc_report::Report;
 
@@ -19,16 +19,14 @@ pub fn check(
     limits: &Limits,
 ) -> Result<Report, Failure> {
     check_query(input, query).map_err(Failure::refused)?;
-    let replayer = semantics::confirm;
-    let (outcome, engine) = scoopc_engine::run_portfolio(
-        engines,
-        Job {
-            input,
-            query,
-            limits,
-            replayer,
-        },
-    )?;
+    let job = Job {
+        input,
+        query,
+        limits,
+        replayer: semantics::confirm,
+    };
+    let caps = Caps::current();
+    let (outcome, engine) = caps.collect(|| scoopc_engine::run_portfolio(engines, job))?;
     let mut report = Report::new(Verdict::Safe, engine, semantics::describe(input));
     let advice = outcome.coverage.advice;
     (report.proved, report.claims) = (outcome.proved, outcome.certificates);
@@ -59,7 +57,7 @@ pub fn check(
     if let Input::Threads(input) = input {
         qualify(&mut report, input.program(), query);
     }
-    Ok(report)
+    Ok(report.with_caps(&caps))
 }
 
 /// Fails, with a sentence, if the query does not fit the input.
@@ -167,7 +165,8 @@ pub fn explore(
     extent: Extent,
     limits: &Limits,
 ) -> Result<(Report, Option<LabelledGraph>), Failure> {
-    let exploration = semantics::explore(input, query, extent, limits)?;
+    let caps = Caps::current();
+    let exploration = caps.collect(|| semantics::explore(input, query, extent, limits))?;
     let mut report = Report::new(Verdict::Complete, "explicit", semantics::describe(input));
     if let Some(limit) = &exploration.limit {
         give_up(&mut report, limits.reason(limit), input);
@@ -183,5 +182,5 @@ pub fn explore(
         _ => coverage.count(exploration.statistics),
     }
     report.add_coverage(coverage);
-    Ok((report, exploration.graph))
+    Ok((report.with_caps(&caps), exploration.graph))
 }

@@ -5,7 +5,9 @@ use scoopc_engine_graphs::GraphSearch;
 use scoopc_engine_nets::{Coverability, MarkingSearch};
 use scoopc_engine_prs::{FrameSummaries, NetAbstraction, TermSearch};
 use scoopc_engine_regions::RegionSearch;
-use scoopc_engine_symbolic::{PredicateAbstraction, Predicates, Strategy, TraceAbstraction};
+use scoopc_engine_symbolic::{
+    PredicateAbstraction, Predicates, Strategy, Symbolic, TraceAbstraction,
+};
 use scoopc_engine_threads::{FirstRuns, ModularAnalysis, ThreadFormulas, ThreadSearch};
 use scoopc_load::{EngineChoice, Failure, Request};
 
@@ -19,8 +21,8 @@ fn all(cover: PredicateAbstraction, tar: TraceAbstraction) -> Vec<Listed> {
         (Box::new(ModularAnalysis), &[Explicit]),
         (Box::new(ThreadSearch), &[Explicit]),
         (Box::new(RegionSearch::default()), &[Explicit]),
-        (Box::new(cover), &[Cover]),
-        (Box::new(tar), &[Tar]),
+        (Box::new(Symbolic(cover)), &[Cover]),
+        (Box::new(Symbolic(tar)), &[Tar]),
         (Box::new(ThreadFormulas), &[Explicit]),
         (Box::new(Coverability), &[Cover]),
         (Box::new(MarkingSearch), &[Explicit]),
@@ -54,7 +56,10 @@ pub fn chosen(
     let suits_cover = is_provable && !request.has_formula() && request.depth.is_none();
     // A search would never end there, so it only gets a moment to find a violation.
     if choice == EngineChoice::Auto && has_open_size && suits_cover {
-        return Ok(vec![Box::new(cover), Box::new(RegionSearch::BRIEF)]);
+        return Ok(vec![
+            Box::new(Symbolic(cover)),
+            Box::new(RegionSearch::BRIEF),
+        ]);
     }
     Ok(among(all(cover, tar), choice))
 }

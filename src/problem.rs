@@ -219,7 +219,7 @@ impl Problem {
         let report = check(&self.input, &query, &self.engines, limits)
             .map_err(|_| Rejection::Malformed("its formula does not fit the input".to_owned()))?;
         match (report.verdict, report.reason) {
-            (_, Some(reason)) => Err(Rejection::Unfinished(Limit::Gap(reason.into()))),
+            (_, Some(reason)) => Err(Rejection::Unfinished(Limit::Unsupported(reason.into()))),
             (verdict, None) if (verdict == Verdict::Safe) == claimed.holds => Ok(run),
             _ => Err(Rejection::Wrong(
                 "the formula has the other value".to_owned(),

@@ -29,7 +29,7 @@ mod verify;
 
 pub use action::{Action, CallKind, Callee, Place, Placement};
 pub use atomic::{Order, UpdateOp};
-pub use cap::{CAP, cap_reached};
+pub use cap::{Caps, cap_reached};
 pub use disk::{Disk, DiskEntry, FileSystem};
 pub use entities::*;
 pub use expr::{Expr, Op};

@@ -80,7 +80,7 @@ pub fn load(
             session.reporter.form = Form::Text.json_or(search.json);
         }
         match limit {
-            Limit::Gap(clause) => stopped(clause.to_string()),
+            Limit::Unsupported(clause) => stopped(clause.to_string()),
             limit => Failure::Stopped(session.limits.reason(&limit)),
         }
     })?);

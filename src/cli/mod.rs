@@ -19,6 +19,7 @@ mod watchdog;
 use arguments::{Cli, Command, Task};
 use clap::{CommandFactory, Parser};
 use scoopc::Sources;
+use scoopc::ir::Caps;
 use session::{BAD_INPUT, Session};
 
 pub fn main() -> u8 {
@@ -32,15 +33,19 @@ pub fn main() -> u8 {
         Task::Bfc => return bfc::main(vec!["bfc".into()]),
         Task::Completions { shell } => return print_completions(shell),
     };
-    let mut session = Session::start(&command, log::start(verbose));
+    if verbose {
+        log::start();
+    }
+    let caps = Caps::default();
+    let mut session = Session::start(&command, caps.clone());
     let mut children = cluster::Children::default();
-    let answer = match &*command {
+    let answer = caps.collect(|| match &*command {
         Command::Check(command) => check::check(command, &mut session, &mut children),
         Command::Explore(command) => check::explore(command, &mut session, &mut children),
         Command::Run(command) => run::run(command, &mut session),
         Command::Validate(command) => run::validate(command, &mut session),
         Command::Compile(command) => compile::compile(command, &mut session),
-    };
+    });
     cluster::leave(&session, session.conclude(answer))
 }
 

@@ -1,8 +1,8 @@
 //! Where a command's report goes, also when the command is cut short.
 
 use super::files::{Inputs, Output};
-use super::log::Caps;
 use super::terminal;
+use scoopc::ir::Caps;
 use scoopc::{Failure, Reason, Report, Sources};
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -38,6 +38,7 @@ pub struct Reporter {
     pub html: Option<PathBuf>,
     pub sarif: Option<PathBuf>,
     pub inputs: Inputs,
+    /// Those that the command has reached so far.
     pub caps: Caps,
 }
 
@@ -74,14 +75,6 @@ impl Reporter {
             Form::Json => terminal::write_json(report, out),
             Form::Silent => Ok(()),
         }
-    }
-
-    /// Names the caps that were reached, since any of them may have cost the verdict.
-    pub fn with_caps(&self, mut report: Report) -> Report {
-        if report.cause.is_some() {
-            report.caps = self.caps.reached();
-        }
-        report
     }
 
     /// Turns the reports of earlier runs into `unknown`, so that no `safe` outlives its program,

@@ -2,10 +2,10 @@
 
 use super::arguments::{Budget, Command, Input};
 use super::files::{Inputs, Output};
-use super::log::Caps;
 use super::reporter::{Epilogue, Form, Reporter};
 use super::{terminal, watchdog};
 use scoopc::cluster::Cluster;
+use scoopc::ir::Caps;
 use scoopc::{Failure, Limits, Problem, Reason, Report, Request, Sources};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -124,7 +124,7 @@ impl Session {
                 .with_figure(summary.to_string())
                 .with_section("cluster", summary);
         }
-        self.reporter.with_caps(report)
+        report.with_caps(&self.reporter.caps)
     }
 
     /// A limit that has ended a command early is a verdict too.

@@ -49,7 +49,7 @@ pub fn start(limits: Limits, reporter: Reporter, cluster: Arc<OnceLock<Arc<Clust
         };
         reporter
             .write(
-                &reporter.with_caps(Report::unknown(reason)),
+                &Report::unknown(reason).with_caps(&reporter.caps),
                 &Epilogue::default(),
                 &mut out,
             )

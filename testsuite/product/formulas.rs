@@ -1,4 +1,4 @@
-//! Temporal properties, for the languages besides SCOOP.
+//! Temporal properties, mostly for the languages besides SCOOP.
 
 use crate::support::Scratch;
 
@@ -112,6 +112,41 @@ fn a_lasso_stands_only_for_what_it_shows() {
             "{new}"
         );
     }
+}
+
+#[test]
+fn the_replay_of_a_scoop_lasso_checks_that_it_is_fair() {
+    let source = "class APP create make feature
+        make local a, b: separate JOB do create a; create b; start (a, b) end
+        start (a, b: separate JOB) do a.spin; b.finish end end
+        class JOB feature
+        spin do from until False loop turn end end
+        turn do end
+        finish do end end";
+    let (app, job) = source.split_at(source.find("class JOB").unwrap());
+    let scratch = Scratch::with(&[("app.e", app), ("job.e", job)]);
+    let input = "%/app.e %/job.e";
+    let finishes = "--ltl 'F in(JOB.finish) || F G !in(JOB.turn)'";
+    assert_verdict(&scratch, input, &format!("{finishes} --fair"), "safe");
+    assert_verdict(
+        &scratch,
+        input,
+        "--ltl 'F G !in(JOB.turn)' --fair",
+        "violated",
+    );
+    assert_verdict(&scratch, input, finishes, "violated");
+    let called_fair = scratch
+        .read("e.json")
+        .replace("\"fair\":false", "\"fair\":true");
+    scratch.write("e.json", &called_fair);
+    let validated = scratch.run(&format!("validate {input} --evidence %/e.json"));
+    assert_eq!(validated.status, 1);
+    assert!(
+        validated.stdout.contains("not fair"),
+        "{}{}",
+        validated.stdout,
+        validated.stderr
+    );
 }
 
 #[test]

@@ -173,8 +173,8 @@ fn the_cap_that_costs_a_verdict_is_in_the_report() {
     let source = "class APP create make feature
         make do check depth (100) = 100 end end
         depth (n: INTEGER): INTEGER do if n > 0 then Result := depth (n - 1) + 1 end end end";
-    let report =
-        Scratch::with(&[("a.e", source)]).json("check %/a.e --property contract --engine cover");
+    let scratch = Scratch::with(&[("a.e", source)]);
+    let report = scratch.json("check %/a.e --property contract --engine cover");
     assert_eq!(report["verdict"], "unknown", "{report}");
     assert!(
         report["caps"]
@@ -182,4 +182,30 @@ fn the_cap_that_costs_a_verdict_is_in_the_report() {
             .contains("nested calls of one routine"),
         "{report}"
     );
+
+    let request = scoopc::Request {
+        kinds: vec![scoopc::Kind::Contract],
+        engine: scoopc::EngineChoice::Cover,
+        ..Default::default()
+    };
+    let of_library = scoopc::verify(
+        &[scratch.path("a.e")],
+        &request,
+        &Default::default(),
+        &mut scoopc::Sources::new(),
+    );
+    assert_eq!(serde_json::json!(of_library.unwrap().caps), report["caps"]);
+}
+
+#[test]
+fn an_input_that_is_only_sampled_is_a_cause_of_its_own() {
+    let eiffel = "class APP create make feature
+        make do io.read_integer; check io.last_integer * 2 /= 1 end end end";
+    let c = "#include <assert.h>\nunsigned __VERIFIER_nondet_uint(void);
+        int main(void) { unsigned x = __VERIFIER_nondet_uint(); assert(x * x != 2); }";
+    let scratch = Scratch::with(&[("a.e", eiffel), ("a.c", c)]);
+    for input in ["%/a.e --property contract", "%/a.c --property assertion"] {
+        let report = scratch.json(&format!("check {input} --engine explicit"));
+        assert_eq!(report["cause"], "sampled", "{report}");
+    }
 }

@@ -3,7 +3,7 @@
 use crate::support::{assert_certificate_stands, brief, check_briefly, load, query, seeds};
 use crate::{outcomes, random_c, random_scoop};
 use fastrand::Rng;
-use scoopc::symbolic::{Layer, Order, Strategy, TraceAbstraction};
+use scoopc::symbolic::{Layer, Order, Strategy, Symbolic, TraceAbstraction};
 use scoopc::{EngineChoice, Kind, Problem, Query, Runtime, Verdict};
 use std::collections::BTreeMap;
 
@@ -44,7 +44,7 @@ impl Tally {
             limits.time = limits
                 .time
                 .map(|it| it * if self.is_patient { 40 } else { 1 });
-            let engine = Box::new(TraceAbstraction { strategy });
+            let engine = Box::new(Symbolic(TraceAbstraction { strategy }));
             let report = scoopc::check(&program.input, &query, &[engine], &limits).unwrap();
             let context = format!("seed {seed}: {settings}\n{source}\n{report}");
             assert!(!report.to_string().contains("internal error"), "{context}");

@@ -44,9 +44,13 @@ impl Message {
                     Limit::Time => "reached its time limit".to_owned(),
                     Limit::Memory => "reached its memory limit".to_owned(),
                     Limit::Interrupted | Limit::Depth => "was interrupted".to_owned(),
-                    Limit::Gap(reason) => return mailroom.fail(Limit::Gap(reason)),
+                    Limit::Unsupported(reason) | Limit::Sampled(reason) => {
+                        return mailroom.fail(Limit::Unsupported(reason));
+                    }
                 };
-                mailroom.fail(Limit::Gap(format!("process {sender} {what}").into()));
+                mailroom.fail(Limit::Unsupported(
+                    format!("process {sender} {what}").into(),
+                ));
             }
             Message::Finished(status) => mailroom.members()[sender].status = Some(status),
             Message::Pulse => return,

@@ -65,7 +65,7 @@ impl Mailroom {
 
     fn lose(&self, index: usize, how: &str) {
         self.members()[index].is_lost = true;
-        self.fail(Limit::Gap(format!("process {index} {how}").into()));
+        self.fail(Limit::Unsupported(format!("process {index} {how}").into()));
     }
 
     /// Waits until all is done, for at most so long.
@@ -170,7 +170,7 @@ impl Peers for Cluster {
             drop(members);
             monitor.poll()?;
             if let Some(index) = gone {
-                self.mailroom.fail(Limit::Gap(
+                self.mailroom.fail(Limit::Unsupported(
                     format!("process {index} has stopped early").into(),
                 ));
             }

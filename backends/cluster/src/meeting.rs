@@ -100,7 +100,7 @@ pub struct Meeting {
 }
 
 fn gap(reason: String) -> Limit {
-    Limit::Gap(reason.into())
+    Limit::Unsupported(reason.into())
 }
 
 fn dial(address: &str) -> Option<TcpStream> {
@@ -194,7 +194,7 @@ impl Meeting {
                 .or_else(|| (start.elapsed() > PATIENCE).then(late))
             {
                 let stranger = format!("process {absent} has not joined, and may have another key");
-                let is_timeout = matches!(limit, Limit::Time | Limit::Gap(_));
+                let is_timeout = matches!(limit, Limit::Time | Limit::Unsupported(_));
                 return Err(refusal.unwrap_or(if has_met_stranger && is_timeout {
                     gap(stranger)
                 } else {

@@ -86,7 +86,7 @@ pub fn decide(net: &Net, options: &Options, monitor: &dyn Monitor) -> (Outcome, 
 }
 
 fn unsupported(reason: impl Into<String>) -> Limit {
-    Limit::Gap(reason.into().into())
+    Limit::Unsupported(reason.into().into())
 }
 
 fn checked_answer(

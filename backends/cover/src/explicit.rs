@@ -141,6 +141,7 @@ impl TransitionSystem for NetSystem<'_> {
                 }
             });
             if visited.is_break() {
+                scoopc_ir::cap_reached(MAX_MOVES, "successors of one marking");
                 return unsupported(format!("a marking has over {MAX_MOVES} successors"));
             }
         }

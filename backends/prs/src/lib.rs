@@ -25,5 +25,5 @@ pub enum Outcome {
 }
 
 fn unsupported(reason: impl Into<String>) -> Limit {
-    Limit::Gap(reason.into().into())
+    Limit::Unsupported(reason.into().into())
 }

@@ -12,7 +12,15 @@ const MAX_DEPTH: usize = 200;
 
 /// Whether a search of terms stops short of this one.
 pub fn is_too_large(term: &Term) -> bool {
-    term.size() > MAX_ATOMS || term.depth() > MAX_DEPTH
+    if term.size() > MAX_ATOMS {
+        scoopc_ir::cap_reached(MAX_ATOMS, "atoms in a term");
+        true
+    } else if term.depth() > MAX_DEPTH {
+        scoopc_ir::cap_reached(MAX_DEPTH, "nested frames in a term");
+        true
+    } else {
+        false
+    }
 }
 
 pub struct TermSystem<'p> {

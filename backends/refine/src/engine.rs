@@ -77,7 +77,7 @@ impl From<Undecided> for Stop {
 }
 
 fn unsupported(reason: impl Into<String>) -> Stop {
-    Stop::Limit(Limit::Gap(reason.into().into()))
+    Stop::Limit(Limit::Unsupported(reason.into().into()))
 }
 
 impl Refiner {
@@ -112,7 +112,9 @@ impl Refiner {
                 self.is_strict = true;
                 return self.decide(monitor, confirm);
             }
-            (_, Some((reason, span))) => return Outcome::Unknown(Limit::Gap(reason.into()), span),
+            (_, Some((reason, span))) => {
+                return Outcome::Unknown(Limit::Unsupported(reason.into()), span);
+            }
             (Err(Stop::Limit(limit)), _) => return Outcome::Unknown(limit, None),
             (Err(Stop::Undecided(why)), _) => return Outcome::Unknown(limit(why, monitor), None),
             (Ok(End::Unreachable(table, invariant)), None) => (table, invariant),
@@ -136,8 +138,8 @@ impl Refiner {
         prunes: bool,
         monitor: &dyn Monitor,
     ) -> Result<Table, Limit> {
-        let vocabulary =
-            Vocabulary::new(&self.model, predicates).map_err(|why| Limit::Gap(why.into()))?;
+        let vocabulary = Vocabulary::new(&self.model, predicates)
+            .map_err(|why| Limit::Unsupported(why.into()))?;
         let table = Interrupt::watch(
             || monitor.poll().is_err(),
             |interrupt| {

@@ -24,7 +24,7 @@ pub fn limit(undecided: Undecided, monitor: &dyn Monitor) -> Limit {
     ) {
         (Undecided::Interrupted, Err(limit)) => limit,
         (Undecided::Interrupted, Ok(())) => Limit::Memory,
-        (other, _) => Limit::Gap(other.to_string().into()),
+        (other, _) => Limit::Unsupported(other.to_string().into()),
     }
 }
 

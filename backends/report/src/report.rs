@@ -48,6 +48,14 @@ pub struct Report {
 }
 
 impl Report {
+    /// Names the caps if there is no verdict, since any of them may have cost it.
+    pub fn with_caps(mut self, caps: &scoopc_ir::Caps) -> Report {
+        if self.cause.is_some() {
+            self.caps = caps.reached();
+        }
+        self
+    }
+
     pub fn new(verdict: Verdict, engine: &'static str, details: Details) -> Report {
         Report {
             format_version: 1,

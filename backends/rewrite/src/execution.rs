@@ -109,7 +109,7 @@ impl Execution {
                         .as_mut()
                         .map(|source| &mut **source as &mut dyn Source);
                     natives::answer(&mut matcher, atom, source)
-                        .map_err(|c| Limit::Gap(c.into()))?;
+                        .map_err(|c| Limit::Unsupported(c.into()))?;
                 }
                 if !has_fired && matcher.registers.woken.is_empty() {
                     matcher.graph.set_active(membrane, false);

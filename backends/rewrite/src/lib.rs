@@ -71,7 +71,7 @@ impl World {
         self.watch.check()?;
         self.unsupported
             .clone()
-            .map_or(Ok(()), |reason| Err(Limit::Gap(reason)))
+            .map_or(Ok(()), |reason| Err(Limit::Unsupported(reason)))
     }
 }
 

@@ -191,7 +191,7 @@ impl StateSpace {
     /// The choices by which [`Execution::take`] follows a path from the initial state.
     pub fn choices_along(self, path: &[u32], monitor: &dyn Monitor) -> Result<Vec<usize>, Limit> {
         let mut execution = Execution::start(self.rewriter, monitor)?;
-        let lost = || Limit::Gap("internal error: the trace does not replay".into());
+        let lost = || Limit::Unsupported("internal error: the trace does not replay".into());
         let choose = |&state: &u32| {
             execution
                 .take_towards(self.states.get(state).0)?

@@ -57,7 +57,7 @@ impl TransitionSystem for Shared<'_> {
                 .collect(),
             Err(limit) => {
                 let reason = match limit {
-                    scoopc_search::Limit::Gap(reason) => reason,
+                    scoopc_search::Limit::Unsupported(reason) => reason,
                     _ => "a limit was reached within one state".into(),
                 };
                 vec![step(Default::default(), Effect::Unsupported(reason))]

@@ -108,7 +108,7 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
             Ok(None) => return None,
             Ok(Some(Ending::Exhausted)) => return Some(Outcome::Exhausted),
             Ok(Some(Ending::Found(path))) => return Some(self.violated(path)),
-            Ok(Some(Ending::Unsupported(reason))) => Limit::Gap(reason),
+            Ok(Some(Ending::Unsupported(limit))) => limit,
             Err(limit) => {
                 team.withdraw(&limit);
                 limit

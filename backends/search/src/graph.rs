@@ -3,15 +3,14 @@
 use crate::checker::FIRST_TURN;
 use crate::path::{Hop, Path};
 use crate::reduce::{Expansion, Learner, Reduce, Reductions};
-use crate::space::{Fact, MoveId, Pool, Space};
-use crate::view::{Record, Source};
+use crate::space::{Fact, MoveId, RealState, Space};
+use crate::view::Record;
 use crate::{Limit, Monitor, Slot, TransitionSystem, View};
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 use std::hash::BuildHasher;
 use std::ops::Range;
-use std::sync::Arc;
 
 /// States are numbered from 0, the initial one, in the order they are first seen.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -122,7 +121,8 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
         self.space.steps.about(edge.id).fault.as_ref()
     }
 
-    pub fn unsupported(&self, edge: Edge) -> Option<&Arc<str>> {
+    /// Why a search proves nothing if it meets this edge.
+    pub fn unsupported(&self, edge: Edge) -> Option<&Limit> {
         self.space.steps.about(edge.id).unsupported.as_ref()
     }
 
@@ -135,9 +135,13 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
 
     /// Lends a view of a state, in which components can be read by their slots and links.
     pub fn inspect<T>(&self, state: StateId, look: impl FnOnce(&mut View<S>) -> T) -> T {
+        let state = padded(&self.space, self.occupied(state));
         look(&mut View {
             components: &self.space.components,
-            source: &mut Snapshot(spread(&self.space, self.occupied(state))),
+            source: &mut RealState {
+                space: &self.space,
+                state: &state,
+            },
             record: Record::default(),
         })
     }
@@ -179,7 +183,7 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
     pub fn run_along(&mut self, path: &[(StateId, Edge)]) -> Vec<S::Label> {
         let hop = |&(source, Edge { id, .. }): &(StateId, Edge)| {
             let (reductions, out) = (&self.reductions, &mut self.expansion);
-            let mut state = spread(&self.space, &self.facts[self.states[source].facts.clone()]);
+            let mut state = padded(&self.space, &self.facts[self.states[source].facts.clone()]);
             self.space.fill_until(&mut state, |space, state, misses| {
                 reductions.successor(space, state, id, out, misses)
             });
@@ -202,7 +206,7 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
         let work = FIRST_TURN << self.turns.min(20);
         let recent = self.states.keys().rev().take(64);
         let samples = recent
-            .map(|state| spread(&self.space, self.occupied(state)))
+            .map(|state| padded(&self.space, self.occupied(state)))
             .collect();
         let better = self.learner.improve(
             &self.reductions,
@@ -259,7 +263,7 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
     }
 
     fn expand(&mut self, source: StateId) -> Range<usize> {
-        let mut state = spread(&self.space, self.occupied(source));
+        let mut state = padded(&self.space, self.occupied(source));
         let start = self.edges.len();
         for whole in [false, true] {
             self.edges.truncate(start);
@@ -289,25 +293,8 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
     }
 }
 
-/// A padded state that is only read.
-struct Snapshot(Vec<Fact>);
-
-impl Source for Snapshot {
-    fn fact(&mut self, slot: Slot) -> Fact {
-        self.0[slot.index()]
-    }
-
-    fn vacancy(&mut self, _: Pool, _: &[Slot]) -> Option<Slot> {
-        None
-    }
-
-    fn is_hypothetical(&self) -> bool {
-        false
-    }
-}
-
 /// A padded state from the facts of its occupied slots.
-fn spread<S: TransitionSystem>(space: &Space<S>, occupied: &[Fact]) -> Vec<Fact> {
+fn padded<S: TransitionSystem>(space: &Space<S>, occupied: &[Fact]) -> Vec<Fact> {
     let mut state = Vec::new();
     space.pad(&mut state);
     for &fact in occupied.iter() {

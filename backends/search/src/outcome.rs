@@ -24,7 +24,9 @@ pub enum Limit {
     Interrupted,
     Depth,
     /// A move with [`crate::Effect::Unsupported`] is reachable.
-    Gap(Arc<str>),
+    Unsupported(Arc<str>),
+    /// A move with [`crate::Effect::Sampled`] is reachable.
+    Sampled(Arc<str>),
 }
 
 /// Why evidence was not accepted.
@@ -41,9 +43,9 @@ impl Rejection {
     pub fn into_limit(self) -> Limit {
         match self {
             Rejection::Unfinished(limit) => limit,
-            Rejection::Malformed(fault) | Rejection::Wrong(fault) => {
-                Limit::Gap(format!("internal error: the evidence does not stand: {fault}").into())
-            }
+            Rejection::Malformed(fault) | Rejection::Wrong(fault) => Limit::Unsupported(
+                format!("internal error: the evidence does not stand: {fault}").into(),
+            ),
         }
     }
 }
@@ -62,6 +64,10 @@ pub trait Monitor: Sync {
     }
 
     fn progress(&self, _statistics: &Statistics) {}
+
+    /// The search has done without a reduction or a shorter trace, since it allows at most `limit` of
+    /// `what`.
+    fn cap_reached(&self, _limit: u64, _what: &str) {}
 
     /// Called before a large allocation.
     fn may_allocate(&self, _bytes: usize) -> Result<(), Limit> {

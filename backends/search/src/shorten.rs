@@ -59,9 +59,12 @@ impl<S: TransitionSystem> Shortener<'_, '_, S> {
     }
 
     fn try_without(&mut self, is_dropped: impl Fn(usize, Choice) -> bool) -> Option<bool> {
-        if self.space.work > self.until || self.monitor.poll().is_err() {
+        if self.space.work > self.until {
+            self.monitor
+                .cap_reached(WORK, "units of work to shorten a trace");
             return None;
         }
+        self.monitor.poll().ok()?;
         let kept = self
             .choices()
             .enumerate()

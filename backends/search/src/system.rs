@@ -96,6 +96,8 @@ pub enum Effect<S: TransitionSystem> {
     Fault(S::Fault),
     /// Stands for behaviour that is not modelled. A search that meets one proves nothing.
     Unsupported(Arc<str>),
+    /// Likewise, for the outcomes of a step that the actor's other moves leave out.
+    Sampled(Arc<str>),
 }
 
 pub struct Move<S: TransitionSystem> {

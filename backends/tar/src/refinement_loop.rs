@@ -171,7 +171,14 @@ impl<'p> RefinementLoop<'p> {
         let mut tries = MAX_COMMUTATIONS;
         for (at, pair) in pairs {
             let prefix = word[..at].iter().map(|step| step.letter);
-            if tries == 0 || !self.examined.insert(prefix.chain(pair).collect()) {
+            if tries == 0 {
+                scoopc_ir::cap_reached(
+                    MAX_COMMUTATIONS,
+                    "pairs of steps in one trace are tested for commuting",
+                );
+                break;
+            }
+            if !self.examined.insert(prefix.chain(pair).collect()) {
                 continue;
             }
             tries -= 1;

@@ -6,6 +6,7 @@
 
 use crate::Automaton;
 use indexmap::IndexSet;
+use scoopc_ir::cap_reached;
 use std::hash::Hash;
 
 const MAX_ATOMS: usize = 8;
@@ -76,7 +77,13 @@ fn closure<T: Eq + Hash>(
     let mut all = IndexSet::from_iter(starts);
     let mut done = 0;
     while done < all.len() {
-        (all.len() * letters.len() <= MAX_EFFORT).then_some(())?;
+        if all.len() * letters.len() > MAX_EFFORT {
+            cap_reached(
+                MAX_EFFORT,
+                "steps to tell whether a never claim allows reductions",
+            );
+            return None;
+        }
         let next: Vec<T> = letters
             .iter()
             .map(|letter| step(&all[done], letter))
@@ -94,9 +101,20 @@ pub(crate) fn is_invariant(automaton: &Automaton) -> Option<bool> {
         .iter()
         .flatten()
         .fold(0_u64, |all, edge| all | edge.promises);
-    let is_small =
-        automaton.atoms.len() <= MAX_ATOMS && automaton.states.len() <= States::BITS as usize;
-    (is_small && promises.count_ones() <= 1).then_some(())?;
+    if automaton.atoms.len() > MAX_ATOMS {
+        cap_reached(MAX_ATOMS, "atoms in a never claim that allows reductions");
+        return None;
+    }
+    if automaton.states.len() > States::BITS as usize {
+        cap_reached(
+            States::BITS,
+            "states in a never claim that allows reductions",
+        );
+        return None;
+    }
+    if promises.count_ones() > 1 {
+        return None;
+    }
     let profile = |letter| {
         let add = |row: (States, States), (target, promises): (u32, u64)| {
             (

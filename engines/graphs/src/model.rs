@@ -8,7 +8,6 @@ use scoopc_rewrite::StateSpace;
 use scoopc_search::{Limit, Statistics};
 use scoopc_temporal::{Atom, Model, Path};
 use std::ops::Range;
-use std::sync::Arc;
 
 #[derive(Clone)]
 struct Expanded {
@@ -96,7 +95,7 @@ impl<'a> GraphModel<'a> {
 }
 
 impl Model for GraphModel<'_> {
-    fn successors(&mut self, state: u32, out: &mut Vec<u32>) -> Result<Option<Arc<str>>, Limit> {
+    fn successors(&mut self, state: u32, out: &mut Vec<u32>) -> Result<Option<Limit>, Limit> {
         let range = self.expanded(state)?.targets;
         out.extend(&self.targets[range]);
         Ok(None)

@@ -30,8 +30,7 @@ impl Source for Guest<'_> {
         let mut targets = Vec::new();
         match self.model.successors(state, &mut targets) {
             Ok(None) => Ok(targets),
-            Ok(Some(gap)) => Err(gap.to_string()),
-            Err(limit) => Err(self.limits.reason(&limit).to_string()),
+            Ok(Some(limit)) | Err(limit) => Err(self.limits.reason(&limit).to_string()),
         }
     }
 

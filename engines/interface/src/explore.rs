@@ -96,8 +96,8 @@ fn draw<S: TransitionSystem>(
         }
         let edges = graph.edges(source).to_vec();
         for &edge in &edges {
-            if let Some(reason) = graph.unsupported(edge) {
-                return Err(Limit::Gap(reason.clone()));
+            if let Some(limit) = graph.unsupported(edge) {
+                return Err(limit.clone());
             } else if let Some(target) = edge.target {
                 let label = drawn.labels.insert_full(describe(graph.label(edge))).0;
                 drawn

@@ -123,10 +123,11 @@ impl Limits {
             Limit::Memory => Reason::Memory(self.memory),
             Limit::Interrupted => Reason::Interrupted,
             Limit::Depth => Reason::Depth,
-            Limit::Gap(clause) if self.peers.iter().any(|peers| peers.check().is_err()) => {
+            Limit::Sampled(clause) => Reason::Sampled(clause.to_string()),
+            Limit::Unsupported(clause) if self.peers.iter().any(|peers| peers.check().is_err()) => {
                 Reason::Cluster(clause.to_string())
             }
-            Limit::Gap(clause) => Reason::Unsupported(clause.to_string()),
+            Limit::Unsupported(clause) => Reason::Unsupported(clause.to_string()),
         }
     }
 }
@@ -152,6 +153,10 @@ impl Monitor for Limits {
             self.may_allocate(0)?;
         }
         self.peers.iter().try_for_each(|peers| peers.check())
+    }
+
+    fn cap_reached(&self, limit: u64, what: &str) {
+        scoopc_ir::cap_reached(limit, what);
     }
 
     fn peers(&self) -> Option<&dyn Peers> {

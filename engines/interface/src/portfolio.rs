@@ -3,7 +3,7 @@
 
 use crate::slots::{JobSlots, Prospect, Ticket};
 use crate::{Conclusion, Engine, Job, Limits, Outcome, Reason, Refusal, Start};
-use scoopc_ir::{Diagnostic, Kind};
+use scoopc_ir::{Caps, Diagnostic, Kind};
 use scoopc_search::{Limit, Monitor};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
@@ -239,13 +239,14 @@ impl Portfolio<'_> {
             for &helper in helpers {
                 let (sender, leaders_end) = mpsc::channel::<()>();
                 let helping = helping.clone();
+                let caps = Caps::current();
                 leading.push(sender);
                 let work = move || {
                     let _guards = (helping, DismissOnPanic(slots));
                     if let Start::Beside(delay) = helper.start {
                         leaders_end.recv_timeout(delay).ok();
                     }
-                    self.help(helper, leader, slots);
+                    caps.collect(|| self.help(helper, leader, slots));
                     dismiss_the_needless();
                 };
                 let builder =

@@ -16,9 +16,10 @@ pub enum Reason {
     Interrupted,
     /// The check has begun and has no answer: it still runs, was killed, or has met bad input.
     Unfinished,
-    /// A run gets to what the engine does not model in full, such as a missing function or an
-    /// input that it can only sample.
+    /// A run gets to what the engine does not model in full, such as a missing function.
     Unsupported(String),
+    /// A step has too many outcomes, as an input has values, and only some were tried.
+    Sampled(String),
     /// One of scoopc's own bounds on sizes was reached.
     Cap(String),
     /// Z3 is missing.
@@ -42,6 +43,7 @@ impl Reason {
             Reason::Interrupted => "interrupted",
             Reason::Unfinished => "unfinished",
             Reason::Unsupported(_) => "unsupported",
+            Reason::Sampled(_) => "sampled",
             Reason::Cap(_) => "cap",
             Reason::NoSolver(_) => "no-solver",
             Reason::ReplayFailed(_) => "replay-failed",
@@ -65,7 +67,7 @@ impl Reason {
             Reason::Time(_) | Reason::Interrupted => "Allow more time",
             Reason::Memory(_) => "Allow more memory",
             Reason::Depth => "Allow more depth",
-            Reason::Unsupported(_) => {
+            Reason::Unsupported(_) | Reason::Sampled(_) => {
                 "For a full answer, keep the program from reaching or depending on that"
             }
             Reason::NoSolver(_) => "Use a build with Z3, or search with `--engine explicit`",
@@ -99,6 +101,7 @@ impl fmt::Display for Reason {
                 write!(f, "a violation was found that does not replay: {why}")
             }
             Reason::Unsupported(clause)
+            | Reason::Sampled(clause)
             | Reason::Cap(clause)
             | Reason::NoSolver(clause)
             | Reason::NoEngine(clause)

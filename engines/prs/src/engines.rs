@@ -130,7 +130,7 @@ impl Engine for NetAbstraction {
             match scoopc_cover::decide(&to_net(prs, points), &Default::default(), job.limits).0 {
                 scoopc_cover::Outcome::Safe(_) => Some(scoopc_prs::Outcome::Unreachable),
                 scoopc_cover::Outcome::Covered(_)
-                | scoopc_cover::Outcome::Unknown(Limit::Gap(_)) => None,
+                | scoopc_cover::Outcome::Unknown(Limit::Unsupported(_)) => None,
                 scoopc_cover::Outcome::Unknown(limit) => Some(scoopc_prs::Outcome::Unknown(limit)),
             }
         })

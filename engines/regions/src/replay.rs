@@ -21,6 +21,9 @@ pub enum Ending {
         cycle: Option<Schedule>,
         /// The probes' counts along the schedule and one turn of the cycle, without repeats.
         counts: Vec<Vec<u32>>,
+        /// The cycle is said to be weakly fair.
+        #[serde(default)]
+        fair: bool,
     },
 }
 
@@ -57,11 +60,19 @@ pub fn replay(
         .and_then(|()| match &run.ending {
             Ending::Fault => execution.confirm_fault().map(RunEnd::Violation),
             Ending::Deadlock(stuck) => execution.confirm_deadlock(stuck).map(RunEnd::Violation),
-            Ending::Observed { cycle, counts } => {
+            Ending::Observed {
+                cycle,
+                counts,
+                fair,
+            } => {
                 execution.settle();
                 if let Some(cycle) = cycle {
                     loop_start = Some(execution.mark());
-                    execution.follow(cycle)?;
+                    if *fair {
+                        execution.follow_fairly(cycle)?;
+                    } else {
+                        execution.follow(cycle)?;
+                    }
                     execution.settle();
                 }
                 execution.confirm_counts(counts).map(|()| RunEnd::Exit(0))

@@ -5,7 +5,7 @@ use crate::runs::Runs;
 use crate::unreached::unreached;
 use crate::{Ending, RegionsRun, sliced, unobserved};
 use scoopc_engine::{Claim, Finding, Job, Outcome};
-use scoopc_ir::{Kind, Program, Runtime};
+use scoopc_ir::{Caps, Kind, Program, Runtime};
 use scoopc_machine::{Machine, ScheduleBuilder, Steps, System};
 use scoopc_search::{self as search, Checker, Options, Statistics, Trace, Violation};
 
@@ -104,11 +104,12 @@ fn take_turns<'p>(
                 }
             };
         if let (true, [own, others @ ..]) = (is_side_by_side, &mut running[..]) {
+            let caps = Caps::current();
             std::thread::scope(|threads| {
                 for model in others {
                     // A model that gets no thread has its turn once the first has ended.
                     std::thread::Builder::new()
-                        .spawn_scoped(threads, || take_turn(model))
+                        .spawn_scoped(threads, || caps.collect(|| take_turn(model)))
                         .ok();
                 }
                 take_turn(own);

@@ -2,7 +2,7 @@
 
 use crate::engine::record;
 use crate::{Ending, RegionsRun, sliced};
-use scoopc_engine::{Claim, Finding, Job, Outcome, Reason};
+use scoopc_engine::{Claim, Finding, Job, Outcome, Query, Reason};
 use scoopc_ir::{Kind, Program, Runtime};
 use scoopc_machine::{Machine, ScheduleBuilder, Steps, System};
 use scoopc_search::{Preserve, Reduce, StateGraph};
@@ -56,7 +56,7 @@ fn check(
 ) -> Result<Outcome, Reason> {
     let decision = decide(model, property, job.query.fair, job.limits);
     let Decision { holds, path } = decision.map_err(|limit| job.limits.reason(&limit))?;
-    let claim = path.map(|path| claim(model, &path, runtime, job.query.probes.len()));
+    let claim = path.map(|path| claim(model, &path, runtime, job.query));
     Ok(match (holds, claim.map(|it| job.replay(it)).transpose()?) {
         (true, witness) => Outcome {
             witness,
@@ -67,12 +67,12 @@ fn check(
     })
 }
 
-fn claim(model: &mut RegionsModel, path: &Path, runtime: Runtime, probes: usize) -> Claim {
+fn claim(model: &mut RegionsModel, path: &Path, runtime: Runtime, query: &Query) -> Claim {
     let edges = model.edges_along(path);
     let targets = edges.iter().filter_map(|(_, edge)| edge.target);
     let states = [StateGraph::<System>::INITIAL].into_iter().chain(targets);
     let counts_in = |state| {
-        (0..probes)
+        (0..query.probes.len())
             .map(|probe| model.graph.count(state, probe))
             .collect()
     };
@@ -88,6 +88,10 @@ fn claim(model: &mut RegionsModel, path: &Path, runtime: Runtime, probes: usize)
         runtime,
         kinds: Vec::new(),
         schedule,
-        ending: Ending::Observed { cycle, counts },
+        ending: Ending::Observed {
+            cycle,
+            counts,
+            fair: query.fair,
+        },
     })
 }

@@ -3,12 +3,14 @@
 //! [`PredicateAbstraction`] proves for any number of threads, and [`TraceAbstraction`] for a fixed
 //! number. Each has a certificate that is checked against whichever program it is given with.
 
+mod engine;
 mod export;
 mod predicates;
 mod question;
 mod traces;
 mod witness;
 
+pub use engine::Symbolic;
 pub use export::{ExportOptions, export};
 pub use predicates::{PredicateAbstraction, Predicates};
 pub use scoopc_flat::KINDS;

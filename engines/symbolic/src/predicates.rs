@@ -1,16 +1,17 @@
 //! Proofs for any number of threads, by predicate abstraction and coverability.
 
+use crate::engine::Prover;
 use crate::question::{self, Question, Unbounded};
 use crate::witness;
 use scoopc_cover::evidence::Invariant;
 use scoopc_engine::{
-    Claim, Content, Details, Engine, Input, Job, Limits, Outcome, Prospect, Query, Refusal,
-    Rejection, Start, counted,
+    Claim, Content, Details, Input, Job, Limits, Outcome, Query, Rejection, counted,
 };
 use scoopc_flat::Model;
-use scoopc_ir::{Diagnostic, Kind, Label, Sources};
+use scoopc_ir::{Diagnostic, Label, Program, Sources};
 use scoopc_predicates::Table;
 use scoopc_refine::{self as refine, Proof, Refiner, Statistics};
+use scoopc_search::Limit;
 use serde::{Deserialize, Serialize};
 
 const ADVICE: &str = "Allow more time or memory, or suggest predicates with `--predicates FILE`";
@@ -56,30 +57,24 @@ impl PredicateAbstraction {
     }
 }
 
-impl Engine for PredicateAbstraction {
-    fn name(&self) -> &'static str {
-        "cover"
+impl Prover for PredicateAbstraction {
+    const NAME: &str = "cover";
+    const METHOD: &str = "predicate abstraction";
+    const CERTIFICATE_TYPES: &[&str] = &[Certificate::TYPE];
+    const SUITS: Unbounded = Unbounded::Threads;
+
+    fn model(question: &Question, input: &Input, limits: &Limits) -> Result<Model, Limit> {
+        question.model(input, limits)
     }
 
-    fn can_decide(&self, input: &Input, query: &Query, kind: Kind) -> Result<(), Refusal> {
-        question::can_decide("predicate abstraction", input, query, kind)
-    }
-
-    fn start(&self, input: &Input, query: &Query) -> Start {
-        question::start(input, query)
-    }
-
-    fn run(&self, job: &Job) -> Result<Outcome, Vec<Diagnostic>> {
-        let (question, limits) = (Question::of(job.query), job.limits);
-        let (program, model) = match (job.input.program(), question.model(job.input, limits)) {
-            (Some(program), Ok(model)) => (program, model),
-            (_, Err(limit)) => return Ok(Outcome::unknown(limits.reason(&limit))),
-            (None, _) => return Ok(Outcome::default()),
-        };
-        limits.set_prospect(match Unbounded::of(&model) {
-            Unbounded::Threads => Prospect::Good,
-            Unbounded::Data | Unbounded::Nothing => Prospect::Poor,
-        });
+    fn prove(
+        &self,
+        job: &Job,
+        question: Question,
+        program: &Program,
+        model: Model,
+    ) -> Result<Outcome, Vec<Diagnostic>> {
+        let limits = job.limits;
         let mut refiner = self.refiner(model, job.query)?;
         let outcome = match refiner.decide(limits, &mut |it| witness::confirm(job, &question, it)) {
             refine::Outcome::Violated(finding) => Outcome::of_search(Ok(finding)),
@@ -103,12 +98,7 @@ impl Engine for PredicateAbstraction {
         Ok(outcome.with_details(details(&refiner)))
     }
 
-    fn certificate_types(&self) -> &'static [&'static str] {
-        &[Certificate::TYPE]
-    }
-
     fn check_certificate(
-        &self,
         input: &Input,
         claim: &Claim,
         limits: &Limits,

@@ -1,48 +1,14 @@
 //! What a symbolic engine is asked, and the model that it answers on.
 
-use scoopc_engine::{Input, Limits, Query, RELEASE, Reason, Refusal, Rejection, Start};
+use scoopc_engine::{Input, Limits, Query, RELEASE, Reason, Rejection};
 use scoopc_engine_regions::unobserved;
 use scoopc_flat::{Edge, KINDS, Model, components};
-use scoopc_ir::{Action, Kind, Position, Runtime};
+use scoopc_ir::{Kind, Position, Runtime};
 use scoopc_search::{Limit, Monitor};
 use scoopc_simplify::{Keep, simplify};
 use scoopc_smt::{Interrupt, Sort, Symbol, Undecided};
 use scoopc_threads::Specialised;
 use serde::{Deserialize, Serialize};
-use std::time::Duration;
-
-/// The search of threads' states goes alone for this long, so that small programs need no solver.
-const DELAY_FOR_THREADS: Duration = Duration::from_millis(100);
-/// In SCOOP most inputs are sliced away or have few values, and then the search is the better engine.
-const DELAY_FOR_REGIONS: Duration = Duration::from_secs(2);
-
-/// `method` is the engine's, as a noun phrase.
-pub fn can_decide(method: &str, input: &Input, query: &Query, kind: Kind) -> Result<(), Refusal> {
-    let asks = |runtime| query.runtimes.contains(&runtime);
-    let clause = match input {
-        Input::Net(_) | Input::Prs(_) | Input::Graph(_) => return Err(Refusal::OutOfScope),
-        _ if query.max_depth.is_some() => "knows no `--depth`".to_owned(),
-        _ if asks(Runtime::Bag) && asks(Runtime::Qoq) => {
-            "checks `bag` and `qoq` one at a time".to_owned()
-        }
-        _ if !KINDS.contains(&kind) => format!("cannot check {kind}"),
-        Input::Regions(_) | Input::Threads(_) => return Ok(()),
-    };
-    Err(Refusal::Because(format!("{method} {clause}")))
-}
-
-pub fn start(input: &Input, query: &Query) -> Start {
-    let Input::Regions(program) = input else {
-        return Start::Beside(DELAY_FOR_THREADS);
-    };
-    let mut edges = program.procs.values().flat_map(|proc| proc.edges());
-    let has_inputs = edges.any(|(_, edge)| matches!(edge.action, Action::Havoc(Some(_), _)));
-    if has_inputs && !query.runtimes.contains(&Runtime::Bag) {
-        Start::Beside(DELAY_FOR_REGIONS)
-    } else {
-        Start::OnRequest
-    }
-}
 
 /// What keeps a search of a model's states from ending.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -174,7 +140,12 @@ impl Question {
             }
         };
         let model = Interrupt::watch(|| limits.poll().is_err(), flatten);
-        let model = model.map_err(|why| limits.poll().err().unwrap_or(Limit::Gap(why.into())))?;
+        let model = model.map_err(|why| {
+            limits
+                .poll()
+                .err()
+                .unwrap_or(Limit::Unsupported(why.into()))
+        })?;
         tracing::info!(locations = model.locations.len(), edges = model.edges.len());
         Ok(model)
     }

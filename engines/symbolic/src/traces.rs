@@ -1,13 +1,11 @@
 //! Proofs for a fixed number of threads and any data, by trace abstraction.
 
+use crate::engine::Prover;
 use crate::question::{self, Question, Unbounded};
 use crate::{Strategy, witness};
-use scoopc_engine::{
-    Claim, Content, Details, Engine, Input, Job, Limits, Outcome, Prospect, Query, Refusal,
-    Rejection, Start, counted,
-};
+use scoopc_engine::{Claim, Content, Details, Input, Job, Limits, Outcome, Rejection, counted};
 use scoopc_flat::Model;
-use scoopc_ir::{Diagnostic, Kind, Position, Program};
+use scoopc_ir::{Diagnostic, Position, Program};
 use scoopc_search::{Limit, Monitor};
 use scoopc_smt::{Interrupt, Listing};
 use scoopc_tar::{self as tar, Abstraction, Fault, Layer, Node, Order, Proof, Slot, Test};
@@ -30,33 +28,24 @@ impl TraceAbstraction {
     }
 }
 
-impl Engine for TraceAbstraction {
-    fn name(&self) -> &'static str {
-        "tar"
+impl Prover for TraceAbstraction {
+    const NAME: &str = "tar";
+    const METHOD: &str = "trace abstraction";
+    const CERTIFICATE_TYPES: &[&str] = &[Certificate::TYPE];
+    const SUITS: Unbounded = Unbounded::Data;
+
+    fn model(question: &Question, input: &Input, limits: &Limits) -> Result<Model, Limit> {
+        question.merged_model(input, limits)
     }
 
-    fn can_decide(&self, input: &Input, query: &Query, kind: Kind) -> Result<(), Refusal> {
-        question::can_decide("trace abstraction", input, query, kind)
-    }
-
-    fn start(&self, input: &Input, query: &Query) -> Start {
-        question::start(input, query)
-    }
-
-    fn run(&self, job: &Job) -> Result<Outcome, Vec<Diagnostic>> {
-        let (question, limits) = (Question::of(job.query), job.limits);
-        let (program, mut model) = match (
-            job.input.program(),
-            question.merged_model(job.input, limits),
-        ) {
-            (Some(program), Ok(model)) => (program, model),
-            (_, Err(limit)) => return Ok(Outcome::unknown(limits.reason(&limit))),
-            (None, _) => return Ok(Outcome::default()),
-        };
-        limits.set_prospect(match Unbounded::of(&model) {
-            Unbounded::Data => Prospect::Good,
-            Unbounded::Threads | Unbounded::Nothing => Prospect::Poor,
-        });
+    fn prove(
+        &self,
+        job: &Job,
+        question: Question,
+        program: &Program,
+        mut model: Model,
+    ) -> Result<Outcome, Vec<Diagnostic>> {
+        let limits = job.limits;
         let (answer, statistics) = Interrupt::watch(
             || limits.poll().is_err(),
             |interrupt| {
@@ -77,7 +66,7 @@ impl Engine for TraceAbstraction {
             tar::Outcome::Unknown(why, location) => {
                 let place = location.and_then(|it| model.locations[it].span);
                 Outcome::unknown(question::reason(
-                    &Limit::Gap(why.into()),
+                    &Limit::Unsupported(why.into()),
                     place.map(|it| program.position(it)),
                     limits,
                 ))
@@ -95,12 +84,7 @@ impl Engine for TraceAbstraction {
         Ok(outcome.with_details(summary.into_details()))
     }
 
-    fn certificate_types(&self) -> &'static [&'static str] {
-        &[Certificate::TYPE]
-    }
-
     fn check_certificate(
-        &self,
         input: &Input,
         claim: &Claim,
         limits: &Limits,

@@ -32,7 +32,7 @@ fn observed<'t>(
         .observed
         .iter()
         .find(|it| it.property == property.text);
-    found.ok_or_else(|| Limit::Gap("the program was not loaded with this formula".into()))
+    found.ok_or_else(|| Limit::Unsupported("the program was not loaded with this formula".into()))
 }
 
 pub struct ThreadFormulas;

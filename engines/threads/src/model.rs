@@ -5,7 +5,6 @@ use scoopc_ir::{Kind, Program};
 use scoopc_machine::threads::{Code, Label, Machine, System};
 use scoopc_search::{Limit, Preserve, StateGraph, StateId, Statistics};
 use scoopc_temporal::{Atom, Counts, Model, Property, SystemModel};
-use std::sync::Arc;
 
 /// State 2n is the graph's state n. The graph forgets all when a run ends, so the end that follows
 /// n is 2n + 1 here: it has the memory of n, and no threads.
@@ -75,7 +74,9 @@ impl ThreadModel<'_> {
             (&ThreadAtom::Expression(proc), atom) => {
                 let truth = graph.inspect(in_graph(state), |view| self.system.evaluate(proc, view));
                 let clause = || format!("in some state `{atom}` has no value, or has an effect");
-                truth.ok_or_else(|| Limit::Gap(clause().into()))?.into()
+                truth
+                    .ok_or_else(|| Limit::Unsupported(clause().into()))?
+                    .into()
             }
             (ThreadAtom::Ending, Atom::Terminated) => self.has_terminated(state).into(),
             (ThreadAtom::Ending, _) => {
@@ -87,7 +88,7 @@ impl ThreadModel<'_> {
 }
 
 impl Model for ThreadModel<'_> {
-    fn successors(&mut self, state: u32, out: &mut Vec<u32>) -> Result<Option<Arc<str>>, Limit> {
+    fn successors(&mut self, state: u32, out: &mut Vec<u32>) -> Result<Option<Limit>, Limit> {
         if self.has_terminated(state) {
             return Ok(None);
         }

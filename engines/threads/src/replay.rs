@@ -95,7 +95,7 @@ fn find_again(
             "the program has another violation first".to_owned(),
         )),
         Answer::Proved => Err(Rejection::Wrong("the program has no such run".to_owned())),
-        Answer::Open(reason) => Err(Rejection::Unfinished(Limit::Gap(
+        Answer::Open(reason) => Err(Rejection::Unfinished(Limit::Unsupported(
             format!("the run was not found again: {reason}").into(),
         ))),
     }

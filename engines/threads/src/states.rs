@@ -103,7 +103,9 @@ impl Subject<'_> {
             };
             let is_last = !matches!(
                 ending,
-                None | Some(Ending::Open(Limit::Gap(_) | Limit::Memory))
+                None | Some(Ending::Open(
+                    Limit::Unsupported(_) | Limit::Sampled(_) | Limit::Memory
+                ))
             );
             if !(query.leaks && is_last) {
                 drop(ManuallyDrop::into_inner(checker));

@@ -222,6 +222,7 @@ impl Fuser<'_> {
             let is_failure = |way: &&Way| self.model.locations[way.edge.target].error.is_some();
             let failures = finished.iter().filter(is_failure).count();
             if (finished.len() - failures > MAX_WAYS || failures > 4 * MAX_WAYS) && max_joins > 0 {
+                scoopc_ir::cap_reached(MAX_WAYS, "paths from one location are fused");
                 return None;
             }
         }
@@ -236,8 +237,18 @@ impl Fuser<'_> {
             if self.loops.components[way.edge.target] != component {
                 return Some(way);
             }
-            if self.must_end(&way) || way.largest > MAX_VALUE_SIZE || way.scattered > MAX_SCATTERED
-            {
+            if self.must_end(&way) {
+                return None;
+            }
+            if way.largest > MAX_VALUE_SIZE {
+                scoopc_ir::cap_reached(MAX_VALUE_SIZE, "operators in a value of an unrolled loop");
+                return None;
+            }
+            if way.scattered > MAX_SCATTERED {
+                scoopc_ir::cap_reached(
+                    MAX_SCATTERED,
+                    "stores to unknown cells in an unrolled loop",
+                );
                 return None;
             }
             [way] = self.extensions(way).try_into().ok()?;
@@ -245,6 +256,7 @@ impl Fuser<'_> {
                 return None;
             }
         }
+        scoopc_ir::cap_reached(MAX_UNROLLED, "edges of a loop are unrolled in the model");
         None
     }
 

@@ -79,13 +79,16 @@ fn reduce(mut model: Model, options: &Options) -> Result<Model, String> {
     .entered();
     // Merging the innermost branches first keeps formulas as small as the code.
     let merging_rounds = if options.merges { MAX_NESTING } else { 0 };
-    for _ in 0..merging_rounds {
+    for round in 1..=merging_rounds {
         model.slice();
         model.fuse(options, 0);
         model.trim_prologue();
         model.propagate_constants(&options.interrupt);
         if !(model.merge() | model.summarise_fillings()) || options.interrupt.is_raised() {
             break;
+        }
+        if round == MAX_NESTING {
+            scoopc_ir::cap_reached(MAX_NESTING, "nested branches are merged");
         }
     }
     // Fused edges show more constants, and with those gone more edges are movers.

@@ -130,6 +130,10 @@ impl Windows {
         if hull != *window || *widenings == 0 {
             *widenings += 1;
             *window = if *widenings > MAX_WIDENINGS {
+                scoopc_ir::cap_reached(
+                    MAX_WIDENINGS,
+                    "widenings of the values of a number that are told apart",
+                );
                 EXACT
             } else {
                 hull

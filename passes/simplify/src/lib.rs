@@ -47,12 +47,15 @@ pub fn simplify(program: &Program, keep: Keep) -> Program {
         results: SecondaryMap::new(),
     };
     simplifier.improve_procs(|_| true);
-    for _ in 0..MAX_ROUNDS {
+    for round in 1..=MAX_ROUNDS {
         let changed = simplifier.improve_program(keep);
         if changed.is_empty() {
             break;
         }
         simplifier.improve_procs(|proc| changed.contains(proc));
+        if round == MAX_ROUNDS {
+            scoopc_ir::cap_reached(MAX_ROUNDS, "rounds of simplification");
+        }
     }
     if keep == Keep::Verdict {
         clamp::clamp(&mut simplifier.program);

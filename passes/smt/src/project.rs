@@ -122,6 +122,12 @@ impl Terms {
         rows.extend(bounds.high.map(|high| (1, self.int(-high))));
         let uppers = rows.iter().filter(|row| row.0 > 0);
         let pairs = uppers.flat_map(|up| rows.iter().filter(|r| r.0 < 0).map(move |low| (up, low)));
+        if pairs.clone().nth(MAX_RESOLVENTS).is_some() {
+            scoopc_ir::cap_reached(
+                MAX_RESOLVENTS,
+                "pairs of bounds are kept of an eliminated variable",
+            );
+        }
         self.and(pairs.take(MAX_RESOLVENTS).map(|(upper, lower)| {
             let combined = self.sum([(upper.1, -lower.0), (lower.1, upper.0)], 0);
             self.le(combined, Term::ZERO)

@@ -172,7 +172,13 @@ impl<'c> Forward<'c> {
                     ControlFlow::Break(())
                 }
             });
-            self.is_partial |= visited.is_break();
+            if visited.is_break() {
+                scoopc_ir::cap_reached(
+                    MAX_CHOICES,
+                    "outcomes of one transfer in the forward search",
+                );
+                self.is_partial = true;
+            }
             work_counter.spend(self.take_work())?;
             if self.hit.is_some() {
                 break;

@@ -126,5 +126,5 @@ fn a_trap_refutes_what_the_inequation_cannot() {
 fn a_run_that_is_too_long_to_write_gives_no_answer() {
     let net = spec("vars a rules true -> a' = a + 1; init a = 0 target a >= 2000000000");
     let outcome = decide(&net, &Options::default(), &()).0;
-    assert!(matches!(outcome, Outcome::Unknown(Limit::Gap(why)) if why.contains("steps")));
+    assert!(matches!(outcome, Outcome::Unknown(Limit::Unsupported(why)) if why.contains("steps")));
 }

@@ -30,27 +30,61 @@ impl std::error::Error for Mismatch {}
 impl<C: Console> Execution<'_, C> {
     /// Takes the decisions in order, unless the run ends before.
     pub fn follow(&mut self, schedule: &[Decided]) -> Result<(), Mismatch> {
-        for (
-            index,
-            Decided {
-                processor,
-                decision,
-            },
-        ) in schedule.iter().enumerate()
-        {
-            let is_open = |this: &mut Self| {
-                this.find(processor)
-                    .filter(|&id| this.is_open(id, decision))
-            };
-            let found = self.compute_until(is_open)?;
+        self.follow_watching(schedule, |_, _| ())
+    }
+
+    /// Follows one turn of a cycle, and confirms that it is weakly fair: no processor could decide
+    /// throughout it and stays where it is. One that needs a lock cannot while another takes that.
+    pub fn follow_fairly(&mut self, cycle: &[Decided]) -> Result<(), Mismatch> {
+        let mut neglected: Vec<RegionId> = self.processors().collect();
+        neglected.retain(|&id| self.locks_of_open_decision(id).is_some());
+        self.world.progressed.clear();
+        self.follow_watching(cycle, |this, mover| {
+            let taken = this.locks_of_open_decision(mover).unwrap_or_default();
+            neglected.retain(|&id| match this.locks_of_open_decision(id) {
+                Some(needed) => id != mover && !needed.iter().any(|lock| taken.contains(lock)),
+                None => false,
+            });
+        })?;
+        neglected.retain(|id| !self.world.progressed.contains(id));
+        match neglected.first() {
+            Some(&id) if self.ending.is_none() => Err(Mismatch(format!(
+                "the cycle is not fair to {}",
+                self.world.host.narrator.name(id)
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// `watch` is told of each processor that is about to decide.
+    fn follow_watching(
+        &mut self,
+        schedule: &[Decided],
+        mut watch: impl FnMut(&mut Self, RegionId),
+    ) -> Result<(), Mismatch> {
+        for (index, decided) in schedule.iter().enumerate() {
+            let found = self.compute_until(|this| {
+                let id = this.find(&decided.processor)?;
+                this.is_open(id, &decided.decision).then_some(id)
+            })?;
             if self.ending.is_some() {
                 break;
             }
             let id =
                 found.ok_or_else(|| Mismatch(format!("decision {} cannot be taken", index + 1)))?;
-            self.take(id, decision.clone());
+            watch(self, id);
+            self.take(id, decided.decision.clone());
         }
         Ok(())
+    }
+
+    /// None if the processor has no decision that it could take now.
+    fn locks_of_open_decision(&mut self, id: RegionId) -> Option<Vec<u64>> {
+        let Pause::Deciding(choice) = self.pause(id) else {
+            return None;
+        };
+        let options = self.world.options(id, choice).ok()?;
+        (!options.decisions.is_empty()).then_some(options.locks)
     }
 
     /// Lets all that needs no decision happen, as far as one round of turns goes.

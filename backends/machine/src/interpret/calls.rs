@@ -40,6 +40,7 @@ impl<H: Host> World<'_, H> {
             _ => valid(target(), "a separate call has a null target")?.region,
         };
         if running.stack.frames.len() >= MAX_STACK_DEPTH {
+            scoopc_ir::cap_reached(MAX_STACK_DEPTH, "nested calls");
             return Err(self.unsupported(
                 running,
                 &format!("calls nest deeper than the limit of {MAX_STACK_DEPTH}"),

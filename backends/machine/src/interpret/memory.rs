@@ -115,6 +115,7 @@ impl<H: Host> World<'_, H> {
         }
         let length = length.map_or(0, |length| length.eval_bits(running.stack.vars()));
         if !(0..=MAX_ARRAY_LENGTH).contains(&length) {
+            scoopc_ir::cap_reached(MAX_ARRAY_LENGTH, "elements in an array");
             let what =
                 format!("an array of {length} elements is past the limit of {MAX_ARRAY_LENGTH}");
             return Err(self.unsupported(running, &what));

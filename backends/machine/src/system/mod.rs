@@ -88,7 +88,7 @@ impl<'p> System<'p> {
             (_, pause) => pause,
         };
         let mut moves = Moves::from(Vec::new());
-        let mut unsupported = None;
+        let mut sampled = None;
         let permits = match pause {
             Pause::Dormant => Vec::new(),
             Pause::Runnable => vec![None],
@@ -99,9 +99,10 @@ impl<'p> System<'p> {
                     let place = world.region(actor)?.processor.position(program);
                     let place = place.map_or(String::new(), |place| format!("{place}: "));
                     let what = &program.inputs[input].description;
-                    unsupported = Some(format!(
+                    let clause = format!(
                         "{place}the run depends on {what}, of whose values only some were tried"
-                    ));
+                    );
+                    sampled = Some(dead_end(actor, Effect::Sampled(clause.into())));
                 }
                 moves.locks = options.locks;
                 options.decisions.into_iter().map(Some).collect()
@@ -136,9 +137,7 @@ impl<'p> System<'p> {
                 progress,
             });
         }
-        moves
-            .moves
-            .extend(unsupported.map(|reason| unsupported_move(actor, reason)));
+        moves.moves.extend(sampled);
         Ok(moves)
     }
 
@@ -237,7 +236,8 @@ impl<'p> System<'p> {
     }
 }
 
-fn unsupported_move<'p>(actor: RegionId, reason: String) -> Move<System<'p>> {
+/// A move that stands for what is not searched.
+fn dead_end(actor: RegionId, effect: Effect<System>) -> Move<System> {
     let label = Label {
         actor,
         place: None,
@@ -245,7 +245,7 @@ fn unsupported_move<'p>(actor: RegionId, reason: String) -> Move<System<'p>> {
     };
     Move {
         label,
-        effect: Effect::Unsupported(reason.into()),
+        effect,
         progress: Vec::new(),
     }
 }
@@ -272,7 +272,10 @@ impl TransitionSystem for System<'_> {
         self.try_moves(actor.as_u32(), view)
             .unwrap_or_else(|stop| match *stop {
                 Stop::Invalid(_) if view.is_hypothetical() => Vec::new().into(),
-                stop => vec![unsupported_move(actor.as_u32(), stop.to_string())].into(),
+                stop => {
+                    let effect = Effect::Unsupported(stop.to_string().into());
+                    vec![dead_end(actor.as_u32(), effect)].into()
+                }
             })
     }
 

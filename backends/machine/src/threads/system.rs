@@ -342,7 +342,7 @@ impl<'m> TransitionSystem for System<'m> {
                 break;
             }
         }
-        gap.map(|gap| add(&[], Vec::new(), Effect::Unsupported(gap.into())));
+        gap.map(|gap| add(&[], Vec::new(), Effect::Sampled(gap.into())));
         Moves { waits_for, ..moves }
     }
 }

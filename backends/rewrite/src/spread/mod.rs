@@ -76,7 +76,7 @@ impl<'a> GraphShare<'a> {
         let world = &self.space.rewriter.world;
         if world.symbols.count() != self.symbols {
             let reason = "a cluster cannot share an atom whose name is made during the search";
-            return Err(Limit::Gap(reason.into()));
+            return Err(Limit::Unsupported(reason.into()));
         }
         (self.scratch).load((&world.store, &world.symbols), Reader(&piece.bag()));
         Ok(PortableGraph::of(&self.scratch.graph, world))
@@ -191,7 +191,7 @@ impl Share for GraphShare<'_> {
     }
 
     fn admit(&mut self, sender: usize, code: &[u8]) -> Result<u32, Limit> {
-        let garbled = || Limit::Gap(format!("process {sender} has sent no graph").into());
+        let garbled = || Limit::Unsupported(format!("process {sender} has sent no graph").into());
         self.decode(sender, Reader(code)).ok_or_else(garbled)?;
         Ok(self.space.states.intern(&self.code))
     }

@@ -23,7 +23,7 @@ use owners::Owners;
 use serde::{Deserialize, Serialize};
 use shortcuts::Shortcuts;
 use std::hash::BuildHasher;
-use std::sync::Arc;
+
 use visited::Visited;
 use worker::Worker;
 
@@ -55,7 +55,7 @@ struct RoundStart {
 pub(crate) enum Ending {
     Exhausted,
     Found(Path),
-    Unsupported(Arc<str>),
+    Unsupported(Limit),
 }
 
 pub(crate) struct Breadth {
@@ -72,7 +72,7 @@ pub(crate) struct Breadth {
     frontier: Vec<u64>,
     round_states: usize,
     has_cycles: bool,
-    unsupported: Option<Arc<str>>,
+    unsupported: Option<Limit>,
 }
 
 impl Breadth {

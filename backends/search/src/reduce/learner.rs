@@ -86,10 +86,13 @@ impl<'s, S: TransitionSystem> Learner<'s, S> {
         let mut better = current.clone();
         for _ in 0..work.div_ceil(SLICE) {
             monitor.poll()?;
+            if let Analysis::Over = self.analysis {
+                break;
+            }
             match self.analyse(space.system, work.min(SLICE)) {
                 Ok(Some(diamonds)) => better.set_confluent(diamonds.confluent),
                 Ok(None) => continue,
-                Err(TooLarge) => {}
+                Err(TooLarge { limit, what }) => monitor.cap_reached(limit as u64, what),
             }
             self.analysis = Analysis::Over;
             break;
@@ -107,7 +110,7 @@ impl<'s, S: TransitionSystem> Learner<'s, S> {
             self.analysis = Analysis::Running(Box::new(Pairs::new(system)?), None);
         }
         let Analysis::Running(pairs, diamonds) = &mut self.analysis else {
-            return Err(TooLarge);
+            return Ok(None);
         };
         let until = pairs.space.work + work;
         if diamonds.is_none() && !pairs.saturate(until)? {

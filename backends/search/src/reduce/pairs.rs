@@ -25,13 +25,19 @@ const MAX_GROWING_PASSES: usize = 4;
 pub(super) type Facts = FixedBitSet;
 
 /// The system has too many facts or cases for this analysis.
-pub(super) struct TooLarge;
-
-/// The target is that of `scoopc_ir::cap_reached`, which this crate does not know.
-fn too_large(limit: usize, what: &str) -> TooLarge {
-    tracing::info!(target: "scoopc::cap", "at most {limit} {what} in the analysis for partial-order reduction");
-    TooLarge
+pub(super) struct TooLarge {
+    pub limit: usize,
+    pub what: &'static str,
 }
+
+const TOO_MANY_FACTS: TooLarge = TooLarge {
+    limit: MAX_FACTS,
+    what: "facts in the analysis for partial-order reduction",
+};
+const TOO_MANY_CASES: TooLarge = TooLarge {
+    limit: MAX_CASES,
+    what: "cases of one actor in the analysis for partial-order reduction",
+};
 
 pub(super) struct Pairs<'s, S: TransitionSystem> {
     pub space: Space<'s, S>,
@@ -111,7 +117,7 @@ impl<'s, S: TransitionSystem> Pairs<'s, S> {
             self.enabled.extend(cases.iter().map(|case| case.leaf));
             match &mut self.stepwise {
                 Some(postponed) if postponed.len() * self.width > MAX_FACTS * MAX_FACTS => {
-                    return Err(too_large(MAX_FACTS, "facts"));
+                    return Err(TOO_MANY_FACTS);
                 }
                 Some(postponed) => postponed.extend(cases),
                 None => cases.into_iter().for_each(|case| self.take_moves(case)),
@@ -234,7 +240,7 @@ impl<'s, S: TransitionSystem> Pairs<'s, S> {
                 Node::Unknown => {}
             }
             if cases.len() + pending.len() > MAX_CASES {
-                return Err(too_large(MAX_CASES, "cases of one actor"));
+                return Err(TOO_MANY_CASES);
             }
         }
         Ok(cases)
@@ -294,7 +300,7 @@ impl<'s, S: TransitionSystem> Pairs<'s, S> {
     fn widen(&mut self) -> Result<(), TooLarge> {
         let count = self.space.components.fact_count();
         if count > MAX_FACTS {
-            return Err(too_large(MAX_FACTS, "facts"));
+            return Err(TOO_MANY_FACTS);
         }
         if count > self.width {
             self.width = (count + count / 2).next_multiple_of(256);

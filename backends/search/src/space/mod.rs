@@ -252,9 +252,9 @@ impl<'s, S: TransitionSystem> Space<'s, S> {
     }
 }
 
-struct RealState<'a, 's, S: TransitionSystem> {
-    space: &'a Space<'s, S>,
-    state: &'a [Fact],
+pub(crate) struct RealState<'a, 's, S: TransitionSystem> {
+    pub space: &'a Space<'s, S>,
+    pub state: &'a [Fact],
 }
 
 impl<S: TransitionSystem> Source for RealState<'_, '_, S> {

@@ -2,12 +2,12 @@
 
 use super::branches::Branches;
 use super::{Components, Fact, Pool};
+use crate::Limit;
 use crate::view::Record;
 use crate::{Effect, Move, Moves, Slot, TransitionSystem};
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use serde::{Deserialize, Serialize};
 use std::ops::{Index, Range};
-use std::sync::Arc;
 
 /// All the moves of one actor, among components that it cannot tell apart.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -97,7 +97,7 @@ pub(crate) struct StepDetail<S: TransitionSystem> {
     pub label: S::Label,
     pub progress: Box<[Slot]>,
     pub fault: Option<S::Fault>,
-    pub unsupported: Option<Arc<str>>,
+    pub unsupported: Option<Limit>,
 }
 
 pub(crate) struct Steps<S: TransitionSystem> {
@@ -270,7 +270,18 @@ impl<S: TransitionSystem> Steps<S> {
             Effect::Write(writes) => (Result::Write, writes, None, None),
             Effect::Halt => (Result::Halt, Vec::new(), None, None),
             Effect::Fault(fault) => (Result::Fault, Vec::new(), Some(fault), None),
-            Effect::Unsupported(reason) => (Result::Unsupported, Vec::new(), None, Some(reason)),
+            Effect::Unsupported(clause) => (
+                Result::Unsupported,
+                Vec::new(),
+                None,
+                Some(Limit::Unsupported(clause)),
+            ),
+            Effect::Sampled(clause) => (
+                Result::Unsupported,
+                Vec::new(),
+                None,
+                Some(Limit::Sampled(clause)),
+            ),
         };
         let mut changes = Vec::new();
         for (slot, component) in writes {

@@ -87,11 +87,14 @@ impl<S: TransitionSystem> Share for Encoded<'_, S> {
         for step in self.moves(state)? {
             match &step.effect {
                 Effect::Fault(_) => return Ok(true),
-                Effect::Unsupported(reason) => unsupported = Some(reason.clone()),
+                Effect::Unsupported(clause) => {
+                    unsupported = Some(Limit::Unsupported(clause.clone()))
+                }
+                Effect::Sampled(clause) => unsupported = Some(Limit::Sampled(clause.clone())),
                 _ => post_code(&self.target(&step).ok_or_else(out_of_step)?, post),
             }
         }
-        unsupported.map_or(Ok(false), |reason| Err(Limit::Gap(reason)))
+        unsupported.map_or(Ok(false), Err)
     }
 
     fn admit(&mut self, _: usize, code: &[u8]) -> Result<u32, Limit> {

@@ -44,7 +44,7 @@ pub(crate) fn owner(hash: u64, count: usize) -> usize {
 }
 
 pub(crate) fn out_of_step() -> Limit {
-    Limit::Gap("the processes do not compute the same steps".into())
+    Limit::Unsupported("the processes do not compute the same steps".into())
 }
 
 impl<'a> Team<'a> {

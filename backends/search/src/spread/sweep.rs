@@ -3,7 +3,6 @@
 use super::{Team, out_of_step, owner};
 use crate::{Limit, Monitor, Statistics};
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
 
 /// A round ends once it has expanded or posted this much.
 const ROUND_STATES: u32 = 4_096;
@@ -15,7 +14,7 @@ pub trait Share {
     fn start(&mut self, post: &mut Post) -> Result<(), Limit>;
 
     /// Posts the target of each transition, and tells whether the state is one that is sought.
-    /// After a [`Limit::Gap`] the search goes on, and proves nothing.
+    /// After a [`Limit::Unsupported`] or [`Limit::Sampled`] the search goes on, and proves nothing.
     fn expand(&mut self, state: u32, post: &mut Post, monitor: &dyn Monitor)
     -> Result<bool, Limit>;
 
@@ -57,7 +56,7 @@ struct RoundReport {
     /// It has not come to the end of this depth.
     has_more: bool,
     found: Option<u32>,
-    unsupported: Option<Arc<str>>,
+    unsupported: Option<Limit>,
 }
 
 /// A process, and a state of its share.
@@ -135,7 +134,7 @@ impl Sweep<'_> {
             let shares = self.team.gather((self.stored, pending.is_empty()))?;
             statistics.states = shares.iter().map(|share| u64::from(share.0)).sum();
             if shares.iter().all(|share| share.1) {
-                return Ok(unsupported.map_or(Ok(None), |reason| Err(Limit::Gap(reason))));
+                return Ok(unsupported.map_or(Ok(None), Err));
             } else if max_depth == Some(statistics.depth) {
                 return Err(Limit::Depth);
             }
@@ -153,7 +152,9 @@ impl Sweep<'_> {
                     note.found = (is_sought && self.parents.is_some()).then_some(state);
                     note.final_states += u64::from(self.post.count == 0);
                 }
-                Err(Limit::Gap(reason)) => note.unsupported = Some(reason),
+                Err(limit @ (Limit::Unsupported(_) | Limit::Sampled(_))) => {
+                    note.unsupported = Some(limit)
+                }
                 Err(limit) => return Err(limit),
             }
             note.transitions += self.post.count;

@@ -6,7 +6,6 @@ use crate::{Atom, Kripke, Move, Property, Step, Witness, check_ctl, check_ltl};
 use indexmap::IndexSet;
 use scoopc_search::{Limit, Monitor};
 use std::cell::{OnceCell, RefCell};
-use std::sync::Arc;
 
 /// The new states that the first search for a bad run may expand.
 const FIRST_ALLOWANCE: u64 = 256;
@@ -42,7 +41,7 @@ pub fn decide<M: Model>(
         neglected: IndexSet::new(),
         is_expanded: Vec::new(),
         targets: Vec::new(),
-        gap: None,
+        unsupported: None,
         failure: OnceCell::new(),
         attempt: 0,
         allowance: FIRST_ALLOWANCE,
@@ -62,9 +61,9 @@ pub fn decide<M: Model>(
             }
         }
     };
-    // A bad run that avoids the gaps is still one. No other answer stands.
-    if holds && let Some(reason) = structure.gap {
-        return Err(Limit::Gap(reason));
+    // A bad run that avoids the unsupported moves is still one. No other answer stands.
+    if holds && let Some(limit) = structure.unsupported {
+        return Err(limit);
     }
     let path = witness
         .map(|witness| structure.path(&witness))
@@ -84,7 +83,8 @@ struct Structure<'a, M> {
     is_expanded: Vec<bool>,
     /// Scratch space.
     targets: Vec<u32>,
-    gap: Option<Arc<str>>,
+    /// A move that was met and is not modelled.
+    unsupported: Option<Limit>,
     /// Why an atom could not be evaluated. No answer stands after that.
     failure: OnceCell<Limit>,
     /// A depth-first search can lose itself in an endless branch. So it starts again in another
@@ -205,10 +205,10 @@ impl<M: Model> Kripke for Structure<'_, M> {
         }
         let model = self.model.get_mut();
         self.targets.clear();
-        if let Some(reason) = model.successors(source, &mut self.targets)? {
-            self.gap = Some(reason.clone());
+        if let Some(limit) = model.successors(source, &mut self.targets)? {
+            self.unsupported = Some(limit.clone());
             if self.targets.is_empty() || matches!(self.property.form, Form::Branching(_)) {
-                return Err(Limit::Gap(reason).into());
+                return Err(limit.into());
             }
         }
         if self.targets.is_empty() {

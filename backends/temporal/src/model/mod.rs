@@ -9,13 +9,12 @@ pub use decide::{Decision, Path, decide};
 pub use system::{Counts, Observer, SystemModel};
 
 use scoopc_search::{Limit, Monitor, Statistics};
-use std::sync::Arc;
 
 /// The reachable states, numbered from the initial one, 0, in the order they are first seen.
 pub trait Model {
     /// Appends the targets of a state's moves, in the same order each time. If it also has a move
     /// that is not modelled, gives the reason.
-    fn successors(&mut self, state: u32, out: &mut Vec<u32>) -> Result<Option<Arc<str>>, Limit>;
+    fn successors(&mut self, state: u32, out: &mut Vec<u32>) -> Result<Option<Limit>, Limit>;
 
     /// For each of those moves, the sorted actors that could move throughout it and do not.
     fn neglected(&mut self, state: u32) -> Result<Vec<Vec<u32>>, Limit>;

@@ -4,7 +4,6 @@ use super::{Model, Path};
 use crate::Atom;
 use scoopc_ir::ProbeRequest;
 use scoopc_search::{Edge, Limit, Monitor, StateGraph, StateId, Statistics, TransitionSystem};
-use std::sync::Arc;
 
 /// What formulas see of a system.
 pub trait Observer<S: TransitionSystem> {
@@ -82,7 +81,7 @@ impl<S: TransitionSystem, O> SystemModel<'_, S, O> {
 }
 
 impl<S: TransitionSystem, O: Observer<S>> Model for SystemModel<'_, S, O> {
-    fn successors(&mut self, state: u32, out: &mut Vec<u32>) -> Result<Option<Arc<str>>, Limit> {
+    fn successors(&mut self, state: u32, out: &mut Vec<u32>) -> Result<Option<Limit>, Limit> {
         let mut dead_ends = Vec::new();
         for &edge in self.graph.edges(StateId::from_u32(state)) {
             match edge.target {
@@ -93,8 +92,8 @@ impl<S: TransitionSystem, O: Observer<S>> Model for SystemModel<'_, S, O> {
         Ok(dead_ends
             .first()
             .map(|&edge| match self.graph.unsupported(edge) {
-                Some(reason) => reason.clone(),
-                None => "a run ends at a fault".into(),
+                Some(limit) => limit.clone(),
+                None => Limit::Unsupported("a run ends at a fault".into()),
             }))
     }
 

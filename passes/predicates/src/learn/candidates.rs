@@ -73,11 +73,11 @@ pub fn tiers(model: &Model, refutation: &Refutation) -> [Vec<Term>; 4] {
             .filter(|&&f| terms.size(f) <= MAX_SIZE && f.as_bool().is_none());
         let general = small.flat_map(|&formula| generalise(model, formula, threads));
         let valid = general.filter(|&predicate| Predicate::new(model, predicate).is_ok());
-        Vec::from_iter(
-            IndexSet::<Term>::from_iter(valid)
-                .into_iter()
-                .take(MAX_TIER),
-        )
+        let distinct: IndexSet<Term> = valid.collect();
+        if distinct.len() > MAX_TIER {
+            scoopc_ir::cap_reached(MAX_TIER, "candidates of one sort for a new predicate");
+        }
+        Vec::from_iter(distinct.into_iter().take(MAX_TIER))
     };
     [
         tier(&first, &[0, 1]),

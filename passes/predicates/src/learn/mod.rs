@@ -86,6 +86,9 @@ impl Learner {
             .flatten()
             .filter(|guess| !self.predicates.contains(guess));
         let guesses: IndexSet<Term> = guesses.collect();
+        if guesses.len() > MAX_GUESSES {
+            scoopc_ir::cap_reached(MAX_GUESSES, "predicates are guessed at once");
+        }
         self.predicates
             .extend(guesses.into_iter().take(MAX_GUESSES));
         self.pinned.clone_from(&self.predicates);
