@@ -8,6 +8,7 @@ pub fn start() {
         .with_writer(|| Escaping(std::io::stderr()))
         .with_timer(tracing_subscriber::fmt::time::uptime())
         .with_span_events(FmtSpan::CLOSE)
+        .with_max_level(tracing::Level::TRACE)
         .with_level(false)
         .with_target(false)
         .finish();

@@ -4,6 +4,7 @@ mod common;
 
 use common::{Graph, Tree};
 use fastrand::Rng;
+use scoopc_search::{Limit, Monitor, Statistics};
 use scoopc_temporal::*;
 
 #[test]
@@ -235,4 +236,70 @@ fn a_huge_automaton_is_refused() {
         format!("G F (in(p{}) && in(q{}))", n / 8, n % 8)
     });
     assert_eq!(refusal(format!("!({many})")), Some(TooLarge::Eventualities));
+}
+
+/// Two chains that end in loops. It forgets its numbers once, when it is asked for the nth time.
+struct Forgetful {
+    /// The node of each state: 0 leads to 1 and 2, and n to n + 2, up to 5 and 6.
+    nodes: Vec<u32>,
+    until_forgetting: i32,
+}
+
+impl Model for Forgetful {
+    fn successors(&mut self, state: u32, out: &mut Vec<u32>) -> Result<Option<Limit>, Limit> {
+        let targets = match self.nodes[state as usize] {
+            0 => vec![1, 2],
+            node @ (5 | 6) => vec![node],
+            node => vec![node + 2],
+        };
+        for target in targets {
+            if !self.nodes.contains(&target) {
+                self.nodes.push(target);
+            }
+            out.extend(
+                self.nodes
+                    .iter()
+                    .position(|&node| node == target)
+                    .map(|index| index as u32),
+            );
+        }
+        Ok(None)
+    }
+
+    fn neglected(&mut self, _: u32) -> Result<Vec<Vec<u32>>, Limit> {
+        Ok(Vec::new())
+    }
+
+    fn holds(&mut self, state: u32, _: usize) -> Result<bool, Limit> {
+        Ok(self.nodes[state as usize] > 6)
+    }
+
+    fn reduce_further(&mut self, _: &dyn Monitor) -> Result<bool, Limit> {
+        self.until_forgetting -= 1;
+        if self.until_forgetting == 0 {
+            self.nodes.truncate(1);
+        }
+        Ok(self.until_forgetting == 0)
+    }
+
+    fn statistics(&self) -> Statistics {
+        Statistics::default()
+    }
+}
+
+#[test]
+fn a_model_may_number_its_states_anew_while_a_lasso_is_shortened() {
+    let property = Property::parse(PropertyText::Ltl("F in(p)".to_owned()), None).unwrap();
+    for until_forgetting in 1..10 {
+        let mut model = Forgetful {
+            nodes: vec![0],
+            until_forgetting,
+        };
+        let decision = decide(&mut model, &property, false, &()).unwrap();
+        let path = decision.path.unwrap();
+        assert_eq!(
+            (decision.holds, path.loop_start, path.moves.len()),
+            (false, Some(3), 4)
+        );
+    }
 }

@@ -43,18 +43,25 @@ pub fn decide<M: Model>(
         targets: Vec::new(),
         unsupported: None,
         failure: OnceCell::new(),
+        is_renumbered: false,
         attempt: 0,
         allowance: FIRST_ALLOWANCE,
     };
     let (holds, witness) = loop {
-        let answer = structure.search();
+        let mut answer = structure.search();
+        if structure.is_renumbered {
+            answer = Err(Stop::Renumbered);
+        }
         if let Some(limit) = structure.failure.take() {
             return Err(limit);
         }
         match answer {
             Ok(answer) => break answer,
             Err(Stop::Limit(limit)) => return Err(limit),
-            Err(Stop::Renumbered) => structure.is_expanded.clear(),
+            Err(Stop::Renumbered) => {
+                structure.is_expanded.clear();
+                structure.is_renumbered = false;
+            }
             Err(Stop::AllowanceSpent) => {
                 structure.attempt += 1;
                 structure.allowance = FIRST_ALLOWANCE << (3 * structure.attempt / 2);
@@ -87,6 +94,8 @@ struct Structure<'a, M> {
     unsupported: Option<Limit>,
     /// Why an atom could not be evaluated. No answer stands after that.
     failure: OnceCell<Limit>,
+    /// The numbers that the search holds are void, so it gets no answers until it starts again.
+    is_renumbered: bool,
     /// A depth-first search can lose itself in an endless branch. So it starts again in another
     /// order whenever it has expanded its allowance of new states, which grows each time.
     attempt: u32,
@@ -150,6 +159,7 @@ impl<M: Model> Structure<'_, M> {
     fn prepare_to_expand(&mut self, source: usize) -> Result<(), Stop> {
         self.monitor.poll()?;
         if self.model.get_mut().reduce_further(self.monitor)? {
+            self.is_renumbered = true;
             return Err(Stop::Renumbered);
         }
         if let Form::Linear(_) = self.property.form {
@@ -199,6 +209,9 @@ impl<M: Model> Kripke for Structure<'_, M> {
     }
 
     fn successors(&mut self, state: u32, out: &mut Vec<Step>) -> Result<(), Stop> {
+        if self.is_renumbered {
+            return Err(Stop::Renumbered);
+        }
         let source = state / self.stride;
         if self.is_expanded.get(source as usize) != Some(&true) {
             self.prepare_to_expand(source as usize)?;
@@ -229,6 +242,9 @@ impl<M: Model> Kripke for Structure<'_, M> {
     }
 
     fn holds(&self, state: u32, atom: usize) -> bool {
+        if self.is_renumbered {
+            return false;
+        }
         self.evaluate(state, atom).unwrap_or_else(|limit| {
             self.failure.get_or_init(|| limit);
             false

@@ -99,16 +99,14 @@ pub fn good_lasso<G: Graph>(graph: &mut G, start: u32) -> Outcome<Option<Lasso>,
             search.has_seen(node) || budget.checked_sub(1).map(|left| budget = left).is_some()
         };
         let enters = |arc: &Arc, _: &G::Kripke| component.contains(&arc.target);
-        let path = shortest_path(graph, start, Limits::Heed, admits, enters).or_else(|_| {
-            shortest_path(
-                graph,
-                start,
-                Limits::Ignore,
-                |node| search.has_seen(node),
-                enters,
-            )
-        })?;
-        path.expect("the search came this way")
+        match shortest_path(graph, start, Limits::Heed, admits, enters) {
+            Ok(path) => path.expect("the search came this way"),
+            // The known nodes still lead there, unless what stopped the search has voided them.
+            Err(stop) => {
+                let is_known = |node| search.has_seen(node);
+                shortest_path(graph, start, Limits::Ignore, is_known, enters)?.ok_or(stop)?
+            }
+        }
     };
     let cycle = good_cycle(graph, prefix.end, &component)?;
     Ok(Some(Lasso {
