@@ -198,6 +198,28 @@ fn the_cap_that_costs_a_verdict_is_in_the_report() {
 }
 
 #[test]
+fn a_search_has_a_good_prospect_only_while_it_may_prove() {
+    let source = "#include <assert.h>\n#include <pthread.h>\nunsigned __VERIFIER_nondet_uint(void);
+        _Atomic unsigned a = 1, b = 1;
+        void *work(void *_) { for (int i = 0; i < 6; i++) a = a + b; return 0; }
+        int main(void) { a = START; pthread_t t; pthread_create(&t, 0, work, 0);
+            for (int i = 0; i < 6; i++) b = a + b;
+            pthread_join(t, 0); assert(b * b != 2); }";
+    let scratch = Scratch::with(&[("a.c", source)]);
+    for (start, prospect) in [
+        ("1", "Good"),
+        ("'__VERIFIER_nondet_uint() * a * 3'", "Fair"),
+    ] {
+        let flags = "--property assertion --jobs 1 --timeout 3 --verbose";
+        let log = scratch
+            .run(&format!("check %/a.c -D START={start} {flags}"))
+            .stderr;
+        let (_, said) = log.split_once("\"explicit\"}: prospect=").expect(&log);
+        assert!(said.starts_with(prospect), "{log}");
+    }
+}
+
+#[test]
 fn an_input_that_is_only_sampled_is_a_cause_of_its_own() {
     let eiffel = "class APP create make feature
         make do io.read_integer; check io.last_integer * 2 /= 1 end end end";

@@ -74,6 +74,14 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
         }
     }
 
+    /// Whether all moves so far were modelled in full, so that the search may yet end in a proof.
+    pub fn may_prove(&self) -> bool {
+        !self
+            .breadth
+            .as_ref()
+            .is_some_and(Breadth::has_met_unsupported)
+    }
+
     /// Changes the number of threads, between turns.
     pub fn set_jobs(&mut self, jobs: usize) {
         if jobs != self.workers.count {

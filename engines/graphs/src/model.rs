@@ -1,5 +1,7 @@
-//! The graphs as temporal formulas see them. The rewriter numbers them itself, so they need no
-//! second table in a state graph. For fairness, each rule of the text is an actor.
+//! The graphs as temporal formulas see them. For fairness, each rule of the text is an actor.
+//!
+//! The rewriter numbers the graphs itself. A `SystemModel` would number them again, and cache steps
+//! that never recur, which takes nearly three times the time and over five times the memory.
 
 use crate::rewriter;
 use scoopc_engine::{GraphInput, Limits};

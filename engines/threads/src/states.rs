@@ -1,6 +1,6 @@
 //! The search of a program's states, which gives way to other work after each turn.
 
-use scoopc_engine::{Limits, Query};
+use scoopc_engine::{Limits, Prospect, Query};
 use scoopc_ir::{Action, Counterexample, Kind, MemoryAction, Program};
 use scoopc_machine::threads::{Code, Fault, Machine, Sharing, Site, System};
 use scoopc_search::{self as search, Checker, Limit, Reduce, Statistics, Violation};
@@ -83,6 +83,12 @@ impl Subject<'_> {
                 });
                 let outcome = checker.take_turn(limits);
                 (*statistics, turns) = (checker.statistics(), turns + 1);
+                let may_prove = outcome.is_none() && checker.may_prove();
+                limits.set_prospect(if may_prove {
+                    Prospect::Good
+                } else {
+                    Prospect::Fair
+                });
                 break match outcome {
                     None if let Some(found) = between_turns(turns) => {
                         Some(Ending::Overtaken(found))

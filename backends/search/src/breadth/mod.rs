@@ -201,6 +201,10 @@ impl Breadth {
         Ok(round_start)
     }
 
+    pub fn has_met_unsupported(&self) -> bool {
+        self.unsupported.is_some()
+    }
+
     /// Up to `count` of the states that are to be expanded next.
     pub fn samples<S: TransitionSystem>(&self, space: &Space<S>, count: usize) -> Vec<Vec<Fact>> {
         let words = self.visited.layout.words;
