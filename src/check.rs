@@ -63,7 +63,10 @@ pub fn check(
 /// Fails, with a sentence, if the query does not fit the input.
 fn check_query(input: &Input, query: &Query) -> Result<(), String> {
     for &kind in &query.kinds {
-        let has_formula = query.properties.iter().any(|it| it.kind() == kind);
+        let has_formula = query
+            .properties
+            .iter()
+            .any(|property| property.kind() == kind);
         match kind {
             _ if has_formula || input.kinds().contains(&kind) => {}
             Kind::Ltl | Kind::Ctl => {
@@ -74,7 +77,7 @@ fn check_query(input: &Input, query: &Query) -> Result<(), String> {
             Kind::Covered => return Err("`--property covered` is for nets and services".to_owned()),
             _ => {
                 let own =
-                    Vec::from_iter(input.kinds().iter().map(|it| format!("`{it}`"))).join(", ");
+                    Vec::from_iter(input.kinds().iter().map(|kind| format!("`{kind}`"))).join(", ");
                 return Err(format!(
                     "this input can be checked for {own}, but not for `{kind}`"
                 ));
@@ -126,7 +129,7 @@ fn give_up(report: &mut Report, reason: Reason, input: &Input) {
             .iter()
             .filter(|constant| constant.value > 1);
         report.constants = sizes
-            .map(|it| format!("{}={}", it.name, it.value))
+            .map(|size| format!("{}={}", size.name, size.value))
             .collect();
     }
     report.set_unknown(reason);

@@ -46,13 +46,13 @@ pub fn chosen(
         },
         _ => TraceAbstraction::for_portfolio(),
     };
-    let has_open_size =
-        matches!(input, Input::Regions(_)) && request.defines.iter().any(|it| it.1 == "any");
+    let has_open_size = matches!(input, Input::Regions(_))
+        && request.defines.iter().any(|(_, value)| value == "any");
     let is_provable = request.kinds.is_empty()
         || request
             .kinds
             .iter()
-            .any(|it| scoopc_engine_symbolic::KINDS.contains(it));
+            .any(|kind| scoopc_engine_symbolic::KINDS.contains(kind));
     let suits_cover = is_provable && !request.has_formula() && request.depth.is_none();
     // A search would never end there, so it only gets a moment to find a violation.
     if choice == EngineChoice::Auto && has_open_size && suits_cover {

@@ -32,7 +32,7 @@ pub fn load_for(
     }
     let predicates = loaded
         .predicates
-        .map(|it| Predicates::new(it.file, it.text, sources));
+        .map(|source| Predicates::new(source.file, source.text, sources));
     Ok(Problem {
         engines: engines::chosen(request, &loaded.input, predicates.clone())?,
         input: loaded.input,

@@ -38,7 +38,9 @@ pub struct Problem {
 impl Problem {
     pub fn check(&self, limits: &Limits) -> Result<Report, Failure> {
         let mut report = check(&self.input, &self.query, &self.engines, limits)?;
-        if let (true, Input::Prs(input)) = (self.compares_net, &self.input) {
+        if self.compares_net
+            && let Input::Prs(input) = &self.input
+        {
             let is_free = report.proved.contains(&Kind::Deadlock);
             let comparison =
                 scoopc_engine_prs::compare_with_net(&input.prs, is_free, &self.query, limits);
@@ -73,7 +75,7 @@ impl Problem {
         else {
             return semantics::run(&self.input, &self.query, seed, None, limits, console);
         };
-        let atoms = Vec::from_iter(propositions.iter().map(|named| named.1.clone()));
+        let atoms = Vec::from_iter(propositions.iter().map(|(_, atom)| atom.clone()));
         let rules = match input {
             Input::Graph(rules) => Some(rules),
             _ => None,
@@ -154,7 +156,7 @@ impl Problem {
         let Some(claim) = evidence
             .claims
             .iter()
-            .find(|it| self.certifier(it).is_none())
+            .find(|claim| self.certifier(claim).is_none())
         else {
             let fault = "it is a certificate, which `validate` checks";
             return Err(Rejection::Malformed(fault.to_owned()));
@@ -211,7 +213,7 @@ impl Problem {
         let Some(claimed) = claim
             .property
             .as_ref()
-            .filter(|it| it.fair || it.text.kind() == Kind::Ctl)
+            .filter(|claimed| claimed.fair || claimed.text.kind() == Kind::Ctl)
         else {
             return Ok(run);
         };

@@ -32,7 +32,7 @@ impl Formulas {
             propositions: request
                 .propositions
                 .as_ref()
-                .map(|it| reader.file(it))
+                .map(|path| reader.file(path))
                 .transpose()?,
             probes: Vec::new(),
         })
@@ -44,8 +44,8 @@ impl Formulas {
             .iter()
             .find_map(|claim| claim.property.as_ref());
         Formulas {
-            texts: Vec::from_iter(claimed.map(|it| it.text.clone())),
-            fair: claimed.is_some_and(|it| it.fair),
+            texts: Vec::from_iter(claimed.map(|claimed| claimed.text.clone())),
+            fair: claimed.is_some_and(|claimed| claimed.fair),
             propositions: evidence.propositions.clone(),
             probes: evidence.probes.clone(),
         }
@@ -83,12 +83,20 @@ impl Formulas {
         for line in text.split_inclusive('\n') {
             (place.start, place.end) = (place.end, place.end + line.len());
             let content = line.trim();
-            if content.is_empty() || ["%", "#", "//"].iter().any(|it| content.starts_with(it)) {
+            if content.is_empty()
+                || ["%", "#", "//"]
+                    .iter()
+                    .any(|comment| content.starts_with(comment))
+            {
                 continue;
             }
             let (before, _) = line.split_once('=').unwrap_or_default();
             let (name, start) = (before.trim(), place.start + before.len() + 1);
-            if name.is_empty() || !name.chars().all(|it| it.is_alphanumeric() || it == '_') {
+            if name.is_empty()
+                || !name
+                    .chars()
+                    .all(|letter| letter.is_alphanumeric() || letter == '_')
+            {
                 return Err(place.error("expected `name = meaning`").into());
             } else if names.iter().any(|known| known == name) {
                 return Err(place.error(format!("`{name}` is defined twice")).into());

@@ -78,7 +78,7 @@ impl Language {
         let Some((first, language)) = named.next() else {
             return Ok(Language::Eiffel);
         };
-        match named.find(|other| other.1 != language) {
+        match named.find(|&(_, other)| other != language) {
             None => Ok(language),
             Some((other, _)) => Err(Failure::refused(format!(
                 "{} and {} are in different languages",

@@ -56,11 +56,12 @@ pub fn load_net(loader: &mut Loader, language: Language) -> Result<Compiled, Fai
     }
     for target in &request.targets {
         let path = Path::new(target);
-        let (name, text) = if path.exists() || path.extension().is_some_and(|it| it == "prop") {
-            (target.as_str(), reader.text(path)?)
-        } else {
-            ("--target", target.clone())
-        };
+        let (name, text) =
+            if path.exists() || path.extension().is_some_and(|ending| ending == "prop") {
+                (target.as_str(), reader.text(path)?)
+            } else {
+                ("--target", target.clone())
+            };
         let targets = parse(name, &text, sources, |text| read_targets(text, &net))?;
         net.targets.extend(targets);
     }
@@ -98,7 +99,7 @@ fn read_all(
     paths: impl Iterator<Item = PathBuf>,
 ) -> Result<Vec<(String, String)>, Failure> {
     paths
-        .map(|path| loader.reader.file(&path).map(|it| (it.file, it.text)))
+        .map(|path| loader.reader.file(&path).map(|file| (file.file, file.text)))
         .collect()
 }
 
@@ -165,7 +166,7 @@ pub fn load_lmntal(loader: &mut Loader, arithmetic: bool) -> Result<Compiled, Fa
     refuse_expressions(&properties)?;
     let words: String = files
         .iter()
-        .flat_map(|file| file.1.split_whitespace())
+        .flat_map(|(_, text)| text.split_whitespace())
         .collect();
     Ok(Compiled {
         properties,

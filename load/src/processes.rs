@@ -14,7 +14,7 @@ fn for_each_descendant(ancestor: u32, mut visit: impl FnMut(&Process)) {
         for child in system
             .processes()
             .values()
-            .filter(|it| it.parent() == Some(parent))
+            .filter(|process| process.parent() == Some(parent))
         {
             visit(child);
             parents.push(child.pid());

@@ -29,7 +29,9 @@ pub fn decode(bytes: &[u8]) -> String {
 
 /// A literal of C keeps the bytes that are not UTF-8, so those become octal escapes.
 pub fn decode_c(bytes: &[u8]) -> String {
-    if encoding_rs::Encoding::for_bom(bytes).is_some_and(|(it, _)| it != encoding_rs::UTF_8) {
+    if encoding_rs::Encoding::for_bom(bytes)
+        .is_some_and(|(encoding, _)| encoding != encoding_rs::UTF_8)
+    {
         return decode(bytes);
     }
     let mut escaped = Vec::new();

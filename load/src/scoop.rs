@@ -73,7 +73,7 @@ pub fn load_ir(loader: &mut Loader) -> Result<Compiled, Failure> {
         input => {
             compiled.source_digest = input
                 .program()
-                .map(|it| digest(it, loader.sources, &Options::default()))
+                .map(|program| digest(program, loader.sources, &Options::default()))
         }
     }
     Ok(Compiled {

@@ -77,7 +77,7 @@ struct CpuLimits {
 }
 
 fn cpu_time() -> Duration {
-    (cpu_time::ProcessTime::try_now()).map_or(Duration::ZERO, |now| now.as_duration())
+    cpu_time::ProcessTime::try_now().map_or(Duration::ZERO, |now| now.as_duration())
 }
 
 impl Monitor for CpuLimits {
@@ -154,5 +154,7 @@ fn decide(flags: Flags, sources: &mut Sources) -> Result<(&'static str, u8), Fai
 
 fn write_counterexample(net: &Net, run: &Run, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "counterexample from {}", net.places.show(&run.initial))?;
-    (run.steps.iter()).try_for_each(|step| writeln!(out, "{}", net.label(step.transition)))
+    run.steps
+        .iter()
+        .try_for_each(|step| writeln!(out, "{}", net.label(step.transition)))
 }

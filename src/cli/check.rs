@@ -43,7 +43,8 @@ pub fn check(command: &Check, session: &mut Session, children: &mut Children) ->
     let competition = problem.competition.as_ref().zip(problem.input.program());
     let epilogue = Epilogue {
         hint: replay_hint(command, &report),
-        result_word: competition.map(|(it, program)| it.property.result(program, &report)),
+        result_word: competition
+            .map(|(competition, program)| competition.property.result(program, &report)),
     };
     let status = session
         .reporter

@@ -144,9 +144,9 @@ fn shared_options() -> Vec<String> {
     let arguments = grammar
         .find_subcommand(name)
         .into_iter()
-        .flat_map(|it| it.get_arguments());
+        .flat_map(|subcommand| subcommand.get_arguments());
     let ids = arguments
-        .map(|it| it.get_id().as_str())
+        .map(|argument| argument.get_id().as_str())
         .filter(|id| !LOCAL_ARGUMENTS.contains(id));
     let values = |id| {
         Some(format!(

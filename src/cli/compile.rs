@@ -28,10 +28,8 @@ pub fn compile(command: &Compile, session: &mut Session) -> Answer {
     };
     let mut problem = session.load(&command.input.paths, &request)?;
     let is_program = problem.input.program().is_some();
-    let (abstracts, is_grammar) = (
-        is_program && command.to.is_net(),
-        matches!(command.to, Target::Gxl | Target::Groove),
-    );
+    let abstracts = is_program && command.to.is_net();
+    let is_grammar = matches!(command.to, Target::Gxl | Target::Groove);
     if !abstracts && (!export.kinds.is_empty() || export.predicates.is_some() || export.unpruned) {
         let message =
             "`--property`, `--predicates` and `--unpruned` are for programs, written as a net";
@@ -149,7 +147,7 @@ impl Writer<'_> {
         if let Some(kind) = export
             .kinds
             .iter()
-            .find(|it| !problem.input.kinds().contains(it))
+            .find(|kind| !problem.input.kinds().contains(kind))
         {
             return Err(Failure::refused(format!(
                 "`--property {kind}` does not apply to this program's abstraction"
@@ -184,14 +182,14 @@ impl Writer<'_> {
             .command
             .output
             .as_deref()
-            .filter(|path| path.extension().is_some_and(|it| it == "gps"));
+            .filter(|path| path.extension().is_some_and(|ending| ending == "gps"));
         let path = path
             .ok_or_else(|| Failure::refused("a grammar is a folder: name it with `-o NAME.gps`"))?;
         let (grammar, (marked, mark)) = (grammar?, scoopc_groove::MARK);
         let is_ours =
             std::fs::read_to_string(path.join(marked)).is_ok_and(|text| text.contains(mark));
         let all = Runtime::ALL.iter().flat_map(|&model| grammar.files(model));
-        let replaceable: Vec<String> = all.map(|file| file.0).filter(|_| is_ours).collect();
+        let replaceable: Vec<String> = all.map(|(name, _)| name).filter(|_| is_ours).collect();
         let folder = DraftFolder::new(path, &replaceable, &self.session.reporter.inputs)?;
         for (name, contents) in grammar.files(self.command.runtime.unwrap_or(Runtime::Qoq)) {
             folder.write(&name, contents)?;

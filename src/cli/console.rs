@@ -22,10 +22,8 @@ impl Terminal {
         let start_time = SystemTime::UNIX_EPOCH
             .elapsed()
             .map_or(0, |since| since.as_millis() as i64);
-        let (kept, out) = (
-            keeps_output.then(Vec::new),
-            io::BufWriter::new(io::stdout()),
-        );
+        let kept = keeps_output.then(Vec::new);
+        let out = io::BufWriter::new(io::stdout());
         Terminal {
             limits,
             start_time,

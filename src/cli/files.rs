@@ -90,7 +90,8 @@ impl<'a> Output<'a> {
             scoopc::read_text(real)
                 .is_ok_and(|text| scoopc_svcomp::Task::parse(real, &text).is_ok())
         };
-        let is_foreign = Language::of_ending(real).is_some_and(|it| Some(it) != self.language);
+        let is_foreign =
+            Language::of_ending(real).is_some_and(|language| Some(language) != self.language);
         is_foreign && real.is_file() && (!is_yaml || is_task())
     }
 

@@ -65,10 +65,8 @@ impl Reporter {
         epilogue: &Epilogue,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        let (hint, result_word) = (
-            &epilogue.hint,
-            epilogue.result_word.as_deref().unwrap_or("unknown"),
-        );
+        let hint = &epilogue.hint;
+        let result_word = epilogue.result_word.as_deref().unwrap_or("unknown");
         match self.form {
             Form::Text | Form::Aside => write!(out, "{report}{hint}"),
             Form::Competition => writeln!(out, "{report}{hint}\nresult: {result_word}"),

@@ -42,8 +42,8 @@ fn show_run(command: &Run, report: &Report, exit_status: i64, mut console: Termi
     console.flush();
     if let Some(output) = console.kept {
         let mut object = serde_json::json!(report);
-        (object["output"], object["exit_status"]) =
-            (String::from_utf8_lossy(&output).into(), exit_status.into());
+        object["output"] = String::from_utf8_lossy(&output).into();
+        object["exit_status"] = exit_status.into();
         terminal::print(|out| terminal::write_json(&object, out))?;
     } else if !console.is_closed
         && (report.verdict != Verdict::Complete || command.replay.is_some())

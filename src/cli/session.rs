@@ -25,28 +25,33 @@ impl Session {
     /// From here on the limits and Ctrl-C hold.
     pub fn start(command: &Command, caps: Caps) -> Session {
         let (input, budget, form, cluster) = match command {
-            Command::Check(it) => {
-                let form = it
+            Command::Check(flags) => {
+                let form = flags
                     .input
                     .property_file
                     .as_ref()
                     .map_or(Form::Text, |_| Form::Competition);
                 (
-                    &it.input,
-                    &it.search.budget,
-                    form.json_or(it.search.json),
-                    Some(&it.search.cluster),
+                    &flags.input,
+                    &flags.search.budget,
+                    form.json_or(flags.search.json),
+                    Some(&flags.search.cluster),
                 )
             }
-            Command::Explore(it) => (
-                &it.input,
-                &it.search.budget,
-                Form::Text.json_or(it.search.json),
-                Some(&it.search.cluster),
+            Command::Explore(flags) => (
+                &flags.input,
+                &flags.search.budget,
+                Form::Text.json_or(flags.search.json),
+                Some(&flags.search.cluster),
             ),
-            Command::Run(it) => (&it.input, &it.budget, Form::Aside.json_or(it.json), None),
-            Command::Compile(it) => (&it.input, &it.budget, Form::Aside, None),
-            Command::Validate(it) => (&it.input, &it.budget, Form::Text, None),
+            Command::Run(flags) => (
+                &flags.input,
+                &flags.budget,
+                Form::Aside.json_or(flags.json),
+                None,
+            ),
+            Command::Compile(flags) => (&flags.input, &flags.budget, Form::Aside, None),
+            Command::Validate(flags) => (&flags.input, &flags.budget, Form::Text, None),
         };
         let mut limits = limits(
             budget,
@@ -71,10 +76,10 @@ impl Session {
             {
                 reporter.form = Form::Silent
             }
-            Command::Check(it) => {
-                (reporter.html, reporter.sarif) = (it.html.clone(), it.sarif.clone())
+            Command::Check(flags) => {
+                (reporter.html, reporter.sarif) = (flags.html.clone(), flags.sarif.clone())
             }
-            Command::Compile(it) => limits.time = it.time_limit(),
+            Command::Compile(flags) => limits.time = flags.time_limit(),
             _ => {}
         }
         let cluster = Arc::default();

@@ -144,7 +144,7 @@ pub fn show_failure(failure: &Failure, sources: &Sources) {
 fn is_quotable(diagnostic: &Diagnostic, sources: &Sources) -> bool {
     diagnostic.labels.iter().all(|label| {
         let line = |at| sources.line_range(label.file_id, sources.line_index(label.file_id, at)?);
-        let is_short = |at| line(at).map_or(0, |it| it.len()) <= MAX_QUOTED_LINE;
+        let is_short = |at| line(at).map_or(0, |range| range.len()) <= MAX_QUOTED_LINE;
         is_short(label.range.start) && is_short(label.range.end)
     })
 }

@@ -89,10 +89,8 @@ impl Cipher {
 
     /// The payload of a frame's message.
     pub fn open(&self, message: &[u8]) -> io::Result<Vec<u8>> {
-        let (nonce, mut payload) = (
-            self.0.opened.fetch_add(1, Ordering::Relaxed),
-            vec![0; message.len()],
-        );
+        let nonce = self.0.opened.fetch_add(1, Ordering::Relaxed);
+        let mut payload = vec![0; message.len()];
         let length = self
             .0
             .keys

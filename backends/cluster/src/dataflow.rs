@@ -142,7 +142,9 @@ fn serve(
             .to_stream(scope)
             .sink(route, "Mailroom", move |(letters, _)| {
                 letters.for_each(|_, batch| {
-                    (batch.drain(..)).for_each(|it: Letter| it.message.hand_in(it.from, &mailroom));
+                    batch
+                        .drain(..)
+                        .for_each(|letter: Letter| letter.message.hand_in(letter.from, &mailroom));
                 });
             });
     });
@@ -154,7 +156,8 @@ fn serve(
             messages.extend((0..count).map(|to| (to, Message::Pulse)));
         }
         if !messages.is_empty() {
-            (messages.into_iter())
+            messages
+                .into_iter()
                 .for_each(|(to, message)| input.send(Letter { from, to, message }));
             input.advance_to(input.time() + 1);
         }

@@ -44,13 +44,12 @@ struct Mailroom {
 
 impl Mailroom {
     fn new(count: usize) -> Arc<Mailroom> {
-        let (has_changed, failure, bytes_sent) = Default::default();
         let members = Mutex::new((0..count).map(|_| Member::default()).collect());
         Arc::new(Mailroom {
             members,
-            has_changed,
-            failure,
-            bytes_sent,
+            has_changed: Default::default(),
+            failure: Default::default(),
+            bytes_sent: Default::default(),
         })
     }
 
@@ -74,8 +73,9 @@ impl Mailroom {
         most: Duration,
         is_done: impl Fn(&[Member]) -> bool,
     ) -> MutexGuard<'_, Vec<Member>> {
-        let waited =
-            (self.has_changed).wait_timeout_while(self.members(), most, |all| !is_done(all));
+        let waited = self
+            .has_changed
+            .wait_timeout_while(self.members(), most, |all| !is_done(all));
         waited.unwrap_or_else(PoisonError::into_inner).0
     }
 }
@@ -93,7 +93,8 @@ impl std::fmt::Display for Summary {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let (all, most) = (self.states.iter().sum::<u64>(), self.states.iter().max());
         let share = 100.0 * *most.unwrap_or(&0) as f64 / all.max(1) as f64;
-        let (count, sent) = (self.states.len(), indicatif::HumanCount(self.bytes_sent));
+        let count = self.states.len();
+        let sent = indicatif::HumanCount(self.bytes_sent);
         write!(
             f,
             "cluster of {count}: at most {share:.1}% of the states in one process, {sent} bytes sent"
@@ -113,7 +114,12 @@ impl Cluster {
     pub fn summary(&self) -> Summary {
         Summary {
             states: self.shares().clone(),
-            bytes_sent: (self.mailroom.members().iter().map(|it| it.bytes_sent)).sum(),
+            bytes_sent: self
+                .mailroom
+                .members()
+                .iter()
+                .map(|member| member.bytes_sent)
+                .sum(),
         }
     }
 
@@ -127,7 +133,7 @@ impl Cluster {
         if self.index == 0 {
             drop(
                 self.mailroom
-                    .wait(FAREWELL, |all| all[1..].iter().all(|it| it.is_lost)),
+                    .wait(FAREWELL, |all| all[1..].iter().all(|member| member.is_lost)),
             );
             return Some(status);
         }
@@ -157,16 +163,21 @@ impl Peers for Cluster {
         let others = parcels
             .into_iter()
             .enumerate()
-            .filter(|it| it.0 != self.index);
+            .filter(|&(index, _)| index != self.index);
         self.courier
             .send(others.map(|(to, parcel)| (to, Message::Parcel(parcel, bytes_sent))));
         let is_whole = |all: &[Member]| all.iter().all(|member| !member.parcels.is_empty());
         loop {
             let mut members = self.mailroom.wait(POLL_INTERVAL, is_whole);
             if is_whole(&members) {
-                return Ok((members.iter_mut().filter_map(|it| it.parcels.pop_front())).collect());
+                return Ok(members
+                    .iter_mut()
+                    .filter_map(|member| member.parcels.pop_front())
+                    .collect());
             }
-            let gone = (members.iter()).position(|it| it.status.is_some() && it.parcels.is_empty());
+            let gone = members
+                .iter()
+                .position(|member| member.status.is_some() && member.parcels.is_empty());
             drop(members);
             monitor.poll()?;
             if let Some(index) = gone {

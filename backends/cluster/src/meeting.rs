@@ -63,8 +63,8 @@ impl Greeting {
         refusal: &mut Option<Limit>,
     ) -> Result<&'c mut Option<T>, Limit> {
         let other: Greeting = serde_json::from_slice(other)
-            .map_err(|_| gap("a process has another version of scoopc".to_owned()))?;
-        let reason = |what| gap(format!("process {} has {what}", other.index));
+            .map_err(|_| failure("a process has another version of scoopc".to_owned()))?;
+        let reason = |what| failure(format!("process {} has {what}", other.index));
         *refusal = refusal.take().or(self.difference(&other).map(reason));
         match places.get_mut(other.index) {
             Some(vacant @ None) if other.index != self.index && other.count == self.count => {
@@ -99,13 +99,13 @@ pub struct Meeting {
     count: usize,
 }
 
-fn gap(reason: String) -> Limit {
+fn failure(reason: String) -> Limit {
     Limit::Unsupported(reason.into())
 }
 
 fn dial(address: &str) -> Option<TcpStream> {
     let mut candidates = address.to_socket_addrs().ok()?;
-    candidates.find_map(|it| TcpStream::connect_timeout(&it, CONNECT_TIME).ok())
+    candidates.find_map(|candidate| TcpStream::connect_timeout(&candidate, CONNECT_TIME).ok())
 }
 
 impl Meeting {
@@ -163,7 +163,8 @@ impl Meeting {
         let wires: io::Result<Vec<_>> = sockets.into_iter().enumerate().map(wire).collect();
         let courier = wires.and_then(|wires| Courier::start(wires, index, mailroom.clone()));
         Ok(Cluster {
-            courier: courier.map_err(|cause| gap(format!("the dataflow cannot start: {cause}")))?,
+            courier: courier
+                .map_err(|cause| failure(format!("the dataflow cannot start: {cause}")))?,
             index,
             mailroom,
             shares: vec![0; count].into(),
@@ -178,12 +179,14 @@ impl Meeting {
         // A call that this process has made comes with its address, to be made again if it fails.
         let mut calls: Vec<(Call, Option<&String>)> = Vec::new();
         let mut uncalled = Vec::from_iter(&self.earlier);
-        let (start, mut refusal, mut has_met_stranger) = (Instant::now(), None, false);
+        let start = Instant::now();
+        let mut refusal = None;
+        let mut has_met_stranger = false;
         while let Some(absent) =
-            (0..self.count).find(|&it| it != own.index && connections[it].is_none())
+            (0..self.count).find(|&index| index != own.index && connections[index].is_none())
         {
             let late = || {
-                gap(format!(
+                failure(format!(
                     "process {absent} has not joined within {} s",
                     PATIENCE.as_secs()
                 ))
@@ -196,7 +199,7 @@ impl Meeting {
                 let stranger = format!("process {absent} has not joined, and may have another key");
                 let is_timeout = matches!(limit, Limit::Time | Limit::Unsupported(_));
                 return Err(refusal.unwrap_or(if has_met_stranger && is_timeout {
-                    gap(stranger)
+                    failure(stranger)
                 } else {
                     limit
                 }));
@@ -217,7 +220,7 @@ impl Meeting {
                 calls.extend(Call::open(socket, key, false).map(|call| (call, None)));
             }
             let excess = calls.len().saturating_sub(MAX_CALLS);
-            uncalled.extend(calls.drain(..excess).filter_map(|call| call.1));
+            uncalled.extend(calls.drain(..excess).filter_map(|(_, callee)| callee));
             for (call, address) in std::mem::take(&mut calls) {
                 match call.advance(&greeting) {
                     Ok(Progress::Waiting(call)) => calls.push((call, address)),

@@ -109,7 +109,8 @@ impl<'c> Backward<'c> {
 
     fn charge(&self, shared: &mut Shared) -> Result<(), Limit> {
         let tests = std::mem::take(&mut shared.pruner.constraints.work);
-        (shared.work_counter)
+        shared
+            .work_counter
             .spend(25 + tests + self.index.work.take() + shared.forward.take_work())
     }
 
@@ -184,7 +185,7 @@ impl<'c> Backward<'c> {
                 {
                     Finding::Open(plan) => {
                         self.open_count += 1;
-                        (plan.into_iter()).try_for_each(|plan| {
+                        plan.into_iter().try_for_each(|plan| {
                             shared.forward.follow(plan, shared.work_counter)
                         })?;
                     }

@@ -125,7 +125,8 @@ fn search(
     statistics: &mut Statistics,
 ) -> Result<Outcome, Limit> {
     let core = &reduction.core;
-    (statistics.places, statistics.transitions) = (core.place_count, core.transitions.len());
+    statistics.places = core.place_count;
+    statistics.transitions = core.transitions.len();
     if core.targets.is_empty() {
         return Ok(Outcome::Safe(
             reduction.lift_invariant(Invariant::default()),

@@ -68,7 +68,9 @@ impl<'n> NetSystem<'n> {
                 markings.sort_unstable();
                 markings.dedup();
                 let states = States(markings);
-                (states.check(self.net, hazard, monitor)).map(|()| Answer::Safe(states))
+                states
+                    .check(self.net, hazard, monitor)
+                    .map(|()| Answer::Safe(states))
             }
             Outcome::Exhausted => Ok(Answer::Exhausted),
         };

@@ -129,7 +129,10 @@ impl<'n> Reduction<'n> {
 
         let transfers = live.iter().flat_map(|(_, t)| &t.transfers);
         let sources: HashSet<Place> = transfers.map(|transfer| transfer.source).collect();
-        let unbounded = start.iter().filter(|e| e.1 == OMEGA).map(|e| e.0);
+        let unbounded = start
+            .iter()
+            .filter(|&(_, count)| count == OMEGA)
+            .map(|(place, _)| place);
         // Pumps fire first, so they may read what the start has.
         let only_reads = |t: &Transition, p| t.pre.get(p) <= start.get(p).min(t.post.get(p));
         let pumps = live.iter().copied().filter(|(_, t)| t.transfers.is_empty());
@@ -142,7 +145,10 @@ impl<'n> Reduction<'n> {
         let wanted = targets
             .iter()
             .flat_map(|&i| net.targets[i].at_least.places());
-        let always = (markable.iter().copied()).filter(|&p| !slices || net.places.is_shared(p));
+        let always = markable
+            .iter()
+            .copied()
+            .filter(|&p| !slices || net.places.is_shared(p));
         mark_relevant(wanted.chain(always).collect(), &live, &mut status);
 
         let mut places = markable.clone();
@@ -158,7 +164,9 @@ impl<'n> Reduction<'n> {
             transitions: Vec::with_capacity(live.len()),
             drains: Vec::new(),
             initial: project_marking(start, rename),
-            targets: (targets.iter().map(|&index| &net.targets[index].at_least))
+            targets: targets
+                .iter()
+                .map(|&index| &net.targets[index].at_least)
                 .map(|target| project_marking(target, rename))
                 .collect(),
         };

@@ -3,9 +3,6 @@
 //! The program becomes the start graph. The rules, in `rules/`, are an interpreter for such graphs
 //! and are the same for every program. The vocabulary follows "Towards Practical Graph-Based
 //! Verification for an Object-Oriented Concurrency Model".
-//!
-//! The encoding follows "Towards Practical Graph-Based Verification for an Object-Oriented
-//! Concurrency Model".
 
 mod flatten;
 mod gxl;

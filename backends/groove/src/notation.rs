@@ -93,7 +93,7 @@ fn expand(
             ["use", name, ref arguments @ ..] => {
                 let fitting = patterns
                     .get(name)
-                    .filter(|it| it.0.len() == arguments.len());
+                    .filter(|(parameters, _)| parameters.len() == arguments.len());
                 let (parameters, body) = fitting.ok_or(format!("no pattern fits `{line}`"))?;
                 let pairs = parameters.iter().copied().zip(arguments.iter().copied());
                 expand(rule, body, &pairs.collect::<Vec<_>>(), patterns)?;

@@ -108,7 +108,8 @@ impl Rule {
             gxl.property("priority", priority)?;
             gxl.property("actionRole", "transformer")?;
         }
-        let (node, quantifier) = (|index| format!("n{index}"), |index| format!("q{index}"));
+        let node = |index| format!("n{index}");
+        let quantifier = |index| format!("q{index}");
         for (index, Quantifier { needs_match, outer }) in self.quantifiers.iter().enumerate() {
             let label = if *needs_match { "forallx:" } else { "forall:" };
             gxl.node(quantifier(index), label)?;

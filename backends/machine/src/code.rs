@@ -74,7 +74,7 @@ impl<'p> Machine<'p> {
     }
 
     pub(crate) fn is_counted(&self, class: ClassId) -> bool {
-        let counts = |tests: &[(ClassId, ProcId)]| tests.iter().any(|test| test.0 == class);
+        let counts = |tests: &[(ClassId, ProcId)]| tests.iter().any(|&(tested, _)| tested == class);
         self.program
             .probes
             .values()

@@ -39,8 +39,9 @@ impl Derivation {
     pub fn check(&self, prs: &Prs, goal: &Goal) -> Result<(), String> {
         let end = self.replay(prs, |_, _, _| {})?;
         let counted = end.frames().flat_map(|(frame, _)| end.atoms(frame));
-        let mut active: Vec<Atom> =
-            (counted.flat_map(|(atom, n)| std::iter::repeat_n(atom, n))).collect();
+        let mut active: Vec<Atom> = counted
+            .flat_map(|(atom, n)| std::iter::repeat_n(atom, n))
+            .collect();
         active.sort_unstable();
         let fault = match goal {
             Goal::Deadlock if end.is_final(prs) => "is final",
@@ -56,7 +57,8 @@ impl Derivation {
 
     /// What an engine may say of the steps that it has found, if it could put them together.
     pub(crate) fn confirm(found: Option<Derivation>, prs: &Prs, goal: &Goal) -> Outcome {
-        let checked = (found.ok_or("a step does not fit".to_owned()))
+        let checked = found
+            .ok_or("a step does not fit".to_owned())
             .and_then(|steps| steps.check(prs, goal).map(|()| steps));
         checked.map_or_else(
             |fault| {

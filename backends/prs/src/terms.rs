@@ -60,7 +60,7 @@ impl<'p> TermSystem<'p> {
         let (mut term, mut cactus) = (prs.initial.clone(), Cactus::new(&prs.initial));
         let mut steps = Vec::new();
         for (rule, nth) in labels {
-            (_, term) = (self.rules.successors(&term).into_iter()).nth(nth as usize)?;
+            (_, term) = self.rules.successors(&term).into_iter().nth(nth as usize)?;
             let mut candidates = cactus.rewrites(&self.rules).filter(|r| r.rule == rule);
             let step = candidates.find(|&step| {
                 let mut after = cactus.clone();

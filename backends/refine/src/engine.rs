@@ -228,7 +228,8 @@ fn search(
         explorer.explore(&|_| false)?;
     }
     let table = explorer.into_table();
-    (statistics.shared_states, statistics.local_states) = (table.shared.len(), table.locals.len());
+    statistics.shared_states = table.shared.len();
+    statistics.local_states = table.locals.len();
     statistics.moves = table.states.iter().map(|state| state.moves.len()).sum();
     tracing::info!(
         statistics.shared_states,
@@ -248,7 +249,7 @@ fn search(
                     .iter()
                     .map(|step| (step.transition, &step.flows[..])),
             );
-            (path.map(Found::Path))
+            path.map(Found::Path)
                 .ok_or(unsupported("internal error: a run of the net is no path"))
         }
     }

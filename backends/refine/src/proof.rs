@@ -36,7 +36,10 @@ impl Proof {
         let vocabulary = Vocabulary::new(model, &self.predicates).map_err(Rejection::Wrong)?;
         let checked = Interrupt::watch(
             || monitor.poll().is_err(),
-            |interrupt| (self.table).check(&vocabulary, &mut Solver::new(&model.terms, interrupt)),
+            |interrupt| {
+                self.table
+                    .check(&vocabulary, &mut Solver::new(&model.terms, interrupt))
+            },
         );
         checked.map_err(|fault| match fault {
             Fault::Wrong(clause) => Rejection::Wrong(clause),

@@ -69,7 +69,10 @@ fn write_aut(graph: &LabelledGraph, out: &mut dyn Write) -> io::Result<()> {
     )?;
     for (source, label, target) in graph.edges() {
         // The format has no escapes.
-        let label = label.replace(|it: char| it == '"' || it.is_control(), "'");
+        let label = label.replace(
+            |character: char| character == '"' || character.is_control(),
+            "'",
+        );
         writeln!(out, "({source}, \"{label}\", {target})")?;
     }
     Ok(())

@@ -114,7 +114,9 @@ impl Report {
     }
 
     pub fn set_trace(&mut self, Run { trace, details, .. }: Run) {
-        (self.trace, self.loop_start, self.waits) = (trace.steps, trace.loop_start, trace.waits);
+        self.trace = trace.steps;
+        self.loop_start = trace.loop_start;
+        self.waits = trace.waits;
         self.details.merge(details);
     }
 

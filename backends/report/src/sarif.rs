@@ -99,12 +99,16 @@ impl Report {
         if places.is_empty() {
             places.push((&start, "no single run shows it".to_owned()));
         }
+        let (position, text) = &places[0];
+        let related = places[1..]
+            .iter()
+            .map(|(position, text)| location(position, text));
         let mut result = json!({
             "ruleId": kind.name(),
             "level": "error",
-            "message": message(&format!("{}: {}", self.headline(), places[0].1)),
-            "locations": [location(places[0].0, &places[0].1)],
-            "relatedLocations": Vec::from_iter(places[1..].iter().map(|it| location(it.0, &it.1))),
+            "message": message(&format!("{}: {text}", self.headline())),
+            "locations": [location(position, text)],
+            "relatedLocations": Vec::from_iter(related),
         });
         let mut flows = IndexMap::<&str, Vec<Value>>::new();
         for (order, step) in self

@@ -68,13 +68,17 @@ impl Display for Report {
             (Some(advice), []) => writeln!(f, "\n{advice}.")?,
             (Some(advice), constants) => {
                 let heading = format!("{advice}, or lower these constants:\n");
-                write_list(f, &heading, constants.iter().map(|it| format!("-D {it}")))?
+                write_list(
+                    f,
+                    &heading,
+                    constants.iter().map(|constant| format!("-D {constant}")),
+                )?
             }
         }
         let unreached = self
             .unreached
             .iter()
-            .map(|it| format!("{}  {}", it.position, it.what));
+            .map(|unreached| format!("{}  {}", unreached.position, unreached.what));
         write_list(
             f,
             "No run reaches these, so the proof says nothing of them:\n",
@@ -150,7 +154,9 @@ impl Report {
                 }
                 continue;
             }
-            let (number, name, place) = (index + 1, &step.processor, step.position.short());
+            let number = index + 1;
+            let name = &step.processor;
+            let place = step.position.short();
             let action = &step.action;
             write_line(
                 f,
@@ -169,7 +175,9 @@ impl Report {
 
     fn write_waits(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let lines = self.waits.iter().take(MAX_WAITS).map(|wait| {
-            let (name, routine, place) = (&wait.processor, &wait.routine, wait.position.short());
+            let name = &wait.processor;
+            let routine = &wait.routine;
+            let place = wait.position.short();
             let mut line = format!("{name} waits in {routine} ({place}) {}", wait.waits);
             if !wait.held_by.is_empty() {
                 line += &format!(", held by {}", wait.held_by.join(", "));

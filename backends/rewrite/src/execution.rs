@@ -51,8 +51,11 @@ impl Execution {
                 .chain([(sets[1], NodeId::ROOT)])
                 .any(|(set, membrane)| {
                     let rules = matcher.world.rule_table.list(set);
-                    matcher.try_rules(rules.iter().map(|r| (&r.0, None)), membrane, &mut fire)
-                        == Flow::Stop
+                    matcher.try_rules(
+                        rules.iter().map(|(rule, _)| (rule, None)),
+                        membrane,
+                        &mut fire,
+                    ) == Flow::Stop
                 });
             matcher.world.check()?;
             if !has_fired {
@@ -124,7 +127,10 @@ impl Execution {
     /// The number of steps that the graph has, counting each match.
     pub fn choices(&mut self) -> Result<usize, Limit> {
         let mut count = 0;
-        self.choose(&mut |_| (count += 1, false).1)?;
+        self.choose(&mut |_| {
+            count += 1;
+            false
+        })?;
         Ok(count)
     }
 

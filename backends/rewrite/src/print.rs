@@ -33,15 +33,14 @@ pub fn show(matcher: &mut Matcher) -> String {
         matcher.open(membrane);
         pending.extend(matcher.graph.with_functor(membrane, Functor::MEMBRANE));
     }
-    let (tasks, written, links, hyperlinks) = Default::default();
     let (world, graph) = (&*matcher.world, &*matcher.graph);
     let mut printer = Printer {
         world,
         graph,
-        tasks,
-        written,
-        links,
-        hyperlinks,
+        tasks: Default::default(),
+        written: Default::default(),
+        links: Default::default(),
+        hyperlinks: Default::default(),
     };
     printer.contents(NodeId::ROOT);
     let mut out = String::new();
@@ -160,7 +159,9 @@ impl Printer<'_> {
                 Task::Argument(id.port(index)),
             ]);
         }
-        tasks.extend((shown > 0).then(|| text(")")));
+        if shown > 0 {
+            tasks.push(text(")"));
+        }
         self.schedule(tasks);
     }
 
@@ -195,8 +196,8 @@ impl Printer<'_> {
             .map(|inner| (inner, self.graph[inner].functor));
         self.written.extend(
             inner
-                .filter(|i| [Functor::CONS, Functor::NIL].contains(&i.1))
-                .map(|i| i.0),
+                .filter(|(_, functor)| [Functor::CONS, Functor::NIL].contains(functor))
+                .map(|(node, _)| node),
         );
         self.schedule(match inner {
             Some((_, Functor::NIL)) => vec![text("]")],

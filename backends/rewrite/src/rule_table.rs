@@ -63,7 +63,7 @@ impl RuleTable {
     fn intern(&mut self, mut entries: Vec<(RuleSetId, History)>) -> RulesId {
         entries.sort_unstable();
         let has_uniq = |set| self.sets[set].iter().any(|rule| rule.has_uniq);
-        entries.dedup_by(|a, b| a.0 == b.0 && !has_uniq(a.0));
+        entries.dedup_by(|&mut (set, _), &mut (earlier, _)| set == earlier && !has_uniq(set));
         let entry = self.multisets.entry(entries);
         let id = RulesId::new(entry.index());
         entry.or_default();
@@ -71,7 +71,9 @@ impl RuleTable {
     }
 
     fn entries(&self, rules: RulesId) -> &[(RuleSetId, History)] {
-        self.multisets.get_index(rules.index()).map_or(&[], |e| e.0)
+        self.multisets
+            .get_index(rules.index())
+            .map_or(&[], |(entries, _)| entries)
     }
 
     /// A new rule set, alone. Its rules can come later, since they may refer to it.
@@ -81,13 +83,13 @@ impl RuleTable {
     }
 
     pub fn define(&mut self, declared: RulesId, rules: impl IntoIterator<Item = Rule>) {
-        let set = self.entries(declared)[0].0;
+        let (set, _) = self.entries(declared)[0];
         self.sets[set].extend(rules.into_iter().map(Arc::new));
         self.indexes.remove(&set);
     }
 
     pub fn sets_of(&self, rules: RulesId) -> impl Iterator<Item = RuleSetId> + '_ {
-        self.entries(rules).iter().map(|entry| entry.0)
+        self.entries(rules).iter().map(|&(set, _)| set)
     }
 
     #[inline]
@@ -106,7 +108,7 @@ impl RuleTable {
     /// Adds a module's set, unless it is there.
     #[inline]
     pub fn load(&mut self, rules: RulesId, module: RulesId) -> RulesId {
-        let set = self.entries(module)[0].0;
+        let (set, _) = self.entries(module)[0];
         let is_there = self.sets_of(rules).any(|own| own == set);
         if is_there {
             rules

@@ -38,12 +38,9 @@ impl Matcher<'_> {
     #[inline]
     pub fn outcome(&mut self, rule: &Rule, layout: &Layout) -> bool {
         let freeze = |Matcher { world, graph, .. }: &mut Matcher| {
-            (world.freezer).after_transaction(
-                graph,
-                layout,
-                &mut world.store,
-                &mut world.rule_table,
-            );
+            world
+                .freezer
+                .after_transaction(graph, layout, &mut world.store, &mut world.rule_table);
         };
         self.attempt(rule, freeze).is_some()
     }

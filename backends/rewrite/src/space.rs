@@ -50,7 +50,8 @@ impl StateSpace {
     fn load(&mut self, state: u32) {
         if self.loaded.replace(state) != Some(state) {
             let world = &self.rewriter.world;
-            (self.scratch).load((&world.store, &world.symbols), self.states.get(state));
+            self.scratch
+                .load((&world.store, &world.symbols), self.states.get(state));
         }
     }
 
@@ -106,8 +107,8 @@ impl StateSpace {
         monitor: &dyn Monitor,
     ) -> Result<Vec<(u32, RuleLabel)>, Limit> {
         let mut edges = self.steps(state, monitor)?;
-        edges.sort_by_key(|edge| edge.0);
-        edges.dedup_by_key(|edge| edge.0);
+        edges.sort_by_key(|&(target, _)| target);
+        edges.dedup_by_key(|(target, _)| *target);
         Ok(edges)
     }
 
@@ -157,14 +158,17 @@ impl StateSpace {
             return scoopc_search::sweep(share, (stops_at_final, max_depth), statistics, monitor);
         }
         self.states.intern(&initial);
-        let (mut targets, mut parents, mut depth_end) = (Vec::new(), vec![0], 1);
+        let mut targets = Vec::new();
+        let mut parents = vec![0];
+        let mut depth_end = 1;
         let mut state = 0;
         while (state as usize) < self.state_count() {
             if state as usize == depth_end {
                 if max_depth == Some(statistics.depth) {
                     return Err(Limit::Depth);
                 }
-                (statistics.depth, depth_end) = (statistics.depth + 1, self.state_count());
+                statistics.depth += 1;
+                depth_end = self.state_count();
             }
             self.successors(state, &mut targets, monitor)?;
             statistics.states = self.state_count() as u64;

@@ -139,10 +139,13 @@ impl Symbols {
                 arity,
                 is_qualified,
             };
-            (self.signatures).extend((0..arity.max(1)).map(|_| signature));
+            self.signatures.extend((0..arity.max(1)).map(|_| signature));
             functor
         };
-        *(self.functors.entry((name, arity, is_qualified))).or_insert_with(add)
+        *self
+            .functors
+            .entry((name, arity, is_qualified))
+            .or_insert_with(add)
     }
 
     /// Of a functor, or of a functor plus a port.

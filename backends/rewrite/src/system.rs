@@ -52,7 +52,8 @@ impl TransitionSystem for Shared<'_> {
             .read(actor)
             .map(|(&state, _)| space.edges(state, self.monitor));
         let moves: Vec<Move<Self>> = match edges.unwrap_or(Ok(Vec::new())) {
-            Ok(edges) => (edges.into_iter())
+            Ok(edges) => edges
+                .into_iter()
                 .map(|(to, rule)| step((to, rule), Effect::Write(vec![(actor, component(to))])))
                 .collect(),
             Err(limit) => {

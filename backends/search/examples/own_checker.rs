@@ -43,7 +43,7 @@ impl TransitionSystem for LockedWorkers {
             return vec![].into();
         };
         let lock = links[0].slot;
-        if view.read(lock).map(|found| *found.0) != Some(Part::Lock(holds)) {
+        if view.read(lock).map(|(body, _)| *body) != Some(Part::Lock(holds)) {
             return vec![].into();
         }
         let effect = Effect::Write(vec![
@@ -74,7 +74,11 @@ fn can_always_return<S: TransitionSystem>(system: &S) -> bool {
     let (mut returning, mut pending) = (HashSet::new(), vec![start]);
     while let Some(state) = pending.pop() {
         if returning.insert(state) {
-            pending.extend(arcs.iter().filter(|arc| arc.1 == state).map(|arc| arc.0));
+            pending.extend(
+                arcs.iter()
+                    .filter(|&&(_, target)| target == state)
+                    .map(|&(source, _)| source),
+            );
         }
     }
     returning.len() == graph.state_count()

@@ -2,8 +2,8 @@
 //! breadth-first search, learning reductions and random runs.
 
 use crate::breadth::{Breadth, Context, Ending};
-use crate::hunt::Hunter;
 use crate::path::Path;
+use crate::random_runs::RandomRuns;
 use crate::reduce::{Learner, Reduce, Reductions};
 use crate::shorten::shorten;
 use crate::space::Space;
@@ -25,7 +25,7 @@ pub struct Options {
     pub finds_deadlocks: bool,
     pub reduce: Reduce,
     /// Make random runs besides the exhaustive search.
-    pub hunts: bool,
+    pub runs_at_random: bool,
     pub max_depth: Option<u64>,
     pub jobs: usize,
 }
@@ -35,7 +35,7 @@ impl Default for Options {
         Options {
             finds_deadlocks: true,
             reduce: Reduce::WhenItPays,
-            hunts: true,
+            runs_at_random: true,
             max_depth: None,
             jobs: 1,
         }
@@ -48,7 +48,7 @@ pub struct Checker<'s, S: TransitionSystem> {
     workers: Workers,
     breadth: Option<Breadth>,
     learner: Learner<'s, S>,
-    hunter: Hunter,
+    random_runs: RandomRuns,
     turns: u32,
     statistics: Statistics,
 }
@@ -61,7 +61,7 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
             workers: Workers::new(options.jobs),
             breadth: None,
             learner: Learner::new(),
-            hunter: Hunter::new(),
+            random_runs: RandomRuns::new(),
             turns: 0,
             statistics: Statistics::default(),
         }
@@ -69,7 +69,7 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
 
     pub fn statistics(&self) -> Statistics {
         Statistics {
-            random_runs: self.hunter.runs,
+            random_runs: self.random_runs.count,
             ..self.statistics
         }
     }
@@ -123,10 +123,11 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
             }
         };
         self.breadth = None;
-        if limit == Limit::Memory && self.hunts() {
+        if limit == Limit::Memory && self.runs_at_random() {
             // Without the visited set there is room for some last random runs.
-            (self.space, self.learner) = (Space::new(self.space.system), Learner::new());
-            if let Ok(Some(path)) = self.hunt(monitor, u64::MAX, LAST_RANDOM_WORK) {
+            self.space = Space::new(self.space.system);
+            self.learner = Learner::new();
+            if let Ok(Some(path)) = self.run_at_random(monitor, u64::MAX, LAST_RANDOM_WORK) {
                 return Some(self.violated(path));
             }
         }
@@ -140,8 +141,8 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
         )
     }
 
-    fn hunts(&self) -> bool {
-        self.options.hunts && self.options.max_depth.is_none()
+    fn runs_at_random(&self) -> bool {
+        self.options.runs_at_random && self.options.max_depth.is_none()
     }
 
     fn try_turn(&mut self, monitor: &dyn Monitor) -> Result<Option<Ending>, Limit> {
@@ -163,8 +164,9 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
             work / 4
         };
         // Short runs cost little. Where runs are long, breadth is hopeless and they get as much.
-        if self.hunts()
-            && let Some(path) = self.hunt(monitor, u64::from(self.turns * self.turns) * 2, work)?
+        if self.runs_at_random()
+            && let Some(path) =
+                self.run_at_random(monitor, u64::from(self.turns * self.turns) * 2, work)?
         {
             return Ok(Some(Ending::Found(path)));
         }
@@ -229,7 +231,7 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
             ending = breadth.run(&mut context, next_report);
             self.statistics = breadth.statistics;
             monitor.progress(&Statistics {
-                random_runs: self.hunter.runs,
+                random_runs: self.random_runs.count,
                 ..self.statistics
             });
         }
@@ -251,7 +253,12 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
         })
     }
 
-    fn hunt(&mut self, monitor: &dyn Monitor, runs: u64, work: u64) -> Result<Option<Path>, Limit> {
+    fn run_at_random(
+        &mut self,
+        monitor: &dyn Monitor,
+        runs: u64,
+        work: u64,
+    ) -> Result<Option<Path>, Limit> {
         let workers = Workers::new(1);
         let mut context = Context {
             space: &mut self.space,
@@ -260,9 +267,12 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
             // Every process makes the same runs, which keeps their caches equal.
             team: Team::ALONE,
         };
-        let found = self
-            .hunter
-            .hunt(&mut context, self.options.finds_deadlocks, runs, work)?;
+        let found = self.random_runs.find_violation(
+            &mut context,
+            self.options.finds_deadlocks,
+            runs,
+            work,
+        )?;
         Ok(found.map(|path| shorten(&mut self.space, path, monitor)))
     }
 }

@@ -164,7 +164,8 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
     /// of its source, in a graph without reductions.
     pub fn neglected(&self, all: &[Edge], taken: Edge) -> Vec<Slot> {
         let steps = &self.space.steps;
-        let (mover, progress) = (steps.leaf_of(taken.id), &steps.about(taken.id).progress);
+        let mover = steps.leaf_of(taken.id);
+        let progress = &steps.about(taken.id).progress;
         let others = all
             .iter()
             .map(|edge| steps.leaf_of(edge.id))

@@ -7,9 +7,9 @@
 mod breadth;
 mod checker;
 mod graph;
-mod hunt;
 mod outcome;
 mod path;
+mod random_runs;
 mod reduce;
 mod shorten;
 mod space;

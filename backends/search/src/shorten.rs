@@ -69,7 +69,7 @@ impl<S: TransitionSystem> Shortener<'_, '_, S> {
             .choices()
             .enumerate()
             .filter(|&(index, choice)| !is_dropped(index, choice));
-        let kept: Vec<Choice> = kept.map(|kept| kept.1).collect();
+        let kept: Vec<Choice> = kept.map(|(_, choice)| choice).collect();
         let found = follow(self.space, &kept, self.path.finding.as_ref()?);
         let shorter = found.filter(|new| new.moves.len() < self.path.moves.len());
         Some(shorter.map(|shorter| self.path = shorter).is_some())

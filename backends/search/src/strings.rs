@@ -44,7 +44,10 @@ impl Strings {
     pub fn intern(&mut self, string: &[u8]) -> u32 {
         let stored = |&n: &u32| &self.bytes[self.offsets[n as usize]..self.offsets[n as usize + 1]];
         let rehash = |n: &u32| Strings::hash(stored(n));
-        match (self.numbers).entry(Strings::hash(string), |n| stored(n) == string, rehash) {
+        match self
+            .numbers
+            .entry(Strings::hash(string), |n| stored(n) == string, rehash)
+        {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(vacant) => {
                 let number = *vacant.insert(self.offsets.len() as u32 - 1).get();

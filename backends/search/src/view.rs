@@ -39,8 +39,8 @@ impl<'a, S: TransitionSystem> View<'a, S> {
             .record
             .reads
             .iter()
-            .find(|read| read.0 == slot)
-            .map(|read| read.1);
+            .find(|&&(read, _)| read == slot)
+            .map(|&(_, fact)| fact);
         let fact = known.unwrap_or_else(|| {
             let fact = self.source.fact(slot);
             self.record.reads.push((slot, fact));

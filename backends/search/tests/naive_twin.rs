@@ -128,7 +128,8 @@ impl Automata {
             for (rank, reaction) in instruction.cases[value as usize].iter().enumerate() {
                 let mut next = state.to_vec();
                 if let Reaction::Set { value, place } = *reaction {
-                    (next[cell], next[actor]) = (Part::Cell(value), Part::Actor { program, place });
+                    next[cell] = Part::Cell(value);
+                    next[actor] = Part::Actor { program, place };
                 }
                 all.push((
                     (actor, rank),
@@ -146,7 +147,7 @@ impl Automata {
                 pending.extend(
                     self.successors(&state)
                         .into_iter()
-                        .filter_map(|next| next.1),
+                        .filter_map(|(_, next)| next),
                 );
             }
         }
@@ -245,14 +246,19 @@ impl TransitionSystem for Automata {
 
 #[test]
 fn verdicts_counts_and_traces_match_a_plain_search() {
-    let (mut safe, mut reduced, mut symmetric) = (0, 0, 0);
+    let mut safe = 0;
+    let mut reduced = 0;
+    let mut symmetric = 0;
     for seed in 0..1500 {
         let system = random_system(&mut Rng::with_seed(seed));
         let start: Vec<Part> = system.parts.iter().map(|part| part.body).collect();
         let states = system.reachable(start.clone());
-        let can_fail = states
-            .iter()
-            .any(|state| system.successors(state).iter().any(|next| next.1.is_none()));
+        let can_fail = states.iter().any(|state| {
+            system
+                .successors(state)
+                .iter()
+                .any(|(_, next)| next.is_none())
+        });
         let stuck: Vec<_> = (0..start.len())
             .map(|actor| system.stuck_states(&states, actor))
             .collect();
@@ -271,8 +277,14 @@ fn verdicts_counts_and_traces_match_a_plain_search() {
             };
             // Without random runs, it is the spread search that has to find a violation.
             let members = [1, 1, 2, 3][seed as usize / 2 % 4];
-            let hunts = members == 1 || seed % 5 == 0;
-            let mut answers = peers::check(&vec![&system; members], Options { hunts, ..options });
+            let runs_at_random = members == 1 || seed % 5 == 0;
+            let mut answers = peers::check(
+                &vec![&system; members],
+                Options {
+                    runs_at_random,
+                    ..options
+                },
+            );
             let (outcome, statistics) = answers.swap_remove(seed as usize % members);
             match outcome {
                 Outcome::Exhausted => {
@@ -290,7 +302,7 @@ fn verdicts_counts_and_traces_match_a_plain_search() {
                         system
                             .successors(&state.unwrap())
                             .into_iter()
-                            .find(|next| next.0 == *label)
+                            .find(|(step, _)| *step == *label)
                             .unwrap()
                             .1
                     };

@@ -35,21 +35,21 @@ impl Property {
     pub fn kind_named_by(path: &Path) -> Option<Kind> {
         PROPERTIES
             .iter()
-            .find(|it| path.file_stem() == Some(it.0.as_ref()))
-            .map(|it| it.1)
+            .find(|(name, ..)| path.file_stem() == Some(name.as_ref()))
+            .map(|&(_, kind, _)| kind)
     }
 
     /// Fails with what the file is not.
     pub fn parse(text: &str) -> Result<Property, &'static str> {
         let specification = text.trim().to_owned();
         let squeezed: String = specification.split_whitespace().collect();
-        let checks = squeezed.split("CHECK").filter(|it| !it.is_empty());
+        let checks = squeezed.split("CHECK").filter(|check| !check.is_empty());
         let formulas: Option<Vec<&str>> = checks
-            .map(|it| it.strip_prefix("(init(main()),LTL(")?.strip_suffix("))"))
+            .map(|check| check.strip_prefix("(init(main()),LTL(")?.strip_suffix("))"))
             .collect();
         let mut formulas = formulas.unwrap_or_default();
         formulas.sort_unstable();
-        match PROPERTIES.iter().find(|it| it.2 == formulas) {
+        match PROPERTIES.iter().find(|&&(.., known)| known == formulas) {
             Some(&(name, kind, _)) => Ok(Property {
                 name,
                 kind,
@@ -65,7 +65,7 @@ impl Property {
     /// that SV-COMP does not count, and lack leaks.
     pub fn result(&self, program: &Program, report: &Report) -> String {
         let failure = report.trace.last().map_or("", |step| &step.action);
-        let says = |phrases: &[&str]| phrases.iter().any(|it| failure.contains(it));
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| failure.contains(phrase));
         let broken = match (report.verdict, self.kind) {
             (Verdict::Safe, Kind::Memory) if allocates(program) => None,
             (Verdict::Safe, _) => return "true".to_owned(),

@@ -50,7 +50,7 @@ impl Task {
         Ok(Task {
             inputs: files.iter().map(|file| path.with_file_name(file)).collect(),
             kinds: properties
-                .filter_map(|it| crate::Property::kind_named_by(&it.property_file))
+                .filter_map(|property| crate::Property::kind_named_by(&property.property_file))
                 .collect(),
             data_model: definition.options.data_model,
         })
@@ -62,7 +62,7 @@ pub fn without_line_markers(text: &str) -> String {
     let is_marker = |line: &str| {
         line.strip_prefix('#').is_some_and(|rest| {
             rest.trim_start()
-                .starts_with(|it: char| it.is_ascii_digit())
+                .starts_with(|first: char| first.is_ascii_digit())
                 || rest.starts_with("line")
         })
     };

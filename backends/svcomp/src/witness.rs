@@ -43,7 +43,7 @@ pub fn witness(
     let segments =
         landmarks.chunk_by(|a, b| a.passage == Passage::Fault && b.passage == Passage::Fault);
     let content: Vec<Value> = segments
-        .map(|it| json!({"segment": Vec::from_iter(it.iter().map(waypoint))}))
+        .map(|segment| json!({"segment": Vec::from_iter(segment.iter().map(waypoint))}))
         .collect();
     let hash = |(name, bytes): &(String, Vec<u8>)| {
         (name.clone(), format!("{:x}", Sha256::digest(bytes)).into())

@@ -28,7 +28,8 @@ pub struct Abstraction {
 /// Adds the variables that those in the set get their values from.
 fn close(program: &Program, relevant: &mut Set<Symbol>) {
     let mut known = 0;
-    while std::mem::replace(&mut known, relevant.len()) < relevant.len() {
+    while known < relevant.len() {
+        known = relevant.len();
         for letter in program.letters.values().rev() {
             for &(symbol, value) in &letter.command.updates {
                 if relevant.contains(&symbol) {
@@ -55,14 +56,18 @@ impl Abstraction {
             }
         }
         let mut dropped = BTreeSet::new();
-        for (id, letter) in program.letters.iter().filter(|it| !it.1.is_goal()) {
-            let is_irrelevant = |symbol: &Symbol| {
+        for (id, letter) in program
+            .letters
+            .iter()
+            .filter(|(_, letter)| !letter.is_goal())
+        {
+            let may_be_tested = |symbol: &Symbol| {
                 let mut writers = writers.get(symbol).into_iter().flatten();
                 letter.command.inputs.contains(symbol)
-                    || relevant.contains(symbol) && writers.all(|&it| it == letter.thread)
+                    || relevant.contains(symbol) && writers.all(|&writer| writer == letter.thread)
             };
             for (position, &test) in letter.command.guard.iter().enumerate() {
-                if !needs.contains(&test) && !terms.symbols(test).iter().all(is_irrelevant) {
+                if !needs.contains(&test) && !terms.symbols(test).iter().all(may_be_tested) {
                     dropped.insert(Test(id, position));
                 }
             }
@@ -79,7 +84,11 @@ impl Abstraction {
     ) -> Result<Commands, Undecided> {
         let mut commands = match this {
             Some(abstraction) => abstraction.commands(program),
-            None => (program.letters.values().map(|it| it.command.clone())).collect(),
+            None => program
+                .letters
+                .values()
+                .map(|letter| letter.command.clone())
+                .collect(),
         };
         let terms = solver.terms;
         for Command { guard, updates, .. } in commands.values_mut() {
@@ -100,9 +109,9 @@ impl Abstraction {
         let mut commands = Commands::new();
         for (id, letter) in program.letters.iter() {
             let tests = letter.command.guard.iter().enumerate();
-            let kept = tests.filter(|test| !self.dropped.contains(&Test(id, test.0)));
+            let kept = tests.filter(|&(position, _)| !self.dropped.contains(&Test(id, position)));
             commands.push(Command {
-                guard: kept.map(|test| *test.1).collect(),
+                guard: kept.map(|(_, test)| *test).collect(),
                 ..letter.command.clone()
             });
         }
@@ -114,7 +123,9 @@ impl Abstraction {
         }
         close(program, &mut relevant);
         for command in commands.values_mut() {
-            command.updates.retain(|it| relevant.contains(&it.0));
+            command
+                .updates
+                .retain(|&(symbol, _)| relevant.contains(&symbol));
             for &(symbol, value) in &command.updates {
                 rewrite_written(terms, symbol, value, &mut |part| {
                     used.push(part.term());
@@ -124,7 +135,10 @@ impl Abstraction {
         }
         let observers = Observers::of(terms, used);
         let mut representatives = Map::default();
-        for (symbol, value) in commands.values_mut().flat_map(|it| &mut it.updates) {
+        for (symbol, value) in commands
+            .values_mut()
+            .flat_map(|command| &mut command.updates)
+        {
             if !observers.exposed.contains(symbol) {
                 *value = rewrite_written(terms, *symbol, *value, &mut |part| match part {
                     Part::Value(term) if let Some(number) = terms.as_int(term) => *representatives
@@ -166,7 +180,12 @@ fn rewrite_written(
     if value != terms.var(symbol) {
         value = change(Part::Value(value));
     }
-    (stores.into_iter().rev()).fold(value, |array, (at, it)| terms.store(array, at, it))
+    stores
+        .into_iter()
+        .rev()
+        .fold(value, |array, (at, element)| {
+            terms.store(array, at, element)
+        })
 }
 
 /// How variables are read.
@@ -188,7 +207,8 @@ impl Observers {
             let node = terms.node(term);
             if let Node::Apply(relation @ (Operator::AtMost | Operator::Equals), sides) = &node
                 && let cell = terms.operands(sides[0], Operator::Select)
-                && let Some(symbol) = terms.as_symbol(cell.as_ref().map_or(sides[0], |it| it[0]))
+                && let Some(symbol) =
+                    terms.as_symbol(cell.as_ref().map_or(sides[0], |cell| cell[0]))
                 && let Some(limit) = terms.as_int(sides[1])
             {
                 let known = this.comparisons.entry(symbol).or_default();

@@ -92,7 +92,10 @@ impl Automaton {
         wanted: &Predicates,
         expected: &Predicates,
     ) -> Result<Option<Assertion>, Undecided> {
-        let (command, triples) = (self.commands.get_index_mut(command.index())).expect("its own");
+        let (command, triples) = self
+            .commands
+            .get_index_mut(command.index())
+            .expect("its own");
         let premises = &self.assertions[before.index()];
         triples.catch_up(solver.terms, command, &self.predicates);
         let mut kept = premises.clone();
@@ -126,9 +129,9 @@ impl Automaton {
     pub fn can_run(
         &mut self,
         solver: &mut Solver,
-        step: (Assertion, CommandId),
+        step @ (before, command): (Assertion, CommandId),
     ) -> Result<bool, Undecided> {
-        if let Some(known) = self.commands[step.1.index()].successors.get(&step.0) {
+        if let Some(known) = self.commands[command.index()].successors.get(&before) {
             return Ok(known.is_some());
         }
         let none = Predicates::new();
@@ -140,7 +143,8 @@ impl Triples {
     fn catch_up(&mut self, terms: &Terms, command: &Command, all: &IndexSet<Term, Hasher>) {
         for (index, &predicate) in all.iter().enumerate().skip(self.images.len()) {
             let image = command.after(terms, predicate);
-            let is_tested = |&it: &Symbol| command.guard.iter().any(|&t| terms.mentions(t, it));
+            let is_tested =
+                |&symbol: &Symbol| command.guard.iter().any(|&t| terms.mentions(t, symbol));
             self.images.push(image);
             if image != predicate {
                 self.written.grow_and_insert(index);
@@ -197,14 +201,18 @@ impl<'q> Question<'q> {
     ) -> Question<'q> {
         let mut groups = Vec::<(FixedBitSet, Predicates)>::new();
         let tests = command.guard.iter().map(|&test| (test, None));
-        for (term, premise) in tests.chain(premises.ones().map(|it| (predicates[it], Some(it)))) {
+        for (term, premise) in tests.chain(
+            premises
+                .ones()
+                .map(|index| (predicates[index], Some(index))),
+        ) {
             let mut symbols = FixedBitSet::from_iter(terms.symbols(term).iter().map(|s| s.index()));
             let mut members = Predicates::from_iter(premise);
-            groups.retain(|group| {
-                let is_apart = group.0.is_disjoint(&symbols);
+            groups.retain(|(own_symbols, own_members)| {
+                let is_apart = own_symbols.is_disjoint(&symbols);
                 if !is_apart {
-                    symbols.union_with(&group.0);
-                    members.union_with(&group.1);
+                    symbols.union_with(own_symbols);
+                    members.union_with(own_members);
                 }
                 is_apart
             });
@@ -237,12 +245,16 @@ impl<'q> Question<'q> {
         triples: &mut Triples,
         goals: &Predicates,
     ) -> Result<Option<Predicates>, Undecided> {
-        let (terms, is_known) = (self.terms, |it: &Predicates| it.is_subset(self.premises));
+        let terms = self.terms;
+        let is_known = |reason: &Predicates| reason.is_subset(self.premises);
         let guard = terms.and(self.command.guard.iter().copied());
         let is_given = |term| {
             term == Term::TRUE
                 || self.command.guard.contains(&term)
-                || (self.predicates.get_index_of(&term)).is_some_and(|i| self.premises.contains(i))
+                || self
+                    .predicates
+                    .get_index_of(&term)
+                    .is_some_and(|i| self.premises.contains(i))
         };
         let is_denied = |&test: &Term| is_given(terms.not(test));
         if triples.blockers.iter().any(is_known) || self.command.guard.iter().any(is_denied) {
@@ -250,7 +262,10 @@ impl<'q> Question<'q> {
         }
         let mut cone = self.cone(guard);
         let can_run = guard == Term::TRUE
-            || (triples.examples.iter_mut()).any(|it| it.satisfies(self, &cone));
+            || triples
+                .examples
+                .iter_mut()
+                .any(|example| example.satisfies(self, &cone));
         let (mut holds, mut open) = (Predicates::new(), Vec::new());
         for goal in goals.ones() {
             let (image, reasons) = (triples.images[goal], triples.reasons.get(&goal));
@@ -258,8 +273,9 @@ impl<'q> Question<'q> {
                 holds.grow_and_insert(goal);
             } else if image != Term::FALSE {
                 let own = self.cone(image);
-                let is_against =
-                    |it: &mut Example| it.satisfies(self, &own) && it.refutes(terms, goal, image);
+                let is_against = |example: &mut Example| {
+                    example.satisfies(self, &own) && example.refutes(terms, goal, image)
+                };
                 if !triples.examples.iter_mut().rev().any(is_against) {
                     cone.union_with(&own);
                     open.push(goal);
@@ -285,7 +301,7 @@ impl<'q> Question<'q> {
         mut open: Vec<usize>,
     ) -> Result<Option<Predicates>, Undecided> {
         let (terms, members) = (self.terms, Vec::from_iter(cone.ones()));
-        let mut formulas = Vec::from_iter(members.iter().map(|&it| self.predicates[it]));
+        let mut formulas = Vec::from_iter(members.iter().map(|&member| self.predicates[member]));
         let mut scope = solver.scope(&[guard])?;
         scope.track(&formulas);
         formulas.extend(open.iter().map(|&goal| triples.images[goal]).chain([guard]));
@@ -295,7 +311,7 @@ impl<'q> Question<'q> {
                 scope.assert(terms.not(terms.and(open.iter().map(|&goal| triples.images[goal]))));
             }
             if let Some(core) = scope.unsat_core(members.len())? {
-                let core = Predicates::from_iter(core.into_iter().map(|it| members[it]));
+                let core = Predicates::from_iter(core.into_iter().map(|index| members[index]));
                 if !can_run {
                     triples.blockers.push(core);
                     return Ok(None);

@@ -7,7 +7,7 @@ use scoopc_smt::{Command, Sort, Term, Terms};
 pub fn are_disjoint(terms: &Terms, a: &Command, b: &Command) -> bool {
     let disturbs = |writer: &Command, user: &Command| {
         writer.writes().any(|symbol| {
-            user.assigned(symbol).is_some() || user.terms().any(|it| terms.mentions(it, symbol))
+            user.assigned(symbol).is_some() || user.terms().any(|term| terms.mentions(term, symbol))
         })
     };
     !disturbs(a, b) && !disturbs(b, a)
@@ -28,7 +28,10 @@ pub fn non_commutation(program: &Program, first: &Command, second: &Command) -> 
     let outcomes = given.updates.iter().map(|&(symbol, value)| {
         terms.eq(seen(value), seen(swapped.after(terms, terms.var(symbol))))
     });
-    let tests = swapped.guard.iter().filter(|it| !given.guard.contains(it));
+    let tests = swapped
+        .guard
+        .iter()
+        .filter(|test| !given.guard.contains(test));
     let is_alike = terms.and(tests.copied().chain(outcomes));
     terms.and(given.guard.iter().copied().chain([terms.not(is_alike)]))
 }

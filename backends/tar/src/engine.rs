@@ -122,7 +122,7 @@ impl<'e> Engine<'e> {
     fn orders(&self, program: &Program, flow: &Flow) -> Vec<Order> {
         let looping = program
             .concurrent_letters()
-            .filter(|it| flow.in_loops.contains(it.source));
+            .filter(|letter| flow.in_loops.contains(letter.source));
         let looping = Set::from_iter(looping.map(|letter| letter.thread));
         let looping = if self.options.layers.is_empty() {
             0
@@ -130,7 +130,7 @@ impl<'e> Engine<'e> {
             looping.len()
         };
         match self.options.orders[..] {
-            [] => Vec::from_iter(Order::ALL.into_iter().filter(|it| it.suits(looping))),
+            [] => Vec::from_iter(Order::ALL.into_iter().filter(|order| order.suits(looping))),
             _ => self.options.orders.clone(),
         }
     }
@@ -152,7 +152,7 @@ impl<'e> Engine<'e> {
         solver.set_effort(EFFORT);
         let mut refinement_loops = Vec::new();
         for order in self.orders(program, flow) {
-            let known = self.learnt.iter().position(|it| it.0 == order);
+            let known = self.learnt.iter().position(|&(known, _)| known == order);
             let known = known.map(|at| self.learnt.remove(at).1).unwrap_or_default();
             refinement_loops.push(RefinementLoop::new((program, flow), (order, layers), known));
         }
@@ -202,7 +202,7 @@ impl<'e> Engine<'e> {
         self.learnt = Vec::from_iter(
             refinement_loops
                 .into_iter()
-                .map(|it| (it.preference.order, it.learnt)),
+                .map(|refinement| (refinement.preference.order, refinement.learnt)),
         );
         end
     }
@@ -242,7 +242,8 @@ fn conclude_from<T>(
     confirm: &mut Confirm<T>,
 ) -> Result<End<T>, Undecided> {
     let (model, path) = (program.model, program.path(word));
-    if let Some(Effect::Overflows(slot)) = word.last().map(|&it| program.letters[it].effect) {
+    if let Some(Effect::Overflows(slot)) = word.last().map(|&letter| program.letters[letter].effect)
+    {
         return Ok(End::NeedsInstance(slot));
     }
     let why = match (

@@ -67,13 +67,18 @@ pub struct Preference<'p> {
 impl<'p> Preference<'p> {
     pub fn new(order: Order, program: &'p Program, flow: &'p Flow) -> Preference<'p> {
         let (terms, mut strides) = (&program.model.terms, SecondaryMap::<_, i128>::new());
-        for letter in program.letters.values().filter(|it| it.source == it.target) {
+        for letter in program
+            .letters
+            .values()
+            .filter(|letter| letter.source == letter.target)
+        {
             let exits = program.places[letter.source].letters.iter();
             let exits = exits.map(|&exit| &program.letters[exit]);
             let tests = exits.filter(|exit| exit.target != letter.source);
             let tested = Vec::from_iter(tests.flat_map(|exit| exit.command.guard.clone()));
             let counters = letter.command.updates.iter();
-            let counters = counters.filter(|it| tested.iter().any(|&t| terms.mentions(t, it.0)));
+            let counters =
+                counters.filter(|&&(symbol, _)| tested.iter().any(|&t| terms.mentions(t, symbol)));
             let steps = counters.filter_map(|&(symbol, value)| terms.stride(symbol, value));
             strides[letter.source] = steps.map(i128::abs).min().unwrap_or(0);
         }
@@ -125,7 +130,7 @@ impl<'p> Preference<'p> {
             let (thread, own) = (letter.thread.index(), self.strides[letter.target]);
             let longest = control.places().map(|place| self.strides[place]).max();
             let weight = longest.and_then(|longest| longest.checked_div(own));
-            let weight = weight.filter(|&it| it <= MAX_WEIGHT).unwrap_or(1);
+            let weight = weight.filter(|&weight| weight <= MAX_WEIGHT).unwrap_or(1);
             let taken = if turn.thread == thread { turn.taken } else { 0 } + 1;
             turn = if taken < weight {
                 Turn { thread, taken }

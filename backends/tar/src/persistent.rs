@@ -19,8 +19,9 @@ pub fn missing(
     set: &[ThreadId],
     semi_commute: &mut SemiCommutes,
 ) -> Result<Option<ThreadId>, Undecided> {
-    let (own, others): (Vec<_>, Vec<_>) =
-        (control.places()).partition(|&place| set.contains(&program.places[place].thread));
+    let (own, others): (Vec<_>, Vec<_>) = control
+        .places()
+        .partition(|&place| set.contains(&program.places[place].thread));
     // Each place comes with the running thread from which it is reached.
     let mut pending = Vec::from_iter(others.iter().rev().map(|&p| (p, program.places[p].thread)));
     let mut seen = EntitySet::new();
@@ -38,7 +39,9 @@ pub fn missing(
         waiting.extend(place.letters.iter().map(|&letter| (letter, root)));
         waiting.retain(|&(id, root)| {
             let letter = &program.letters[id];
-            let may_end = |&it: &ThreadId| ended_by[it].is_some() || program.has_ended(control, it);
+            let may_end = |&thread: &ThreadId| {
+                ended_by[thread].is_some() || program.has_ended(control, thread)
+            };
             let passes = letter.awaits.iter().all(may_end);
             if passes {
                 future.push((id, root));
@@ -50,14 +53,18 @@ pub fn missing(
             !passes
         });
     }
-    if let Some(&(_, root)) = future.iter().find(|it| program.letters[it.0].is_goal()) {
+    if let Some(&(_, root)) = future
+        .iter()
+        .find(|&&(letter, _)| program.letters[letter].is_goal())
+    {
         return Ok(Some(root));
     }
     for &place in &own {
         for &letter in &program.places[place].letters {
             let awaits = program.letters[letter].awaits.iter();
-            let awaited = Vec::from_iter(awaits.filter(|&&it| !program.has_ended(control, it)));
-            if awaited.iter().all(|&&it| ended_by[it].is_some())
+            let awaited =
+                Vec::from_iter(awaits.filter(|&&thread| !program.has_ended(control, thread)));
+            if awaited.iter().all(|&&thread| ended_by[thread].is_some())
                 && let Some(&&first) = awaited.first()
             {
                 return Ok(ended_by[first]);

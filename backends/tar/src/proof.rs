@@ -99,7 +99,8 @@ impl Proof {
             0,
             "something is assumed",
         )?;
-        let (mut controls, mut persistent) = (vec![None; self.nodes.len()], Set::default());
+        let mut controls = vec![None; self.nodes.len()];
+        let mut persistent = Set::default();
         controls[0] = Some(program.start());
         for (id, node) in self.nodes.iter().enumerate() {
             checker.solver.poll()?;
@@ -126,14 +127,17 @@ impl Proof {
 
     fn check_names(&self, program: &Program) -> Result<(), Fault> {
         let terms = &program.model.terms;
-        let inputs = program.letters.values().flat_map(|it| &it.command.inputs);
+        let inputs = program
+            .letters
+            .values()
+            .flat_map(|letter| &letter.command.inputs);
         let inputs = Set::from_iter(inputs);
         let is_of_states = |&predicate: &Term| {
             terms.sort(predicate) == scoopc_smt::Sort::Bool
                 && !terms
                     .symbols(predicate)
                     .iter()
-                    .any(|it| inputs.contains(it))
+                    .any(|symbol| inputs.contains(symbol))
         };
         if !self.predicates.iter().all(is_of_states) {
             return Err(Fault::Wrong(
@@ -141,10 +145,20 @@ impl Proof {
             ));
         }
         for (id, node) in self.nodes.iter().enumerate() {
-            let mut letters = node.moves.iter().map(|it| &it.0).chain(&node.asleep);
-            let exists = node.assertion.iter().all(|&it| it < self.predicates.len())
+            let mut letters = node
+                .moves
+                .iter()
+                .map(|(letter, _)| letter)
+                .chain(&node.asleep);
+            let exists = node
+                .assertion
+                .iter()
+                .all(|&predicate| predicate < self.predicates.len())
                 && letters.all(|&letter| program.letters.is_valid(letter))
-                && (node.moves.iter()).all(|it| it.1.is_none_or(|to| to < self.nodes.len()));
+                && node
+                    .moves
+                    .iter()
+                    .all(|(_, target)| target.is_none_or(|to| to < self.nodes.len()));
             require(exists, id, "a predicate, a letter or a node does not exist")?;
         }
         Ok(())
@@ -155,9 +169,9 @@ impl Checker<'_> {
     fn check_moves(&self, id: usize, control: &Control) -> Result<(), Fault> {
         let (node, program) = (&self.proof.nodes[id], self.program);
         let places = control.places();
-        let places = places.filter(|&it| node.threads.contains(&program.places[it].thread));
+        let places = places.filter(|&place| node.threads.contains(&program.places[place].thread));
         let enabled = Vec::from_iter(places.flat_map(|place| program.enabled(control, place)));
-        let taken = Vec::from_iter(node.moves.iter().map(|it| it.0));
+        let taken = Vec::from_iter(node.moves.iter().map(|&(letter, _)| letter));
         let is_known = |letter| taken.contains(letter) || node.asleep.contains(letter);
         require(enabled.iter().all(is_known), id, "a move is missing")?;
         let is_enabled = |letter| enabled.contains(letter);
@@ -166,7 +180,8 @@ impl Checker<'_> {
 
     fn check_move(&mut self, id: usize, position: usize) -> Result<(), Fault> {
         let (proof, terms) = (self.proof, self.solver.terms);
-        let (node, (letter, target)) = (&proof.nodes[id], proof.nodes[id].moves[position]);
+        let node = &proof.nodes[id];
+        let (letter, target) = proof.nodes[id].moves[position];
         let command = &self.commands[letter];
         let guard = terms.and(command.guard.iter().copied());
         let Some(next) = target.map(|target| &proof.nodes[target]) else {
@@ -180,7 +195,7 @@ impl Checker<'_> {
         let images = next.assertion.iter().filter_map(|index| {
             let predicate = proof.predicates[*index];
             let was_known = node.assertion.contains(index);
-            Some(command.after(terms, predicate)).filter(|&it| it != predicate || !was_known)
+            Some(command.after(terms, predicate)).filter(|&image| image != predicate || !was_known)
         });
         let failure = terms.and([guard, terms.not(terms.and(images))]);
         require(
@@ -189,7 +204,9 @@ impl Checker<'_> {
             "a move is no Hoare triple",
         )?;
         for &sleeper in &next.asleep {
-            let is_earlier = node.moves[..position].iter().any(|it| it.0 == sleeper);
+            let is_earlier = node.moves[..position]
+                .iter()
+                .any(|&(earlier, _)| earlier == sleeper);
             let pair = [letter, sleeper];
             let may_sleep = is_earlier || node.asleep.contains(&sleeper);
             require(may_sleep, id, "a letter sleeps that was not explored")?;
@@ -206,7 +223,11 @@ impl Checker<'_> {
     /// it must be enough for that, so that most questions recur.
     fn excludes(&mut self, node: &Node, formula: Term) -> Result<bool, Undecided> {
         let terms = self.solver.terms;
-        let known = Vec::from_iter(node.assertion.iter().map(|&it| self.proof.predicates[it]));
+        let known = Vec::from_iter(
+            node.assertion
+                .iter()
+                .map(|&index| self.proof.predicates[index]),
+        );
         let near = known.iter().zip(terms.connected(&known, [formula]));
         let near = near.filter_map(|(&predicate, is_near)| is_near.then_some(predicate));
         Ok(!self
@@ -231,7 +252,9 @@ impl Checker<'_> {
         }
         let non_commutation = self.non_commutation(pair);
         let always = is_refuted(&mut self.solver, non_commutation)?;
-        self.used.extend(always.then_some((pair, false)));
+        if always {
+            self.used.insert((pair, false));
+        }
         Ok(always)
     }
 }

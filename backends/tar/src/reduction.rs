@@ -64,7 +64,10 @@ impl Reduction {
     /// Without layers nothing commutes. The others include the concrete one.
     pub fn new(commands: Commands, layers: &[Layer], automaton: &mut Automaton) -> Reduction {
         Reduction {
-            ids: commands.values().map(|it| automaton.command(it)).collect(),
+            ids: commands
+                .values()
+                .map(|command| automaton.command(command))
+                .collect(),
             commands,
             lost_by_abstraction: Vec::new(),
             layers: layers.to_vec(),
@@ -135,14 +138,18 @@ impl Reduction {
         if let Some(known) = self.persistent.get(&key) {
             return Ok(known.clone());
         }
+        let (control, seed) = &key;
         let set: Rc<[_]> = if self.layers.is_empty() {
-            key.0.places().map(|it| program.places[it].thread).collect()
+            control
+                .places()
+                .map(|place| program.places[place].thread)
+                .collect()
         } else {
             let mut semi_commute = |first, second| {
                 let pair = self.pair(program, automaton, solver, [first, second])?;
                 Ok(matches!(pair, Commutation::Always))
             };
-            persistent::closure(program, &key.0, Vec::from_iter(key.1), &mut semi_commute)?.into()
+            persistent::closure(program, control, Vec::from_iter(*seed), &mut semi_commute)?.into()
         };
         self.persistent.insert(key, set.clone());
         Ok(set)

@@ -114,7 +114,9 @@ impl<'p> RefinementLoop<'p> {
             for letter in reduction.lost_by_abstraction.drain(..).flatten() {
                 learnt.needs.extend(&program.letters[letter].command.guard);
                 let written = reduction.commands[letter].writes();
-                (learnt.exposed).extend(written.map(|it| program.model.terms.var(it)));
+                learnt
+                    .exposed
+                    .extend(written.map(|symbol| program.model.terms.var(symbol)));
             }
         }
         self.abstraction = self.layers.contains(&Layer::Abstract).then(|| {
@@ -122,7 +124,11 @@ impl<'p> RefinementLoop<'p> {
             Abstraction::bounded_by(program, observed.copied().collect(), &learnt.needs)
         });
         let commands = Abstraction::commands_of(self.abstraction.as_ref(), program, solver)?;
-        if (self.reduction.as_ref()).is_none_or(|old| old.commands != commands) {
+        if self
+            .reduction
+            .as_ref()
+            .is_none_or(|old| old.commands != commands)
+        {
             self.reduction = Some(Reduction::new(commands, self.layers, &mut learnt.automaton));
         }
         Ok(Graph::default())
@@ -131,14 +137,14 @@ impl<'p> RefinementLoop<'p> {
     fn examine(&mut self, solver: &mut Solver, word: &[Step]) -> Result<Progress, Undecided> {
         let commands = word
             .iter()
-            .map(|it| self.program.letters[it.letter].command.clone());
+            .map(|step| self.program.letters[step.letter].command.clone());
         let commands = Vec::from_iter(commands);
         if self.layers.contains(&Layer::Conditional) && self.commute(solver, word, &commands)? {
             return Ok(Progress::Going);
         }
         Ok(match check_trace(solver, &commands, &[])? {
             Feasibility::Feasible(_) => {
-                Progress::Feasible(word.iter().map(|it| it.letter).collect())
+                Progress::Feasible(word.iter().map(|step| step.letter).collect())
             }
             Feasibility::Infeasible(why) if self.learn(solver, word, &commands, &why)? => {
                 Progress::Going
@@ -155,19 +161,22 @@ impl<'p> RefinementLoop<'p> {
         word: &[Step],
         commands: &[Command],
     ) -> Result<bool, Undecided> {
-        let (program, flow, terms) = (self.program, self.flow, solver.terms);
+        let program = self.program;
+        let flow = self.flow;
+        let terms = solver.terms;
         let thread = |letter| program.letters[letter].thread;
         let pairs = word.iter().enumerate().flat_map(|(at, step)| {
             let is_next = move |&&woken: &&LetterId| {
                 let next = word[at..]
                     .iter()
-                    .find(|it| thread(it.letter) == thread(woken));
+                    .find(|step| thread(step.letter) == thread(woken));
                 next.is_some_and(|next| next.letter == woken)
             };
             let woken = step.woken.iter().filter(is_next);
             woken.map(move |&woken| (at, [step.letter, woken]))
         });
-        let pairs = pairs.filter(|it| it.1.iter().any(|&letter| flow.is_in_loop(program, letter)));
+        let pairs =
+            pairs.filter(|(_, pair)| pair.iter().any(|&letter| flow.is_in_loop(program, letter)));
         let mut tries = MAX_COMMUTATIONS;
         for (at, pair) in pairs {
             let prefix = word[..at].iter().map(|step| step.letter);

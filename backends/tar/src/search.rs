@@ -45,6 +45,20 @@ pub enum Found {
     Unfinished,
 }
 
+#[derive(Clone, Copy)]
+struct Move {
+    letter: LetterId,
+    /// None unless it has been taken and can run.
+    target: Option<usize>,
+}
+
+/// A node's assertion and sleep set.
+#[derive(Clone, Copy)]
+struct Assumptions<'n> {
+    assertion: Assertion,
+    asleep: &'n [LetterId],
+}
+
 struct Node {
     state: ReductionState,
     assertion: Assertion,
@@ -52,8 +66,8 @@ struct Node {
     parent: Option<(usize, usize)>,
     depth: u32,
     threads: Rc<[ThreadId]>,
-    /// The most preferred first. None leads on unless it has been taken and can run.
-    moves: Vec<(LetterId, Option<usize>)>,
+    /// The most preferred first.
+    moves: Vec<Move>,
     /// A later node that covers it.
     successor: Option<usize>,
 }
@@ -109,18 +123,22 @@ impl Graph {
     /// The letters that may stay asleep after a move, if it semi-commutes with them.
     fn sleepers(&self, node: usize, position: usize) -> impl Iterator<Item = LetterId> {
         let node = &self.nodes[node];
-        let earlier = node.moves[..position].iter().map(|it| it.0);
+        let earlier = node.moves[..position].iter().map(|earlier| earlier.letter);
         node.state.asleep.iter().copied().chain(earlier)
     }
 
     fn word(&self, last: (usize, usize)) -> Vec<Step> {
-        let (mut steps, mut next, mut after) = (Vec::new(), Some(last), &[][..]);
+        let mut steps = Vec::new();
+        let mut next = Some(last);
+        let mut after = &[][..];
         while let Some((id, position)) = next {
             let node = &self.nodes[id];
-            let woken = self.sleepers(id, position).filter(|it| !after.contains(it));
+            let woken = self
+                .sleepers(id, position)
+                .filter(|sleeper| !after.contains(sleeper));
             steps.push(Step {
                 from: node.state.clone(),
-                letter: node.moves[position].0,
+                letter: node.moves[position].letter,
                 woken: woken.collect(),
             });
             (next, after) = (node.parent, &node.state.asleep);
@@ -137,7 +155,8 @@ impl Graph {
         while let Some(node) = numbers.get_index(nodes.len()).map(|&id| &self.nodes[id]) {
             let mut number = |id| numbers.insert_full(id).0;
             let moves = node.moves.iter();
-            let moves = moves.map(|&(letter, to)| (letter, to.and_then(last).map(&mut number)));
+            let moves =
+                moves.map(|step| (step.letter, step.target.and_then(last).map(&mut number)));
             nodes.push(proof::Node {
                 assertion: automaton.conjuncts(node.assertion).ones().collect(),
                 asleep: node.state.asleep.clone(),
@@ -163,12 +182,13 @@ impl Search<'_, '_> {
             };
             self.solver.poll()?;
             graph.steps += 1;
-            let (node, letter) = (&graph.nodes[id], graph.nodes[id].moves[position].0);
+            let (node, letter) = (&graph.nodes[id], graph.nodes[id].moves[position].letter);
             if node.successor.is_some() {
                 continue;
             } else if !self.program.letters[letter].is_goal() {
-                graph.nodes[id].moves[position].1 = self.take(graph, id, position)?;
-            } else if (self.automaton)
+                graph.nodes[id].moves[position].target = self.take(graph, id, position)?;
+            } else if self
+                .automaton
                 .can_run(self.solver, (node.assertion, self.reduction.ids[letter]))?
             {
                 return Ok(Found::Word(graph.word((id, position))));
@@ -180,8 +200,8 @@ impl Search<'_, '_> {
     fn site(&self, graph: &mut Graph, control: Control) -> usize {
         graph.sites.get_index_of(&control).unwrap_or_else(|| {
             let (terms, live) = (self.solver.terms, self.flow.live(&control));
-            let is_live = |&it: &usize| {
-                let symbols = terms.symbols(self.automaton.predicates[it]);
+            let is_live = |&index: &usize| {
+                let symbols = terms.symbols(self.automaton.predicates[index]);
                 symbols.iter().all(|symbol| live.contains(symbol.index()))
             };
             let site = Site {
@@ -204,8 +224,10 @@ impl Search<'_, '_> {
         at: usize,
     ) -> Result<Option<usize>, Undecided> {
         let node = &graph.nodes[id];
-        let (before, turn, letter) = (node.assertion, node.state.turn, node.moves[at].0);
-        let control = (self.program).after(graph.control(node.state.site), letter);
+        let before = node.assertion;
+        let turn = node.state.turn;
+        let letter = node.moves[at].letter;
+        let control = self.program.after(graph.control(node.state.site), letter);
         let site = self.site(graph, control);
         if graph.sites[site].is_irrelevant {
             return match graph.sites[site].nodes.first() {
@@ -215,29 +237,45 @@ impl Search<'_, '_> {
         }
         let step = (before, self.reduction.ids[letter]);
         let live = &graph.sites[site].live;
-        let after = (self.automaton).post(self.solver, step, live, &self.expected[letter])?;
+        let after = self
+            .automaton
+            .post(self.solver, step, live, &self.expected[letter])?;
         let Some(after) = after else {
             return Ok(None);
         };
         let mut asleep = Vec::new();
         for sleeper in graph.sleepers(id, at) {
             let question = (before, [letter, sleeper]);
-            if (self.reduction).semi_commute(self.program, self.automaton, self.solver, question)? {
+            if self
+                .reduction
+                .semi_commute(self.program, self.automaton, self.solver, question)?
+            {
                 asleep.push(sleeper);
             }
         }
         asleep.sort_unstable();
-        let covers = |weak: (Assertion, &[LetterId]), strong: (Assertion, &[LetterId])| {
-            let [few, many] = [weak.0, strong.0].map(|it| self.automaton.conjuncts(it));
-            few.is_subset(many) && weak.1.iter().all(|it| strong.1.contains(it))
+        let covers = |weak: Assumptions, strong: Assumptions| {
+            let few = self.automaton.conjuncts(weak.assertion);
+            few.is_subset(self.automaton.conjuncts(strong.assertion))
+                && weak
+                    .asleep
+                    .iter()
+                    .all(|sleeper| strong.asleep.contains(sleeper))
+        };
+        let new = Assumptions {
+            assertion: after,
+            asleep: &asleep,
         };
         let Graph { sites, nodes, .. } = graph;
-        let known = |&id: &usize| (nodes[id].assertion, &nodes[id].state.asleep[..]);
+        let known = |&id: &usize| Assumptions {
+            assertion: nodes[id].assertion,
+            asleep: &nodes[id].state.asleep,
+        };
         let peers = &mut sites[site].nodes;
-        if let Some(&cover) = peers.iter().find(|it| covers(known(it), (after, &asleep))) {
+        if let Some(&cover) = peers.iter().find(|peer| covers(known(peer), new)) {
             return Ok(Some(cover));
         }
-        let covered = peers.extract_if(.., |it| covers((after, &asleep), known(it)));
+        let covered = peers.extract_if(.., |peer| covers(new, known(peer)));
         for old in Vec::from_iter(covered) {
             nodes[old].successor = Some(nodes.len());
         }
@@ -257,21 +295,26 @@ impl Search<'_, '_> {
         let is_awake = |letter: &LetterId| !state.asleep.contains(letter);
         let awake = |&place: &_| program.enabled(control, place).filter(is_awake);
         let mut plan = |seed: Option<&_>| {
-            let key = (control.clone(), seed.map(|&it| program.places[it].thread));
-            let threads = (self.reduction).persistent(program, self.automaton, self.solver, key)?;
+            let key = (
+                control.clone(),
+                seed.map(|&place| program.places[place].thread),
+            );
+            let threads = self
+                .reduction
+                .persistent(program, self.automaton, self.solver, key)?;
             let places = ranking.iter();
-            let places = places.filter(|&&it| threads.contains(&program.places[it].thread));
+            let places = places.filter(|&&place| threads.contains(&program.places[place].thread));
             let letters = Vec::from_iter(places.flat_map(awake));
             Ok((threads, letters))
         };
         // A thread that every run needs, and that nothing can wake, ends the search here.
-        for sleeper in ranking.iter().filter(|it| awake(it).next().is_none()) {
-            let found = plan(Some(sleeper))?;
-            if found.1.is_empty() {
-                return Ok(found);
+        for sleeper in ranking.iter().filter(|place| awake(place).next().is_none()) {
+            let (threads, letters) = plan(Some(sleeper))?;
+            if letters.is_empty() {
+                return Ok((threads, letters));
             }
         }
-        plan(ranking.iter().find(|it| awake(it).next().is_some()))
+        plan(ranking.iter().find(|place| awake(place).next().is_some()))
     }
 
     /// Adds a node that assumes nothing.
@@ -298,7 +341,7 @@ impl Search<'_, '_> {
         } else {
             self.plan(&control, &state)?
         };
-        let depth = parent.map_or(0, |parent| graph.nodes[parent.0].depth + 1);
+        let depth = parent.map_or(0, |(parent, _)| graph.nodes[parent].depth + 1);
         for (position, &letter) in letters.iter().enumerate() {
             let priority = self.priority(&control, letter, depth);
             graph.pending.push(Reverse((priority, id, position)));
@@ -310,7 +353,13 @@ impl Search<'_, '_> {
             parent,
             depth,
             threads,
-            moves: letters.into_iter().map(|letter| (letter, None)).collect(),
+            moves: letters
+                .into_iter()
+                .map(|letter| Move {
+                    letter,
+                    target: None,
+                })
+                .collect(),
             successor: None,
         });
         Ok(id)
@@ -320,9 +369,13 @@ impl Search<'_, '_> {
         let letter = &self.program.letters[id];
         match letter.effect {
             Effect::Fails => Priority::Failure,
-            Effect::Overflows(slot) => {
-                Priority::Overflow(self.program.slots.iter().filter(|&&it| it == slot).count())
-            }
+            Effect::Overflows(slot) => Priority::Overflow(
+                self.program
+                    .slots
+                    .iter()
+                    .filter(|&&other| other == slot)
+                    .count(),
+            ),
             Effect::None if control.places().count() == 1 => {
                 Priority::Alone(Reverse(self.flow.components[letter.target]))
             }

@@ -5,6 +5,7 @@
 //! so all contexts can be tried.
 
 use crate::Automaton;
+use crate::atom::Valuation;
 use indexmap::IndexSet;
 use scoopc_ir::cap_reached;
 use std::hash::Hash;
@@ -15,53 +16,83 @@ const MAX_EFFORT: usize = 50_000;
 
 type States = u64;
 
-/// How a word acts. Per state: where it can lead, and where it can through an accepting edge.
+/// Where a word can lead from some states.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Targets {
+    all: States,
+    /// Through an accepting edge.
+    accepted: States,
+}
+
+impl Targets {
+    fn union(self, other: Targets) -> Targets {
+        Targets {
+            all: self.all | other.all,
+            accepted: self.accepted | other.accepted,
+        }
+    }
+}
+
+/// How a word acts on each state.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Profile(Vec<(States, States)>);
+struct Profile {
+    rows: Vec<Targets>,
+}
 
 impl Profile {
-    fn from(&self, states: States) -> (States, States) {
-        let rows = self
-            .0
-            .iter()
-            .enumerate()
-            .filter(|(state, _)| states >> state & 1 == 1);
-        rows.fold((0, 0), |all, (_, row)| (all.0 | row.0, all.1 | row.1))
+    fn of_letter(automaton: &Automaton, letter: Valuation) -> Profile {
+        let mut rows = vec![Targets::default(); automaton.states.len()];
+        for (state, row) in (0..).zip(&mut rows) {
+            for (target, promises) in automaton.moves(state, letter) {
+                row.all |= 1 << target;
+                row.accepted |= States::from(promises == 0) << target;
+            }
+        }
+        Profile { rows }
+    }
+
+    fn from(&self, states: States) -> Targets {
+        let mut targets = Targets::default();
+        for (state, &row) in self.rows.iter().enumerate() {
+            if states >> state & 1 == 1 {
+                targets = targets.union(row);
+            }
+        }
+        targets
     }
 
     fn then(&self, next: &Profile) -> Profile {
-        let row = |&(reached, accepted): &(States, States)| {
-            let onward = next.from(reached);
-            (onward.0, onward.1 | next.from(accepted).0)
+        let go_on = |row: &Targets| {
+            let mut onward = next.from(row.all);
+            onward.accepted |= next.from(row.accepted).all;
+            onward
         };
-        Profile(self.0.iter().map(row).collect())
+        Profile {
+            rows: self.rows.iter().map(go_on).collect(),
+        }
     }
 
-    fn states_where(&self, test: impl Fn(usize, (States, States)) -> bool) -> States {
-        self.0
-            .iter()
-            .enumerate()
-            .map(|(state, &row)| States::from(test(state, row)) << state)
+    fn states_where(&self, test: impl Fn(usize, Targets) -> bool) -> States {
+        let rows = self.rows.iter().enumerate();
+        rows.map(|(state, &row)| States::from(test(state, row)) << state)
             .sum()
     }
 
     fn leading_to(&self, targets: States) -> States {
-        self.states_where(|_, row| row.0 & targets != 0)
+        self.states_where(|_, row| row.all & targets != 0)
     }
 
     /// The states that accept the word repeated for ever.
     fn accepting_for_ever(&self) -> States {
         let mut powers = self.clone();
         loop {
-            let longer = powers.then(&powers).0.into_iter().zip(&powers.0);
-            let more = Profile(
-                longer
-                    .map(|(new, old)| (new.0 | old.0, new.1 | old.1))
-                    .collect(),
-            );
+            let mut more = powers.then(&powers);
+            for (new, &old) in more.rows.iter_mut().zip(&powers.rows) {
+                *new = new.union(old);
+            }
             if more == powers {
-                return powers
-                    .leading_to(powers.states_where(|state, row| row.1 >> state & 1 == 1));
+                let on_cycles = powers.states_where(|state, row| row.accepted >> state & 1 == 1);
+                return powers.leading_to(on_cycles);
             }
             powers = more;
         }
@@ -115,22 +146,10 @@ pub(crate) fn is_invariant(automaton: &Automaton) -> Option<bool> {
     if promises.count_ones() > 1 {
         return None;
     }
-    let profile = |letter| {
-        let add = |row: (States, States), (target, promises): (u32, u64)| {
-            (
-                row.0 | 1 << target,
-                row.1 | States::from(promises == 0) << target,
-            )
-        };
-        Profile(
-            (0..automaton.states.len() as u32)
-                .map(|state| automaton.moves(state, letter).fold((0, 0), add))
-                .collect(),
-        )
-    };
+    let profile = |letter| Profile::of_letter(automaton, letter);
     let letters: IndexSet<Profile> = (0..1 << automaton.atoms.len()).map(profile).collect();
     let words = closure(letters.iter().cloned(), &letters, Profile::then)?;
-    let pasts = closure([1_u64], &letters, |&states, letter| letter.from(states).0)?;
+    let pasts = closure([1_u64], &letters, |&states, letter| letter.from(states).all)?;
     let futures = closure(
         words.iter().map(Profile::accepting_for_ever),
         &letters,

@@ -137,13 +137,16 @@ fn ctl_agrees_with_naive_fixpoints_and_shows_why() {
             .for_each(|cycle| graph.assert_lasso(&prefix, cycle, fair));
         if let Tree::Unary(_, operator, operand) = &tree {
             let truth = operand.truth(&graph, fair);
-            let states = prefix.iter().chain(cycle.iter().flatten()).map(|it| it.0);
+            let states = prefix
+                .iter()
+                .chain(cycle.iter().flatten())
+                .map(|&(state, _)| state);
             let mut shows = states
                 .chain([end])
                 .map(|state| truth[state as usize] == answer.holds);
             let shown = match (operator, answer.holds) {
-                ('G', true) | ('F', false) => cycle.is_some() && shows.all(|it| it),
-                _ => shows.any(|it| it),
+                ('G', true) | ('F', false) => cycle.is_some() && shows.all(|holds| holds),
+                _ => shows.any(|holds| holds),
             };
             assert!(shown, "{tree}");
         }

@@ -66,11 +66,9 @@ fn assert_violations(automaton: &Automaton, formula: &str) {
                 .map(|at| atoms.iter().map(|atom| value(at, atom)).collect())
                 .collect()
         };
-        let (ours, theirs, knot) = (
-            word(automaton.atoms()),
-            word(ltl.atoms()),
-            rng.usize(..run.len()),
-        );
+        let ours = word(automaton.atoms());
+        let theirs = word(ltl.atoms());
+        let knot = rng.usize(..run.len());
         let holds = ltl.holds_on(&theirs[..knot], &theirs[knot..]);
         assert_eq!(
             automaton.accepts(&ours[..knot], &ours[knot..]),
@@ -202,7 +200,7 @@ fn a_mutated_claim_is_read_or_refused_in_place() {
     let mut rng = Rng::with_seed(2);
     let pieces: Vec<&str> = CLAIMS
         .iter()
-        .flat_map(|it| it.1.split(' '))
+        .flat_map(|(_, claim, ..)| claim.split(' '))
         .chain(["é"])
         .collect();
     for _ in 0..10_000 {

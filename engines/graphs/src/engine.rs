@@ -24,9 +24,10 @@ impl Engine for GraphSearch {
     }
 
     fn can_decide(&self, input: &Input, _: &Query, _: Kind) -> Result<(), Refusal> {
-        matches!(input, Input::Graph(_))
-            .then_some(())
-            .ok_or(Refusal::OutOfScope)
+        match input {
+            Input::Graph(_) => Ok(()),
+            _ => Err(Refusal::OutOfScope),
+        }
     }
 
     fn run(&self, job: &Job) -> Result<Outcome, Vec<Diagnostic>> {
@@ -42,7 +43,9 @@ impl Engine for GraphSearch {
             };
         }
         if !outcome.is_violated() {
-            outcome.merge(job.decide_properties(|it| check(input, it, job, &mut coverage)));
+            outcome.merge(
+                job.decide_properties(|property| check(input, property, job, &mut coverage)),
+            );
         }
         outcome.coverage.merge(coverage);
         Ok(outcome)
@@ -117,7 +120,7 @@ fn find_final_state(
     match outcome {
         Some(search::Outcome::Exhausted) => return Ok(None),
         Some(search::Outcome::Violated(trace)) => {
-            let targets = trace.labels.iter().map(|label| label.0);
+            let targets = trace.labels.iter().map(|&(target, _)| target);
             return Ok(Some([0].into_iter().chain(targets).collect()));
         }
         Some(search::Outcome::Incomplete(_)) | None => drop(checker),

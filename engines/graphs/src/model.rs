@@ -44,17 +44,16 @@ pub(crate) fn truths<'a>(
 
 impl<'a> GraphModel<'a> {
     pub fn new(input: &GraphInput, atoms: &'a [Atom], limits: &'a Limits) -> Result<Self, Limit> {
-        let (states, targets, truths, scratch, actors) = Default::default();
         let space = StateSpace::new(rewriter(input, limits), limits)?;
         Ok(GraphModel {
             space,
             atoms,
             limits,
-            states,
-            targets,
-            truths,
-            scratch,
-            actors,
+            states: Vec::new(),
+            targets: Vec::new(),
+            truths: Vec::new(),
+            scratch: Vec::new(),
+            actors: Vec::new(),
         })
     }
 
@@ -88,7 +87,7 @@ impl<'a> GraphModel<'a> {
     }
 
     fn actor(&mut self, rule: Place) -> u32 {
-        let known = self.actors.iter().position(|it| *it == rule);
+        let known = self.actors.iter().position(|actor| *actor == rule);
         known.unwrap_or_else(|| {
             self.actors.push(rule);
             self.actors.len() - 1
@@ -111,8 +110,8 @@ impl Model for GraphModel<'_> {
             .collect();
         steps.sort_unstable();
         let neglected_by = |target: &u32| {
-            let by_actor = steps.chunk_by(|a, b| a.0 == b.0);
-            let elsewhere = by_actor.filter(|own| own.iter().all(|step| step.1 != *target));
+            let by_actor = steps.chunk_by(|(actor, _), (next, _)| actor == next);
+            let elsewhere = by_actor.filter(|own| own.iter().all(|&(_, next)| next != *target));
             elsewhere.map(|own| own[0].0).collect()
         };
         let range = self.expanded(state)?.targets;

@@ -48,13 +48,11 @@ pub fn replay(
     claim: &Claim,
     limits: &Limits,
 ) -> Result<Run, Rejection> {
-    let (
-        GraphRun {
-            choices,
-            loop_start,
-        },
-        property,
-    ) = (claim.read()?, query.property_of(claim)?);
+    let GraphRun {
+        choices,
+        loop_start,
+    } = claim.read()?;
+    let property = query.property_of(claim)?;
     let atoms = property.map_or(&[][..], Property::atoms);
     let mut execution = Execution::start_stepwise(rewriter(input, limits), limits)?;
     let (mut graphs, mut trace) = (vec![execution.show()], Trace::default());

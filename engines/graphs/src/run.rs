@@ -24,7 +24,7 @@ pub fn run(
         let (mut execution, ending);
         if seed == 0 {
             execution = Execution::start(rewriter, limits)?;
-            ending = execution.run(guest.as_mut().map(|it| it as &mut dyn Source), limits);
+            ending = execution.run(guest.as_mut().map(|guest| guest as &mut dyn Source), limits);
         } else {
             execution = Execution::start_stepwise(rewriter, limits)?;
             ending = run_at_random(&mut execution, seed, limits);

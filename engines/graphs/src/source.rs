@@ -36,11 +36,9 @@ impl Source for Guest<'_> {
 
     fn holds(&mut self, state: u32, name: &str) -> Result<bool, String> {
         self.require_known(state)?;
-        let index = self.propositions.iter().position(|named| named.0 == name);
-        match (
-            index.map(|index| (index, &self.propositions[index].1)),
-            name,
-        ) {
+        let mut propositions = self.propositions.iter().enumerate();
+        let defined = propositions.find(|(_, (known, _))| known == name);
+        match (defined.map(|(index, (_, atom))| (index, atom)), name) {
             (Some((_, Atom::Deadlock)), _) | (None, "deadlock") => {
                 Ok(self.successors(state)?.is_empty() && self.model.is_deadlock(state))
             }

@@ -61,7 +61,7 @@ pub fn explore_system<S: TransitionSystem>(
         },
         Extent::Counts => {
             let options = Options {
-                hunts: false,
+                runs_at_random: false,
                 ..query.unreduced_search()
             };
             let mut checker = Checker::new(system, options);
@@ -81,7 +81,8 @@ fn draw<S: TransitionSystem>(
     limits: &Limits,
     statistics: &mut Statistics,
 ) -> Result<LabelledGraph, Limit> {
-    let (mut graph, mut drawn) = (StateGraph::new(system), LabelledGraph::default());
+    let mut graph = StateGraph::new(system);
+    let mut drawn = LabelledGraph::default();
     let mut end_of_depth = 1;
     while drawn.states.len() < graph.state_count() {
         let source = StateId::new(drawn.states.len());

@@ -110,19 +110,17 @@ fn add_up(mut answers: Vec<Answer>, is_settled: bool) -> (Outcome, Option<&'stat
     let last_word = if is_settled {
         None
     } else {
-        (answers
+        answers
             .iter()
-            .rposition(|it| it.is_leader && it.has_given_up()))
-        .or_else(|| answers.iter().position(Answer::has_given_up))
+            .rposition(|answer| answer.is_leader && answer.has_given_up())
+            .or_else(|| answers.iter().position(Answer::has_given_up))
     };
     let Some(last_word) = last_word.or(answers.len().checked_sub(1)) else {
         return (Outcome::default(), None);
     };
     let conclusion = std::mem::take(&mut answers[last_word].outcome.conclusion);
-    let (engine, advice) = (
-        answers[last_word].engine,
-        answers[last_word].outcome.coverage.advice,
-    );
+    let engine = answers[last_word].engine;
+    let advice = answers[last_word].outcome.coverage.advice;
     let mut total = Outcome::default();
     for answer in answers {
         // The figures of an engine that has given up say nothing of another's answer.
@@ -223,7 +221,8 @@ impl Portfolio<'_> {
     /// The leader works on the calling thread, and each helper on one of its own.
     fn run_side_by_side(&self, leader: &Entry, helpers: &[&Entry]) {
         let (limits, slots) = (self.job.limits, &JobSlots::new(self.job.query.jobs));
-        let helpers_kinds = &Vec::from_iter(helpers.iter().flat_map(|it| &it.kinds).copied());
+        let helpers_kinds =
+            &Vec::from_iter(helpers.iter().flat_map(|helper| &helper.kinds).copied());
         let dismiss_the_needless = || {
             if self.open_among(helpers_kinds).is_empty() {
                 slots.dismiss_all_but(usize::from(!self.open_among(&leader.kinds).is_empty()));

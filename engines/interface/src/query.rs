@@ -64,7 +64,9 @@ impl Query {
     /// The same query, about these of its kinds only.
     pub fn narrowed_to(&self, kinds: Vec<Kind>) -> Query {
         let mut query = self.clone();
-        query.properties.retain(|it| kinds.contains(&it.kind()));
+        query
+            .properties
+            .retain(|property| kinds.contains(&property.kind()));
         query.kinds = kinds;
         query
     }
@@ -80,7 +82,7 @@ impl Query {
         Options {
             finds_deadlocks: false,
             reduce: Reduce::Never,
-            hunts: self.runs_at_random,
+            runs_at_random: self.runs_at_random,
             max_depth: self.max_depth,
             jobs: self.jobs,
         }
@@ -91,7 +93,11 @@ impl Query {
         let Some(claimed) = &claim.property else {
             return Ok(None);
         };
-        match self.properties.iter().find(|it| it.text == claimed.text) {
+        match self
+            .properties
+            .iter()
+            .find(|property| property.text == claimed.text)
+        {
             None => Err(Rejection::Wrong("it is about another formula".to_owned())),
             found => Ok(found),
         }

@@ -15,7 +15,8 @@ pub struct Silent(pub Limits);
 impl Silent {
     pub fn with_grace(limits: &Limits) -> Silent {
         let mut limits = limits.clone();
-        (limits.time, limits.memory) = (limits.time.map(|time| time + GRACE), u64::MAX);
+        limits.time = limits.time.map(|time| time + GRACE);
+        limits.memory = u64::MAX;
         Silent(limits)
     }
 }

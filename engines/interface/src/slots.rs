@@ -91,12 +91,12 @@ impl JobSlots {
 
     fn must_wait(&self, contenders: &[Contender], index: usize) -> bool {
         let own = contenders[index].charged;
-        let is_ahead = |&(other, it): &(usize, &Contender)| match it.activity {
+        let is_ahead = |&(other, rival): &(usize, &Contender)| match rival.activity {
             Activity::Running { since } if index == 0 && since.elapsed() > OVERRUN => {
-                it.charged_after(since.elapsed()) < own
+                rival.charged_after(since.elapsed()) < own
             }
             Activity::Running { .. } => true,
-            Activity::Waiting => (it.charged, other) < (own, index),
+            Activity::Waiting => (rival.charged, other) < (own, index),
             Activity::Ended => false,
         };
         let ahead = contenders.iter().enumerate().filter(is_ahead);
@@ -176,7 +176,7 @@ impl Ticket {
         let contenders = self.slots.contenders();
         let present = contenders
             .iter()
-            .filter(|it| it.activity != Activity::Ended);
+            .filter(|contender| contender.activity != Activity::Ended);
         present.count() - 1
     }
 }

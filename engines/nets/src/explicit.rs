@@ -27,7 +27,7 @@ impl Engine for MarkingSearch {
 
     fn can_decide(&self, input: &Input, _: &Query, _: Kind) -> Result<(), Refusal> {
         match input {
-            Input::Net(it) if it.net.initial.least == it.net.initial.most => Ok(()),
+            Input::Net(input) if input.net.initial.least == input.net.initial.most => Ok(()),
             Input::Net(_) => Err(Refusal::Because(NEEDS_ONE_START.to_owned())),
             _ => Err(Refusal::OutOfScope),
         }
@@ -96,7 +96,8 @@ pub fn explore(
     extent: Extent,
     limits: &Limits,
 ) -> Result<Exploration, Vec<Diagnostic>> {
-    let describe = |step: &Option<Step>| step.iter().map(|it| net.label(it.transition)).collect();
+    let describe =
+        |step: &Option<Step>| step.iter().map(|step| net.label(step.transition)).collect();
     Ok(explore_system(
         &system_of(net)?,
         describe,

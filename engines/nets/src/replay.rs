@@ -42,7 +42,8 @@ pub fn replay(input: &NetInput, query: &Query, claim: &Claim) -> Result<Run, Rej
             (claimed.run_end(), stored.loop_start)
         }
     };
-    let (initial, threads) = (net.places.show(&run.initial), threads(net, &run.initial));
+    let initial = net.places.show(&run.initial);
+    let threads = threads(net, &run.initial);
     let start = match threads {
         None => initial.clone(),
         Some(count) => format!("{}: {initial}", counted(count as usize, "thread")),
@@ -73,11 +74,12 @@ fn check_lasso(
         property
             .atoms()
             .iter()
-            .map(|it| holds(input, it, tokens))
+            .map(|atom| holds(input, atom, tokens))
             .collect()
     };
-    let (mut tokens, mut word, mut is_closed) =
-        (Tokens::from(&run.initial), Vec::new(), loop_start.is_none());
+    let mut tokens = Tokens::from(&run.initial);
+    let mut word = Vec::new();
+    let mut is_closed = loop_start.is_none();
     for (index, step) in run.steps.iter().enumerate() {
         if loop_start == Some(index) {
             is_closed = net
@@ -110,7 +112,11 @@ fn steps(NetInput { net, file, .. }: &NetInput, run: &evidence::Run) -> Vec<Step
     let steps = run.steps.iter().map_while(|step| {
         let transition = &net.transitions[step.transition];
         let sources = transition.transfers.iter().map(|transfer| transfer.source);
-        let touched = (transition.pre.places().chain(sources)).chain(transition.gains());
+        let touched = transition
+            .pre
+            .places()
+            .chain(sources)
+            .chain(transition.gains());
         let mut before: Vec<(Place, u128)> = touched.map(|p| (p, tokens.get(p))).collect();
         before.sort_unstable();
         before.dedup();

@@ -112,7 +112,9 @@ impl StoredRun {
     pub fn restore(&self, net: &Net) -> Result<Run, Rejection> {
         let lookup = Lookup(net.places.finder());
         let flow = |(from, to, count): &(String, String, Count)| {
-            let (from, to, count) = (lookup.place(from)?, lookup.place(to)?, *count);
+            let from = lookup.place(from)?;
+            let to = lookup.place(to)?;
+            let count = *count;
             Ok(Flow { from, to, count })
         };
         let step = |StoredStep {
@@ -183,11 +185,15 @@ impl StoredInvariant {
             uncoverable: invariant
                 .uncoverable
                 .iter()
-                .map(|it| counts(net, it))
+                .map(|marking| counts(net, marking))
                 .collect(),
             cover: invariant.cover.as_ref().map(|cover| StoredCover {
                 tracked: names(net, &cover.tracked),
-                markings: cover.markings.iter().map(|it| counts(net, it)).collect(),
+                markings: cover
+                    .markings
+                    .iter()
+                    .map(|marking| counts(net, marking))
+                    .collect(),
             }),
         }
     }
@@ -213,7 +219,7 @@ impl StoredInvariant {
             traps: self
                 .traps
                 .iter()
-                .map(|it| lookup.places(it))
+                .map(|trap| lookup.places(trap))
                 .collect::<Result<_, _>>()?,
             uncoverable: lookup.markings(&self.uncoverable)?,
             cover: self.cover.as_ref().map(cover).transpose()?,
@@ -234,7 +240,11 @@ impl Content for StoredStates {
 
 impl StoredStates {
     pub fn new(net: &Net, kind: Kind, states: &States) -> StoredStates {
-        let markings = states.0.iter().map(|it| counts(net, it)).collect();
+        let markings = states
+            .0
+            .iter()
+            .map(|marking| counts(net, marking))
+            .collect();
         StoredStates { kind, markings }
     }
 

@@ -43,15 +43,17 @@ fn compare(prs: &Prs, is_free: bool, query: &Query, limits: &Limits) -> NetCompa
         }
     };
     let end = run.replay(&net, |_, _, _| {}).ok();
-    let marking: Vec<Atom> =
-        (end.and_then(|end| end.term(usize::MAX))).map_or(Vec::new(), |marking| marking.active());
+    let marking: Vec<Atom> = end
+        .and_then(|end| end.term(usize::MAX))
+        .map_or(Vec::new(), |marking| marking.active());
     let shown = prs.show(&marking.iter().copied().map(Item::Atom).collect());
     let is_real = if is_free {
         Some(false)
     } else if can_follow(prs, &run, limits) {
         Some(true)
     } else {
-        let (goal, monitor) = (Goal::Image(marking), Brief(limits, AtomicBool::new(false)));
+        let goal = Goal::Image(marking);
+        let monitor = Brief(limits, AtomicBool::new(false));
         let (outcome, _) = TermSystem::new(prs).search(&goal, query.unreduced_search(), &monitor);
         match outcome {
             Outcome::Reached(_) => Some(true),
@@ -95,7 +97,8 @@ impl Monitor for Brief<'_> {
     }
 
     fn progress(&self, statistics: &Statistics) {
-        (self.1).fetch_or(statistics.states > MAX_TERMS as u64, Ordering::Relaxed);
+        self.1
+            .fetch_or(statistics.states > MAX_TERMS as u64, Ordering::Relaxed);
     }
 }
 

@@ -73,7 +73,7 @@ fn decide_goals(
 }
 
 fn takes_summaries(input: &Input, query: &Query) -> bool {
-    matches!(input, Input::Prs(it) if query.max_depth.is_none() && is_summarisable(&it.prs))
+    matches!(input, Input::Prs(input) if query.max_depth.is_none() && is_summarisable(&input.prs))
 }
 
 /// Summaries of stack frames, which cope with infinitely many terms.
@@ -94,10 +94,8 @@ impl Engine for FrameSummaries {
         let mut details = Details::default();
         let outcome = decide_goals(job, |prs, goal, _| {
             let (answer, statistics) = scoopc_prs::decide(prs, goal, Effort::default(), job.limits);
-            let (frames, markings) = (
-                counted(statistics.frames, "frame"),
-                counted(statistics.markings, "marking"),
-            );
+            let frames = counted(statistics.frames, "frame");
+            let markings = counted(statistics.markings, "marking");
             details = Details::default()
                 .with_section("prs", serde_json::json!({"summaries": statistics}))
                 .with_figure(format!("prs: {frames}, {markings}"));
@@ -117,7 +115,9 @@ impl Engine for NetAbstraction {
 
     fn can_decide(&self, input: &Input, query: &Query, kind: Kind) -> Result<(), Refusal> {
         match (input, kind, query.max_depth) {
-            (Input::Prs(it), Kind::Covered, None) if is_simulated_by_its_net(&it.prs) => Ok(()),
+            (Input::Prs(input), Kind::Covered, None) if is_simulated_by_its_net(&input.prs) => {
+                Ok(())
+            }
             _ => Err(Refusal::OutOfScope),
         }
     }
@@ -146,9 +146,10 @@ impl Engine for TermSearch {
     }
 
     fn can_decide(&self, input: &Input, _: &Query, _: Kind) -> Result<(), Refusal> {
-        matches!(input, Input::Prs(_))
-            .then_some(())
-            .ok_or(Refusal::OutOfScope)
+        match input {
+            Input::Prs(_) => Ok(()),
+            _ => Err(Refusal::OutOfScope),
+        }
     }
 
     /// Where summaries give up, there are too many terms.

@@ -17,7 +17,11 @@ fn processes(prs: &Prs, cactus: &Cactus, frame: FrameId) -> Vec<String> {
         (name, 1) => name.clone(),
         (name, _) => format!("{count} × {name}"),
     };
-    let mut names: Vec<String> = (cactus.atoms(frame).take(MAX_OPERANDS + 1).map(name)).collect();
+    let mut names: Vec<String> = cactus
+        .atoms(frame)
+        .take(MAX_OPERANDS + 1)
+        .map(name)
+        .collect();
     if let Some(extra) = names.get_mut(MAX_OPERANDS) {
         *extra = "…".to_owned();
     }

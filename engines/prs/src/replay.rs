@@ -60,7 +60,8 @@ pub(crate) fn narrate(prs: &Prs, derivation: &Derivation, end: RunEnd) -> Result
     let mut terms = vec![picture::line(prs, &Cactus::new(&prs.initial), Cactus::ROOT)];
     let mut trace = Trace::default();
     let last = derivation.replay(prs, |step, cactus, changed| {
-        let (rule, term) = (&prs.rules[step.rule], picture::line(prs, cactus, changed));
+        let rule = &prs.rules[step.rule];
+        let term = picture::line(prs, cactus, changed);
         trace.steps.push(Step {
             processor: prs.points[rule.actor].procedure.clone(),
             position: prs.position(rule.span),

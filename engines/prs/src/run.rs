@@ -11,7 +11,8 @@ use scoopc_search::Monitor;
 const MAX_STEPS: usize = 100_000;
 
 pub fn run(prs: &Prs, seed: u64, limits: &Limits) -> Result<Run, String> {
-    let (rules, mut random) = (RuleIndex::new(prs), fastrand::Rng::with_seed(seed));
+    let rules = RuleIndex::new(prs);
+    let mut random = fastrand::Rng::with_seed(seed);
     let (mut cactus, mut steps) = (Cactus::new(&prs.initial), Vec::new());
     let reach = prs
         .rules

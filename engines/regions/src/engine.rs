@@ -24,9 +24,10 @@ impl Engine for RegionSearch {
     }
 
     fn can_decide(&self, input: &Input, _: &Query, _: Kind) -> Result<(), Refusal> {
-        matches!(input, Input::Regions(_))
-            .then_some(())
-            .ok_or(Refusal::OutOfScope)
+        match input {
+            Input::Regions(_) => Ok(()),
+            _ => Err(Refusal::OutOfScope),
+        }
     }
 
     fn run(&self, job: &Job) -> Result<Outcome, Vec<Diagnostic>> {
@@ -78,8 +79,16 @@ fn search(program: &Program, job: &Job) -> Outcome {
     }
     // A kind is proved once each search that it takes has proved it: one per model and formula.
     let is_proved = |kind: &Kind| {
-        let formulas = job.query.properties.iter().filter(|it| it.kind() == *kind);
-        let proofs = outcome.proved.iter().filter(|it| *it == kind).count();
+        let formulas = job
+            .query
+            .properties
+            .iter()
+            .filter(|property| property.kind() == *kind);
+        let proofs = outcome
+            .proved
+            .iter()
+            .filter(|proved| *proved == kind)
+            .count();
         proofs > 0 && proofs == job.query.runtimes.len() * formulas.count().max(1)
     };
     outcome.proved = job.query.kinds.iter().copied().filter(is_proved).collect();

@@ -24,6 +24,38 @@ struct Progress<'p> {
     finding: Option<Finding>,
 }
 
+/// The search and the single runs under one model.
+struct Running<'r, 'p> {
+    checker: Checker<'r, System<'p>>,
+    runs: Runs<'p>,
+    progress: &'r mut Progress<'p>,
+}
+
+impl Running<'_, '_> {
+    fn take_turn(&mut self, turn: usize, jobs: usize, job: &Job) {
+        self.runs.take_turn(turn, jobs, job);
+        if turn >= TURNS_FOR_SHORTER_TRACE && self.runs.finding.is_some() {
+            self.progress.finding = self.runs.finding.take();
+            return;
+        }
+        self.checker.set_jobs(jobs);
+        self.progress.outcome = self.checker.take_turn(job.limits);
+        self.progress.statistics = self.checker.statistics();
+        if self.progress.outcome.is_some() {
+            self.progress.finding = self.runs.finding.take();
+        }
+    }
+
+    fn has_violation(&self) -> bool {
+        self.progress.finding.is_some()
+            || matches!(self.progress.outcome, Some(search::Outcome::Violated(_)))
+    }
+
+    fn has_ended(&self) -> bool {
+        self.progress.outcome.is_some() || self.progress.finding.is_some()
+    }
+}
+
 pub(crate) fn search(program: &Program, job: &Job, outcome: &mut Outcome) {
     let (query, kinds) = (job.query, job.query.safety_kinds());
     let unobserved = unobserved(program);
@@ -39,7 +71,7 @@ pub(crate) fn search(program: &Program, job: &Job, outcome: &mut Outcome) {
         query
             .runtimes
             .iter()
-            .map(|&it| Machine::new(&sliced, it, &kinds)),
+            .map(|&runtime| Machine::new(&sliced, runtime, &kinds)),
     );
     for (progress, &runtime) in take_turns(&systems, &machines, job)
         .into_iter()
@@ -72,38 +104,23 @@ fn take_turns<'p>(
         ..query.unreduced_search()
     };
     let mut all: Vec<Progress> = systems.iter().map(|_| Progress::default()).collect();
-    let checkers = systems.iter().map(|system| Checker::new(system, options));
-    let runs = machines
-        .iter()
-        .zip(&query.runtimes)
-        .map(|(machine, &runtime)| Runs::new(machine, runtime));
-    let mut running: Vec<_> = checkers
-        .zip(&mut all)
-        .zip(runs)
-        .map(|((checker, progress), runs)| (checker, progress, runs))
-        .collect();
+    let mut running = Vec::new();
+    for (index, progress) in all.iter_mut().enumerate() {
+        running.push(Running {
+            checker: Checker::new(&systems[index], options),
+            runs: Runs::new(&machines[index], query.runtimes[index]),
+            progress,
+        });
+    }
     let (mut turn, mut has_violation) = (0, false);
     while !running.is_empty() {
         let jobs = limits.free_jobs(query.jobs);
-        // Hunting and learning use one thread, so models gain more from running side by side.
+        // Random runs and learning use one thread, so models gain more from running side by side.
         let is_side_by_side =
             turn > 0 && running.len() > 1 && jobs >= running.len() && limits.peers.is_none();
         let jobs = jobs / if is_side_by_side { running.len() } else { 1 };
-        let take_turn =
-            |(checker, progress, runs): &mut (Checker<System<'p>>, &mut Progress<'p>, Runs<'p>)| {
-                runs.take_turn(turn, jobs, job);
-                if turn >= TURNS_FOR_SHORTER_TRACE && runs.finding.is_some() {
-                    progress.finding = runs.finding.take();
-                    return;
-                }
-                checker.set_jobs(jobs);
-                progress.outcome = checker.take_turn(limits);
-                progress.statistics = checker.statistics();
-                if progress.outcome.is_some() {
-                    progress.finding = runs.finding.take();
-                }
-            };
-        if let (true, [own, others @ ..]) = (is_side_by_side, &mut running[..]) {
+        let take_turn = |model: &mut Running| model.take_turn(turn, jobs, job);
+        if is_side_by_side && let [own, others @ ..] = &mut running[..] {
             let caps = Caps::current();
             std::thread::scope(|threads| {
                 for model in others {
@@ -118,15 +135,12 @@ fn take_turns<'p>(
             running.iter_mut().for_each(take_turn);
         }
         turn += 1;
-        has_violation |= running.iter().any(|model| {
-            model.1.finding.is_some()
-                || matches!(model.1.outcome, Some(search::Outcome::Violated(_)))
-        });
+        has_violation |= running.iter().any(Running::has_violation);
         let is_wanted = !has_violation || turn < TURNS_FOR_COMPARISON;
         let ended: Vec<_>;
         (running, ended) = running
             .into_iter()
-            .partition(|model| is_wanted && model.1.outcome.is_none() && model.1.finding.is_none());
+            .partition(|model| is_wanted && !model.has_ended());
         if query.leaks && running.is_empty() {
             std::mem::forget(ended);
         }

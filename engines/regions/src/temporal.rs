@@ -57,14 +57,16 @@ fn check(
     let decision = decide(model, property, job.query.fair, job.limits);
     let Decision { holds, path } = decision.map_err(|limit| job.limits.reason(&limit))?;
     let claim = path.map(|path| claim(model, &path, runtime, job.query));
-    Ok(match (holds, claim.map(|it| job.replay(it)).transpose()?) {
-        (true, witness) => Outcome {
-            witness,
-            ..Outcome::proved(vec![property.kind()])
+    Ok(
+        match (holds, claim.map(|claim| job.replay(claim)).transpose()?) {
+            (true, witness) => Outcome {
+                witness,
+                ..Outcome::proved(vec![property.kind()])
+            },
+            (false, Some(run)) => Outcome::of_search(Ok(Finding::of_formula(property.kind(), run))),
+            (false, None) => Outcome::of_search(Ok(Finding::of_ctl_without_run(Some(runtime)))),
         },
-        (false, Some(run)) => Outcome::of_search(Ok(Finding::of_formula(property.kind(), run))),
-        (false, None) => Outcome::of_search(Ok(Finding::of_ctl_without_run(Some(runtime)))),
-    })
+    )
 }
 
 fn claim(model: &mut RegionsModel, path: &Path, runtime: Runtime, query: &Query) -> Claim {
@@ -78,7 +80,8 @@ fn claim(model: &mut RegionsModel, path: &Path, runtime: Runtime, query: &Query)
     };
     let mut counts: Vec<Vec<u32>> = states.map(counts_in).collect();
     counts.dedup();
-    let (labels, mut builder) = (model.graph.run_along(&edges), ScheduleBuilder::default());
+    let labels = model.graph.run_along(&edges);
+    let mut builder = ScheduleBuilder::default();
     let (prefix, cycle) = labels.split_at(path.loop_start.unwrap_or(labels.len()));
     builder.extend(prefix);
     let schedule = std::mem::take(&mut builder.schedule);

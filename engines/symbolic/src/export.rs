@@ -43,7 +43,11 @@ pub fn export(
         .program()
         .ok_or_else(|| error("only a program has an abstraction"))?;
     let question = Question::of(query);
-    if let Some(kind) = query.kinds.iter().find(|it| !question.kinds.contains(it)) {
+    if let Some(kind) = query
+        .kinds
+        .iter()
+        .find(|kind| !question.kinds.contains(kind))
+    {
         return Err(error(format!("a net cannot have {kind} as its target")));
     }
     let model = question
@@ -138,7 +142,10 @@ fn annotated_net(
         let place = line(edge.span).map_or(String::new(), |line| format!(" at {line}"));
         transition.name = Some(format!("{}{place}", routine(edge.source)).into());
     }
-    let shared = (table.shared.iter()).map(|&bits| vocabulary.describe_shared(bits).join(", "));
+    let shared = table
+        .shared
+        .iter()
+        .map(|&bits| vocabulary.describe_shared(bits).join(", "));
     let locals = table.locals.iter().map(|&local| {
         let location = &model.locations[local.location];
         let place = match line(location.span) {
@@ -156,9 +163,12 @@ fn annotated_net(
         .places
         .iter()
         .zip(notes)
-        .filter(|note| !note.1.is_empty())
+        .filter(|(_, note)| !note.is_empty())
         .collect();
-    (net.notes.places.entry(Place(0))).and_modify(|note| *note = format!("the start, or {note}"));
+    net.notes
+        .places
+        .entry(Place(0))
+        .and_modify(|note| *note = format!("the start, or {note}"));
     net.notes
         .header
         .extend(vocabulary.iter().map(|(term, class)| {
@@ -212,7 +222,10 @@ fn without_transfers(net: Net) -> Net {
                 .routes()
                 .map(|(from, to)| [from, to].map(|p| tokens(&[phase, moved(p)])));
             steps.extend(routes.chain([[tokens(&[phase]), tokens(&[next])]]));
-            (plain.notes.places).insert(phase, "other threads follow a move".to_owned());
+            plain
+                .notes
+                .places
+                .insert(phase, "other threads follow a move".to_owned());
             phase.0 += 1;
         }
         let steps = [[marking(&transition.pre), post]].into_iter().chain(steps);

@@ -76,25 +76,27 @@ impl Prover for PredicateAbstraction {
     ) -> Result<Outcome, Vec<Diagnostic>> {
         let limits = job.limits;
         let mut refiner = self.refiner(model, job.query)?;
-        let outcome = match refiner.decide(limits, &mut |it| witness::confirm(job, &question, it)) {
-            refine::Outcome::Violated(finding) => Outcome::of_search(Ok(finding)),
-            refine::Outcome::Unknown(limit, place) => {
-                let reason = question::reason(&limit, place.map(|it| program.position(it)), limits);
-                let has_sizes = program.constants.iter().any(|constant| constant.value > 1);
-                let advice = (reason.is_lack_of_resources() && !has_sizes).then_some(ADVICE);
-                let mut outcome = Outcome::unknown(reason);
-                outcome.coverage.advice = advice;
-                outcome
-            }
-            refine::Outcome::Safe(proof) => {
-                let mut outcome = Outcome::proved(question.kinds.clone());
-                if job.query.wants_certificates {
-                    let certificate = Certificate::new(question, &refiner.model, proof);
-                    outcome.certificates.push(Claim::new(&certificate));
+        let outcome =
+            match refiner.decide(limits, &mut |path| witness::confirm(job, &question, path)) {
+                refine::Outcome::Violated(finding) => Outcome::of_search(Ok(finding)),
+                refine::Outcome::Unknown(limit, place) => {
+                    let reason =
+                        question::reason(&limit, place.map(|span| program.position(span)), limits);
+                    let has_sizes = program.constants.iter().any(|constant| constant.value > 1);
+                    let advice = (reason.is_lack_of_resources() && !has_sizes).then_some(ADVICE);
+                    let mut outcome = Outcome::unknown(reason);
+                    outcome.coverage.advice = advice;
+                    outcome
                 }
-                outcome
-            }
-        };
+                refine::Outcome::Safe(proof) => {
+                    let mut outcome = Outcome::proved(question.kinds.clone());
+                    if job.query.wants_certificates {
+                        let certificate = Certificate::new(question, &refiner.model, proof);
+                        outcome.certificates.push(Claim::new(&certificate));
+                    }
+                    outcome
+                }
+            };
         Ok(outcome.with_details(details(&refiner)))
     }
 
@@ -105,10 +107,11 @@ impl Prover for PredicateAbstraction {
     ) -> Result<String, Rejection> {
         let certificate: Certificate = claim.read()?;
         let shown = certificate.question.shown(input)?;
-        let (question, hints) = (certificate.question.clone(), certificate.predicates.clone());
+        let question = certificate.question.clone();
+        let hints = certificate.predicates.clone();
         let proves_again = || {
             let model = question.model(input, limits)?;
-            let predicates = hints.iter().filter_map(|it| model.terms.parse(it).ok());
+            let predicates = hints.iter().filter_map(|hint| model.terms.parse(hint).ok());
             let options = refine::Options {
                 predicates: predicates.collect(),
                 reduces: true,
@@ -142,7 +145,7 @@ impl Certificate {
             predicates: proof
                 .predicates
                 .iter()
-                .map(|&it| model.terms.show(it))
+                .map(|&predicate| model.terms.show(predicate))
                 .collect(),
             table: proof.table,
             invariant: proof.invariant,
@@ -180,10 +183,8 @@ fn details(refiner: &Refiner) -> Details {
         #[serde(flatten)]
         statistics: Statistics,
     }
-    let (last, statistics) = (
-        refiner.history.last().into_iter().flatten(),
-        refiner.statistics,
-    );
+    let last = refiner.history.last().into_iter().flatten();
+    let statistics = refiner.statistics;
     let predicates: Vec<String> = last.map(|&term| refiner.model.terms.show(term)).collect();
     let mut line = format!(
         "cover: {} after {}",

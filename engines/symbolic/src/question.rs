@@ -24,7 +24,7 @@ impl Unbounded {
     pub fn of(model: &Model) -> Unbounded {
         let component = components(
             model.locations.len(),
-            model.edges.values().map(|it| (it.source, it.target)),
+            model.edges.values().map(|edge| (edge.source, edge.target)),
         );
         let has_unbounded_input = |edge: &Edge| {
             let is_small = |&input: &Symbol| {
@@ -36,7 +36,7 @@ impl Unbounded {
                 edge.command
                     .inputs
                     .iter()
-                    .filter(|&&it| Some(it) != edge.repeats),
+                    .filter(|&&input| Some(input) != edge.repeats),
             );
             !inputs.iter().copied().all(is_small)
                 || !inputs.is_empty() && component[edge.source] == component[edge.target]
@@ -84,13 +84,13 @@ impl Question {
         // What is safe under one of these is safe under those after it that do not reorder.
         let widest = [Runtime::Bag, Runtime::Qoq, Runtime::Rq]
             .into_iter()
-            .find(|it| query.runtimes.contains(it));
+            .find(|runtime| query.runtimes.contains(runtime));
         Question {
             kinds: query
                 .kinds
                 .iter()
                 .copied()
-                .filter(|it| KINDS.contains(it))
+                .filter(|kind| KINDS.contains(kind))
                 .collect(),
             runtime: widest.unwrap_or(Runtime::Qoq),
             reduces: query.simplifies,

@@ -64,15 +64,16 @@ impl Prover for TraceAbstraction {
                 limits,
             )),
             tar::Outcome::Unknown(why, location) => {
-                let place = location.and_then(|it| model.locations[it].span);
+                let place = location.and_then(|location| model.locations[location].span);
                 Outcome::unknown(question::reason(
                     &Limit::Unsupported(why.into()),
-                    place.map(|it| program.position(it)),
+                    place.map(|span| program.position(span)),
                     limits,
                 ))
             }
             tar::Outcome::Safe(proof) => {
-                (summary.predicates, summary.nodes) = (proof.predicates.len(), proof.nodes.len());
+                summary.predicates = proof.predicates.len();
+                summary.nodes = proof.nodes.len();
                 let mut outcome = Outcome::proved(question.kinds.clone());
                 if job.query.wants_certificates {
                     let certificate = Certificate::new(question, &model, proof);
@@ -133,9 +134,9 @@ impl Certificate {
             question,
             strict: proof.is_strict,
             instances: proof.instances,
-            weakening: proof.abstraction.map(|it| Weakening {
-                dropped: it.dropped,
-                observed: model.terms.list(&it.observed),
+            weakening: proof.abstraction.map(|abstraction| Weakening {
+                dropped: abstraction.dropped,
+                observed: model.terms.list(&abstraction.observed),
             }),
             predicates: model.terms.list(&proof.predicates),
             nodes: proof.nodes,
@@ -148,7 +149,10 @@ impl Certificate {
             model.make_strict();
         }
         let proof = self.into_proof(&model)?;
-        match Interrupt::watch(|| limits.poll().is_err(), |it| proof.check(&model, it)) {
+        match Interrupt::watch(
+            || limits.poll().is_err(),
+            |interrupt| proof.check(&model, interrupt),
+        ) {
             Ok(_) => Ok(()),
             Err(Fault::Wrong(clause)) => Err(Rejection::Wrong(clause)),
             Err(Fault::Undecided(why)) => Err(scoopc_refine::limit(why, limits).into()),
@@ -232,7 +236,7 @@ impl Summary {
             if let count @ 1.. = self
                 .commutations
                 .iter()
-                .filter(|it| it.layer == layer)
+                .filter(|commutation| commutation.layer == layer)
                 .count()
             {
                 let pairs = counted(count, "pair");

@@ -63,7 +63,7 @@ impl Subject<'_> {
         let settings = search::Options {
             finds_deadlocks: self.kinds.contains(&Kind::Deadlock),
             reduce: if fuses { query.reduce } else { Reduce::Never },
-            hunts: false,
+            runs_at_random: false,
             max_depth: query.max_depth,
             jobs: 1,
         };

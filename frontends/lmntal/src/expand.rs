@@ -107,7 +107,9 @@ impl Expander {
 
     fn process(&mut self, terms: &[Term]) -> Parsed<Process> {
         let mut out = Process::new();
-        (terms.iter()).try_for_each(|term| self.place(term, None, &mut out))?;
+        terms
+            .iter()
+            .try_for_each(|term| self.place(term, None, &mut out))?;
         Ok(out)
     }
 
@@ -133,7 +135,8 @@ impl Expander {
             let mut links = vec![name.to_owned()];
             if let Some(attribute) = attribute {
                 links.push(self.fresh());
-                (self.implied).push(Atom::new(attribute, links[1..].to_vec(), place));
+                self.implied
+                    .push(Atom::new(attribute, links[1..].to_vec(), place));
             }
             let test = if self.part == Part::Body {
                 "new"
@@ -195,7 +198,9 @@ impl Expander {
                 _,
             ) => {
                 let mut process = self.process(contents)?;
-                process.extend((!last.is_empty()).then(|| Item::Atom(Atom::new("+", last, place))));
+                if !last.is_empty() {
+                    process.push(Item::Atom(Atom::new("+", last, place)));
+                }
                 out.push(Item::Membrane(Membrane {
                     name: name.clone(),
                     is_stable: *is_stable,

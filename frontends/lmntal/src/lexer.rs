@@ -74,7 +74,9 @@ pub fn tokens(text: &str, part: Place) -> Parsed<Vec<Word<'_>>> {
     let all = Token::lexer(text).spanned().chain([end]).map(locate);
     let words: Vec<Word> = all.take(MAX_TOKENS + 1).collect::<Parsed<_>>()?;
     match words.get(MAX_TOKENS) {
-        Some(word) => Err((word.place).error(format!("a file is limited to {MAX_TOKENS} tokens"))),
+        Some(word) => Err(word
+            .place
+            .error(format!("a file is limited to {MAX_TOKENS} tokens"))),
         None => Ok(words),
     }
 }

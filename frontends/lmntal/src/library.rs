@@ -33,7 +33,7 @@ pub fn link(program: &mut Program, sources: &mut Sources) -> Parsed<()> {
     let mut wanted = wanted_modules(&program.start.body);
     let mut unused = MODULES.to_vec();
     while let Some(wish) = wanted.pop() {
-        if let Some(index) = unused.iter().position(|module| module.0 == wish) {
+        if let Some(index) = unused.iter().position(|&(name, _)| name == wish) {
             let rules = crate::rules(&wish, unused.remove(index).1.to_owned(), sources)?;
             wanted.extend(rules.iter().flat_map(|rule| wanted_modules(&rule.body)));
             program.modules.push((wish, rules));

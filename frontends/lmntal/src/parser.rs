@@ -86,7 +86,10 @@ impl<'t> Parser<'t> {
     fn deepen(&mut self) -> Parsed<()> {
         self.depth += 1;
         if self.depth > MAX_NESTING {
-            Err((self.ahead(0).place).error(format!("nesting is limited to {MAX_NESTING}")))
+            Err(self
+                .ahead(0)
+                .place
+                .error(format!("nesting is limited to {MAX_NESTING}")))
         } else {
             Ok(())
         }

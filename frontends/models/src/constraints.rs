@@ -28,8 +28,9 @@ impl Bounds {
         } else {
             return Err(scanner.expected("`>=`, `<=`, `=` or `in`"));
         };
-        let bounds = self.0.entry(place).or_insert((0, OMEGA));
-        *bounds = (bounds.0.max(least), bounds.1.min(most));
+        let (lower, upper) = self.0.entry(place).or_insert((0, OMEGA));
+        *lower = least.max(*lower);
+        *upper = most.min(*upper);
         Ok(())
     }
 
@@ -48,7 +49,8 @@ impl Bounds {
             kept.chain(self.0.iter().map(|(&place, bounds)| (place, side(bounds))))
                 .collect()
         };
-        let (least, most) = (merged(&base.least, |b| b.0), merged(&base.most, |b| b.1));
+        let least = merged(&base.least, |&(least, _)| least);
+        let most = merged(&base.most, |&(_, most)| most);
         most.covers(&least).then_some(Initial { least, most })
     }
 }
@@ -86,5 +88,7 @@ pub fn initial(text: &str, places: &Places, base: Initial) -> Result<Initial> {
     let scanner = &mut Scanner::new(text, false);
     let bounds = conjunction(scanner, &places.finder())?;
     scanner.expect_end()?;
-    (bounds.into_initial(base)).ok_or_else(|| scanner.error_since(0, NO_MARKING))
+    bounds
+        .into_initial(base)
+        .ok_or_else(|| scanner.error_since(0, NO_MARKING))
 }

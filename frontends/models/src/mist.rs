@@ -80,7 +80,9 @@ impl Reader<'_> {
                 return Err(self.scanner.expected("a variable or `rules`"));
             }
             if !self.variables.insert(self.scanner.word()) {
-                return Err((self.scanner).error_since(start, "this variable is declared twice"));
+                return Err(self
+                    .scanner
+                    .error_since(start, "this variable is declared twice"));
             }
         }
         Ok(())
@@ -108,9 +110,14 @@ impl Reader<'_> {
         let start = self.scanner.position();
         match self.scanner.word() {
             "" => Err(self.scanner.expected("a variable")),
-            name => (self.variables.get_index_of(name).map(Place::new)).ok_or_else(|| {
-                (self.scanner).error_since(start, format!("`{name}` is not declared in `vars`"))
-            }),
+            name => self
+                .variables
+                .get_index_of(name)
+                .map(Place::new)
+                .ok_or_else(|| {
+                    self.scanner
+                        .error_since(start, format!("`{name}` is not declared in `vars`"))
+                }),
         }
     }
 
@@ -171,7 +178,9 @@ impl Reader<'_> {
                 .iter()
                 .filter(|&(place, _)| !is_updated(place))
                 .map(Some);
-            let set = (updates.iter()).map(|u| Some((u.place, u.value(&pre).try_into().ok()?)));
+            let set = updates
+                .iter()
+                .map(|u| Some((u.place, u.value(&pre).try_into().ok()?)));
             let post: Marking = kept
                 .chain(set)
                 .collect::<Option<_>>()

@@ -85,7 +85,9 @@ impl Reader<'_> {
         let (start, span) = (self.scanner.position(), self.span());
         let left = self.term(0)?;
         let Some(&actor) = left.active().first() else {
-            return Err((self.scanner).error_since(start, "the left side of a rule is empty"));
+            return Err(self
+                .scanner
+                .error_since(start, "the left side of a rule is empty"));
         };
         if !self.scanner.eat("→") {
             self.scanner.expect("->")?;

@@ -69,7 +69,9 @@ impl<'t> Scanner<'t> {
                 self.line += 1;
                 1
             }
-            _ => (rest.chars().next())
+            _ => rest
+                .chars()
+                .next()
                 .filter(|&c| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}' | '\0'))
                 .map_or(0, char::len_utf8),
         }
@@ -184,7 +186,10 @@ impl<'t> Scanner<'t> {
         if length == 0 {
             return Err(self.expected("a number"));
         }
-        if let Some((_, factor)) = suffixes.iter().find(|s| bytes.get(length) == Some(&s.0)) {
+        if let Some((_, factor)) = suffixes
+            .iter()
+            .find(|(suffix, _)| bytes.get(length) == Some(suffix))
+        {
             (value, length) = (value * factor, length + 1);
         }
         self.advance(length);

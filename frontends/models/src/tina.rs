@@ -39,7 +39,8 @@ impl<'t> Reader<'t> {
     }
 
     fn weight(&mut self) -> Result<Count> {
-        (self.scanner).scaled_number(&[(b'K', 1_000), (b'M', 1_000_000), (b'G', 1_000_000_000)])
+        self.scanner
+            .scaled_number(&[(b'K', 1_000), (b'M', 1_000_000), (b'G', 1_000_000_000)])
     }
 
     fn at_declaration(&self) -> bool {
@@ -60,7 +61,9 @@ impl<'t> Reader<'t> {
             "net" => self.scanner.name(b"_'-.").map(drop),
             "lb" => (0..2).try_for_each(|_| self.name().map(drop)),
             "nt" => (0..3).try_for_each(|_| self.name().map(drop)),
-            "pr" => Err((self.scanner).error_since(start, "priorities are not supported")),
+            "pr" => Err(self
+                .scanner
+                .error_since(start, "priorities are not supported")),
             "pl" => {
                 let name = self.labelled_name()?;
                 let place = self.net.place(&name);
@@ -138,11 +141,14 @@ impl<'t> Reader<'t> {
         } else if leaves_place && self.scanner.eat("?") {
             (Arc::Test, self.weight()?)
         } else if self.scanner.eat("!") {
-            return Err((self.scanner).error_since(start, "stopwatch arcs are not supported"));
+            return Err(self
+                .scanner
+                .error_since(start, "stopwatch arcs are not supported"));
         } else {
             (plain, 1)
         };
-        (self.net.arc(kind, place, transition, weight))
+        self.net
+            .arc(kind, place, transition, weight)
             .map_err(|message| self.scanner.error_since(start, message))
     }
 }

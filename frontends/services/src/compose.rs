@@ -66,7 +66,10 @@ fn report_repeats<'t>(
 
 fn check_service(service: &Service, directory: &Directory, errors: &mut Vec<Diagnostic>) {
     let unresolved = |name: Word| name.error(format!("no service provides `{}`", name.text));
-    let missing = (service.requires.iter()).filter(|name| !directory.contains_key(name.text));
+    let missing = service
+        .requires
+        .iter()
+        .filter(|name| !directory.contains_key(name.text));
     errors.extend(missing.map(|&name| unresolved(name)));
     let own = service.procedures.iter().map(|procedure| &procedure.name);
     let visible: HashSet<&str> = own.chain(&service.requires).map(|n| n.text).collect();

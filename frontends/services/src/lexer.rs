@@ -21,7 +21,9 @@ pub enum Token {
 
 /// The tokens of a text, and after them an empty one.
 pub fn tokens(text: &str, source: usize, file: FileId) -> Vec<(Token, Word<'_>)> {
-    let (mut line, mut column, mut counted) = (1, 1, 0);
+    let mut line = 1;
+    let mut column = 1;
+    let mut counted = 0;
     let end = (Ok(Token::Other), text.len()..text.len());
     let locate = |(token, range): (Result<Token, ()>, std::ops::Range<usize>)| {
         for character in text[counted..range.start].chars() {

@@ -37,7 +37,12 @@ pub fn lower(services: &[Service], directory: &Directory, mut program: Program) 
         };
         lowering.body(procedure);
         let id = program.procs.push(lowering.proc);
-        labels.extend((lowering.labels.into_iter()).map(|(loc, label)| (id, loc, label)));
+        labels.extend(
+            lowering
+                .labels
+                .into_iter()
+                .map(|(loc, label)| (id, loc, label)),
+        );
     }
     program.entry = directory["main"].id;
     program.dialect = Dialect::Threads { address_bytes: 8 };
@@ -68,7 +73,8 @@ impl Lowering<'_> {
     }
 
     fn label(&mut self, statement: &Statement, at: Loc) {
-        (self.labels).extend(statement.label.map(|label| (at, label.text.to_owned())));
+        self.labels
+            .extend(statement.label.map(|label| (at, label.text.to_owned())));
     }
 
     fn location(&mut self) -> Loc {
@@ -133,7 +139,9 @@ impl Lowering<'_> {
     }
 
     fn call(&self, name: &str) -> Action {
-        let (callee, result, args) = (self.directory[name], None, Vec::new());
+        let callee = self.directory[name];
+        let result = None;
+        let args = Vec::new();
         let proc = callee.id;
         if callee.is_async {
             Action::Thread(ThreadAction::Spawn { result, proc, args })

@@ -106,7 +106,10 @@ impl<'t> Parser<'t> {
     }
 
     fn statement(&mut self, depth: usize) -> Parsed<Statement<'t>> {
-        let has_label = (self.tokens.get(self.next + 1)).is_some_and(|next| next.1.text == ":");
+        let has_label = self
+            .tokens
+            .get(self.next + 1)
+            .is_some_and(|(_, next)| next.text == ":");
         let label = has_label.then(|| self.name("a label")).transpose()?;
         self.next += usize::from(has_label);
         let span = self.peek().span;

@@ -37,7 +37,7 @@ pub fn to_net(prs: &Prs, targets: &[Atom]) -> Net {
         places: Places::Named(prs.points.values().map(|p| p.name.clone()).collect()),
         transitions: transitions.collect(),
         initial: marking(&prs.initial).into(),
-        targets: (targets.iter().map(|&q| marking(&q.into()).into())).collect(),
+        targets: targets.iter().map(|&q| marking(&q.into()).into()).collect(),
         notes: Default::default(),
     }
 }

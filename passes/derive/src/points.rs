@@ -30,7 +30,7 @@ impl<'a> Points<'a> {
         Points {
             program,
             labels: labels.iter().map(entry).collect(),
-            reserved: labels.iter().map(|label| label.2.as_str()).collect(),
+            reserved: labels.iter().map(|(_, _, name)| name.as_str()).collect(),
             taken: HashMap::default(),
             atoms: HashMap::default(),
             all: PrimaryMap::new(),
@@ -89,7 +89,10 @@ impl<'a> Points<'a> {
         let heading = proc.routine.map(|id| self.program.routines[id].span);
         let any = || {
             let procs = [proc].into_iter().chain(self.program.procs.values());
-            procs.flat_map(|p| p.edges()).map(|e| e.1.span).next()
+            procs
+                .flat_map(|p| p.edges())
+                .map(|(_, edge)| edge.span)
+                .next()
         };
         let found = own.map(|edge| edge.span).or(heading).or_else(any);
         found.unwrap_or(Span {

@@ -34,7 +34,9 @@ pub fn derive(program: &Program, labels: &[(ProcId, Loc, String)]) -> Prs {
         for (loc, _) in steps(proc) {
             deriver.at(id, loc);
         }
-        let forks = (proc.edges()).flat_map(|(_, edge)| forked_by(program, &edge.action));
+        let forks = proc
+            .edges()
+            .flat_map(|(_, edge)| forked_by(program, &edge.action));
         deriver.forks[id] = forks.collect();
         deriver.forked.extend(&deriver.forks[id]);
     }
@@ -89,7 +91,9 @@ fn steps(proc: &Proc) -> Vec<(Loc, &Edge)> {
             chooser[edge.target] = Some(loc);
         }
     }
-    let kept = (proc.edges()).filter(|&(loc, edge)| chooser[edge.target] != Some(loc));
+    let kept = proc
+        .edges()
+        .filter(|&(loc, edge)| chooser[edge.target] != Some(loc));
     kept.map(|(loc, edge)| (chooser[loc].unwrap_or(loc), edge))
         .collect()
 }
@@ -118,7 +122,9 @@ impl Deriver<'_> {
     }
 
     fn add(&mut self, sides: (Term, Term), actor: Atom, action: impl ToString, span: Span) {
-        (self.rules.entry(sides)).or_insert((actor, action.to_string(), span));
+        self.rules
+            .entry(sides)
+            .or_insert((actor, action.to_string(), span));
     }
 
     fn procedure(&mut self, id: ProcId) {
@@ -141,14 +147,18 @@ impl Deriver<'_> {
     }
 
     fn edge(&mut self, id: ProcId, loc: Loc, edge: &Edge) {
-        let (program, here, span) = (self.program, self.at(id, loc), edge.span);
+        let program = self.program;
+        let here = self.at(id, loc);
+        let span = edge.span;
         let proc = &program.procs[id];
         let handler = proc.locations[loc].handler.map(|handler| handler.target);
         let leaves = matches!(
             edge.action,
             Action::Raise | Action::Thread(ThreadAction::Exit(_))
         );
-        let rescue = (handler.filter(|_| edge.action.may_raise())).or(leaves.then_some(proc.exit));
+        let rescue = handler
+            .filter(|_| edge.action.may_raise())
+            .or(leaves.then_some(proc.exit));
         let normal = edge.action.continues().then_some(edge.target);
         for target in normal.into_iter().chain(rescue) {
             let next = self.at(id, target);
@@ -157,14 +167,16 @@ impl Deriver<'_> {
                 _ if !forks.is_empty() => {
                     forks.iter().for_each(|&p| self.fork(here, p, next, span))
                 }
-                Action::Call { callee, .. } => {
-                    (program.callees(callee)).for_each(|p| self.call(here, p, next, span))
-                }
+                Action::Call { callee, .. } => program
+                    .callees(callee)
+                    .for_each(|p| self.call(here, p, next, span)),
                 Action::Thread(ThreadAction::JoinAny(child)) => self.join(here, child, next, span),
                 // Which thread it names is data.
-                Action::Thread(ThreadAction::Join { .. }) => {
-                    (self.forked.clone().into_iter()).for_each(|p| self.join(here, p, next, span))
-                }
+                Action::Thread(ThreadAction::Join { .. }) => self
+                    .forked
+                    .clone()
+                    .into_iter()
+                    .for_each(|p| self.join(here, p, next, span)),
                 Action::Assume(_) => self.add((here.into(), next.into()), here, "chooses", span),
                 _ => self.add((here.into(), next.into()), here, "goes on", span),
             }

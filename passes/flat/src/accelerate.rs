@@ -82,7 +82,7 @@ fn accelerated(terms: &Terms, edge: &Edge) -> Option<Vec<Edge>> {
             .linear(first)
             .summands
             .into_iter()
-            .map(|s| s.0)
+            .map(|(summand, _)| summand)
             .filter(varies);
         varying
             .all(|part| {

@@ -89,10 +89,12 @@ impl Model {
         let concurrent = self.concurrent();
         let accesses = |edge: &Edge| {
             let values = edge.command.updates.iter().chain(edge.arguments());
-            let read = edge.conditions().chain(values.map(|value| value.1));
+            let read = edge.conditions().chain(values.map(|&(_, value)| value));
             let read = read.flat_map(|term| self.terms.symbols(term).to_vec());
-            let all = (read.map(|s| (s, false))).chain(edge.command.writes().map(|s| (s, true)));
-            Vec::from_iter(all.filter(|access| self.is_shared(access.0)))
+            let all = read
+                .map(|s| (s, false))
+                .chain(edge.command.writes().map(|s| (s, true)));
+            Vec::from_iter(all.filter(|&(symbol, _)| self.is_shared(symbol)))
         };
         let mut users = Map::<Symbol, Set<_>>::default();
         for edge in self
@@ -111,7 +113,8 @@ impl Model {
             let conflicts = |(symbol, writes): &(Symbol, bool)| {
                 let mut others = users.get(symbol).into_iter().flatten();
                 let is_other = |user| user != own || !self.templates[own].is_unique;
-                !reduces || others.any(|user| (*writes || user.1) && is_other(user.0))
+                !reduces
+                    || others.any(|&(user, is_writer)| (*writes || is_writer) && is_other(user))
             };
             let is_alone = !concurrent.contains(edge.source);
             let is_contended = !is_alone && accesses(edge).iter().any(conflicts);
@@ -161,10 +164,15 @@ impl Fuser<'_> {
         let ways = limits.find_map(|joins| self.ways_from(source, joins));
         let ways = ways.unwrap_or_default();
         let may_block = ways.iter().any(|way| way.edge.may_block);
-        let (mut edges, mut seen, mut has_lost_ways) = (Vec::new(), Set::default(), false);
+        let mut edges = Vec::new();
+        let mut seen = Set::default();
+        let mut has_lost_ways = false;
         for way in ways {
             let (mut edge, terms) = (way.edge, &self.model.terms);
-            let changes = way.values.into_iter().filter(|u| u.1 != terms.var(u.0));
+            let changes = way
+                .values
+                .into_iter()
+                .filter(|&(symbol, value)| value != terms.var(symbol));
             // Nothing comes after an error.
             let end = &self.model.locations[edge.target];
             edge.command.updates = changes.filter(|_| end.error.is_none()).collect();
@@ -317,7 +325,9 @@ impl Fuser<'_> {
     }
 
     fn append(&self, mut way: Way, id: EdgeId, mut next: Edge) -> Way {
-        let (terms, mover, edge) = (&self.model.terms, self.mover(id), &mut way.edge);
+        let terms = &self.model.terms;
+        let mover = self.mover(id);
+        let edge = &mut way.edge;
         edge.may_block |= next.may_block;
         edge.target = next.target;
         edge.span = if mover == Mover::Both {
@@ -348,7 +358,8 @@ impl Fuser<'_> {
                 way.largest = way.largest.max(terms.size(value));
             }
             let stored = terms.operands(value, Operator::Store);
-            way.scattered += usize::from(stored.is_some_and(|it| terms.as_int(it[1]).is_none()));
+            way.scattered +=
+                usize::from(stored.is_some_and(|operands| terms.as_int(operands[1]).is_none()));
             way.values.insert(symbol, value);
         }
         way

@@ -56,7 +56,10 @@ pub fn loop_heads<N: EntityRef, I: Iterator<Item = N>>(
 
 impl Model {
     pub fn edges_from(&self, location: LocationId) -> impl Iterator<Item = &Edge> + Clone {
-        (self.locations[location].edges.iter()).map(|&id| &self.edges[id])
+        self.locations[location]
+            .edges
+            .iter()
+            .map(|&id| &self.edges[id])
     }
 
     /// The locations that threads at `starts` and those they spawn can get to, guards aside.
@@ -100,12 +103,16 @@ impl Model {
         }
         // A template comes after the first that starts it.
         for id in self.templates.keys() {
-            let mut parents = spawns[id].iter().map(|s| self.locations[s.0].template);
+            let mut parents = spawns[id]
+                .iter()
+                .map(|&(source, _)| self.locations[source].template);
             let has_one_parent = parents.next().is_none_or(|first| {
                 first < id && self.templates[first].is_unique && parents.all(|p| p == first)
             });
-            let later = self.reachable(spawns[id].iter().map(|spawn| spawn.1));
-            let is_once = spawns[id].iter().all(|spawn| !later.contains(spawn.0));
+            let later = self.reachable(spawns[id].iter().map(|&(_, target)| target));
+            let is_once = spawns[id]
+                .iter()
+                .all(|&(source, _)| !later.contains(source));
             self.templates[id].is_unique = has_one_parent && is_once;
         }
     }

@@ -11,10 +11,10 @@ impl Model {
         for (number, mut edge) in self.take_edges().into_iter().enumerate() {
             use_tests(&self.terms, &mut edge);
             let alone = edge.spawn.is_some().then_some(number);
-            (bundles
+            bundles
                 .entry((edge.source, edge.target, alone))
-                .or_default())
-            .push(edge);
+                .or_default()
+                .push(edge);
         }
         for bundle in bundles.into_values() {
             self.add_edge(merged(&self.terms, bundle));
@@ -25,16 +25,20 @@ impl Model {
 
 /// Simplifies the edge by what the literals of its guard say.
 fn use_tests(terms: &Terms, edge: &mut Edge) {
-    let is_literal = |it: &(Term, bool)| terms.operands(it.0, Operator::Or).is_none();
-    let literals = edge.command.guard.iter().map(|&it| terms.split_sign(it));
+    let is_literal = |&(atom, _): &(Term, bool)| terms.operands(atom, Operator::Or).is_none();
+    let literals = edge
+        .command
+        .guard
+        .iter()
+        .map(|&test| terms.split_sign(test));
     let known = Map::from_iter(literals.filter(is_literal));
     let guard = edge.command.guard.clone();
-    let truth = |part| known.get(&part).map(|&it| Term::bool(it));
+    let truth = |part| known.get(&part).map(|&value| Term::bool(value));
     let mut done = Map::default();
     edge.map_terms(terms, |term| terms.rewrite_with(term, &truth, &mut done));
     // A literal is simplified only by its own parts, so no two of them justify each other.
     let simplified = guard.iter().map(|&test| {
-        let atom = terms.split_sign(test).0;
+        let (atom, _) = terms.split_sign(test);
         terms.rewrite(test, &|part| truth(part).filter(|_| part != atom))
     });
     edge.command.guard = terms.conjuncts(terms.and(simplified));
@@ -44,7 +48,8 @@ fn use_tests(terms: &Terms, edge: &mut Edge) {
             && let Some(sides) = terms.operands(arms[0], Operator::Equals)
             && sides[0] == terms.var(*counter)
             && edge.command.guard.iter().any(|&test| {
-                terms.substitute(test, |it| (it == *counter).then_some(sides[1])) == Term::FALSE
+                terms.substitute(test, |symbol| (symbol == *counter).then_some(sides[1]))
+                    == Term::FALSE
             })
         {
             *value = arms[2];
@@ -67,11 +72,15 @@ fn merged(terms: &Terms, mut bundle: Vec<Edge>) -> Edge {
     let test = tests.find(|&test| {
         let (with, without): (Vec<_>, Vec<_>) = bundle
             .iter()
-            .partition(|it| it.command.guard.contains(&test));
-        !with.is_empty() && !without.is_empty() && without.iter().all(|it| denies(terms, it, test))
+            .partition(|edge| edge.command.guard.contains(&test));
+        !with.is_empty()
+            && !without.is_empty()
+            && without.iter().all(|edge| denies(terms, edge, test))
     });
     let (first, second) = match test {
-        Some(test) => (bundle.into_iter()).partition(|it| it.command.guard.contains(&test)),
+        Some(test) => bundle
+            .into_iter()
+            .partition(|edge| edge.command.guard.contains(&test)),
         None => {
             let second = bundle.split_off(bundle.len() / 2);
             (bundle, second)
@@ -94,7 +103,7 @@ fn either(terms: &Terms, test: Option<Term>, [a, b]: [Edge; 2]) -> Edge {
         terms.and(
             own.iter()
                 .copied()
-                .filter(|it| !other.contains(it) && !known.contains(it)),
+                .filter(|conjunct| !other.contains(conjunct) && !known.contains(conjunct)),
         )
     };
     let are_alike = a.command.updates == b.command.updates && a.defined == b.defined;
@@ -105,23 +114,24 @@ fn either(terms: &Terms, test: Option<Term>, [a, b]: [Edge; 2]) -> Edge {
         None => edge.choose(terms, Sort::Bool, Bounds::NONE),
     };
     let combine = |a: &[Term], b: &[Term]| {
-        let (first, second) = (apart(a, b, is_first), apart(b, a, terms.not(is_first)));
+        let first = apart(a, b, is_first);
+        let second = apart(b, a, terms.not(is_first));
         let cases = [(is_first, first), (terms.not(is_first), second)];
-        let common = a.iter().copied().filter(|it| b.contains(it));
+        let common = a.iter().copied().filter(|conjunct| b.contains(conjunct));
         Vec::from_iter(common.chain(cases.map(|(when, then)| terms.implies(when, then))))
     };
     edge.command.guard = combine(&a.command.guard, &b.command.guard);
     edge.defined = combine(&a.defined, &b.defined);
     edge.replayable = combine(&a.replayable, &b.replayable);
     for symbol in a.command.writes().chain(b.command.writes()) {
-        let [first, second] = [&a, &b].map(|it| it.command.after(terms, terms.var(symbol)));
+        let [first, second] = [&a, &b].map(|edge| edge.command.after(terms, terms.var(symbol)));
         edge.assign(symbol, terms.ite(is_first, first, second));
     }
     let common = a
         .marks
         .iter()
         .zip(&b.marks)
-        .take_while(|it| it.0 == it.1)
+        .take_while(|(own, other)| own == other)
         .count();
     edge.marks = a.marks[..common].to_vec();
     for (marks, is_taken) in [(&a.marks, is_first), (&b.marks, terms.not(is_first))] {

@@ -162,8 +162,13 @@ impl Edge {
     }
 
     pub(crate) fn assign(&mut self, symbol: Symbol, value: Term) {
-        match self.command.updates.iter_mut().find(|u| u.0 == symbol) {
-            Some(update) => update.1 = value,
+        match self
+            .command
+            .updates
+            .iter_mut()
+            .find(|(updated, _)| *updated == symbol)
+        {
+            Some((_, old)) => *old = value,
             None => self.command.updates.push((symbol, value)),
         }
     }
@@ -243,12 +248,6 @@ impl Model {
             Owner::Shared => None,
             Owner::Local(template) => Some(*template),
         }
-    }
-
-    /// Whether no run has two threads of one template.
-    pub fn has_fixed_threads(&self) -> bool {
-        let mut spawns = self.edges.values().filter_map(|edge| edge.spawn.as_ref());
-        spawns.all(|spawn| self.templates[spawn.template].is_unique)
     }
 
     /// Moves each edge's [`Edge::defined`] into its guard. Ids stay as they are.

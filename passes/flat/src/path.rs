@@ -77,7 +77,9 @@ impl Model {
 
 impl Path {
     pub fn end(&self, model: &Model) -> LocationId {
-        (self.0.last()).map_or(model.start(), |step| model.edges[step.edge].target)
+        self.0
+            .last()
+            .map_or(model.start(), |step| model.edges[step.edge].target)
     }
 
     /// The template of each thread.
@@ -141,14 +143,18 @@ impl Path {
     }
 
     fn witness(&self, model: &Model, values: &[Vec<i128>]) -> Witness {
-        let (mut event, mut numbers, mut next) = (Vec::new(), vec![0], 1);
+        let mut event = Vec::new();
+        let mut numbers = vec![0];
+        let mut next = 1;
         for (step, values) in self.0.iter().zip(values) {
             let (edge, thread) = (&model.edges[step.edge], numbers[step.thread as usize]);
-            numbers.extend(edge.spawn.is_some().then_some(next));
+            if edge.spawn.is_some() {
+                numbers.push(next);
+            }
             let turns = values.get(2 * edge.marks.len()).copied().unwrap_or(1);
             for _ in 0..turns.min(crate::accelerate::MAX_REPEATS) {
                 let marks = edge.marks.iter().zip(values.chunks(2));
-                let marks = marks.filter(|mark| mark.1[1] != 0);
+                let marks = marks.filter(|(_, values)| values[1] != 0);
                 event.extend(
                     marks.map(|(mark, seen)| (thread, WitnessEvent::Mark(mark.what, seen[0]))),
                 );

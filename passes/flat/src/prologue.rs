@@ -24,17 +24,21 @@ impl Model {
         while std::mem::take(&mut has_grown) {
             for edge in self.edges.values().rev() {
                 let later = self.ends(edge).flat_map(|end| &live[end]).copied();
-                let kept = later.filter(|&it| edge.command.assigned(it).is_none());
+                let kept = later.filter(|&symbol| edge.command.assigned(symbol).is_none());
                 let values = edge.command.updates.iter().chain(edge.arguments());
-                let read = edge.conditions().chain(values.map(|it| it.1));
+                let read = edge.conditions().chain(values.map(|&(_, value)| value));
                 let read = read.flat_map(|term| self.terms.symbols(term).to_vec());
-                for symbol in Vec::from_iter(kept.chain(read).filter(|&it| self.is_shared(it))) {
+                for symbol in
+                    Vec::from_iter(kept.chain(read).filter(|&symbol| self.is_shared(symbol)))
+                {
                     has_grown |= live[edge.source].insert(symbol);
                 }
             }
         }
-        let is_end = |it: &(_, &crate::Location)| it.1.edges.is_empty() && it.1.error.is_none();
-        let ends = Set::from_iter(self.locations.iter().filter(is_end).map(|it| it.0));
+        let is_end = |(_, location): &(_, &crate::Location)| {
+            location.edges.is_empty() && location.error.is_none()
+        };
+        let ends = Set::from_iter(self.locations.iter().filter(is_end).map(|(id, _)| id));
         for mut edge in self.take_edges() {
             if !concurrent.contains(edge.source) && edge.spawn.is_none() {
                 if ends.contains(&edge.target) {
@@ -42,7 +46,9 @@ impl Model {
                 }
                 let is_needed =
                     |symbol| !self.is_shared(symbol) || live[edge.target].contains(&symbol);
-                edge.command.updates.retain(|update| is_needed(update.0));
+                edge.command
+                    .updates
+                    .retain(|&(symbol, _)| is_needed(symbol));
             }
             self.add_edge(edge);
         }
@@ -56,9 +62,10 @@ impl Model {
         for edge in self
             .edges
             .values()
-            .filter(|it| !concurrent.contains(it.source))
+            .filter(|edge| !concurrent.contains(edge.source))
         {
-            let returns = |it: &&Edge| loops.components[it.target] == loops.components[edge.source];
+            let returns =
+                |other: &&Edge| loops.components[other.target] == loops.components[edge.source];
             if let Some(filling) = self.filling(edge)
                 && self.edges_from(edge.source).filter(returns).count() == 1
                 && self.is_arbitrary_at(filling.array, edge.source)
@@ -88,9 +95,9 @@ impl Model {
 
     fn filling(&self, edge: &Edge) -> Option<Filling> {
         let (terms, command) = (&self.terms, &edge.command);
-        let is_array = |it: &&(Symbol, Term)| terms.sort(it.1) == Sort::Array;
+        let is_array = |&&(_, value): &&(Symbol, Term)| terms.sort(value) == Sort::Array;
         let &(array, stored) = command.updates.iter().find(is_array)?;
-        let &(counter, next) = command.updates.iter().find(|it| !is_array(it))?;
+        let &(counter, next) = command.updates.iter().find(|update| !is_array(update))?;
         let parts = terms.operands(stored, Operator::Store)?;
         let input = terms.as_symbol(parts[2])?;
         let is_plain = |term| !terms.mentions(term, array) && !terms.mentions(term, input);
@@ -121,7 +128,7 @@ impl Model {
             let is_input = |value| {
                 self.terms
                     .as_symbol(value)
-                    .is_some_and(|it| edge.command.inputs.contains(&it))
+                    .is_some_and(|symbol| edge.command.inputs.contains(&symbol))
             };
             edge.command.assigned(array).is_none_or(is_input)
                 || edge.source == location
@@ -140,8 +147,8 @@ impl Model {
         let contents = edge.choose(terms, Sort::Array, Bounds::NONE);
         let counter_after = |turns| terms.add(terms.var(filling.counter), turns);
         let counting = |term, done| {
-            terms.substitute(term, |it| {
-                (it == filling.counter).then(|| counter_after(done))
+            terms.substitute(term, |symbol| {
+                (symbol == filling.counter).then(|| counter_after(done))
             })
         };
         let last_test = counting(
@@ -159,8 +166,8 @@ impl Model {
         for done in (0..MAX_REPLAYED).map(|done| terms.int(done)) {
             let cell = terms.select(contents, counting(filling.index, done));
             let in_turn = |term| {
-                terms.substitute(counting(term, done), |it| {
-                    (it == filling.input).then_some(cell)
+                terms.substitute(counting(term, done), |symbol| {
+                    (symbol == filling.input).then_some(cell)
                 })
             };
             let happens = terms.lt(done, turns);

@@ -14,10 +14,17 @@ impl Model {
             for edge in self.edges.values().rev() {
                 let mut needed = live[edge.target].clone();
                 let is_needed = |s: &Symbol| needed.contains(s) || relevant.contains(s);
-                let updates = edge.command.updates.iter().filter(|u| is_needed(&u.0));
+                let updates = edge
+                    .command
+                    .updates
+                    .iter()
+                    .filter(|(symbol, _)| is_needed(symbol));
                 let entry = &live[self.ends(edge).last().unwrap_or(edge.target)];
-                let arguments = edge.arguments().iter().filter(|a| entry.contains(&a.0));
-                let values = updates.chain(arguments).map(|assignment| assignment.1);
+                let arguments = edge
+                    .arguments()
+                    .iter()
+                    .filter(|(symbol, _)| entry.contains(symbol));
+                let values = updates.chain(arguments).map(|&(_, value)| value);
                 let used = Vec::from_iter(edge.conditions().chain(values));
                 for s in edge.command.writes() {
                     needed.remove(&s);
@@ -38,12 +45,10 @@ impl Model {
         }
         for edge in self.edges.values_mut() {
             let is_needed = |s: &Symbol| relevant.contains(s) || live[edge.target].contains(s);
-            edge.command.updates.retain(|update| is_needed(&update.0));
+            edge.command.updates.retain(|(symbol, _)| is_needed(symbol));
             if let Some(spawn) = &mut edge.spawn {
                 let entry = &live[self.templates[spawn.template].entry];
-                spawn
-                    .arguments
-                    .retain(|argument| entry.contains(&argument.0));
+                spawn.arguments.retain(|(symbol, _)| entry.contains(symbol));
             }
         }
         for (id, location) in self.locations.iter_mut() {
@@ -57,7 +62,7 @@ impl Model {
     pub(crate) fn initialise(&mut self, initial: impl Fn(Symbol) -> Option<scoopc_smt::Term>) {
         self.slice();
         let arguments = self.edges.values().flat_map(|edge| edge.arguments());
-        let arguments: Set<Symbol> = arguments.map(|argument| argument.0).collect();
+        let arguments: Set<Symbol> = arguments.map(|&(symbol, _)| symbol).collect();
         let shared = self.owners.keys().filter(|&&symbol| self.is_shared(symbol));
         let shared: BTreeSet<Symbol> = shared.copied().collect();
         for (id, template) in self.templates.iter() {
@@ -67,7 +72,8 @@ impl Model {
             let zero = |symbol| self.terms.zero(self.terms.sort(self.terms.var(symbol)));
             let values = unset.map(|&symbol| (symbol, initial(symbol).unwrap_or(zero(symbol))));
             let command = &mut self.edges[entry.edges[0]].command;
-            let values = Vec::from_iter(values.filter(|v| command.assigned(v.0).is_none()));
+            let values =
+                Vec::from_iter(values.filter(|&(symbol, _)| command.assigned(symbol).is_none()));
             command.updates.extend(values);
         }
     }

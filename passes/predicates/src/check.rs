@@ -50,11 +50,11 @@ impl Table {
             vocabulary,
             solver,
             ids: self.locals.iter().copied().zip(0..).collect(),
-            co_reachable: (self
+            co_reachable: self
                 .states
                 .iter()
-                .map(|s| ((s.shared, s.local), co_reachable(s))))
-            .collect(),
+                .map(|s| ((s.shared, s.local), co_reachable(s)))
+                .collect(),
             after: Map::default(),
         };
         let is_distinct = checker.co_reachable.len() == self.states.len()
@@ -116,7 +116,10 @@ impl Table {
                 .all(|&bits| (bits - vocabulary.shared).is_empty())
             && self.states.iter().all(|state| {
                 is_shared(state.shared)
-                    && (state.co_reachable.iter().chain([&state.local]))
+                    && state
+                        .co_reachable
+                        .iter()
+                        .chain([&state.local])
                         .all(|&local| at(local).is_some())
                     && state.moves.iter().all(|step| is_move(state, step))
             })
@@ -167,7 +170,11 @@ impl Checker<'_, '_> {
         }
         // Fewer premises make the same query more often.
         let is_near = terms.connected(premises, [goal]);
-        let near = premises.iter().zip(is_near).filter(|p| p.1).map(|p| *p.0);
+        let near = premises
+            .iter()
+            .zip(is_near)
+            .filter(|&(_, is_near)| is_near)
+            .map(|(premise, _)| *premise);
         let holds = self.solver.entails(terms.and(near), goal)?
             || self
                 .solver
@@ -197,7 +204,8 @@ impl Checker<'_, '_> {
                     model.terms.literal(value, bits.contains(index))
                 }));
             }
-            let (context, mut done) = ([&premises[..], &outcome].concat(), Set::default());
+            let context = [&premises[..], &outcome].concat();
+            let mut done = Set::default();
             for &passive in &state.co_reachable {
                 let (other, effect) = (self.local(passive), step.effects.get(&passive));
                 let scope = vocabulary.scopes[other.location];
@@ -231,7 +239,8 @@ impl Checker<'_, '_> {
         let scope = |local: Local| vocabulary.scopes[local.location];
         let claims = |own: Local, roles: [_; 2], partner: Bits| {
             let held = own.bits & scope(own).inter & partner;
-            (held.iter()).map(move |n| vocabulary.predicates[n].between(model, roles[0], roles[1]))
+            held.iter()
+                .map(move |n| vocabulary.predicates[n].between(model, roles[0], roles[1]))
         };
         let mut premises = context.to_vec();
         premises.extend(vocabulary.literals(other.bits, scope(other).single, Passive));
@@ -247,7 +256,8 @@ impl Checker<'_, '_> {
                 gained.is_empty(),
                 "a thread gains an inter-thread predicate without moving",
             )?;
-            let needs = (vocabulary.literals(to.bits, scope(to).single, Passive))
+            let needs = vocabulary
+                .literals(to.bits, scope(to).single, Passive)
                 .chain(claims(after, [Active, Passive], preserved))
                 .chain(claims(to, [Passive, Active], scope(after).partner));
             let mut needs = Vec::from_iter(needs.map(|term| self.after(step.edge, term)));
@@ -272,13 +282,16 @@ impl Checker<'_, '_> {
     fn is_closed(&self, state: &State, step: &Move) -> Option<bool> {
         let image = |set: &FixedBitSet| {
             let mut image = set.clone();
-            let effects = step.effects.iter().filter(|e| set.contains(*e.0 as usize));
+            let effects = step
+                .effects
+                .iter()
+                .filter(|&(local, _)| set.contains(*local as usize));
             for (&from, _) in effects.clone() {
                 image.remove(from as usize);
             }
             image.extend(
                 effects
-                    .flat_map(|e| &e.1.destinations)
+                    .flat_map(|(_, effect)| &effect.destinations)
                     .map(|&to| to as usize),
             );
             image
@@ -305,7 +318,11 @@ impl Checker<'_, '_> {
             let mut together = self.co_reachable.get(&(state.shared, passive))?.clone();
             together.intersect_with(co_reachable);
             let (together, stays) = (image(&together), [passive]);
-            for &to in (step.effects.get(&passive)).map_or(&stays[..], |e| &e.destinations) {
+            for &to in step
+                .effects
+                .get(&passive)
+                .map_or(&stays[..], |e| &e.destinations)
+            {
                 is_closed &= together.is_subset(row(to)?) && arrivals.is_subset(row(to)?);
             }
         }

@@ -52,7 +52,10 @@ impl<'a, 't> Explorer<'a, 't> {
     pub fn explore(&mut self, is_goal: &dyn Fn(LocationId) -> bool) -> Result<bool, Undecided> {
         while let Some(&shared) = self.pending.front() {
             let present = Vec::from_iter(self.co_reachable[shared as usize].keys().copied());
-            if (present.iter()).any(|&local| is_goal(self.abstractor.local(local).location)) {
+            if present
+                .iter()
+                .any(|&local| is_goal(self.abstractor.local(local).location))
+            {
                 return Ok(false);
             }
             if !self.prunes {
@@ -165,11 +168,16 @@ impl<'a, 't> Explorer<'a, 't> {
     pub fn into_table(mut self) -> Table {
         let mut states = Vec::new();
         for (shared, rows) in (0..).zip(&self.co_reachable) {
-            states.extend(rows.iter().map(|(&local, co_reachable)| State {
-                shared,
-                local,
-                co_reachable: co_reachable.ones().map(|other| other as u32).collect(),
-                moves: (self.expansions.remove(&(shared, local))).map_or(Vec::new(), |e| e.moves),
+            states.extend(rows.iter().map(|(&local, co_reachable)| {
+                State {
+                    shared,
+                    local,
+                    co_reachable: co_reachable.ones().map(|other| other as u32).collect(),
+                    moves: self
+                        .expansions
+                        .remove(&(shared, local))
+                        .map_or(Vec::new(), |e| e.moves),
+                }
             }));
         }
         Table {

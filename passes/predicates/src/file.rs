@@ -20,7 +20,7 @@ pub fn parse_predicates(model: &Model, text: &str) -> Result<Vec<Term>, SyntaxEr
         let comment = line
             .match_indices('#')
             .find(starts_comment)
-            .map(|found| found.0);
+            .map(|(start, _)| start);
         let code = &line[..comment
             .into_iter()
             .chain(line.find("//"))
@@ -43,7 +43,9 @@ pub fn parse_predicates(model: &Model, text: &str) -> Result<Vec<Term>, SyntaxEr
 
 fn parse_line(model: &Model, live: &Set<Symbol>, code: &str) -> Result<Vec<Term>, SyntaxError> {
     let terms = &model.terms;
-    let (mut found, mut errors, mut is_read) = (Vec::new(), Vec::new(), false);
+    let mut found = Vec::new();
+    let mut errors = Vec::new();
+    let mut is_read = false;
     for template in model.templates.keys() {
         // Inlining may have made several variables of one name. Each reading takes the next.
         let readings = Cell::new(1);
@@ -62,8 +64,10 @@ fn parse_line(model: &Model, live: &Set<Symbol>, code: &str) -> Result<Vec<Term>
                 }
             };
             is_read = true;
-            for predicate in
-                (terms.conjuncts(formula).into_iter()).flat_map(|part| normal_forms(model, part))
+            for predicate in terms
+                .conjuncts(formula)
+                .into_iter()
+                .flat_map(|part| normal_forms(model, part))
             {
                 Predicate::new(model, predicate).map_err(|why| SyntaxError {
                     message: format!("this is no predicate: {why}"),
@@ -91,8 +95,8 @@ fn variables_named(
         let full = model.terms.name(symbol);
         let numbered = full
             .rsplit_once('$')
-            .filter(|parts| parts.1.parse::<u32>().is_ok());
-        let plain = numbered.map_or(&*full, |parts| parts.0);
+            .filter(|(_, number)| number.parse::<u32>().is_ok());
+        let plain = numbered.map_or(&*full, |(plain, _)| plain);
         let is_short = plain
             .strip_suffix(name)
             .is_some_and(|rest| rest.ends_with("::") || rest.ends_with('.'));
@@ -106,9 +110,9 @@ fn variables_named(
     };
     let mut all = Vec::from_iter(model.owners.keys().filter_map(|&s| Some((rank(s)?, s))));
     all.sort_unstable();
-    let best = all.first().map(|first| first.0);
-    (all.iter()
-        .filter(|match_| Some(match_.0) == best)
-        .map(|match_| match_.1))
-    .collect()
+    let best = all.first().map(|&(rank, _)| rank);
+    all.iter()
+        .filter(|&&(rank, _)| Some(rank) == best)
+        .map(|&(_, symbol)| symbol)
+        .collect()
 }

@@ -158,8 +158,12 @@ impl<'a, 't> Abstractor<'a, 't> {
         let Local { location, bits } = self.local(local);
         let (before, mut moves) = (self.shared[shared as usize] | bits, Vec::new());
         for &id in &model.locations[location].edges {
-            let (edge, scope) = (&model.edges[id], vocabulary.scopes[model.edges[id].target]);
-            let plan = (self.active.entry(id)).or_insert_with(|| active_plan(vocabulary, edge));
+            let edge = &model.edges[id];
+            let scope = vocabulary.scopes[model.edges[id].target];
+            let plan = self
+                .active
+                .entry(id)
+                .or_insert_with(|| active_plan(vocabulary, edge));
             let is_renewed = |&n: &usize| vocabulary.predicates[n].is_renewed(model, edge);
             let inter = scope.inter & (bits | scope.inter.iter().filter(is_renewed).collect());
             let sources = [before, Bits::NONE, Bits::NONE];
@@ -203,14 +207,12 @@ impl<'a, 't> Abstractor<'a, 't> {
         let answers = plan.answers([before, after, other.bits], self.solver, self.cache)?;
         let failing = |subject| {
             let all = Bits(u128::MAX);
-            (answers.iter()).fold(Bits::NONE, |lost, &a| {
+            answers.iter().fold(Bits::NONE, |lost, &a| {
                 lost | (all - plan.apply(a, subject, all))
             })
         };
-        let (lost, mut destinations) = (
-            failing(Subject::Kept),
-            smallvec::SmallVec::<[u32; 2]>::new(),
-        );
+        let lost = failing(Subject::Kept);
+        let mut destinations = smallvec::SmallVec::<[u32; 2]>::new();
         for &answer in answers.iter() {
             let bits = plan.apply(answer, Subject::Own, other.bits) - lost;
             destinations.push(self.locals.insert_full(Local { bits, ..other }).0 as u32);
@@ -226,6 +228,7 @@ impl<'a, 't> Abstractor<'a, 't> {
     }
 }
 
+/// Whose predicate it is about, which one, and the formula that it has after the edge.
 type Question = (Subject, usize, Term);
 
 fn plan(
@@ -238,7 +241,10 @@ fn plan(
     let guard = &edge.command.guard;
     let items = premises.iter().map(|premise| premise.if_set);
     let items = Vec::from_iter(items.chain(guard.iter().copied()));
-    let seeds = (questions.iter().map(|question| question.2)).chain(seeds.iter().copied());
+    let seeds = questions
+        .iter()
+        .map(|&(_, _, formula)| formula)
+        .chain(seeds.iter().copied());
     let mut is_connected = vocabulary.model.terms.connected(&items, seeds).into_iter();
     let mut keeps = || is_connected.next() == Some(true);
     let premises = Vec::from_iter(premises.into_iter().filter(|_| keeps()));
@@ -250,8 +256,11 @@ fn plan(
         guard: guard.iter().copied().filter(|_| keeps()).collect(),
         premises,
         masks,
-        subjects: questions.iter().map(|q| (q.0, q.1)).collect(),
-        questions: questions.iter().map(|question| question.2).collect(),
+        subjects: questions
+            .iter()
+            .map(|&(subject, predicate, _)| (subject, predicate))
+            .collect(),
+        questions: questions.iter().map(|&(_, _, formula)| formula).collect(),
         answers: Map::default(),
     }
 }
@@ -271,7 +280,9 @@ fn premise(vocabulary: &Vocabulary, source: Source, predicate: usize, term: Term
 
 fn known_before(vocabulary: &Vocabulary, edge: &Edge) -> Vec<Premise> {
     let known = vocabulary.known_at(edge.source).iter();
-    (known.map(|n| premise(vocabulary, Source::Before, n, vocabulary.predicates[n].term))).collect()
+    known
+        .map(|n| premise(vocabulary, Source::Before, n, vocabulary.predicates[n].term))
+        .collect()
 }
 
 /// The predicates of the shared state and the active thread that may have a new value.
@@ -318,7 +329,9 @@ fn passive_plan(vocabulary: &Vocabulary, edge: &Edge, scope: Scope) -> Option<Pl
     for index in scope.single.iter() {
         let term = predicates[index].of(model, Passive);
         own.push(premise(vocabulary, Source::Passive, index, term));
-        questions.extend((after(term) != term).then(|| (Subject::Own, index, after(term))));
+        if after(term) != term {
+            questions.push((Subject::Own, index, after(term)));
+        }
     }
     // With inter-thread predicates, even a thread that the edge does not touch may be impossible.
     if questions.is_empty() && predicates.iter().all(|p| p.class != Class::InterThread) {
@@ -332,7 +345,9 @@ fn passive_plan(vocabulary: &Vocabulary, edge: &Edge, scope: Scope) -> Option<Pl
             own.push(premise(vocabulary, Source::Passive, index, to_active));
         }
         let is_kept = source.partner.contains(index) && after(to_active) == to_active;
-        needs.extend((target.partner.contains(index) && !is_kept).then(|| after(to_active)));
+        if target.partner.contains(index) && !is_kept {
+            needs.push(after(to_active));
+        }
         questions.push((Subject::Kept, index, terms.and(needs)));
     }
     let towards_passive = |index: usize| predicates[index].between(model, Active, Passive);

@@ -73,13 +73,15 @@ impl Table {
 /// predicate, a move needs such a thread to be there: that is a test which nets can make.
 fn falsifiers(step: &Move) -> Vec<(Bits, Falsifiers)> {
     let mut all = vec![(Bits::NONE, Falsifiers::new())];
-    for (&local, effect) in step.effects.iter().filter(|e| !e.1.falsifies.is_empty()) {
+    for (&local, effect) in &step.effects {
         for index in 0..all.len() {
+            if (effect.falsifies - all[index].0).is_empty() {
+                continue;
+            }
             for &to in &effect.destinations {
-                if !(effect.falsifies - all[index].0).is_empty() {
-                    let more = all[index].1.iter().copied().chain([(local, to)]);
-                    all.push((all[index].0 | effect.falsifies, more.collect()));
-                }
+                let (lost, mut threads) = all[index].clone();
+                threads.push((local, to));
+                all.push((lost | effect.falsifies, threads));
             }
         }
     }
@@ -96,18 +98,23 @@ impl AbstractNet {
         place: &dyn Fn(u32) -> Place,
         first: usize,
     ) {
-        let before = source.threads.iter().map(|thread| thread.0);
-        let after = source.threads.iter().map(|t| t.1).chain(source.child);
+        let before = source.threads.iter().map(|&(from, _)| from);
+        let after = source.threads.iter().map(|&(_, to)| to).chain(source.child);
         let transfers = step.effects.iter().map(|(&local, effect)| Transfer {
             source: place(local),
             destinations: effect.destinations.iter().map(|&to| place(to)).collect(),
         });
         let goal = Place::new(self.net.places.len() - 1);
         let transition = Transition {
-            transfers: (transfers.filter(|t| !t.is_idle() && t.source != goal)).collect(),
+            transfers: transfers
+                .filter(|t| !t.is_idle() && t.source != goal)
+                .collect(),
             ..Transition::plain(
-                (before.chain([Place(state.shared)]).map(|p| (p, 1))).collect(),
-                (after.chain([Place(step.shared)]).map(|p| (p, 1))).collect(),
+                before
+                    .chain([Place(state.shared)])
+                    .map(|p| (p, 1))
+                    .collect(),
+                after.chain([Place(step.shared)]).map(|p| (p, 1)).collect(),
             )
         };
         let is_idle = transition.pre == transition.post && transition.transfers.is_empty();
@@ -147,11 +154,12 @@ impl AbstractNet {
                 threads[thread] = Some(to);
             }
             threads.extend(source.child.map(Some));
+            let (active, destination) = moved[0];
             steps.push(Step {
-                thread: moved[0].0 as u32,
+                thread: active as u32,
                 edge: source.edge,
             });
-            if moved[0].1 == goal {
+            if destination == goal {
                 return Some(Path(steps));
             }
         }

@@ -7,8 +7,14 @@ use scoopc_smt::{Map, Undecided};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
-/// Each thread's local state and number, sorted.
-type Threads = SmallVec<[(u32, u32); 6]>;
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Thread {
+    local: u32,
+    number: u32,
+}
+
+/// Sorted.
+type Threads = SmallVec<[Thread; 6]>;
 
 struct Node {
     shared: u32,
@@ -28,7 +34,10 @@ impl Explorer<'_, '_> {
     ) -> Result<Option<Path>, Undecided> {
         let mut nodes = vec![Node {
             shared: 0,
-            threads: Threads::from_slice(&[(0, 0)]),
+            threads: Threads::from_slice(&[Thread {
+                local: 0,
+                number: 0,
+            }]),
             started: 1,
             parent: None,
         }];
@@ -42,8 +51,8 @@ impl Explorer<'_, '_> {
             let shared = nodes[next].shared;
             let threads = nodes[next].threads.clone();
             let started = nodes[next].started;
-            for (position, &(local, thread)) in threads.iter().enumerate() {
-                if position > 0 && threads[position - 1].0 == local {
+            for (position, &Thread { local, number }) in threads.iter().enumerate() {
+                if position > 0 && threads[position - 1].local == local {
                     continue;
                 }
                 let moves = match known_moves.get(&(shared, local)) {
@@ -53,13 +62,14 @@ impl Explorer<'_, '_> {
                 known_moves.insert((shared, local), moves.clone());
                 for step in moves.iter() {
                     let taken = Step {
-                        thread,
+                        thread: number,
                         edge: step.edge,
                     };
                     if is_goal(self.abstractor.local(step.local).location) {
-                        let trail =
-                            std::iter::successors(Some((next, taken)), |link| nodes[link.0].parent);
-                        let mut steps = Vec::from_iter(trail.map(|link| link.1));
+                        let trail = std::iter::successors(Some((next, taken)), |&(parent, _)| {
+                            nodes[parent].parent
+                        });
+                        let mut steps = Vec::from_iter(trail.map(|(_, step)| step));
                         steps.reverse();
                         return Ok(Some(Path(steps)));
                     }
@@ -67,9 +77,13 @@ impl Explorer<'_, '_> {
                         let child = step
                             .child
                             .filter(|&child| self.peers(&after, child) < max_instances);
-                        after.extend(child.map(|child| (child, started)));
+                        after.extend(child.map(|local| Thread {
+                            local,
+                            number: started,
+                        }));
                         after.sort_unstable();
-                        if seen.insert((step.shared, after.iter().map(|t| t.0).collect())) {
+                        let locals = after.iter().map(|thread| thread.local).collect();
+                        if seen.insert((step.shared, locals)) {
                             nodes.push(Node {
                                 shared: step.shared,
                                 threads: after,
@@ -88,7 +102,10 @@ impl Explorer<'_, '_> {
     fn peers(&self, threads: &Threads, local: u32) -> usize {
         let locations = &self.abstractor.vocabulary.model.locations;
         let template = |local| locations[self.abstractor.local(local).location].template;
-        (threads.iter().filter(|t| template(t.0) == template(local))).count()
+        threads
+            .iter()
+            .filter(|other| template(other.local) == template(local))
+            .count()
     }
 
     /// The ways in which the threads can be after one has moved, without those that have ended.
@@ -101,17 +118,26 @@ impl Explorer<'_, '_> {
         budget: usize,
     ) -> Result<Vec<Threads>, Undecided> {
         let (mut all, mut lost) = (vec![Threads::new()], Bits::NONE);
-        for (_, &(local, thread)) in threads.iter().enumerate().filter(|t| t.0 != active) {
+        let mover = threads[active];
+        for (index, &thread) in threads.iter().enumerate() {
+            if index == active {
+                continue;
+            }
             match self
                 .abstractor
-                .effect((shared, threads[active].0), step, local)?
+                .effect((shared, mover.local), step, thread.local)?
             {
-                None => all.iter_mut().for_each(|way| way.push((local, thread))),
+                None => all.iter_mut().for_each(|way| way.push(thread)),
                 Some(effect) if effect.destinations.is_empty() => {}
                 Some(effect) => {
                     lost |= effect.falsifies;
                     let ways = all.iter().flat_map(|way| {
-                        let with = move |&to| way.iter().copied().chain([(to, thread)]).collect();
+                        let with = move |&local| {
+                            way.iter()
+                                .copied()
+                                .chain([Thread { local, ..thread }])
+                                .collect()
+                        };
                         effect.destinations.iter().map(with)
                     });
                     all = ways.take(budget).collect();
@@ -125,7 +151,7 @@ impl Explorer<'_, '_> {
             .is_empty()
         {
             for way in all.iter_mut() {
-                way.push((local, threads[active].1));
+                way.push(Thread { local, ..mover });
             }
         }
         Ok(all)

@@ -39,7 +39,7 @@ impl Bits {
 
 impl FromIterator<usize> for Bits {
     fn from_iter<I: IntoIterator<Item = usize>>(indices: I) -> Bits {
-        Bits((indices.into_iter()).fold(0, |all, index| all | 1 << index))
+        Bits(indices.into_iter().fold(0, |all, index| all | 1 << index))
     }
 }
 
@@ -54,7 +54,8 @@ impl TryFrom<Vec<usize>> for Bits {
 
     fn try_from(indices: Vec<usize>) -> Result<Bits, &'static str> {
         let fits = indices.iter().all(|&index| index < crate::MAX_PREDICATES);
-        (fits.then(|| indices.into_iter().collect())).ok_or("there is no such predicate")
+        fits.then(|| indices.into_iter().collect())
+            .ok_or("there is no such predicate")
     }
 }
 

@@ -40,7 +40,9 @@ impl Predicate {
     /// Fails, with a clause, unless it has shared variables, those of one template, and primed
     /// ones of one template.
     pub fn new(model: &Model, term: Term) -> Result<Predicate, &'static str> {
-        let (mut own, mut others, mut has_shared) = (Vec::new(), Vec::new(), false);
+        let mut own = Vec::new();
+        let mut others = Vec::new();
+        let mut has_shared = false;
         for &symbol in model.terms.symbols(term).iter() {
             match model.terms.original(symbol) {
                 None if model.is_shared(symbol) => has_shared = true,
@@ -50,7 +52,9 @@ impl Predicate {
             }
         }
         let is_one_thread = |symbols: &[Symbol]| {
-            (symbols.iter()).all(|&s| model.template_of(s) == model.template_of(symbols[0]))
+            symbols
+                .iter()
+                .all(|&s| model.template_of(s) == model.template_of(symbols[0]))
         };
         if !is_one_thread(&own) || !is_one_thread(&others) {
             return Err("it mixes the variables of different threads");
@@ -75,7 +79,9 @@ impl Predicate {
         let location = &model.locations[id];
         let is_new = model.templates[location.template].entry == id;
         !(symbols.is_empty() || self.class == Class::InterThread && is_new)
-            && (symbols.iter()).all(|symbol| location.live.binary_search(symbol).is_ok())
+            && symbols
+                .iter()
+                .all(|symbol| location.live.binary_search(symbol).is_ok())
     }
 
     /// Whether a thread at the location has a value for it.
@@ -118,7 +124,10 @@ impl Predicate {
             if model.is_shared(symbol) {
                 edge.command.assigned(symbol)
             } else {
-                (edge.arguments().iter().find(|a| a.0 == symbol)).map(|a| a.1)
+                edge.arguments()
+                    .iter()
+                    .find(|&&(parameter, _)| parameter == symbol)
+                    .map(|&(_, value)| value)
             }
         })
     }
@@ -159,7 +168,11 @@ impl<'m> Vocabulary<'m> {
         };
         this.shared = this.select(|predicate| predicate.class == Class::Shared);
         let inter = this.select(|predicate| predicate.class == Class::InterThread);
-        for (id, _) in model.locations.iter().filter(|l| !l.1.live.is_empty()) {
+        for (id, _) in model
+            .locations
+            .iter()
+            .filter(|(_, location)| !location.live.is_empty())
+        {
             let tracked = this.select(|predicate| predicate.is_tracked(model, id));
             this.scopes[id] = Scope {
                 single: tracked - inter,

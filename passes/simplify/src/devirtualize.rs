@@ -7,7 +7,7 @@ use scoopc_ir::{Action, Callee, MethodId, ProcId, Program};
 pub fn devirtualize(program: &mut Program, points_to: &PointsTo, changed: &mut EntitySet<ProcId>) {
     let mut sole_target = SecondaryMap::<MethodId, Option<ProcId>>::new();
     for (id, method) in &program.methods {
-        sole_target[id] = unanimous(method.targets.iter().map(|target| Some(target.1)));
+        sole_target[id] = unanimous(method.targets.iter().map(|&(_, proc)| Some(proc)));
     }
     for (id, proc) in &mut program.procs {
         for edge in proc.locations.values_mut().flat_map(|at| &mut at.edges) {

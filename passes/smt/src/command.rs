@@ -27,11 +27,11 @@ impl Command {
         let kept = self
             .updates
             .iter()
-            .filter(|it| next.assigned(it.0).is_none());
+            .filter(|&&(symbol, _)| next.assigned(symbol).is_none());
         let later = next
             .updates
             .iter()
-            .map(|it| (it.0, self.after(terms, it.1)));
+            .map(|&(symbol, value)| (symbol, self.after(terms, value)));
         Command {
             inputs: [&self.inputs[..], &next.inputs].concat(),
             guard: terms.conjuncts(terms.and(self.guard.iter().copied().chain(tests))),
@@ -40,8 +40,8 @@ impl Command {
     }
 
     pub fn assigned(&self, symbol: Symbol) -> Option<Term> {
-        let update = self.updates.iter().find(|update| update.0 == symbol);
-        update.map(|update| update.1)
+        let update = self.updates.iter().find(|&&(updated, _)| updated == symbol);
+        update.map(|&(_, value)| value)
     }
 
     /// The value that a term has afterwards, as a term of the state before and the inputs.
@@ -51,7 +51,7 @@ impl Command {
 
     /// The guard and the values of the updates.
     pub fn terms(&self) -> impl Iterator<Item = Term> + '_ {
-        let values = self.updates.iter().map(|update| update.1);
+        let values = self.updates.iter().map(|&(_, value)| value);
         self.guard.iter().copied().chain(values)
     }
 
@@ -68,14 +68,18 @@ impl Command {
     }
 
     pub fn writes(&self) -> impl Iterator<Item = Symbol> + '_ {
-        self.updates.iter().map(|update| update.0)
+        self.updates.iter().map(|&(symbol, _)| symbol)
     }
 
     pub fn renamed(&self, terms: &Terms, name: impl Fn(Symbol) -> Symbol) -> Command {
         let update = |&(symbol, value): &(Symbol, Term)| (name(symbol), terms.rename(value, &name));
         Command {
             inputs: self.inputs.iter().map(|&input| name(input)).collect(),
-            guard: (self.guard.iter().map(|&part| terms.rename(part, &name))).collect(),
+            guard: self
+                .guard
+                .iter()
+                .map(|&part| terms.rename(part, &name))
+                .collect(),
             updates: self.updates.iter().map(update).collect(),
         }
     }

@@ -62,7 +62,9 @@ impl Terms {
 
     /// The value of the type with the same low bits. The term lies within `known`.
     pub fn wrap(&self, term: Term, known: Bounds, int: IntType) -> Term {
-        let (low, high, modulus) = (int.min(), int.max(), 1 << int.bits);
+        let low = int.min();
+        let high = int.max();
+        let modulus = 1 << int.bits;
         let known = known.meet(self.bounds(term));
         if !known.is_within(low - modulus, high + modulus) {
             let shifted = self.modulo(self.offset(term, -low), self.int(modulus));
@@ -127,7 +129,8 @@ impl<'t> Encoder<'t> {
             (Type::Int(int), _) => self.terms.int(int.widen(value.bits())),
             (_, object) => {
                 let number = object.map_or(0, |object| i128::from(object) + 1);
-                (self.terms).int(block_start(number) + i128::from(value.bits()))
+                self.terms
+                    .int(block_start(number) + i128::from(value.bits()))
             }
         }
     }
@@ -144,7 +147,9 @@ impl<'t> Encoder<'t> {
             Expr::Apply(op, ty, operands) => (*op, *ty, operands),
         };
         let all = Vec::from_iter(operands.iter().map(|operand| self.encode(operand, known)));
-        let (terms, a, b) = (self.terms, all[0], all[all.len() - 1]);
+        let terms = self.terms;
+        let a = all[0];
+        let b = all[all.len() - 1];
         match (op, ty) {
             (Op::If, _) => terms.ite(a, all[1], b),
             (Op::To(target), _) => self.convert(a, ty, target),

@@ -9,8 +9,9 @@ const MAX_RESOLVENTS: usize = 24;
 impl Terms {
     /// Conjuncts without the variable that the given conjuncts imply.
     pub fn project(&self, conjuncts: &[Term], symbol: Symbol) -> Vec<Term> {
-        let (with, without): (Vec<Term>, Vec<Term>) =
-            (conjuncts.iter()).partition(|&&part| self.mentions(part, symbol));
+        let (with, without): (Vec<Term>, Vec<Term>) = conjuncts
+            .iter()
+            .partition(|&&part| self.mentions(part, symbol));
         if with.is_empty() {
             return without;
         }
@@ -24,9 +25,9 @@ impl Terms {
             None if self.sort(self.var(symbol)) == crate::Sort::Bool => {
                 self.or([Term::TRUE, Term::FALSE].map(replace))
             }
-            None => {
-                (self.split_cases(&with, symbol)).unwrap_or_else(|| self.resolve(&with, symbol))
-            }
+            None => self
+                .split_cases(&with, symbol)
+                .unwrap_or_else(|| self.resolve(&with, symbol)),
         };
         self.conjuncts(self.and(without.into_iter().chain([derived])))
     }
@@ -120,18 +121,26 @@ impl Terms {
         }
         rows.extend(bounds.low.map(|low| (-1, self.int(low))));
         rows.extend(bounds.high.map(|high| (1, self.int(-high))));
-        let uppers = rows.iter().filter(|row| row.0 > 0);
-        let pairs = uppers.flat_map(|up| rows.iter().filter(|r| r.0 < 0).map(move |low| (up, low)));
+        let uppers = rows.iter().filter(|&&(factor, _)| factor > 0);
+        let pairs = uppers.flat_map(|up| {
+            rows.iter()
+                .filter(|&&(factor, _)| factor < 0)
+                .map(move |low| (up, low))
+        });
         if pairs.clone().nth(MAX_RESOLVENTS).is_some() {
             scoopc_ir::cap_reached(
                 MAX_RESOLVENTS,
                 "pairs of bounds are kept of an eliminated variable",
             );
         }
-        self.and(pairs.take(MAX_RESOLVENTS).map(|(upper, lower)| {
-            let combined = self.sum([(upper.1, -lower.0), (lower.1, upper.0)], 0);
-            self.le(combined, Term::ZERO)
-        }))
+        self.and(
+            pairs
+                .take(MAX_RESOLVENTS)
+                .map(|(&(up, upper), &(down, lower))| {
+                    let combined = self.sum([(upper, -down), (lower, up)], 0);
+                    self.le(combined, Term::ZERO)
+                }),
+        )
     }
 
     /// What is known of the array `new`, if it is `value` and the conjuncts speak of `old`.
@@ -158,7 +167,9 @@ impl Terms {
         // The old array is the new one, but for unknown values where it was overwritten.
         let (mut restored, mut lost) = (self.var(new), Vec::new());
         for (number, &(index, stored)) in stores.iter().enumerate() {
-            let later = stores[..number].iter().map(|later| self.eq(later.0, index));
+            let later = stores[..number]
+                .iter()
+                .map(|&(later, _)| self.eq(later, index));
             let is_kept = self.eq(self.select(self.var(new), index), stored);
             known.push(self.or(later.chain([is_kept])));
             lost.push(self.declare("$overwritten", crate::Sort::Int, crate::Bounds::NONE));

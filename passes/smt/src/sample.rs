@@ -50,7 +50,9 @@ impl Sample {
                 Sort::Bool => hash % 2,
                 _ => hash % SPREAD - SPREAD / 4,
             };
-            (value.max(bounds.low.unwrap_or(i128::MIN))).min(bounds.high.unwrap_or(i128::MAX))
+            value
+                .max(bounds.low.unwrap_or(i128::MIN))
+                .min(bounds.high.unwrap_or(i128::MAX))
         })
     }
 

@@ -27,7 +27,9 @@ pub fn check_trace(
     let terms = solver.terms;
     let mut current = Map::<Symbol, Symbol>::default();
     // Each formula is a conjunct of a guard or an update, known by its step and position.
-    let (mut formulas, mut sources, mut watched) = (Vec::new(), Vec::new(), Vec::new());
+    let mut formulas = Vec::new();
+    let mut sources = Vec::new();
+    let mut watched = Vec::new();
     for (step, command) in commands.iter().enumerate() {
         let fresh = |symbol| terms.copy(symbol, FIRST_MOMENT + 1 + step as u32);
         current.extend(command.inputs.iter().map(|&input| (input, fresh(input))));
@@ -70,7 +72,10 @@ pub fn check_trace(
 fn weaken(terms: &Terms, command: &Command, is_needed: impl Fn(usize) -> bool) -> Command {
     let mut weak = command.clone();
     let guard = command.guard.iter().enumerate();
-    weak.guard = (guard.filter(|part| is_needed(part.0)).map(|part| *part.1)).collect();
+    weak.guard = guard
+        .filter(|&(position, _)| is_needed(position))
+        .map(|(_, test)| *test)
+        .collect();
     for (position, (symbol, value)) in weak.updates.iter_mut().enumerate() {
         if !is_needed(command.guard.len() + position) {
             let input = terms.copy(*symbol, FIRST_MOMENT - 1);
@@ -138,7 +143,7 @@ impl Refutation {
                     terms
                         .conjuncts(after)
                         .into_iter()
-                        .filter(|&it| is_wanted(it)),
+                        .filter(|&conjunct| is_wanted(conjunct)),
                 ),
             );
         }
@@ -152,7 +157,12 @@ impl Refutation {
             let parts = command.guard.iter().copied();
             let whole = terms.and(parts.chain([command.after(terms, can_run)]));
             let eliminate = |known: Vec<Term>, &input| terms.project(&known, input);
-            can_run = terms.and((command.inputs.iter()).fold(terms.conjuncts(whole), eliminate));
+            can_run = terms.and(
+                command
+                    .inputs
+                    .iter()
+                    .fold(terms.conjuncts(whole), eliminate),
+            );
             all.push(terms.not(can_run));
         }
         all.reverse();
@@ -175,11 +185,15 @@ impl Command {
         };
         let premises = self.guard.iter().copied().chain([before]);
         let mut known = terms.conjuncts(terms.rename(terms.and(premises), old));
-        let updates = self.updates.iter().filter(|u| is_live(u.0));
+        let updates = self.updates.iter().filter(|&&(symbol, _)| is_live(symbol));
         let (arrays, scalars): (Vec<_>, Vec<_>) = updates
             .map(|&(symbol, value)| (symbol, terms.rename(value, old)))
-            .partition(|update| terms.sort(update.1) == Sort::Array);
-        known.extend(scalars.iter().map(|u| terms.eq(terms.var(u.0), u.1)));
+            .partition(|&(_, value)| terms.sort(value) == Sort::Array);
+        known.extend(
+            scalars
+                .iter()
+                .map(|&(symbol, value)| terms.eq(terms.var(symbol), value)),
+        );
         for (symbol, value) in arrays {
             known = terms.project_array(&known, [old(symbol), symbol], value);
         }

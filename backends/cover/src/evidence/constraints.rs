@@ -15,7 +15,9 @@ pub struct Bound {
 impl Bound {
     pub fn weigh(&self, marking: &Marking) -> u128 {
         let terms = marking.iter();
-        (terms.map(|(place, count)| u128::from(self.weights.get(place)) * u128::from(count))).sum()
+        terms
+            .map(|(place, count)| u128::from(self.weights.get(place)) * u128::from(count))
+            .sum()
     }
 }
 
@@ -24,7 +26,9 @@ pub fn keeps_marked(transition: &Transition, is_inside: impl Fn(Place) -> bool) 
     let stays_inside = |to: &[Place]| !to.is_empty() && to.iter().all(|&place| is_inside(place));
     transition.post.places().any(&is_inside)
         || !transition.pre.places().any(&is_inside)
-            && (transition.transfers.iter())
+            && transition
+                .transfers
+                .iter()
                 .all(|transfer| !is_inside(transfer.source) || stays_inside(&transfer.destinations))
 }
 

@@ -75,7 +75,9 @@ impl<'n> Fused<'n> {
 
 fn followed_by(mut whole: Transition, next: &Transition) -> Transition {
     for (place, count) in next.pre.iter() {
-        (whole.pre).add(place, count.saturating_sub(whole.post.get(place)));
+        whole
+            .pre
+            .add(place, count.saturating_sub(whole.post.get(place)));
         whole.post.take(place, count);
     }
     whole.post.add_all(&next.post);

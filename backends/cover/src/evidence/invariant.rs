@@ -66,7 +66,11 @@ impl Invariant {
             checker.check_trap(trap)?;
         }
         let uncoverable = checker.check_uncoverable(&self.uncoverable)?;
-        let cover = (self.cover.as_ref().map(|cover| checker.check_cover(cover))).transpose()?;
+        let cover = self
+            .cover
+            .as_ref()
+            .map(|cover| checker.check_cover(cover))
+            .transpose()?;
         for target in net.targets.iter().map(|target| &target.at_least) {
             let is_outside = |(tracked, index): &(Vec<bool>, Supersets)| {
                 let seen = project_marking(target, |p| tracked[p.index()].then_some(p));
@@ -122,16 +126,22 @@ impl Checker<'_> {
     fn check_markable(&self) -> Result<(), Rejection> {
         let filled = self.live.iter();
         let filled = filled.flat_map(|t| t.post.places().chain(self.routes(t).map(|(_, to)| to)));
-        (self.net.initial.most.places().chain(filled)).try_for_each(|place| {
-            require(self.is_markable(place), || {
-                format!("`{}` can be marked", self.net.places.name(place))
+        self.net
+            .initial
+            .most
+            .places()
+            .chain(filled)
+            .try_for_each(|place| {
+                require(self.is_markable(place), || {
+                    format!("`{}` can be marked", self.net.places.name(place))
+                })
             })
-        })
     }
 
     fn check_bound(&mut self, bound: &Bound) -> Result<(), Rejection> {
         self.require_known(&bound.weights)?;
-        let (start, weight) = (&self.net.initial.most, |place| bound.weights.get(place));
+        let start = &self.net.initial.most;
+        let weight = |place| bound.weights.get(place);
         let holds_at_start = bound.weights.places().all(|p| start.get(p) != OMEGA)
             && bound.weigh(start) <= bound.limit.into();
         let raising = self.producers.of_any(bound.weights.places());
@@ -161,10 +171,12 @@ impl Checker<'_> {
     fn excludes(&mut self, marking: &Marking, uncoverable: &[Marking], index: &Subsets) -> bool {
         let shared = marking
             .iter()
-            .take_while(|e| self.net.places.is_shared(e.0));
+            .take_while(|&(place, _)| self.net.places.is_shared(place));
         shared.map(|(_, count)| u64::from(count)).sum::<u64>() > 1
             || !marking.places().all(|place| self.is_markable(place))
-            || (index.below(marking, |_| true)).is_some_and(|i| marking.covers(&uncoverable[i]))
+            || index
+                .below(marking, |_| true)
+                .is_some_and(|i| marking.covers(&uncoverable[i]))
             || self.constraints.excludes(marking)
     }
 
@@ -199,7 +211,10 @@ impl Checker<'_> {
     fn check_cover(&mut self, cover: &Cover) -> Result<(Vec<bool>, Supersets), Rejection> {
         let tracked = set_of(&cover.tracked, self.net)?;
         let keep = |place: Place| tracked[place.index()].then_some(place);
-        let is_closed = (self.live.iter().flat_map(|t| self.routes(t)))
+        let is_closed = self
+            .live
+            .iter()
+            .flat_map(|t| self.routes(t))
             .all(|(from, to)| keep(from).is_some() || keep(to).is_none());
         require(is_closed, || {
             "a transfer fills a tracked place from another".to_owned()

@@ -27,7 +27,8 @@ impl Run {
         let mut tokens = Tokens::from(&self.initial);
         for (index, step) in self.steps.iter().enumerate() {
             let transition = net.transitions.get(step.transition);
-            let fired = (transition.ok_or("there is no such transition"))
+            let fired = transition
+                .ok_or("there is no such transition")
                 .and_then(|transition| tokens.fire(transition, &step.flows));
             fired.map_err(|cause| Rejection::Wrong(format!("at step {}, {cause}", index + 1)))?;
         }

@@ -69,7 +69,8 @@ impl Frontier {
             work += marking.len() as u64;
         }
         let unbounded = marking.iter().filter(|&(_, count)| count == OMEGA).count() as u32;
-        (self.by_novelty).push((novelty, unbounded, Reverse(node as u32)));
+        self.by_novelty
+            .push((novelty, unbounded, Reverse(node as u32)));
         work
     }
 

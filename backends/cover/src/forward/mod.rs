@@ -64,7 +64,9 @@ pub struct Forward<'c> {
 }
 
 fn signature(marking: &Marking) -> u128 {
-    (marking.places()).fold(0, |bits, place| bits | 1 << (place.0 % 128))
+    marking
+        .places()
+        .fold(0, |bits, place| bits | 1 << (place.0 % 128))
 }
 
 impl<'c> Forward<'c> {
@@ -239,7 +241,9 @@ impl<'c> Forward<'c> {
     /// be free of inner loops, since a transfer could undo what those have gathered.
     fn accelerate(&mut self, marking: &mut Marking, parent: usize, transition: usize) -> Vec<Loop> {
         let (mut loops, mut with_transfers) = (Vec::new(), Vec::new());
-        let (mut start, mut fired, mut has_inner_loops) = (parent, transition, false);
+        let mut start = parent;
+        let mut fired = transition;
+        let mut has_inner_loops = false;
         let (missing, tokens) = (!signature(marking), marking.total());
         for _ in 0..MAX_LOOP {
             self.work += 2;
@@ -261,13 +265,16 @@ impl<'c> Forward<'c> {
                         let mut transfers = with_transfers.iter();
                         transfers.all(|t| t.transfer_from(place).is_none_or(|t| t.lets_stay()))
                     };
-                    let growing: Marking = (marking.iter())
+                    let growing: Marking = marking
+                        .iter()
                         .filter(|&(p, n)| n != OMEGA && n > earlier.get(p) && survives(p))
                         .collect();
                     for p in growing.places() {
                         marking.set(p, OMEGA);
                     }
-                    loops.extend((!growing.is_empty()).then_some(Loop { start, growing }));
+                    if !growing.is_empty() {
+                        loops.push(Loop { start, growing });
+                    }
                 }
             }
             if start == 0 {

@@ -21,7 +21,8 @@ impl Forward<'_> {
             && self.hit.is_none()
             && fired <= MAX_STEPS
         {
-            let (transition, marking) = (&self.core.transitions[index], self.marking(node));
+            let transition = &self.core.transitions[index];
+            let marking = self.marking(node);
             let mut needs = transition.pre.iter();
             if let Some((lacking, _)) = needs.find(|&(place, n)| marking.get(place) < n) {
                 waiting.entry(lacking).or_default().push((index, count));
@@ -34,7 +35,9 @@ impl Forward<'_> {
                 None => self.add(next, node, (index, repeats), &[]),
             };
             fired += repeats as usize;
-            ready.extend((count > repeats).then(|| (index, count - repeats)));
+            if count > repeats {
+                ready.push((index, count - repeats));
+            }
             ready.extend(
                 transition
                     .gains()

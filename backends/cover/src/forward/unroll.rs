@@ -27,7 +27,11 @@ impl Forward<'_> {
         };
         while node != 0 {
             for repeated in self.nodes[node].loops.iter().rev() {
-                while (repeated.growing.iter()).any(|(place, held)| walk.needed.get(place) > held) {
+                while repeated
+                    .growing
+                    .iter()
+                    .any(|(place, held)| walk.needed.get(place) > held)
+                {
                     let mut inside = node;
                     while inside != repeated.start {
                         inside = walk.step_back(inside)?;
@@ -92,7 +96,9 @@ impl Unrolling<'_> {
                 let from = transfer.source;
                 if lacking > 0 && transfer.destinations.contains(&to) {
                     let count = lacking.min(supply(from, &transfer.destinations, to));
-                    flows.extend((count > 0).then_some(Flow { from, to, count }));
+                    if count > 0 {
+                        flows.push(Flow { from, to, count });
+                    }
                     lacking -= count;
                 }
             }

@@ -4,10 +4,17 @@ use scoopc_ir::net::{Count, Marking, Place};
 use smallvec::SmallVec;
 use std::cell::Cell;
 
+/// An entry of a marking, and the node for the entries after it.
+struct Child {
+    place: Place,
+    count: Count,
+    node: u32,
+}
+
 #[derive(Default)]
 struct Node {
     /// In ascending order.
-    children: SmallVec<[(Place, Count, u32); 1]>,
+    children: SmallVec<[Child; 1]>,
     id: Option<u32>,
 }
 
@@ -32,10 +39,13 @@ impl Subsets {
         for (place, count) in marking.iter() {
             let fresh = self.nodes.len();
             let children = &mut self.nodes[node].children;
-            node = match children.binary_search_by_key(&(place, count), |c| (c.0, c.1)) {
-                Ok(index) => children[index].2 as usize,
+            node = match children
+                .binary_search_by_key(&(place, count), |child| (child.place, child.count))
+            {
+                Ok(index) => children[index].node as usize,
                 Err(index) => {
-                    children.insert(index, (place, count, fresh as u32));
+                    let node = fresh as u32;
+                    children.insert(index, Child { place, count, node });
                     self.nodes.push(Node::default());
                     fresh
                 }
@@ -56,10 +66,10 @@ impl Subsets {
             let mut work = 3;
             while let (Some(child), Some(&(place, count))) = (children.first(), entries.get(next)) {
                 work += 2;
-                if child.0 < place {
-                    children = &children[children.partition_point(|c| c.0 < place)..];
-                } else if child.0 == place && child.1 <= count {
-                    pending.push((child.2, next as u32 + 1));
+                if child.place < place {
+                    children = &children[children.partition_point(|other| other.place < place)..];
+                } else if child.place == place && child.count <= count {
+                    pending.push((child.node, next as u32 + 1));
                     children = &children[1..];
                 } else {
                     next += 1;

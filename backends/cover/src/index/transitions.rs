@@ -30,7 +30,10 @@ impl Producers {
     }
 
     fn shared_state(&self, marking: &Marking) -> Option<Place> {
-        (marking.places().next()).filter(|place| place.index() < self.shared_count)
+        marking
+            .places()
+            .next()
+            .filter(|place| place.index() < self.shared_count)
     }
 
     fn collect(&self, places: impl Iterator<Item = Place>, state: Option<Place>) -> Vec<usize> {
@@ -77,6 +80,9 @@ impl Consumers {
     /// They include all that the marking enables.
     pub fn candidates<'c>(&'c self, marking: &'c Marking) -> impl Iterator<Item = usize> + 'c {
         let lists = marking.places().filter_map(|p| self.by_place.get(&p));
-        (self.always.iter().chain(lists.flatten())).map(|&index| index as usize)
+        self.always
+            .iter()
+            .chain(lists.flatten())
+            .map(|&index| index as usize)
     }
 }

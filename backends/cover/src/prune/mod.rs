@@ -49,7 +49,9 @@ impl<'c> Pruner<'c> {
 
     /// An estimate of the firings that it takes to cover a marking near the last that was open.
     pub fn distance(&self, marking: &Marking) -> f64 {
-        (self.simplex.as_ref()).map_or(0.0, |simplex| simplex.distance(marking))
+        self.simplex
+            .as_ref()
+            .map_or(0.0, |simplex| simplex.distance(marking))
     }
 
     fn solve(&mut self, goal: &Marking, work_counter: &mut WorkCounter) -> Result<Answer, Limit> {

@@ -211,7 +211,9 @@ impl Simplex {
             let terms = self.columns[row.basic as usize]
                 .iter()
                 .filter_map(|&(place, n)| {
-                    let index = row.entries.binary_search_by_key(&place, |entry| entry.0);
+                    let index = row
+                        .entries
+                        .binary_search_by_key(&place, |&(index, _)| index);
                     Some(row.entries[index.ok()?].1 as f64 * n as f64)
                 });
             let count = row.value as f64 / terms.sum::<f64>();
@@ -229,7 +231,9 @@ impl Simplex {
             self.rows_with[place as usize].retain(|&row| {
                 let entries = &self.rows[row as usize].entries;
                 let stamp = std::mem::replace(&mut self.stamps[row as usize], self.readings);
-                let found = entries.binary_search_by_key(&place, |entry| entry.0).ok();
+                let found = entries
+                    .binary_search_by_key(&place, |&(index, _)| index)
+                    .ok();
                 let found = found.filter(|_| stamp != self.readings);
                 if let Some(index) = found {
                     fits = fits.and(self.sums.add(row, entries[index].1, factor));
@@ -278,7 +282,9 @@ impl Simplex {
         for &(place, weight) in &self.rows[leaving as usize].entries {
             let columns = &self.by_place[place as usize];
             self.work += 2 + columns.len() as u64;
-            (columns.iter()).try_for_each(|&(column, n)| self.sums.add(column, weight, n))?;
+            columns
+                .iter()
+                .try_for_each(|&(column, n)| self.sums.add(column, weight, n))?;
         }
         let tableau_row = self.sums.drain();
         let ratios = tableau_row.iter().filter(|&&(_, n)| n < 0);
@@ -318,13 +324,13 @@ impl Simplex {
         let column = self.times(&self.columns[entering as usize].clone())?;
         let scale = column
             .iter()
-            .find(|entry| entry.0 == leaving)?
+            .find(|&&(index, _)| index == leaving)?
             .1
             .checked_neg()?;
         let mut pivot = std::mem::take(&mut self.rows[leaving as usize].entries);
         let value = self.rows[leaving as usize].value;
         let mut spare = Sparse::new();
-        for &(index, factor) in column.iter().filter(|entry| entry.0 != leaving) {
+        for &(index, factor) in column.iter().filter(|&&(index, _)| index != leaving) {
             let common = scale.gcd(&factor);
             let (scale, factor) = (scale / common, factor / common);
             if scale.max(factor.checked_abs()?) > MAX_COUNT.into() {
@@ -367,7 +373,11 @@ impl Row {
             }
             self.value /= divisor;
         }
-        self.squared_norm = self.entries.iter().map(|e| (e.1 as f64).powi(2)).sum();
+        self.squared_norm = self
+            .entries
+            .iter()
+            .map(|&(_, value)| (value as f64).powi(2))
+            .sum();
         (self.squared_norm < 1e18).then_some(())
     }
 }
@@ -382,14 +392,14 @@ fn combine(
     sum.clear();
     let mut left = left.iter().peekable();
     for &(index, n) in right {
-        while let Some(&(earlier, m)) = left.next_if(|entry| entry.0 < index) {
+        while let Some(&(earlier, m)) = left.next_if(|&&(other, _)| other < index) {
             sum.push((earlier, a * m));
         }
-        let own = left.next_if(|entry| entry.0 == index);
+        let own = left.next_if(|&&(other, _)| other == index);
         if own.is_none() {
             is_new(index);
         }
-        match own.map_or(0, |entry| a * entry.1) + b * n {
+        match own.map_or(0, |&(_, value)| a * value) + b * n {
             0 => {}
             total => sum.push((index, total)),
         }

@@ -34,8 +34,10 @@ impl<'c> Traps<'c> {
                 let to = &transfer.destinations;
                 to.is_empty() || to.iter().any(|place| !inside[place.index()])
             });
-            let emptied: Vec<Place> =
-                (leaks.map(|t| t.source).chain(transition.pre.places())).collect();
+            let emptied: Vec<Place> = leaks
+                .map(|t| t.source)
+                .chain(transition.pre.places())
+                .collect();
             for place in emptied {
                 if std::mem::take(&mut inside[place.index()]) {
                     pending.extend(&self.givers[place.index()]);

@@ -12,8 +12,9 @@ struct Patience(AtomicU32);
 
 impl Monitor for Patience {
     fn poll(&self) -> Result<(), Limit> {
-        let left =
-            (self.0).fetch_update(Ordering::Relaxed, Ordering::Relaxed, |n| n.checked_sub(1));
+        let left = self
+            .0
+            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |n| n.checked_sub(1));
         left.map(drop).map_err(|_| Limit::Time)
     }
 }
@@ -66,7 +67,7 @@ fn a_search_of_states_agrees_where_it_ends() {
     let options = scoopc_search::Options {
         finds_deadlocks: false,
         reduce: Reduce::Never,
-        hunts: false,
+        runs_at_random: false,
         max_depth: Some(6),
         jobs: 1,
     };

@@ -18,7 +18,9 @@ fn mutant(net: &Net, random: &mut Rng) -> Net {
         2 => net.initial.most.add(place, 1),
         3 => net.targets[0].at_least.take(place, 1),
         4 => transition.transfers.clear(),
-        _ => (transition.transfers.iter_mut())
+        _ => transition
+            .transfers
+            .iter_mut()
             .filter(|transfer| !transfer.destinations.contains(&place))
             .for_each(|transfer| transfer.destinations.push(place)),
     }
@@ -30,11 +32,19 @@ fn tamper(invariant: &mut Invariant, net: &Net, random: &mut Rng) {
     match random.u8(..7) {
         0 => invariant.markable.retain(|&other| other != place),
         1 => invariant.markable = net.places.iter().collect(),
-        2 => (invariant.uncoverable).extend(net.targets.iter().map(|t| t.at_least.clone())),
+        2 => invariant
+            .uncoverable
+            .extend(net.targets.iter().map(|t| t.at_least.clone())),
         3 => invariant.uncoverable.push(Marking::from_iter([(place, 1)])),
         4 => invariant.traps.push(vec![place]),
-        5 => (invariant.bounds.iter_mut()).for_each(|bound| bound.weights.add(place, 1)),
-        _ => (invariant.cover.iter_mut()).for_each(|c| c.tracked.retain(|&other| other != place)),
+        5 => invariant
+            .bounds
+            .iter_mut()
+            .for_each(|bound| bound.weights.add(place, 1)),
+        _ => invariant
+            .cover
+            .iter_mut()
+            .for_each(|c| c.tracked.retain(|&other| other != place)),
     }
 }
 

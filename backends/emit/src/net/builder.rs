@@ -76,7 +76,8 @@ impl<'n> NetBuilder<'n> {
             }
         }
         for &place in &places {
-            (spellings.entry(place))
+            spellings
+                .entry(place)
                 .or_insert_with(|| names.fresh(&spell(&net.places.name(place))));
         }
         NetBuilder {
@@ -137,7 +138,12 @@ pub fn declared_places(net: &Net) -> Vec<Place> {
         }
     }
     for target in &net.targets {
-        used.extend((target.at_least.places()).chain(target.at_most.iter().map(|e| e.0)));
+        used.extend(
+            target
+                .at_least
+                .places()
+                .chain(target.at_most.iter().map(|&(place, _)| place)),
+        );
     }
     used.into_iter().collect()
 }

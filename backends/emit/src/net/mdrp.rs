@@ -95,7 +95,9 @@ fn as_it_is(net: &Net) -> Option<String> {
 }
 
 fn units(marking: &Marking) -> impl Iterator<Item = Place> {
-    (marking.iter()).flat_map(|(place, count)| std::iter::repeat_n(place, count as usize))
+    marking
+        .iter()
+        .flat_map(|(place, count)| std::iter::repeat_n(place, count as usize))
 }
 
 struct Encoder<'n> {
@@ -144,7 +146,9 @@ impl<'n> Encoder<'n> {
     }
 
     fn state(&self, marking: &Marking) -> usize {
-        (self.net.shared_state(marking)).map_or(self.resting[0], |place| self.numbers[&place])
+        self.net
+            .shared_state(marking)
+            .map_or(self.resting[0], |place| self.numbers[&place])
     }
 
     fn threads(&self, marking: &Marking) -> Vec<usize> {

@@ -42,11 +42,14 @@ pub fn mist(net: &Net) -> Result<impl Display, Refusal> {
 
 /// MIST ignores a lone `x' = 0`, so the tokens go to a place that nothing reads.
 fn redirect_resets(builder: &mut NetBuilder) {
-    let (mut transitions, mut bin) = (std::mem::take(&mut builder.transitions), None);
+    let mut transitions = std::mem::take(&mut builder.transitions);
+    let mut bin = None;
     for t in &mut transitions {
         t.transfers.retain(|t| !t.is_idle());
         for reset in t.transfers.iter_mut().filter(|t| t.destinations.is_empty()) {
-            (reset.destinations).push(*bin.get_or_insert_with(|| builder.add_place("discarded")));
+            reset
+                .destinations
+                .push(*bin.get_or_insert_with(|| builder.add_place("discarded")));
         }
     }
     builder.transitions = transitions;
@@ -101,7 +104,8 @@ fn spell_out(builder: &mut NetBuilder) {
             let mut gather = Vec::new();
             for transfer in &mut transfers {
                 let preferred_name = format!("held_{}", builder.name(transfer.source));
-                let holder = (holders.entry(transfer.source))
+                let holder = holders
+                    .entry(transfer.source)
                     .or_insert_with(|| builder.add_place(&preferred_name));
                 gather.push(moving(transfer.source, *holder));
                 transfer.source = *holder;
@@ -116,7 +120,9 @@ fn spell_out(builder: &mut NetBuilder) {
             }
         }
         phase = add_transfers(builder, phase, &transfers);
-        (builder.transitions).push(Transition::plain(token(phase), whole.post));
+        builder
+            .transitions
+            .push(Transition::plain(token(phase), whole.post));
     }
 }
 
@@ -173,7 +179,10 @@ fn updates(builder: &NetBuilder, t: &Transition) -> String {
             given.abs_diff(taken)
         )
     });
-    let emptied = (t.transfers.iter()).map(|t| format!(" {}' = 0", builder.name(t.source)));
+    let emptied = t
+        .transfers
+        .iter()
+        .map(|t| format!(" {}' = 0", builder.name(t.source)));
     sums.chain(emptied).collect::<Vec<_>>().join(",")
 }
 
@@ -202,6 +211,8 @@ fn write(builder: &NetBuilder, f: &mut fmt::Formatter) -> fmt::Result {
         "\ninit\n  {}\n\ntarget",
         initial.collect::<Vec<_>>().join(",\n  ")
     )?;
-    (builder.targets.iter())
+    builder
+        .targets
+        .iter()
         .try_for_each(|t| writeln!(f, "  {}", conjunction(builder, &t.at_least, &t.at_most)))
 }

@@ -27,7 +27,10 @@ pub fn encode<'n>(
     }
     let mut builder = NetBuilder::new(net, names, &spell);
     for (place, _) in net.initial.most.iter().filter(|&(_, count)| count == OMEGA) {
-        (builder.initial.most).set(place, net.initial.least.get(place));
+        builder
+            .initial
+            .most
+            .set(place, net.initial.least.get(place));
         builder.transitions.push(Transition {
             name: Some(format!("more_{}", builder.name(place)).into()),
             ..Transition::plain(Marking::default(), token(place))
@@ -44,7 +47,10 @@ pub fn encode<'n>(
             }));
     }
     for (index, transition) in builder.transitions.iter_mut().enumerate() {
-        let preferred_name = (transition.name.as_deref()).map_or(format!("t{}", index + 1), &spell);
+        let preferred_name = transition
+            .name
+            .as_deref()
+            .map_or(format!("t{}", index + 1), &spell);
         transition.name = Some(builder.names.fresh(&preferred_name).into());
     }
     Ok(builder)

@@ -121,7 +121,12 @@ fn attempts(proc: &Proc) -> EntitySet<Loc> {
     while let Some(loc) = pending.pop() {
         if found.insert(loc) {
             let normal = |from: &Loc| proc.locations[*from].edges.iter().any(|e| e.target == loc);
-            pending.extend(predecessors[loc].iter().map(|way| way.0).filter(normal));
+            pending.extend(
+                predecessors[loc]
+                    .iter()
+                    .map(|&(source, _)| source)
+                    .filter(normal),
+            );
         }
     }
     found

@@ -169,8 +169,9 @@ impl<'p> Narrator<'p> {
             self.last_cause = Some(step.clone());
         }
         self.has_unhandled |= !is_cause;
-        self.steps
-            .extend((self.is_telling || !is_cause).then_some(step));
+        if self.is_telling || !is_cause {
+            self.steps.push(step);
+        }
         self.open_steps.remove(&processor);
     }
 
@@ -200,7 +201,9 @@ impl<'p> Narrator<'p> {
 
     fn tell_event(&mut self, processor: RegionId, stack: &Processor, event: &Event) {
         let program = self.program;
-        let routine = stack.whereabouts(program).map_or("", |found| found.0);
+        let routine = stack
+            .whereabouts(program)
+            .map_or("", |(routine, _)| routine);
         let action = match *event {
             Event::Observed(Observation::Enters) => format!("enters {routine}"),
             Event::Observed(Observation::Leaves) => format!("leaves {routine}"),
@@ -252,7 +255,7 @@ impl<'p> Narrator<'p> {
                 let is_own = self
                     .names
                     .get(&region)
-                    .is_some_and(|name| name.0 == field.class);
+                    .is_some_and(|&(class, _)| class == field.class);
                 let is_first = self
                     .initialising
                     .get(&processor)
@@ -287,7 +290,9 @@ impl<'p> Narrator<'p> {
             .get(&processor)
             .is_none_or(|&open| open + 1 != self.steps.len())
         {
-            let routine = stack.whereabouts(self.program).map_or("", |found| found.0);
+            let routine = stack
+                .whereabouts(self.program)
+                .map_or("", |(routine, _)| routine);
             self.tell(processor, stack, format!("goes on in {routine}"));
         }
         let Some(Step { changes, .. }) = self.steps.last_mut() else {

@@ -118,10 +118,8 @@ impl<C: Console> Execution<'_, C> {
         let stuck =
             found.ok_or_else(|| Mismatch("a processor that should wait does not".to_owned()))?;
         let told = self.mark();
-        (
-            self.world.host.narrator.is_telling,
-            self.world.host.is_muted,
-        ) = (false, true);
+        self.world.host.narrator.is_telling = false;
+        self.world.host.is_muted = true;
         self.world.progressed.clear();
         let mut waits = HashMap::new();
         self.wake_all();
@@ -221,7 +219,9 @@ impl<C: Console> Execution<'_, C> {
             let left = fuel.entry(id).or_insert(TURN_FUEL);
             let pause = self.advance(id, None, *left);
             *left = self.world.fuel - 1;
-            unfinished.extend((self.absorb(pause) == Pause::Runnable).then_some(id));
+            if self.absorb(pause) == Pause::Runnable {
+                unfinished.push(id);
+            }
         }
         self.world.woken.append(&mut unfinished);
     }

@@ -34,7 +34,8 @@ impl<'a> Execution<'a, ()> {
     /// A run to be steered, which records its decisions.
     pub fn recorded(machine: &'a Machine<'a>) -> Self {
         let mut execution = Execution::new(machine, (), false);
-        (execution.world.host.keeps_time, execution.turns.log) = (true, Some(Vec::new()));
+        execution.world.host.keeps_time = true;
+        execution.turns.log = Some(Vec::new());
         execution
     }
 
@@ -66,7 +67,8 @@ impl<'a> Execution<'a, ()> {
 impl<C: Console> Execution<'_, C> {
     /// Runs to the end, with the console as the world outside.
     pub fn run(&mut self, seed: u64) -> Ending {
-        (self.world.host.keeps_time, self.turns.typed) = (true, Some(VecDeque::new()));
+        self.world.host.keeps_time = true;
+        self.turns.typed = Some(VecDeque::new());
         match Scheduler::new(Strategy::shuffled(seed), seed).finish(self) {
             Ending::Finished | Ending::Halted(_) if self.world.host.narrator.has_unhandled => {
                 Ending::Violated(Kind::Exception)
@@ -171,7 +173,8 @@ impl<C: Console> Execution<'_, C> {
 
     /// What the clock or the console gives for an input.
     fn read(&mut self, input: &Input, now: i64) -> Option<Value> {
-        let (console, typed) = (&mut self.world.host.console, self.turns.typed.as_mut()?);
+        let console = &mut self.world.host.console;
+        let typed = self.turns.typed.as_mut()?;
         if typed.is_empty() && matches!(input.kind, InputKind::Line | InputKind::Character) {
             typed.extend(String::from_utf8_lossy(&console.read_line()).chars());
         }
@@ -248,10 +251,8 @@ impl Snapshot for Execution<'_, ()> {
     }
 
     fn size(&self) -> u64 {
-        let (regions, log) = (
-            self.processors().len(),
-            self.turns.log.as_deref().unwrap_or_default(),
-        );
+        let regions = self.processors().len();
+        let log = self.turns.log.as_deref().unwrap_or_default();
         (1024 * regions + size_of_val(log) + size_of::<Value>() * self.live_cells) as u64
     }
 }

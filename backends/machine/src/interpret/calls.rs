@@ -108,7 +108,8 @@ impl<H: Host> World<'_, H> {
             }
             block.is_lent = true;
         }
-        let (start, args) = (running.stack.values.len(), self.carry_all(args, supplier)?);
+        let start = running.stack.values.len();
+        let args = self.carry_all(args, supplier)?;
         running.stack.values.extend(args);
         self.push_frame(
             running,

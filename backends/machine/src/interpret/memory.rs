@@ -58,7 +58,8 @@ impl<H: Host> World<'_, H> {
         let Place::Length(array) = place else {
             return Ok(self.cell(running, place)?.clone());
         };
-        let (classes, current) = (&self.machine.program.classes, running.top().region);
+        let classes = &self.machine.program.classes;
+        let current = running.top().region;
         let vars = running.stack.vars();
         let fields = array
             .eval(vars)
@@ -140,7 +141,9 @@ impl<H: Host> World<'_, H> {
             object,
             class,
         });
-        region.observed.extend(is_counted.then(|| value.clone()));
+        if is_counted {
+            region.observed.push(value.clone());
+        }
         self.allocated += 1 + layout.fields.len() + length as usize;
         self.fuel -= length / 4;
         self.emit(

@@ -51,13 +51,13 @@ impl Processor {
         });
         let (name, span) = places
             .clone()
-            .find(|place| program.is_users(place.1))
+            .find(|&(_, span)| program.is_users(span))
             .or(places.clone().next())?;
         Some((name, program.position(span)))
     }
 
     pub fn position(&self, program: &Program) -> Option<Position> {
-        self.whereabouts(program).map(|found| found.1)
+        self.whereabouts(program).map(|(_, position)| position)
     }
 }
 
@@ -97,7 +97,9 @@ impl<H: Host> World<'_, H> {
                 let (wanted, mut locks) = (self.wanted(id)?, Vec::new());
                 for &supplier in &wanted {
                     let is_lock = self.region(supplier)?.is_passive || machine.model.blocks();
-                    locks.extend(is_lock.then_some(reserving(supplier)));
+                    if is_lock {
+                        locks.push(reserving(supplier));
+                    }
                 }
                 only(Decision::Reserve, self.locked(&wanted)?.is_empty(), locks)
             }
@@ -166,7 +168,9 @@ impl<H: Host> World<'_, H> {
             } else {
                 model.admits(supplier)
             };
-            locked.extend((!admits).then_some(id));
+            if !admits {
+                locked.push(id);
+            }
         }
         Ok(locked)
     }

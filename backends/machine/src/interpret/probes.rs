@@ -83,10 +83,11 @@ impl<H: Host> World<'_, H> {
                 let Probe::Objects(tests) = probe else {
                     continue;
                 };
-                for &(_, test) in tests
-                    .iter()
-                    .filter(|test| object.pointer().is_some_and(|it| it.class == test.0))
-                {
+                for &(_, test) in tests.iter().filter(|&&(class, _)| {
+                    object
+                        .pointer()
+                        .is_some_and(|pointer| pointer.class == class)
+                }) {
                     *count += u32::from(self.satisfies(id, test, &object)?);
                 }
             }

@@ -81,7 +81,7 @@ impl ScheduleBuilder {
     pub fn processor(&self, slot: Slot) -> ProcessorPath {
         self.processors
             .get(&slot.as_u32())
-            .map(|known| known.0.clone())
+            .map(|(path, _)| path.clone())
             .unwrap_or_default()
     }
 }

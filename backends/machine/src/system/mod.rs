@@ -94,7 +94,9 @@ impl<'p> System<'p> {
             Pause::Runnable => vec![None],
             Pause::Deciding(choice) => {
                 let options = world.options(actor, choice)?;
-                if let (true, Choice::Input(input)) = (options.is_sample, choice) {
+                if options.is_sample
+                    && let Choice::Input(input) = choice
+                {
                     let program = self.machine.program;
                     let place = world.region(actor)?.processor.position(program);
                     let place = place.map_or(String::new(), |place| format!("{place}: "));
@@ -261,7 +263,7 @@ impl TransitionSystem for System<'_> {
         let writes = self
             .commit(&mut world)
             .expect("the first region has no objects to test");
-        writes.into_iter().map(|write| write.1).collect()
+        writes.into_iter().map(|(_, component)| component).collect()
     }
 
     fn role(&self, body: &Body) -> Role {

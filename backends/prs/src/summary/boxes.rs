@@ -82,7 +82,11 @@ impl Bounds {
             Precision::Coarse => 1,
             Precision::Capped(cap) => cap,
             Precision::Exact(cap, _) => {
-                return (self.most.iter().all(|(_, n)| n <= cap)).then(|| self.clone());
+                return self
+                    .most
+                    .iter()
+                    .all(|(_, n)| n <= cap)
+                    .then(|| self.clone());
             }
         };
         let widen = |(place, n)| (place, if n > cap { OMEGA } else { n });
@@ -104,7 +108,11 @@ impl Bounds {
         let lower = |(place, n): (Place, Count)| (place, n.min(other.least.get(place)));
         self.least = self.least.iter().map(lower).collect();
         let excess = |(place, n): (Place, Count)| (place, n.saturating_sub(self.most.get(place)));
-        self.most = (self.most.iter().chain(other.most.iter().map(excess))).collect();
+        self.most = self
+            .most
+            .iter()
+            .chain(other.most.iter().map(excess))
+            .collect();
         true
     }
 

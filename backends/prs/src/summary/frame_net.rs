@@ -128,7 +128,7 @@ impl<'p> FrameNet<'p> {
             } else {
                 let (top, rest) = pop(&sides.left)?;
                 builder.places[top.index()].is_popped = true;
-                (pops.entry(rest).or_default()).push((place(top), rule, post));
+                pops.entry(rest).or_default().push((place(top), rule, post));
             }
         }
         let mut places = builder.places;
@@ -137,10 +137,8 @@ impl<'p> FrameNet<'p> {
             call.pops = own.cloned().unwrap_or_default();
         }
         let (stuck, hit) = (Place::new(count), Place::new(count + 1));
-        (
-            places[stuck.index()].is_result,
-            places[hit.index()].is_target,
-        ) = (true, true);
+        places[stuck.index()].is_result = true;
+        places[hit.index()].is_target = true;
         for atom in prs.finals.iter() {
             places[atom.index()].is_final = true;
         }
@@ -165,7 +163,9 @@ impl<'p> FrameNet<'p> {
     fn file(&mut self, transitions: Vec<(RuleId, Marking, Marking)>) {
         let absorbed = |pre: &Marking, post: &Marking| {
             let is_absorption = (pre.total(), post.total()) == (2, 1) && pre.covers(post);
-            (pre.places().find(|&x| post.get(x) == 0)).filter(|_| is_absorption)
+            pre.places()
+                .find(|&x| post.get(x) == 0)
+                .filter(|_| is_absorption)
         };
         let mut uses = vec![0_u32; self.places.len()];
         let mut is_joined = vec![false; self.places.len()];
@@ -197,12 +197,15 @@ impl<'p> FrameNet<'p> {
     }
 
     fn find_forkers(&mut self) {
-        let (mut sources, mut pending) = (vec![Vec::new(); self.places.len()], Vec::new());
+        let mut sources = vec![Vec::new(); self.places.len()];
+        let mut pending = Vec::new();
         let mut add = |from: Place, post: &Marking| {
             for to in post.places() {
                 sources[to.index()].push(from);
             }
-            pending.extend((post.total() > 1).then_some(from));
+            if post.total() > 1 {
+                pending.push(from);
+            }
         };
         for (index, info) in self.places.iter().enumerate() {
             for Transition { pre, post, .. } in &info.filed {
@@ -212,7 +215,11 @@ impl<'p> FrameNet<'p> {
                 }
             }
             if let Some(call) = &info.call {
-                let posts = call.pops.iter().map(|pop| &pop.2).chain([&call.rest]);
+                let posts = call
+                    .pops
+                    .iter()
+                    .map(|(_, _, post)| post)
+                    .chain([&call.rest]);
                 for post in posts {
                     add(Place::new(index), post);
                 }

@@ -39,7 +39,9 @@ pub struct Statistics {
 
 /// Whether each left side is a parallel composition of atoms, or a sequence of two.
 pub fn is_summarisable(prs: &Prs) -> bool {
-    (prs.rules.values()).all(|rule| rule.left.depth() == 0 || frame_net::pop(&rule.left).is_some())
+    prs.rules
+        .values()
+        .all(|rule| rule.left.depth() == 0 || frame_net::pop(&rule.left).is_some())
 }
 
 pub fn decide(

@@ -111,14 +111,20 @@ impl<'n> Table<'n> {
         };
         let steps = arrival.map_or(0, |Arrival { from, child, rule }| {
             let inside = child.map_or(0, |(_, end)| self.nodes[end].steps);
-            (self.nodes[from].steps.saturating_add(inside)).saturating_add(rule.is_some().into())
+            self.nodes[from]
+                .steps
+                .saturating_add(inside)
+                .saturating_add(rule.is_some().into())
         });
         let (first, second) = match self.precision {
             Precision::Exact(_, Order::Shortest) => (steps, 0),
             Precision::Exact(_, Order::FewestTokens) => (bounds.least.total(), steps),
             Precision::Coarse | Precision::Capped(_) => (0, 0),
         };
-        let id = *(self.classes.entry((frame, class))).or_insert(self.nodes.next_key());
+        let id = *self
+            .classes
+            .entry((frame, class))
+            .or_insert(self.nodes.next_key());
         match self.nodes.get_mut(id) {
             Some(node) if !node.was_expanded && steps < node.steps => {
                 node.bounds.join(&bounds);
@@ -161,7 +167,10 @@ impl<'n> Table<'n> {
             self.end(frame, ending, id);
         }
         // A solitary token has to move before the frame can end, and may as well move first.
-        let solitary = (bounds.least.places()).filter(|&place| net[place].is_solitary);
+        let solitary = bounds
+            .least
+            .places()
+            .filter(|&place| net[place].is_solitary);
         match solitary.min_by_key(|&place| net[place].may_fork) {
             Some(place) => self.move_alone(id, place),
             None => self.move_any(id, &bounds),
@@ -233,7 +242,7 @@ impl<'n> Table<'n> {
 
     fn end(&mut self, frame: Start, ending: Ending, end: NodeId) {
         let summary = &mut self.summaries[frame];
-        if summary.endings.iter().all(|known| known.0 != ending) {
+        if summary.endings.iter().all(|&(known, _)| known != ending) {
             summary.endings.push((ending, end));
             for (from, place) in summary.callers.clone() {
                 self.resume(from, place, ending, end);
@@ -256,7 +265,11 @@ impl<'n> Table<'n> {
             Ending::Hit => leave(&single(net.hit), None),
             Ending::Stuck => leave(&single(net.stuck), None),
             Ending::Atom(top) => {
-                let mut pops = call.pops.iter().filter(|pop| pop.0 == top).peekable();
+                let mut pops = call
+                    .pops
+                    .iter()
+                    .filter(|&&(popped, _, _)| popped == top)
+                    .peekable();
                 if pops.peek().is_none() && net.is_dead(&single(top)) {
                     leave(&single(net.stuck), None);
                 }

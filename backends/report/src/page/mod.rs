@@ -66,7 +66,7 @@ fn excerpts<'p>(
             let range = sources
                 .line_range(id, number.checked_sub(1)? as usize)
                 .ok()
-                .filter(|it| !it.is_empty())?;
+                .filter(|range| !range.is_empty())?;
             Some((
                 number,
                 sources.source(id).ok()?[range]
@@ -93,13 +93,13 @@ impl Report {
             .trace
             .iter()
             .enumerate()
-            .filter(|it| !hidden.contains(&it.0))
+            .filter(|&(index, _)| !hidden.contains(&index))
             .collect();
         let waits = &self.waits[..self.waits.len().min(MAX_WAITS)];
         let places = steps
             .iter()
-            .map(|it| &it.1.position)
-            .chain(waits.iter().map(|it| &it.position));
+            .map(|(_, step)| &step.position)
+            .chain(waits.iter().map(|wait| &wait.position));
         let data = json!({
             "verdict": self.verdict,
             "headline": self.headline(),

@@ -113,7 +113,7 @@ impl Freezer {
         let stamp = self.clock;
         self.prepare(graph, top);
         for index in 0..self.membranes.len() {
-            let membrane = self.membranes[index].1;
+            let (_, membrane) = self.membranes[index];
             let header = graph.membrane(membrane).header;
             let kept = self.gather(graph, (membrane, header), layout, stamp, &mut tables);
             let bag = kept.unwrap_or_else(|| tables.store.bags.intern(&self.bytes));
@@ -138,9 +138,9 @@ impl Freezer {
             let siblings = &mut marks[graph[node].parent.index()].first_child;
             marks[node.index()].next_sibling = std::mem::replace(siblings, node);
             match graph[node].functor {
-                Functor::MEMBRANE => {
-                    (self.membranes).push((Reverse(graph.outwards(node).count()), node))
-                }
+                Functor::MEMBRANE => self
+                    .membranes
+                    .push((Reverse(graph.outwards(node).count()), node)),
                 Functor::HYPERLINK => {
                     let number = graph.datum(node).value as usize;
                     if self.hyperlinks.len() <= number {
@@ -202,13 +202,19 @@ impl Freezer {
         {
             return Some(thawed.bag);
         }
-        let (bytes, mut last, mut added) = (&mut self.bytes, 0, &self.added[..]);
+        let bytes = &mut self.bytes;
+        let mut last = 0;
+        let mut added = &self.added[..];
         bytes.clear();
         put(bytes, header.name);
         put(bytes, header.rules.as_u32());
         let mut write =
             |molecule: u32| put(bytes, molecule - std::mem::replace(&mut last, molecule));
-        for (instance, _) in instances.iter().zip(stale).filter(|pair| *pair.1 != stamp) {
+        for (instance, _) in instances
+            .iter()
+            .zip(stale)
+            .filter(|&(_, seen)| *seen != stamp)
+        {
             while let [new, later @ ..] = added
                 && *new < instance.molecule
             {

@@ -137,8 +137,11 @@ impl Labeller {
         }
         let rank = |&key: &u64| u64::from(counts[key as u8 as usize]) << 56 | key >> 8;
         let least = keys.iter().map(rank).min().unwrap_or(0);
-        let chosen = nodes.iter().zip(&keys).filter(|pair| rank(pair.1) == least);
-        let candidates = chosen.map(|pair| *pair.0).collect();
+        let chosen = nodes
+            .iter()
+            .zip(&keys)
+            .filter(|&(_, key)| rank(key) == least);
+        let candidates = chosen.map(|(node, _)| *node).collect();
         self.keys = keys;
         candidates
     }
@@ -155,7 +158,9 @@ impl Labeller {
                         least = key;
                         candidates.clear();
                     }
-                    candidates.extend((key == least).then_some(member));
+                    if key == least {
+                        candidates.push(member);
+                    }
                 }
             });
             if !candidates.is_empty() {
@@ -196,7 +201,9 @@ impl Labeller {
         if candidates.len() < 2 {
             return;
         }
-        let (before, mut kept, mut meets_hub) = (self.progress(), 0, false);
+        let before = self.progress();
+        let mut kept = 0;
+        let mut meets_hub = false;
         for index in 0..candidates.len() {
             self.emit(graph, candidates[index]);
             let code = &self.code[before.code..];

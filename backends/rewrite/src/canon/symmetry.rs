@@ -53,7 +53,9 @@ impl Labeller {
             queue,
             ..
         } = scratch;
-        let (first, mut sum, mut next) = (*clock + 1, 0_u64, 0);
+        let first = *clock + 1;
+        let mut sum = 0_u64;
+        let mut next = 0;
         queue.clear();
         queue.push(start);
         reached[start.index()] = (first, 0);
@@ -64,17 +66,18 @@ impl Labeller {
             *clock = distance + 1;
             let mut reach = |other: NodeId, way: u64| {
                 let number = self.marks[other.index()].number;
-                let entry = &mut reached[other.index()];
+                let (its_distance, its_ways) = &mut reached[other.index()];
                 if number != Mark::UNNUMBERED || self.is_level(other) {
                     sum = sum.wrapping_add(mix(hash, number.into()));
                     return;
                 }
-                if entry.0 < first {
-                    *entry = (distance + 1, 0);
+                if *its_distance < first {
+                    *its_distance = distance + 1;
+                    *its_ways = 0;
                     queue.push(other);
                 }
-                if entry.0 == distance + 1 {
-                    entry.1 = entry.1.wrapping_add(mix(hash, way));
+                if *its_distance == distance + 1 {
+                    *its_ways = its_ways.wrapping_add(mix(hash, way));
                 }
             };
             for (index, far) in (0..).zip(graph.neighbours(node)) {
@@ -155,7 +158,10 @@ impl Labeller {
                 [first, ..] => first,
             };
         }
-        let membranes = (self.hubs.iter()).filter(|&&hub| graph[hub].functor == Functor::MEMBRANE);
+        let membranes = self
+            .hubs
+            .iter()
+            .filter(|&&hub| graph[hub].functor == Functor::MEMBRANE);
         Leaf {
             code: self.code.clone(),
             order: self.atoms.iter().chain(membranes).copied().collect(),

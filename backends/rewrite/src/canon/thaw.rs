@@ -104,13 +104,15 @@ struct Decoder<'a> {
 
 impl Decoder<'_> {
     fn fill(&mut self, membrane: NodeId, contents: Reader, bag: u32) {
-        let (first, header) = (self.layout.instances.len(), header_of(contents.clone()));
+        let first = self.layout.instances.len();
+        let header = header_of(contents.clone());
         self.level = membrane;
         for molecule in molecules_of(contents) {
             let start = self.graph.capacity() as u32;
             self.code = self.store.molecules.get(molecule);
             self.molecule();
-            let (nodes, layout) = (start..self.graph.capacity() as u32, &mut *self.layout);
+            let nodes = start..self.graph.capacity() as u32;
+            let layout = &mut *self.layout;
             let number = layout.instances.len() as u32;
             layout.instance_of.extend(nodes.clone().map(|_| number));
             layout.instances.push(Instance {
@@ -187,10 +189,8 @@ impl Decoder<'_> {
 
     /// New membranes are listed from the inside out, and made from the outside in.
     fn membrane(&mut self) -> NodeId {
-        let (first, mut bags) = (
-            self.layout.hubs.len(),
-            smallvec::SmallVec::<[u32; 8]>::new(),
-        );
+        let first = self.layout.hubs.len();
+        let mut bags = smallvec::SmallVec::<[u32; 8]>::new();
         let mut parent = loop {
             match (self.code.read() as usize).checked_sub(1) {
                 None => break self.level,
@@ -200,7 +200,9 @@ impl Decoder<'_> {
                 Some(_) => bags.push(self.code.read() as u32),
             }
         };
-        (self.layout.hubs).resize(first + bags.len(), Hub::Membrane(NodeId::new(0)));
+        self.layout
+            .hubs
+            .resize(first + bags.len(), Hub::Membrane(NodeId::new(0)));
         for (offset, &bag) in bags.iter().enumerate().rev() {
             parent = self
                 .graph

@@ -27,7 +27,7 @@ pub fn build<'r>(
 ) -> Compiled<Body> {
     let mut builder = Builder {
         body: Body {
-            free: head.free.iter().map(|free| free.1).collect(),
+            free: head.free.iter().map(|&(_, link)| link).collect(),
             partners: vec![End::Socket(0); head.free.len()],
             ..Body::default()
         },
@@ -38,7 +38,10 @@ pub fn build<'r>(
         sockets: HashMap::default(),
     };
     builder.dismantle();
-    (side.pieces.iter().enumerate()).try_for_each(|(index, piece)| builder.piece(index, piece))?;
+    side.pieces
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, piece)| builder.piece(index, piece))?;
     builder.check_bundles()?;
     builder.wire()?;
     Ok(builder.body)
@@ -62,24 +65,31 @@ impl<'r> Builder<'_, 'r, '_> {
                     continue;
                 }
             };
-            (self.transfers.entry(name)).or_insert(self.body.transfers.len());
+            self.transfers
+                .entry(name)
+                .or_insert(self.body.transfers.len());
             self.body.transfers.push(Transfer {
                 extent,
                 links: self.head.entrances[&index].clone(),
                 uses: Vec::new(),
             });
         }
-        (self.body.removed).extend(head.cells.iter().rev().map(|cell| cell.register));
+        self.body
+            .removed
+            .extend(head.cells.iter().rev().map(|cell| cell.register));
         self.body.removed.retain(|old| !self.kept.contains(old));
     }
 
     fn piece(&mut self, index: usize, piece: &Piece<'r>) -> Compiled<()> {
-        let (register, parent) = (piece.register, self.side.cells[piece.cell].register);
+        let register = piece.register;
+        let parent = self.side.cells[piece.cell].register;
         let origin = match piece.kind {
             Kind::Joint => return Ok(()),
             Kind::Atom(atom) => {
                 let datum = self.head.symbols.datum(&atom.name, atom.links.len());
-                (self.body.merges).extend((datum.functor == Functor::MERGE).then_some(register));
+                if datum.functor == Functor::MERGE {
+                    self.body.merges.push(register);
+                }
                 Origin::Constant(datum, atom.links.len() as u32)
             }
             Kind::Typed(name) => match self.head.values.get(name) {
@@ -113,9 +123,13 @@ impl<'r> Builder<'_, 'r, '_> {
             let (count, place) = (transfer.links.len(), piece.place);
             return Err(place.error(format!("in the head, `${name}` has {count} links")));
         }
-        (transfer.uses).push((self.side.cells[piece.cell].register, first));
+        transfer
+            .uses
+            .push((self.side.cells[piece.cell].register, first));
         self.sockets.insert(index, first);
-        (self.body.partners).resize(first + piece.ends.len(), End::Socket(0));
+        self.body
+            .partners
+            .resize(first + piece.ends.len(), End::Socket(0));
         Ok(())
     }
 
@@ -153,7 +167,7 @@ impl<'r> Builder<'_, 'r, '_> {
     }
 
     fn wire(&mut self) -> Compiled<()> {
-        let names = self.head.free.iter().map(|free| free.0);
+        let names = self.head.free.iter().map(|&(name, _)| name);
         let mut unused: HashMap<&str, End> = names.zip((0..).map(End::Socket)).collect();
         let mut free = |name: &str, place: scoopc_ir::graph::Place| {
             let lonely = || place.error(format!("the link `{name}` has only one end"));

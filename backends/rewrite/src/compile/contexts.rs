@@ -46,7 +46,8 @@ impl<'r> Planner<'r, '_> {
     fn add_free(&mut self, name: &'r str, near: Near, cell: usize) {
         self.free.push((name, near));
         let outermost = self.side.outwards(cell).last();
-        (self.ops).extend(outermost.map(|cell| Op::Exits(near, self.side.cells[cell].register)));
+        self.ops
+            .extend(outermost.map(|cell| Op::Exits(near, self.side.cells[cell].register)));
     }
 
     pub fn free_links(&mut self) {
@@ -117,11 +118,9 @@ impl<'r> Planner<'r, '_> {
 
     /// `head` is the number of the head's own pieces.
     pub fn negation(&mut self, negation: &'r Negation, head: usize) -> Compiled<()> {
-        let outer = (
-            std::mem::take(&mut self.ops),
-            self.values.clone(),
-            self.free.len(),
-        );
+        let outer_ops = std::mem::take(&mut self.ops);
+        let outer_values = self.values.clone();
+        let outer_free = self.free.len();
         let head_links = std::mem::take(&mut self.side.links);
         let (first_cell, mut tops) = (self.side.cells.len(), Vec::new());
         for (context, pattern) in negation {
@@ -139,7 +138,8 @@ impl<'r> Planner<'r, '_> {
             for (port, end) in (0..).zip(self.side.pieces[index].ends.clone()) {
                 if let End::Free(name) = end
                     && let Some(&(piece, own, _)) = head_links.get(name)
-                    && let Some(Near::Atom(register, at)) = (self.near(End::Piece(piece, own)))
+                    && let Some(Near::Atom(register, at)) = self
+                        .near(End::Piece(piece, own))
                         .or_else(|| self.near(*self.side.pieces[piece].ends.get(own as usize)?))
                     && self.is_single(index)
                 {
@@ -155,10 +155,11 @@ impl<'r> Planner<'r, '_> {
         self.structure(pieces.clone(), cells.clone())?;
         self.grounds(pieces.clone())?;
         self.rests(pieces, cells.chain(tops).collect())?;
-        let plan = std::mem::replace(&mut self.ops, outer.0);
+        let plan = std::mem::replace(&mut self.ops, outer_ops);
         self.ops.push(Op::Not(plan));
-        (self.values, self.side.links) = (outer.1, head_links);
-        self.free.truncate(outer.2);
+        self.values = outer_values;
+        self.side.links = head_links;
+        self.free.truncate(outer_free);
         self.side.pieces.truncate(head);
         self.side.cells.truncate(first_cell);
         self.entrances.retain(|&piece, _| piece < head);

@@ -40,14 +40,15 @@ impl<'r> Types<'r> {
         let computed: HashSet<&str> = typed.difference(&in_head).copied().collect();
         let mut unary = computed.clone();
         // A context that the head repeats stands for equal atoms, if the guard says no more.
-        let repeated = contexts.iter().filter(|context| *context.1 > 1);
+        let repeated = contexts.iter().filter(|&(_, count)| *count > 1);
         unary.extend(
             repeated
-                .map(|context| *context.0)
+                .map(|(name, _)| *name)
                 .filter(|name| typed.insert(name)),
         );
         let mut known = usize::MAX;
-        while std::mem::replace(&mut known, unary.len()) != unary.len() {
+        while known != unary.len() {
+            known = unary.len();
             for atom in &rule.guard {
                 let demands_unary = match atom.symbol() {
                     "ground" | "uniq" => false,
@@ -103,7 +104,7 @@ impl<'r> Planner<'r, '_> {
             ("string", [a]) => Op::HasType(self.unary(a)?, Functor::TEXT),
             ("hlink", [a]) => Op::HasType(self.unary(a)?, Functor::HYPERLINK),
             ("=", [a, b]) => {
-                let (name, known) = (value(b).map(|b| (a, b))).or(value(a).map(|a| (b, a)))?;
+                let (name, known) = value(b).map(|b| (a, b)).or(value(a).map(|a| (b, a)))?;
                 let may_alias = matches!(known, Operand::Unary(_)) || value(name).is_some();
                 return may_alias.then(|| self.bind(name, known));
             }
@@ -159,7 +160,7 @@ impl<'r> Planner<'r, '_> {
                 ("new", [name], Some(_)) if let Some(old) = self.unary(name) => {
                     self.ops.push(Op::HasType(old, Functor::HYPERLINK));
                 }
-                ("hlink", [name], None) if made.iter().any(|new| new.0 == name) => {}
+                ("hlink", [name], None) if made.iter().any(|&(new, _)| new == name) => {}
                 (name, links, Some(_)) => {
                     let message = format!("`{name}/{}` is no guard that scoopc knows", links.len());
                     return Err(atom.place.error(message));
@@ -171,7 +172,8 @@ impl<'r> Planner<'r, '_> {
             }
         }
         self.values.extend(made);
-        (self.ops).extend(history.map(|operands| Op::Uniq { rule, operands }));
+        self.ops
+            .extend(history.map(|operands| Op::Uniq { rule, operands }));
         Ok(hyperlinks)
     }
 }

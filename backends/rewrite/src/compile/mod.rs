@@ -51,7 +51,7 @@ fn compile(world: &mut World, written: &graph::Rule, is_start: bool) -> Compiled
         .flat_map(|cell| {
             cell.rule_contexts
                 .iter()
-                .map(|named| (named.0, cell.register))
+                .map(|&(name, _)| (name, cell.register))
         })
         .collect();
     let ops = head.ops;
@@ -116,23 +116,27 @@ fn check_head(head: &Side, written: &graph::Rule) -> Compiled<()> {
             .map(move |named| (named, is_misplaced))
     });
     let faults = [
-        (head.wires.first()).map(|wire| (wire.1, "in a head, `=` cannot join two free links")),
-        (head.pieces_in(0).find(is_untyped)).map(|piece| {
+        head.wires
+            .first()
+            .map(|&(_, place)| (place, "in a head, `=` cannot join two free links")),
+        head.pieces_in(0).find(is_untyped).map(|piece| {
             (
                 piece.place,
                 "a context outside membranes needs a type in the guard",
             )
         }),
-        (head.cells.iter().find_map(|cell| cell.rules.first()))
+        head.cells
+            .iter()
+            .find_map(|cell| cell.rules.first())
             .map(|rule| (rule.place, "a head cannot hold a rule")),
-        (rule_contexts.find(|(named, is_misplaced)| *is_misplaced || !names.insert(named.0))).map(
-            |(named, _)| {
+        rule_contexts
+            .find(|(named, is_misplaced)| *is_misplaced || !names.insert(named.0))
+            .map(|(named, _)| {
                 (
                     named.1,
                     "a rule context of a head needs a membrane and a name of its own",
                 )
-            },
-        ),
+            }),
     ];
     match faults.into_iter().flatten().next() {
         Some((place, message)) => Err(place.error(message)),

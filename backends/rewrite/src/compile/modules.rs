@@ -51,7 +51,10 @@ pub fn link(world: &mut World, program: &Program) -> Compiled<Rule> {
     name_outer_atoms_first(world, program);
     // A native atom goes before all rules, so that calls do not pile up.
     for (module, name, arity, native) in natives::all() {
-        let set = *(world.modules.sets.entry(module.to_owned()))
+        let set = *world
+            .modules
+            .sets
+            .entry(module.to_owned())
             .or_insert_with(|| world.rule_table.declare());
         let rule = natives::rule(&mut world.symbols, name, arity, native);
         world.rule_table.define(set, [rule]);
@@ -75,7 +78,7 @@ pub fn link(world: &mut World, program: &Program) -> Compiled<Rule> {
         }
     });
     let mut library: Vec<_> = program.modules.iter().collect();
-    library.retain(|module| !world.modules.own.contains(&module.0));
+    library.retain(|&(name, _)| !world.modules.own.contains(name));
     for (name, rules) in &library {
         world
             .modules
@@ -175,7 +178,9 @@ fn name_outer_atoms_first(world: &mut World, program: &Program) {
             let mut is_argument = false;
             for link in atom.links.iter().filter(|link| link.starts_with('~')) {
                 is_argument = open_links.remove(link);
-                open_links.extend((!is_argument).then(|| link.clone()));
+                if !is_argument {
+                    open_links.insert(link.clone());
+                }
             }
             if is_argument {
                 arguments.push(atom.symbol().to_owned());

@@ -77,7 +77,9 @@ impl<'r, 's> Planner<'r, 's> {
                 within,
                 functor,
             });
-            (self.ops).extend(functor.has_value().then_some(Op::Is(to, datum)));
+            if functor.has_value() {
+                self.ops.push(Op::Is(to, datum));
+            }
             self.bound.insert(to);
             self.spread(anchor);
         }
@@ -100,7 +102,7 @@ impl<'r, 's> Planner<'r, 's> {
         while let Some(index) = pending.pop() {
             if let Kind::Atom(atom) = self.side.pieces[index].kind
                 && !self.is_bound(index)
-                && part.iter().all(|known| known.0 != index)
+                && part.iter().all(|&(known, _)| known != index)
             {
                 part.push((index, atom));
                 pending.extend(
@@ -122,12 +124,14 @@ impl<'r, 's> Planner<'r, 's> {
     fn anchor(&self, pieces: Range<usize>) -> Option<(usize, &'r Atom)> {
         let unknown_cells = |index: usize| {
             let cells = self.side.outwards(self.side.pieces[index].cell);
-            (cells.filter(|&cell| !self.bound.contains(&self.side.cells[cell].register))).count()
+            cells
+                .filter(|&cell| !self.bound.contains(&self.side.cells[cell].register))
+                .count()
         };
         let mut seen = HashSet::default();
         let parts = pieces.filter_map(|index| {
             let part = (!seen.contains(&index)).then(|| self.part(index))?;
-            seen.extend(part.iter().map(|member| member.0));
+            seen.extend(part.iter().map(|&(member, _)| member));
             let cost = |&&(index, atom): &&(usize, &Atom)| {
                 (
                     commonness(atom) > 2,
@@ -136,21 +140,24 @@ impl<'r, 's> Planner<'r, 's> {
                     index,
                 )
             };
-            let best = *part.iter().min_by_key(cost)?;
-            let is_nested = self.side.pieces[best.0].cell != 0;
-            let has_constant = part.len() > 1 || best.1.links.is_empty();
-            let urgency = match (is_nested && unknown_cells(best.0) == 0, has_constant) {
+            let best @ (piece, atom) = *part.iter().min_by_key(cost)?;
+            let is_nested = self.side.pieces[piece].cell != 0;
+            let has_constant = part.len() > 1 || atom.links.is_empty();
+            let urgency = match (is_nested && unknown_cells(piece) == 0, has_constant) {
                 (true, true) => 0,
                 (true, false) => 1,
                 (false, _) => 2,
             };
             Some((urgency, best))
         });
-        parts.min_by_key(|part| part.0).map(|part| part.1)
+        parts
+            .min_by_key(|&(urgency, _)| urgency)
+            .map(|(_, best)| best)
     }
 
     fn find_cell(&mut self, cell: usize) {
-        let (to, parent) = (self.side.cells[cell].register, self.side.cells[cell].parent);
+        let to = self.side.cells[cell].register;
+        let parent = self.side.cells[cell].parent;
         if !self.bound.contains(&to) {
             self.find_cell(parent);
             let (within, functor) = (self.side.cells[parent].register, Functor::MEMBRANE);
@@ -185,7 +192,8 @@ impl<'r, 's> Planner<'r, 's> {
             allows_rules: !cell.rule_contexts.is_empty(),
             is_stable: cell.is_stable,
         });
-        (self.ops).extend(self.size(index).map(|size| Op::Size(cell.register, size)));
+        self.ops
+            .extend(self.size(index).map(|size| Op::Size(cell.register, size)));
     }
 
     /// The number of nodes that the cell matches, if the text tells it.
@@ -228,7 +236,9 @@ impl<'r, 's> Planner<'r, 's> {
     /// Gives the piece, unless it cannot be matched by one link.
     pub fn follow(&mut self, from: (Register, u32), index: usize, port: u32) -> Option<usize> {
         let piece = &self.side.pieces[index];
-        let (to, cell, kind) = (piece.register, piece.cell, piece.kind);
+        let to = piece.register;
+        let cell = piece.cell;
+        let kind = piece.kind;
         let datum = match kind {
             Kind::Atom(atom) => Some(self.symbols.datum(&atom.name, atom.links.len())),
             _ if piece.ends.len() == 1 => None,

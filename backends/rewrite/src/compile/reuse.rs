@@ -78,10 +78,14 @@ fn adopt(
     least: usize,
     fits: impl Fn(Kind) -> bool,
 ) {
-    let free = (body.pieces.iter().enumerate().rev())
+    let free = body
+        .pieces
+        .iter()
+        .enumerate()
+        .rev()
         .filter(|(_, new)| fits(new.kind) && !kept.contains(&new.register));
     let scored = free.map(|(index, new)| (likeness(head, old, body, new), index));
-    if let Some((score, index)) = scored.max_by_key(|scored| scored.0)
+    if let Some((score, index)) = scored.max_by_key(|&(score, _)| score)
         && score >= least
         && kept.insert(old.register)
     {

@@ -177,9 +177,9 @@ impl<'r> Side<'r> {
         self.pieces.len() - 1
     }
 
-    fn join(&mut self, a: (usize, u32), b: (usize, u32)) {
-        self.pieces[a.0].ends[a.1 as usize] = End::Piece(b.0, b.1);
-        self.pieces[b.0].ends[b.1 as usize] = End::Piece(a.0, a.1);
+    fn join(&mut self, (piece, port): (usize, u32), (other, other_port): (usize, u32)) {
+        self.pieces[piece].ends[port as usize] = End::Piece(other, other_port);
+        self.pieces[other].ends[other_port as usize] = End::Piece(piece, port);
     }
 
     fn occur(&mut self, link: &'r str, piece: usize, port: u32) -> Compiled<()> {
@@ -189,9 +189,9 @@ impl<'r> Side<'r> {
                 let message = format!("the link `{link}` occurs more than twice");
                 return Err(self.pieces[piece].place.error(message));
             }
-            Some(first) => {
-                first.2 = true;
-                let other = (first.0, first.1);
+            Some((first_piece, first_port, occurs_again)) => {
+                *occurs_again = true;
+                let other = (*first_piece, *first_port);
                 self.join(other, (piece, port));
             }
         }

@@ -68,13 +68,18 @@ impl Graph {
         membrane: NodeId,
         functor: Functor,
     ) -> impl Iterator<Item = NodeId> + '_ {
-        (self.first(membrane, functor).into_iter()).flat_map(|first| self.ring(first))
+        self.first(membrane, functor)
+            .into_iter()
+            .flat_map(|first| self.ring(first))
     }
 
     /// In a transaction, without the nodes that it has brought there.
     pub fn children(&self, membrane: NodeId) -> impl Iterator<Item = NodeId> + '_ {
-        let all =
-            (self.membrane(membrane).by_functor.iter()).flat_map(|&(_, first)| self.ring(first));
+        let all = self
+            .membrane(membrane)
+            .by_functor
+            .iter()
+            .flat_map(|&(_, first)| self.ring(first));
         all.filter(move |&id| self[id].parent == membrane && self[id].functor != Functor::GONE)
     }
 

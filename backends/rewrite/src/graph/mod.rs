@@ -164,7 +164,9 @@ impl Graph {
         {
             Some(id) => {
                 let node = &mut self.nodes[id];
-                (node.functor, node.parent, node.is_taken) = (functor, parent, false);
+                node.functor = functor;
+                node.parent = parent;
+                node.is_taken = false;
                 if functor != Functor::MEMBRANE {
                     node.value = value;
                 }
@@ -173,7 +175,7 @@ impl Graph {
             }
             None => {
                 let first_port = self.links.len() as u32;
-                (self.links).extend((0..arity).map(|_| NodeId::NONE.port(0)));
+                self.links.extend((0..arity).map(|_| NodeId::NONE.port(0)));
                 self.nodes.push(Node {
                     value,
                     functor,
@@ -210,7 +212,9 @@ impl Graph {
         }
         let membrane = self.membrane_mut(id);
         membrane.by_functor.clear();
-        (membrane.header, membrane.size, membrane.is_active) = (header, 0, false);
+        membrane.header = header;
+        membrane.size = 0;
+        membrane.is_active = false;
         id
     }
 

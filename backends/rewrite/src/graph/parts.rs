@@ -39,7 +39,9 @@ impl Graph {
     pub fn copy(&mut self, all: &[NodeId], into: NodeId) -> Vec<NodeId> {
         let mut copies: Vec<NodeId> = Vec::with_capacity(all.len());
         for &node in all {
-            let parent = (self.position(self[node].parent, all)).map_or(into, |at| copies[at]);
+            let parent = self
+                .position(self[node].parent, all)
+                .map_or(into, |at| copies[at]);
             if self[node].functor == Functor::HYPERLINK {
                 self.touch(node);
             }

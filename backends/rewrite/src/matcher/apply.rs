@@ -44,24 +44,32 @@ impl Matcher<'_> {
             self.graph.add_descendants(&mut nodes, 0);
             nodes.len() * transfer.uses.len()
         };
-        let copying = body.transfers.iter().filter(|it| it.uses.len() > 1);
+        let copying = body
+            .transfers
+            .iter()
+            .filter(|transfer| transfer.uses.len() > 1);
         let nodes: usize = copying.map(copied).sum();
         self.world.watch.lacks_memory(nodes * NODE_BYTES)
     }
 
     fn build(&mut self, body: &Body) {
         self.registers.sockets.clear();
-        (self.registers.sockets).resize(body.partners.len(), Socket::Through(0));
+        self.registers
+            .sockets
+            .resize(body.partners.len(), Socket::Through(0));
         self.plug(&body.free, 0, |port| port);
         for &(register, attribute) in &body.hyperlinks {
             let attribute = attribute.map_or(Functor::GONE, |a| self.datum(a).functor);
             let slot = &mut self.registers.slots[register];
-            (slot.port.node, slot.datum) = (NodeId::NONE, self.graph.add_hyperlink(attribute));
+            slot.port.node = NodeId::NONE;
+            slot.datum = self.graph.add_hyperlink(attribute);
         }
         // Contexts are listed before anything comes into their membranes.
         let mut nodes = std::mem::take(&mut self.registers.nodes);
         nodes.clear();
-        let ends: SmallVec<[usize; 8]> = (body.transfers.iter())
+        let ends: SmallVec<[usize; 8]> = body
+            .transfers
+            .iter()
             .map(|transfer| self.list(transfer, &mut nodes))
             .collect();
         for new in body.membranes.iter() {
@@ -117,7 +125,9 @@ impl Matcher<'_> {
         let [first, second] = [a, b].map(|port| self.graph[port.node].parent);
         if first != home && second != home && !self.graph.is_in_transaction() {
             let holds_both = |&around: &NodeId| self.graph.child_towards(b.node, around).is_some();
-            (self.registers.woken).extend(self.graph.outwards(first).find(holds_both));
+            self.registers
+                .woken
+                .extend(self.graph.outwards(first).find(holds_both));
         }
     }
 
@@ -187,8 +197,8 @@ impl Matcher<'_> {
                     .filter_map(|node| Some((node, copies[self.graph.position(node, &all)?])))
                     .collect();
                 self.plug(&transfer.links, first, |far| {
-                    let image = images.iter().find(|image| image.0 == far.node);
-                    image.map_or(far, |image| image.1.port(far.index))
+                    let image = images.iter().find(|&&(original, _)| original == far.node);
+                    image.map_or(far, |&(_, copy)| copy.port(far.index))
                 });
             }
         }
@@ -213,8 +223,10 @@ impl Matcher<'_> {
             header = self.graph.membrane(slots[HOME].port.node).header;
             header.rules = rule_table.union(self.registers.recorded.unwrap_or(header.rules), rules);
         }
-        header.rules =
-            (new.modules.iter()).fold(header.rules, |all, &set| rule_table.load(all, set));
+        header.rules = new
+            .modules
+            .iter()
+            .fold(header.rules, |all, &set| rule_table.load(all, set));
         let (mut node, parent) = (self.node(new.register), self.node(new.parent));
         if !new.is_kept {
             node = self.graph.add_membrane(parent, header);

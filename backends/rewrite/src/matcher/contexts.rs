@@ -8,11 +8,15 @@ use crate::symbols::{Datum, Functor};
 impl Matcher<'_> {
     /// The children of a membrane that the match leaves to its context.
     pub fn rest(&self, membrane: NodeId) -> impl Iterator<Item = NodeId> + '_ {
-        (self.graph.children(membrane)).filter(|&node| !self.graph[node].is_taken)
+        self.graph
+            .children(membrane)
+            .filter(|&node| !self.graph[node].is_taken)
     }
 
     fn is_in_rest(&self, node: NodeId, membrane: NodeId) -> bool {
-        (self.graph.child_towards(node, membrane)).is_some_and(|child| !self.graph[child].is_taken)
+        self.graph
+            .child_towards(node, membrane)
+            .is_some_and(|child| !self.graph[child].is_taken)
     }
 
     /// The ports in the rest of a membrane whose links lead out of it.
@@ -68,7 +72,9 @@ impl Matcher<'_> {
     }
 
     fn connected_part(&mut self, Ground { atoms, roots }: &mut Ground, membrane: NodeId) -> bool {
-        let (mut port, mut next, mut reached) = (roots[0], 0, 0);
+        let mut port = roots[0];
+        let mut next = 0;
+        let mut reached = 0;
         loop {
             let far = self.graph.far(port);
             if roots.contains(&far) {

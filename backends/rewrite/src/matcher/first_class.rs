@@ -26,10 +26,10 @@ impl Matcher<'_> {
             if let Some(known) = self.world.first_class.get(&key) {
                 return Some(known.clone());
             }
-            let compiled = (self
+            let compiled = self
                 .read_rule(atom, parts)
-                .ok_or("it is too deep".to_owned()))
-            .and_then(|rule| crate::compile::rule(self.world, &rule).map_err(|e| e.message));
+                .ok_or("it is too deep".to_owned())
+                .and_then(|rule| crate::compile::rule(self.world, &rule).map_err(|e| e.message));
             let fail = |fault| {
                 self.world
                     .give_up(format!("in a first-class rule: {fault}"))

@@ -16,7 +16,7 @@ impl Matcher<'_> {
             let bag = self.graph[pack].value as u32;
             self.graph.remove(pack);
             self.unpack(bag, membrane);
-            let made = self.world.layout.made.iter().map(|made| made.0);
+            let made = self.world.layout.made.iter().map(|&(node, _)| node);
             self.registers.woken.extend(made.chain([membrane]));
         }
     }
@@ -40,7 +40,9 @@ impl Matcher<'_> {
         let world = &mut *self.world;
         let contents = world.store.bags.get(bag);
         let mut header = self.graph.membrane(into).header;
-        header.rules = (world.rule_table).union(header.rules, header_of(contents.clone()).rules);
+        header.rules = world
+            .rule_table
+            .union(header.rules, header_of(contents.clone()).rules);
         self.graph.set_header(into, header);
         thaw(
             (&world.store, &world.symbols),

@@ -64,10 +64,8 @@ impl Matcher<'_> {
         if self.registers.slots.len() < rule.registers {
             self.registers.slots.resize(rule.registers, Slot::default());
         }
-        (
-            self.registers.slots[HOME].port.node,
-            self.registers.recorded,
-        ) = (home, None);
+        self.registers.slots[HOME].port.node = home;
+        self.registers.recorded = None;
         self.search(&rule.plan, found)
     }
 
@@ -255,7 +253,9 @@ impl Matcher<'_> {
             }
             Op::Exits(near, membrane) => {
                 let far = self.graph.far(self.near(near));
-                (self.graph.child_towards(far.node, self.node(membrane))).is_none()
+                self.graph
+                    .child_towards(far.node, self.node(membrane))
+                    .is_none()
             }
             Op::Context {
                 within,

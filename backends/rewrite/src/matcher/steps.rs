@@ -78,7 +78,7 @@ impl Matcher<'_> {
         }
         let data = self.first_class(membrane);
         let system = self.world.rule_table.list(self.world.system);
-        let others = data.iter().chain(system.iter().map(|entry| &entry.0));
+        let others = data.iter().chain(system.iter().map(|(rule, _)| rule));
         match self.try_rules(others.map(|rule| (rule, None)), membrane, visit) {
             Flow::Missed => flow,
             later => later,
@@ -124,7 +124,9 @@ impl Matcher<'_> {
     /// Marks the membranes that are not stable.
     pub fn find_active(&mut self) {
         self.steps(true, &mut |matcher, rule| {
-            (matcher.attempt(rule, |_| Flow::Counted)).unwrap_or(Flow::Missed)
+            matcher
+                .attempt(rule, |_| Flow::Counted)
+                .unwrap_or(Flow::Missed)
         });
     }
 }

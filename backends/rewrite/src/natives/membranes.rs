@@ -47,7 +47,8 @@ fn tagged(call: &mut Call, operation: fn(&mut Call, &str) -> Option<()>) -> Opti
 fn copy(call: &mut Call, tag: &str) -> Option<()> {
     let membrane = call.membrane(0)?;
     let tag = call.matcher.world.symbols.functor(tag, 3, false);
-    let (result, graph) = (call.atom.port(call.arity() - 1), &mut *call.matcher.graph);
+    let result = call.atom.port(call.arity() - 1);
+    let graph = &mut *call.matcher.graph;
     let all = graph.closure(&[membrane]);
     let (boundary, copies) = (graph.boundary(&all), graph.copy(&all, call.home));
     for port in boundary {
@@ -80,7 +81,9 @@ fn kill(call: &mut Call, tag: &str) -> Option<()> {
 
 /// A copy of what the result leads to, for each integer from the first to the last.
 fn range(call: &mut Call) -> Option<()> {
-    let (first, last, term) = (call.int(0)?, call.int(1)?, call.term(2)?);
+    let first = call.int(0)?;
+    let last = call.int(1)?;
+    let term = call.term(2)?;
     if last.saturating_sub(first).saturating_mul(term.len() as i64) > MAX_RANGE {
         let reason = format!("`integer.set` is limited to {MAX_RANGE} atoms");
         call.matcher.world.give_up(reason);

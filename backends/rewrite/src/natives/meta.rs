@@ -72,7 +72,7 @@ fn results(call: &mut Call, scope: Scope) -> Option<Vec<u32>> {
         .rule_table
         .list(matcher.graph.membrane(holder).header.rules);
     let data: Rules = matcher.first_class(holder);
-    let given = own.iter().map(|entry| &entry.0).chain(&data);
+    let given = own.iter().map(|(rule, _)| rule).chain(&data);
 
     let (world, mut bags) = (&mut *matcher.world, Vec::new());
     let mut scratch: Scratch = world.spare.pop().unwrap_or_default();

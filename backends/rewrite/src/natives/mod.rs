@@ -38,7 +38,9 @@ pub fn all() -> impl Iterator<Item = (&'static str, &'static str, usize, Native)
 }
 
 pub fn rule(symbols: &mut Symbols, name: &str, arity: usize, native: Native) -> Rule {
-    let (to, within, functor) = (HOME + 1, HOME, symbols.functor(name, arity, true));
+    let to = HOME + 1;
+    let within = HOME;
+    let functor = symbols.functor(name, arity, true);
     Rule {
         label: RuleLabel {
             name: name.to_owned(),

@@ -46,7 +46,8 @@ impl Call<'_, '_> {
     /// call.
     pub(super) fn term(&mut self, index: u32) -> Option<Vec<NodeId>> {
         let (own, mut ends) = (self.atom.port(index), vec![self.far(index)]);
-        let (graph, symbols) = (&mut *self.matcher.graph, &self.matcher.world.symbols);
+        let graph = &mut *self.matcher.graph;
+        let symbols = &self.matcher.world.symbols;
         let (mut tops, mut inside) = (Vec::new(), Vec::new());
         while let Some(end) = ends.pop() {
             let top = graph.child_towards(end.node, self.home)?;

@@ -78,7 +78,8 @@ impl<'a> GraphShare<'a> {
             let reason = "a cluster cannot share an atom whose name is made during the search";
             return Err(Limit::Unsupported(reason.into()));
         }
-        (self.scratch).load((&world.store, &world.symbols), Reader(&piece.bag()));
+        self.scratch
+            .load((&world.store, &world.symbols), Reader(&piece.bag()));
         Ok(PortableGraph::of(&self.scratch.graph, world))
     }
 

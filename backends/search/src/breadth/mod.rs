@@ -130,9 +130,9 @@ impl Breadth {
             context.monitor.poll()?;
             let round_start = self.round_start(context)?;
             let any = |has: fn(&RoundStart) -> bool| round_start.iter().any(has);
-            let is_second_visit = !any(|it| it.has_frontier);
-            if is_second_visit && !any(|it| it.has_revisited) {
-                if !any(|it| it.has_fresh) {
+            let is_second_visit = !any(|start| start.has_frontier);
+            if is_second_visit && !any(|start| start.has_revisited) {
+                if !any(|start| start.has_fresh) {
                     return self.finish(context).map(Some);
                 } else if self.max_depth == Some(self.statistics.depth) {
                     return Err(Limit::Depth);
@@ -145,16 +145,15 @@ impl Breadth {
                 self.take_from_shards(|shard| &mut shard.revisited, context.monitor)?
             } else {
                 let words = self.round_states * self.visited.layout.words;
-                (self.frontier).split_off(self.frontier.len().saturating_sub(words))
+                self.frontier
+                    .split_off(self.frontier.len().saturating_sub(words))
             };
             self.has_cycles |= is_second_visit;
             if is_second_visit && !self.statistics.partial_order {
                 continue;
             }
-            let (count, before) = (
-                round_start.iter().map(|it| it.batch).sum::<u64>(),
-                context.space.work,
-            );
+            let count = round_start.iter().map(|start| start.batch).sum::<u64>();
+            let before = context.space.work;
             if let Some(path) = self.round(context, states, is_second_visit)? {
                 return Ok(Some(Ending::Found(path)));
             }
@@ -191,13 +190,13 @@ impl Breadth {
             has_fresh: shards.iter().any(|shard| !shard.fresh.is_empty()),
             has_revisited: revisited > 0,
         })?;
-        if round_start.iter().any(|it| it.digest != digest) {
+        if round_start.iter().any(|start| start.digest != digest) {
             return Err(out_of_step());
         }
-        self.statistics.states = round_start.iter().map(|it| it.stored).sum();
+        self.statistics.states = round_start.iter().map(|start| start.stored).sum();
         context
             .team
-            .note_shares(round_start.iter().map(|it| it.stored));
+            .note_shares(round_start.iter().map(|start| start.stored));
         Ok(round_start)
     }
 

@@ -138,7 +138,7 @@ mod tests {
         let mut owners = Owners::new(&Layout::new(&[], 0), Team::ALONE);
         let mut random = fastrand::Rng::with_seed(0);
         // The same states twice, since a list must not lose those of the last one.
-        for length in [0, 1, 100, 100, 100_000] {
+        for length in [0, 1, 100, 100, 100_000_u64] {
             let all = Vec::from_iter((0..length).map(|_| random.u64(1..=length.div_ceil(4))));
             let mut kept = all.clone();
             owners.drop_most_repeats(&mut kept);

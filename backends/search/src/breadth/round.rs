@@ -42,13 +42,16 @@ impl Breadth {
         context: &Context<S>,
         states: &mut Vec<u64>,
     ) -> Result<(), Limit> {
-        let (slots, depth) = (context.space.components.slots(), self.statistics.depth + 1);
+        let slots = context.space.components.slots();
+        let depth = self.statistics.depth + 1;
         if self.visited.layout.fits(slots, depth) {
             return Ok(());
         }
         let wider = Layout::new(slots, depth);
-        (self.shortcuts, self.owners) = (Shortcuts::default(), Owners::new(&wider, context.team));
-        (self.visited).widen(wider, [&mut self.frontier, states], context.monitor)
+        self.shortcuts = Shortcuts::default();
+        self.owners = Owners::new(&wider, context.team);
+        self.visited
+            .widen(wider, [&mut self.frontier, states], context.monitor)
     }
 
     pub(super) fn round<S: TransitionSystem>(
@@ -102,7 +105,8 @@ impl Breadth {
         // Small searches, such as those after random runs, would spend more on shortcuts than they
         // save.
         if self.statistics.transitions > context.space.steps.leaf_count() as u64 {
-            (self.shortcuts).update(context.space, &self.reductions, &self.visited.layout);
+            self.shortcuts
+                .update(context.space, &self.reductions, &self.visited.layout);
         }
         let round = Round {
             shortcuts: &self.shortcuts,
@@ -116,7 +120,7 @@ impl Breadth {
         };
         let size = pending.len().div_ceil(self.threads.len()).max(1);
         let shares: Vec<&[u32]> = pending.chunks(size).collect();
-        (context.workers).map(
+        context.workers.map(
             &mut self.threads[..shares.len()],
             is_big,
             |index, thread| {
@@ -140,9 +144,10 @@ impl Breadth {
             note.final_states += tally.final_states;
             note.is_reduced |= tally.is_reduced;
             note.unsupported = note.unsupported.or(tally.unsupported);
-            note.finding =
-                (note.finding).or(tally.finding.map(|(index, what)| (packed(index), what)));
-            (note.misses).extend(
+            note.finding = note
+                .finding
+                .or(tally.finding.map(|(index, what)| (packed(index), what)));
+            note.misses.extend(
                 tally
                     .misses
                     .into_iter()

@@ -76,23 +76,26 @@ impl Breadth {
         context: &Context<S>,
     ) -> Result<Option<Stuck>, Limit> {
         let (slots, team) = (context.space.components.slot_count(), context.team);
-        let sizes = (self.visited.shards.iter()).map(|shard| shard.table.capacity() * slots);
+        let sizes = self
+            .visited
+            .shards
+            .iter()
+            .map(|shard| shard.table.capacity() * slots);
         context
             .monitor
             .may_allocate(sizes.clone().sum::<usize>() / 8)?;
         let shards = sizes.map(FixedBitSet::with_capacity).collect();
-        let (open, has_changed, state, expansion, stuck) = Default::default();
         let mut fixpoint = Fixpoint {
             breadth: self,
             context,
             cleared: Cleared { shards, slots },
             questions: vec![Vec::new(); team.count()],
             dependencies: (0..team.count()).map(|_| Vec::new()).collect(),
-            open,
-            has_changed,
-            state,
-            expansion,
-            stuck,
+            open: Default::default(),
+            has_changed: Default::default(),
+            state: Default::default(),
+            expansion: Default::default(),
+            stuck: Default::default(),
         };
         let levels = self.visited.by_depth(context.monitor)?;
         for depth in (0..=self.statistics.depth as usize).rev() {
@@ -139,8 +142,11 @@ impl<S: TransitionSystem> Fixpoint<'_, '_, '_, S> {
 
     /// Unpacks a state, and lists what may be stuck there.
     fn load(&mut self, address: Address) {
-        let (components, visited) = (&self.context.space.components, &self.breadth.visited);
-        (visited.layout).unpack(components.slots(), visited.get(address), &mut self.state);
+        let components = &self.context.space.components;
+        let visited = &self.breadth.visited;
+        visited
+            .layout
+            .unpack(components.slots(), visited.get(address), &mut self.state);
         self.stuck.clear();
         let busy = components.busy(&self.state);
         self.stuck
@@ -158,9 +164,12 @@ impl<S: TransitionSystem> Fixpoint<'_, '_, '_, S> {
         let space = &*self.context.space;
         let out = &mut self.expansion;
         let stuck = &mut self.stuck;
-        let (whole, mut misses) = (visited.get(source)[0] & REVISITED != 0, Vec::new());
+        let whole = visited.get(source)[0] & REVISITED != 0;
+        let mut misses = Vec::new();
         let expanded = "the search has taken these moves";
-        (reductions.select(space, &self.state, whole, out, &mut misses)).expect(expanded);
+        reductions
+            .select(space, &self.state, whole, out, &mut misses)
+            .expect(expanded);
         let moves = out.leaves.iter().flat_map(|&leaf| space.steps.moves(leaf));
         let moves: SmallVec<[_; 16]> = moves.collect();
         for &id in &moves {
@@ -171,9 +180,13 @@ impl<S: TransitionSystem> Fixpoint<'_, '_, '_, S> {
             if stuck.is_empty() {
                 return;
             }
-            (reductions.successor(space, &self.state, id, out, &mut misses)).expect(expanded);
+            reductions
+                .successor(space, &self.state, id, out, &mut misses)
+                .expect(expanded);
             let mut packed: SmallVec<[u64; 8]> = smallvec::smallvec![0; visited.layout.words];
-            (visited.layout).pack(&space.components, &out.next, 0, &mut packed);
+            visited
+                .layout
+                .pack(&space.components, &out.next, 0, &mut packed);
             let owner = owners.of(&packed);
             if owner == owners.own {
                 let next = visited.find(&packed).expect(expanded);
@@ -195,11 +208,13 @@ impl<S: TransitionSystem> Fixpoint<'_, '_, '_, S> {
         let (team, visited) = (self.context.team, &self.breadth.visited);
         let questions = self.questions.iter_mut().map(std::mem::take).collect();
         let (have_more, questions) = team.deliver(has_more, questions)?;
-        let (slots, width) = (self.cleared.slots, self.cleared.slots.div_ceil(8).max(1));
+        let slots = self.cleared.slots;
+        let width = self.cleared.slots.div_ceil(8).max(1);
         let answer = |load: &Vec<u8>| {
             let mut bits = Vec::new();
             for packed in read_states(load).chunks_exact(visited.layout.words) {
-                let (address, start) = (visited.find(packed).ok_or_else(out_of_step)?, bits.len());
+                let address = visited.find(packed).ok_or_else(out_of_step)?;
+                let start = bits.len();
                 bits.resize(start + width, 0);
                 for slot in (0..slots).filter(|&slot| self.cleared.has(address, Slot::new(slot))) {
                     bits[start + slot / 8] |= 1 << (slot % 8);

@@ -139,7 +139,9 @@ impl Table {
         fresh: &mut Vec<u64>,
         revisited: &mut Vec<u64>,
     ) {
-        let (words, header_mask, capacity) = (width.get(), self.header_mask, self.capacity);
+        let words = width.get();
+        let header_mask = self.header_mask;
+        let capacity = self.capacity;
         let entries: &mut [u64] = bytemuck::cast_slice_mut(&mut self.memory);
         let fresh_before = fresh.len();
         // Each pass asks for the memory that the next one needs, so none waits for it.

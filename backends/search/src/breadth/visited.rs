@@ -108,7 +108,7 @@ impl Visited {
                 let depth = self.layout.depth(packed) as usize;
                 levels.resize(levels.len().max(depth + 1), Vec::new());
                 let level: &mut Vec<(usize, Vec<u32>)> = &mut levels[depth];
-                match level.last_mut().filter(|last| last.0 == index) {
+                match level.last_mut().filter(|(shard, _)| *shard == index) {
                     Some((_, positions)) => positions.push(position as u32),
                     None => level.push((index, vec![position as u32])),
                 }
@@ -127,7 +127,10 @@ impl Levels {
         &self,
         depth: usize,
     ) -> impl Iterator<Item = impl Iterator<Item = Address> + Send> {
-        (self.0.get(depth).into_iter().flatten())
+        self.0
+            .get(depth)
+            .into_iter()
+            .flatten()
             .map(|(shard, positions)| positions.iter().map(|&at| (*shard, at as usize)))
     }
 }

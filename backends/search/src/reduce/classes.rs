@@ -40,15 +40,16 @@ impl Classes {
         let (components, slots) = (&space.components, space.components.slot_count());
         let mut acts = vec![false; slots];
         // Per slot: the first slot that linked to it, and whether another has.
-        let mut holders = vec![(None, false); slots];
+        let mut first_holders = vec![None; slots];
+        let mut is_shared = vec![false; slots];
         for (_, info) in components.facts() {
             acts[info.slot.index()] |= info.is_active;
             for link in &info.links {
-                let (first, is_shared) = &mut holders[link.slot.index()];
-                *is_shared |= *first.get_or_insert(info.slot) != info.slot;
+                let first = *first_holders[link.slot.index()].get_or_insert(info.slot);
+                is_shared[link.slot.index()] |= first != info.slot;
             }
         }
-        let is_helper = |link: &Link| !holders[link.slot.index()].1;
+        let is_helper = |link: &Link| !is_shared[link.slot.index()];
         let mut partition = Partition((0..slots).collect());
         let (mut actors, mut idle) = (HashMap::new(), HashMap::<u32, Vec<Slot>>::new());
         for (fact, info) in components.facts() {

@@ -56,7 +56,7 @@ impl Diamonds {
             let needs: SmallVec<[Fact; 4]> = about
                 .reads
                 .iter()
-                .map(|read| read.1)
+                .map(|&(_, fact)| fact)
                 .chain(vacancies)
                 .collect();
             let is_replaced = |need: &Fact| {
@@ -209,7 +209,7 @@ fn in_a_row<S: TransitionSystem>(
             overlay
                 .iter()
                 .copied()
-                .filter(|write| written(steps.writes(then), write.0).is_none()),
+                .filter(|&(slot, _)| written(steps.writes(then), slot).is_none()),
         );
         changes.sort_unstable();
         let both = [first, then]

@@ -27,7 +27,7 @@ pub(super) fn longest_run<S: TransitionSystem>(
         steps
             .writes(id)
             .iter()
-            .find(|write| write.0 == about.actor)?;
+            .find(|&&(slot, _)| slot == about.actor)?;
         for &(slot, new) in steps.writes(id) {
             let old = about.read(slot).unwrap_or(components.empty(slot));
             edges.insert((old.index(), new.index(), usize::from(slot == about.actor)));

@@ -54,13 +54,14 @@ impl<'s, S: TransitionSystem> Learner<'s, S> {
             Reduce::Never => Reductions::default(),
             Reduce::WhenItPays => basic,
             Reduce::Always => {
-                let (mut state, mut random) = (space.initial.clone(), fastrand::Rng::with_seed(0));
+                let mut state = space.initial.clone();
+                let mut random = fastrand::Rng::with_seed(0);
                 for _ in 0..UPFRONT_STEPS {
                     let all =
                         basic.filled_successors(space, &mut state, true, &mut Expansion::default());
                     state = random
                         .choice(all)
-                        .and_then(|next| next.1)
+                        .and_then(|(_, next)| next)
                         .unwrap_or(space.initial.clone());
                 }
                 let all = Reductions {

@@ -69,11 +69,9 @@ pub(super) type Overlay<'a> = &'a [(Slot, Fact)];
 
 impl<'s, S: TransitionSystem> Pairs<'s, S> {
     pub fn new(system: &'s S) -> Result<Self, TooLarge> {
-        let space = Space::new(system);
-        let (rows, enabled) = Default::default();
         let mut pairs = Pairs {
-            space,
-            rows,
+            space: Space::new(system),
+            rows: Vec::new(),
             width: 0,
             cursor: 0,
             has_changed: false,
@@ -81,7 +79,7 @@ impl<'s, S: TransitionSystem> Pairs<'s, S> {
             sizes: (0, 0),
             stepwise: None,
             horizon: 0,
-            enabled,
+            enabled: Vec::new(),
         };
         pairs.widen()?;
         pairs.rows.iter_mut().for_each(Facts::clear);
@@ -128,12 +126,12 @@ impl<'s, S: TransitionSystem> Pairs<'s, S> {
 
     /// Returns whether all states are covered, and starts the next pass if not.
     fn end_pass(&mut self) -> Result<bool, TooLarge> {
-        let now = (self.space.components.slot_count(), self.rows.len());
-        let (slots, facts) = std::mem::replace(&mut self.sizes, now);
+        let (slots, facts) = (self.space.components.slot_count(), self.rows.len());
+        let (earlier_slots, earlier_facts) = std::mem::replace(&mut self.sizes, (slots, facts));
         if let Some(cases) = self.stepwise.as_mut().map(std::mem::take) {
             // Cases that were made before a slot was do not know it to be empty: make them again.
-            self.has_changed |= slots != now.0;
-            if slots == now.0 {
+            self.has_changed |= slots != earlier_slots;
+            if slots == earlier_slots {
                 if self.passes >= self.horizon {
                     self.horizon = longest_run(&self.space, &self.enabled).unwrap_or(usize::MAX);
                     if self.passes >= self.horizon {
@@ -147,7 +145,7 @@ impl<'s, S: TransitionSystem> Pairs<'s, S> {
             }
         } else {
             self.passes += 1;
-            let keeps_growing = self.passes == MAX_GROWING_PASSES && facts != now.1;
+            let keeps_growing = self.passes == MAX_GROWING_PASSES && facts != earlier_facts;
             if keeps_growing && longest_run(&self.space, &self.enabled).is_some() {
                 let work = self.space.work;
                 *self = Pairs {
@@ -341,7 +339,7 @@ impl<'s, S: TransitionSystem> Pairs<'s, S> {
                         .index(),
                 );
             }
-            after.extend(steps.writes(id).iter().map(|write| write.1.index()));
+            after.extend(steps.writes(id).iter().map(|&(_, fact)| fact.index()));
             for &(_, new) in steps.writes(id) {
                 self.space.work += 4 + self.width as u64 / 512;
                 if after.is_subset(&self.rows[new.index()]) {
@@ -362,8 +360,8 @@ impl<'s, S: TransitionSystem> Pairs<'s, S> {
 pub(super) fn written(overlay: Overlay, slot: Slot) -> Option<Fact> {
     overlay
         .iter()
-        .find(|write| write.0 == slot)
-        .map(|write| write.1)
+        .find(|&&(written, _)| written == slot)
+        .map(|&(_, fact)| fact)
 }
 
 /// Answers each question with the first fact that is still possible.

@@ -47,7 +47,7 @@ pub(super) fn narrow<S: TransitionSystem>(
         };
         let reads = space.steps.about_leaf(leaf).reads.iter();
         if reads
-            .filter(|read| std::mem::replace(&mut was_read[read.0.index()], true))
+            .filter(|&&(slot, _)| std::mem::replace(&mut was_read[slot.index()], true))
             .count()
             > 0
         {
@@ -96,8 +96,14 @@ impl Scratch {
             self.pending.extend(&self.holders[slot.index()]);
             if let Some(leaf) = self.actors[slot.index()] {
                 self.set.push(leaf);
-                self.pending
-                    .extend(space.steps.about_leaf(leaf).reads.iter().map(|read| read.0));
+                self.pending.extend(
+                    space
+                        .steps
+                        .about_leaf(leaf)
+                        .reads
+                        .iter()
+                        .map(|&(slot, _)| slot),
+                );
             }
         }
     }

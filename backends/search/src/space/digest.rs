@@ -32,7 +32,8 @@ impl<S: TransitionSystem> Space<'_, S> {
             let (reads, result) = (&steps.leaf_of(id).reads, steps[id].result as u8);
             digest.hash = hasher.hash_one((digest.hash, reads, result, steps.writes(id)));
         }
-        (digest.facts, digest.moves) = (components.fact_count(), steps.move_count());
+        digest.facts = components.fact_count();
+        digest.moves = steps.move_count();
         hasher.hash_one((digest.hash, steps.leaf_count(), self.work))
     }
 }

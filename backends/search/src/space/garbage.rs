@@ -156,7 +156,10 @@ impl<S: TransitionSystem> Space<'_, S> {
 
     fn without_dead_ports(&self, state: &[Fact], marks: &Marks, fact: Fact) -> Result<Fact, Miss> {
         let slot = self.components[fact].slot;
-        let live = state.iter().zip(&marks.slots).filter(|(_, mark)| mark.0);
+        let live = state
+            .iter()
+            .zip(&marks.slots)
+            .filter(|&(_, &(is_live, _))| is_live);
         let links = live.flat_map(|(&holder, _)| &self.components[holder].links);
         let mut ports: Vec<u32> = links
             .filter(|link| link.slot == slot)
@@ -171,10 +174,14 @@ impl<S: TransitionSystem> Space<'_, S> {
         {
             return Ok(fact);
         }
+
         let key = (fact, ports);
-        self.collected
-            .get(&key)
-            .copied()
-            .ok_or(Miss::Collect(key.0, key.1))
+        match self.collected.get(&key) {
+            Some(&collected) => Ok(collected),
+            None => {
+                let (fact, ports) = key;
+                Err(Miss::Collect(fact, ports))
+            }
+        }
     }
 }

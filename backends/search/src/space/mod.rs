@@ -178,7 +178,8 @@ impl<'s, S: TransitionSystem> Space<'s, S> {
                 self.install(self.compute_in(&state, actor), self.components.slot_count());
             }
             Miss::Collect(fact, ports) => {
-                let (slot, links) = (self.components[fact].slot, &self.components[fact].links);
+                let slot = self.components[fact].slot;
+                let links = &self.components[fact].links;
                 let body = self.components.body(fact);
                 let smaller = body.and_then(|body| self.system.collect(body, links, &ports));
                 let smaller = smaller.map(|new| self.components.intern(self.system, slot, new));

@@ -71,8 +71,8 @@ impl LeafDetail {
     pub fn read(&self, slot: Slot) -> Option<Fact> {
         self.reads
             .iter()
-            .find(|read| read.0 == slot)
-            .map(|read| read.1)
+            .find(|&&(read, _)| read == slot)
+            .map(|&(_, fact)| fact)
     }
 }
 
@@ -243,7 +243,7 @@ impl<S: TransitionSystem> Steps<S> {
         let bits = record
             .reads
             .iter()
-            .filter_map(|read| 1_u64.checked_shl(read.0.as_u32()));
+            .filter_map(|&(slot, _)| 1_u64.checked_shl(slot.as_u32()));
         let read_bits = bits.fold(0, |all, bit| all | bit);
         self.leaves.push(Leaf {
             moves: first..self.steps.len() as u32,
@@ -288,8 +288,8 @@ impl<S: TransitionSystem> Steps<S> {
             let read = record
                 .reads
                 .iter()
-                .find(|read| read.0 == slot)
-                .map(|read| read.1);
+                .find(|&&(read, _)| read == slot)
+                .map(|&(_, fact)| fact);
             assert!(
                 read.is_some() || record.allocated.contains(&slot),
                 "{slot} was not read"
@@ -301,8 +301,8 @@ impl<S: TransitionSystem> Steps<S> {
         let start = self.writes.len() as u32;
         self.writes
             .extend(changes.iter().map(|&(_, new)| (components[new].slot, new)));
-        let counts_before = components.counts(changes.iter().map(|change| change.0));
-        let counts_after = components.counts(changes.iter().map(|change| change.1));
+        let counts_before = components.counts(changes.iter().map(|&(before, _)| before));
+        let counts_after = components.counts(changes.iter().map(|&(_, after)| after));
         self.steps.push(Step {
             writes: start..self.writes.len() as u32,
             result,

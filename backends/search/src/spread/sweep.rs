@@ -132,8 +132,8 @@ impl Sweep<'_> {
             }
             pending.end = self.stored;
             let shares = self.team.gather((self.stored, pending.is_empty()))?;
-            statistics.states = shares.iter().map(|share| u64::from(share.0)).sum();
-            if shares.iter().all(|share| share.1) {
+            statistics.states = shares.iter().map(|&(stored, _)| u64::from(stored)).sum();
+            if shares.iter().all(|&(_, is_done)| is_done) {
                 return Ok(unsupported.map_or(Ok(None), Err));
             } else if max_depth == Some(statistics.depth) {
                 return Err(Limit::Depth);
@@ -146,7 +146,8 @@ impl Sweep<'_> {
         let mut note = RoundReport::default();
         for state in pending.by_ref().take(ROUND_STATES as usize) {
             self.monitor.poll()?;
-            (self.post.source, self.post.count) = (self.parents.is_some().then_some(state), 0);
+            self.post.source = self.parents.is_some().then_some(state);
+            self.post.count = 0;
             match self.share.expand(state, &mut self.post, self.monitor) {
                 Ok(is_sought) => {
                     note.found = (is_sought && self.parents.is_some()).then_some(state);
@@ -163,7 +164,8 @@ impl Sweep<'_> {
                 break;
             }
         }
-        (note.stored, note.has_more) = (self.stored.into(), pending.start < pending.end);
+        note.stored = self.stored.into();
+        note.has_more = pending.start < pending.end;
         Ok(note)
     }
 

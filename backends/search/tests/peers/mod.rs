@@ -55,8 +55,11 @@ pub fn check<S: TransitionSystem>(
         inboxes[to].push(receiver);
         sender
     };
-    let outboxes =
-        Vec::from_iter((systems.iter()).map(|_| (0..systems.len()).map(&mut connect).collect()));
+    let outboxes = Vec::from_iter(
+        systems
+            .iter()
+            .map(|_| (0..systems.len()).map(&mut connect).collect()),
+    );
     std::thread::scope(|threads| {
         let start = |(index, (to, from))| {
             let member = Member {
@@ -70,6 +73,9 @@ pub fn check<S: TransitionSystem>(
             })
         };
         let running = Vec::from_iter(outboxes.into_iter().zip(inboxes).enumerate().map(start));
-        running.into_iter().map(|it| it.join().unwrap()).collect()
+        running
+            .into_iter()
+            .map(|thread| thread.join().unwrap())
+            .collect()
     })
 }

@@ -21,13 +21,21 @@ const FAR: u32 = 1 << 16;
 
 impl Flow {
     pub fn of(program: &Program) -> Flow {
-        let steps = || (program.letters.values()).map(|letter| (letter.source, letter.target));
+        let steps = || {
+            program
+                .letters
+                .values()
+                .map(|letter| (letter.source, letter.target))
+        };
         let components = components(program.places.len(), steps());
         let mut in_loops = EntitySet::new();
-        let cycles = steps().filter(|step| components[step.0] == components[step.1]);
-        in_loops.extend(cycles.map(|step| step.0));
+        let cycles = steps().filter(|&(source, target)| components[source] == components[target]);
+        in_loops.extend(cycles.map(|(source, _)| source));
         let heads = loop_heads(program.entries.values().copied(), |place| {
-            (program.places[place].letters.iter()).map(|&letter| program.letters[letter].target)
+            program.places[place]
+                .letters
+                .iter()
+                .map(|&letter| program.letters[letter].target)
         });
         let mut flow = Flow {
             components,
@@ -36,11 +44,20 @@ impl Flow {
             distances: SecondaryMap::with_default(FAR),
             live: SecondaryMap::new(),
         };
-        for (id, _) in program.places.iter().filter(|it| it.1.letters.is_empty()) {
+        for (id, _) in program
+            .places
+            .iter()
+            .filter(|(_, place)| place.letters.is_empty())
+        {
             flow.distances[id] = 0;
         }
         let terms = &program.model.terms;
-        let reads = Vec::from_iter(program.letters.values().map(|it| it.command.reads(terms)));
+        let reads = Vec::from_iter(
+            program
+                .letters
+                .values()
+                .map(|letter| letter.command.reads(terms)),
+        );
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for (letter, reads) in program.letters.values().zip(&reads).rev() {

@@ -18,10 +18,13 @@ fn respects(model: &Model, edge: &Edge, flag: Symbol, ends: &[LocationId]) -> bo
         (edge.source == model.start()).then_some(Term::FALSE)
     };
     let (terms, command) = (&model.terms, &edge.command);
-    let tests = command.guard.iter().filter(|&&it| it != terms.var(flag));
+    let tests = command
+        .guard
+        .iter()
+        .filter(|&&test| test != terms.var(flag));
     let values = command.updates.iter().chain(edge.arguments());
     (command.assigned(flag) == expected || model.locations[edge.target].error.is_some())
-        && !(tests.chain(values.map(|it| &it.1))).any(|&term| terms.mentions(term, flag))
+        && !(tests.chain(values.map(|(_, value)| value))).any(|&term| terms.mentions(term, flag))
 }
 
 impl Joins {
@@ -41,7 +44,10 @@ impl Joins {
                 let ends = Vec::from_iter(last_edges.iter().filter(sets).map(|edge| edge.target));
                 let is_flag = !ends.is_empty()
                     && model.templates[slot.template].is_unique
-                    && (model.edges.values()).all(|edge| respects(model, edge, flag, &ends));
+                    && model
+                        .edges
+                        .values()
+                        .all(|edge| respects(model, edge, flag, &ends));
                 is_flag.then_some((flag, ends))
             });
             if let Some((flag, ends)) = found {
@@ -62,7 +68,9 @@ impl Joins {
         let awaits = command.guard.iter().filter_map(|&part| awaited(part));
         let awaits = awaits.collect();
         command.guard.retain(|&part| awaited(part).is_none());
-        (command.updates).retain(|update| !self.flags.contains_key(&update.0));
+        command
+            .updates
+            .retain(|(symbol, _)| !self.flags.contains_key(symbol));
         awaits
     }
 }

@@ -96,7 +96,10 @@ pub struct Program<'m> {
 }
 
 fn template_of(slots: &[Slot], thread: ThreadId) -> TemplateId {
-    (thread.index().checked_sub(1)).map_or(Model::MAIN, |slot| slots[slot].template)
+    thread
+        .index()
+        .checked_sub(1)
+        .map_or(Model::MAIN, |slot| slots[slot].template)
 }
 
 /// The slots, and one for each unique template that their threads can start and that has none.
@@ -126,7 +129,9 @@ impl<'m> Program<'m> {
         let mut slots = completed(model, Vec::new());
         for slot in instances {
             let template = model.templates.get(slot.template);
-            if slot.parent.index() > slots.len() || template.is_none_or(|it| it.is_unique) {
+            if slot.parent.index() > slots.len()
+                || template.is_none_or(|template| template.is_unique)
+            {
                 return Err("a thread has no parent or no template".to_owned());
             }
             slots.push(slot);
@@ -205,8 +210,15 @@ impl<'m> Program<'m> {
             None => return vec![(Effect::None, None)],
             Some(spawn) => spawn.template,
         };
-        let (wanted, mut effects, mut last) = (Slot { parent, template }, Vec::new(), None);
-        for (index, _) in self.slots.iter().enumerate().filter(|s| *s.1 == wanted) {
+        let wanted = Slot { parent, template };
+        let mut effects = Vec::new();
+        let mut last = None;
+        for (index, _) in self
+            .slots
+            .iter()
+            .enumerate()
+            .filter(|&(_, slot)| *slot == wanted)
+        {
             let child = ThreadId::new(index + 1);
             effects.push((Effect::Starts(child), last.replace(child)));
         }
@@ -241,9 +253,12 @@ impl<'m> Program<'m> {
 
     /// The letters that can be taken once the main thread is no longer alone.
     pub fn concurrent_letters(&self) -> impl Iterator<Item = &Letter> {
-        let spawns = self.letters.values().filter(|it| it.effect != Effect::None);
+        let spawns = self
+            .letters
+            .values()
+            .filter(|letter| letter.effect != Effect::None);
         let starts = spawns
-            .map(|it| it.target)
+            .map(|letter| letter.target)
             .chain(self.entries.values().skip(1).copied());
         let (mut reached, mut pending) = (EntitySet::new(), Vec::from_iter(starts));
         while let Some(place) = pending.pop() {
@@ -252,7 +267,9 @@ impl<'m> Program<'m> {
                 pending.extend(letters.map(|&letter| self.letters[letter].target));
             }
         }
-        (self.letters.values()).filter(move |letter| reached.contains(letter.source))
+        self.letters
+            .values()
+            .filter(move |letter| reached.contains(letter.source))
     }
 
     pub fn start(&self) -> Control {
@@ -262,7 +279,9 @@ impl<'m> Program<'m> {
     }
 
     pub fn has_ended(&self, control: &Control, thread: ThreadId) -> bool {
-        (control.place(thread)).is_some_and(|place| self.places[place].has_ended)
+        control
+            .place(thread)
+            .is_some_and(|place| self.places[place].has_ended)
     }
 
     /// The letters that the control state lets the thread at this place take.
@@ -271,7 +290,10 @@ impl<'m> Program<'m> {
         letters.filter(move |&letter| {
             let letter = &self.letters[letter];
             let has_started = |thread| control.place(thread).is_some();
-            (letter.awaits.iter()).all(|&thread| self.has_ended(control, thread))
+            letter
+                .awaits
+                .iter()
+                .all(|&thread| self.has_ended(control, thread))
                 && letter.follows.is_none_or(has_started)
                 && !matches!(letter.effect, Effect::Starts(child) if has_started(child))
         })

@@ -19,7 +19,11 @@ pub fn at_heads(
     let pre = refutation.preconditions(terms);
     let post = refutation.postconditions(terms);
     let history = history(terms, loops);
-    let tests = loops.commands.iter().rev().flat_map(|it| it.guard.clone());
+    let tests = loops
+        .commands
+        .iter()
+        .rev()
+        .flat_map(|command| command.guard.clone());
     let tests = IndexSet::<Term>::from_iter(tests.flat_map(|test| literals(terms, test)));
     let guesses = |(id, head): (usize, &Head)| {
         let fits = |limit| {
@@ -29,57 +33,65 @@ pub fn at_heads(
                     && terms
                         .symbols(formula)
                         .iter()
-                        .all(|it| head.live.contains(it))
+                        .all(|symbol| head.live.contains(symbol))
             }
         };
-        let leaving = loops.stretches.iter().filter(|it| it.from == Some(id));
-        let ahead = leaving.clone().flat_map(|it| it.command.guard.clone());
+        let leaving = loops
+            .stretches
+            .iter()
+            .filter(|stretch| stretch.from == Some(id));
+        let ahead = leaving
+            .clone()
+            .flat_map(|stretch| stretch.command.guard.clone());
         let past = head
             .visits
             .iter()
             .take(2)
             .flat_map(|&at| [post[at], history[at]]);
-        let past = Vec::from_iter(past.flat_map(|it| terms.conjuncts(it)));
+        let past = Vec::from_iter(past.flat_map(|formula| terms.conjuncts(formula)));
         let mut conditions = Vec::from_iter(head.visits.iter().rev().take(3).map(|&at| pre[at]));
-        let exits = leaving.clone().filter(|it| it.to.is_none());
-        conditions.extend(exits.map(|it| terms.not(terms.and(it.command.guard.iter().copied()))));
-        conditions.retain(|&it| terms.size(it) <= MAX_CONDITION);
+        let exits = leaving.clone().filter(|exit| exit.to.is_none());
+        conditions
+            .extend(exits.map(|exit| terms.not(terms.and(exit.command.guard.iter().copied()))));
+        conditions.retain(|&condition| terms.size(condition) <= MAX_CONDITION);
 
         let mut simple = Vec::from_iter(tests.iter().copied());
         simple.extend(
             ahead
                 .chain(conditions.clone())
-                .flat_map(|it| literals(terms, it)),
+                .flat_map(|formula| literals(terms, formula)),
         );
         for &symbol in head.live.intersection(&head.changing) {
             let var = terms.var(symbol);
             if terms.sort(var) == Sort::Int {
                 simple.extend(neighbours(terms, terms.eq(var, Term::ZERO)));
-                let values = leaving.clone().filter_map(|it| it.command.assigned(symbol));
+                let values = leaving
+                    .clone()
+                    .filter_map(|stretch| stretch.command.assigned(symbol));
                 let strides = values.filter_map(|value| terms.stride(symbol, value));
-                let rests = strides.map(|it| terms.modulo(var, terms.int(it.abs().max(1))));
+                let rests = strides.map(|stride| terms.modulo(var, terms.int(stride.abs().max(1))));
                 simple.extend(rests.map(|rest| terms.eq(rest, Term::ZERO)));
             }
         }
         let mut rest = Vec::from_iter(
             conditions
                 .iter()
-                .flat_map(|&it| weakenings(terms, head, it)),
+                .flat_map(|&condition| weakenings(terms, head, condition)),
         );
         rest.extend(
             past.iter()
-                .flat_map(|&it| neighbours(terms, it))
+                .flat_map(|&formula| neighbours(terms, formula))
                 .chain(past.clone()),
         );
         let equations = known
             .iter()
-            .filter(|&&it| terms.operands(it, Operator::Equals).is_some());
-        rest.extend(equations.flat_map(|&it| neighbours(terms, it)));
+            .filter(|&&formula| terms.operands(formula, Operator::Equals).is_some());
+        rest.extend(equations.flat_map(|&equation| neighbours(terms, equation)));
         let counters = head
             .live
             .intersection(&head.changing)
-            .map(|&it| terms.var(it));
-        let counters = counters.filter(|&it| terms.sort(it) == Sort::Int);
+            .map(|&symbol| terms.var(symbol));
+        let counters = counters.filter(|&counter| terms.sort(counter) == Sort::Int);
         rest.extend(
             counters
                 .clone()
@@ -138,8 +150,10 @@ fn literals(terms: &Terms, formula: Term) -> Vec<Term> {
 fn neighbours(terms: &Terms, literal: Term) -> Vec<Term> {
     let at_most = |difference, limit| terms.le(difference, terms.int(limit));
     match terms.as_comparison(terms.split_sign(literal).0) {
-        Some((Operator::Equals, it)) => vec![at_most(it, 0), terms.not(at_most(it, -1))],
-        Some((_, it)) => vec![at_most(it, 1), terms.not(at_most(it, -1))],
+        Some((Operator::Equals, difference)) => {
+            vec![at_most(difference, 0), terms.not(at_most(difference, -1))]
+        }
+        Some((_, difference)) => vec![at_most(difference, 1), terms.not(at_most(difference, -1))],
         None => Vec::new(),
     }
 }
@@ -147,21 +161,26 @@ fn neighbours(terms: &Terms, literal: Term) -> Vec<Term> {
 /// A condition that keeps the trace from ending, and forms of it that a loop disturbs less.
 fn weakenings(terms: &Terms, head: &Head, condition: Term) -> Vec<Term> {
     let danger = terms.conjuncts(terms.not(condition));
-    let steady = (head.changing.iter()).fold(danger.clone(), |rest, &it| terms.project(&rest, it));
-    let is_steady = |&it: &Term| {
+    let steady = head
+        .changing
+        .iter()
+        .fold(danger.clone(), |rest, &symbol| terms.project(&rest, symbol));
+    let is_steady = |&conjunct: &Term| {
         !head
             .changing
             .iter()
-            .any(|&symbol| terms.mentions(it, symbol))
+            .any(|&symbol| terms.mentions(conjunct, symbol))
     };
     let mut all = vec![steady, danger.iter().copied().filter(is_steady).collect()];
     for &symbol in head
         .changing
         .iter()
-        .filter(|&&it| terms.mentions(condition, it))
+        .filter(|&&symbol| terms.mentions(condition, symbol))
     {
         all.push(terms.project(&danger, symbol));
     }
     all.push(danger);
-    all.into_iter().map(|it| terms.not(terms.and(it))).collect()
+    all.into_iter()
+        .map(|conjuncts| terms.not(terms.and(conjuncts)))
+        .collect()
 }

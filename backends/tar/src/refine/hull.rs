@@ -17,9 +17,12 @@ fn cancel(row: &[i128], pivot: &[i128], values: [i128; 2]) -> Option<Vec<i128>> 
         (sum.unsigned_abs() < 1 << 100).then_some(sum)
     };
     let mut row: Vec<i128> = row.iter().zip(pivot).map(combine).collect::<Option<_>>()?;
-    let divisor = row.iter().fold(0, |all: i128, it| all.gcd(it)).max(1);
-    for it in row.iter_mut() {
-        *it /= divisor;
+    let divisor = row
+        .iter()
+        .fold(0, |all: i128, coefficient| all.gcd(coefficient))
+        .max(1);
+    for coefficient in row.iter_mut() {
+        *coefficient /= divisor;
     }
     Some(row)
 }
@@ -42,7 +45,10 @@ impl Hull {
         let rows = std::mem::take(&mut self.0).into_iter();
         let mut rows = Vec::from_iter(rows.filter_map(|row| Some((residue(&row)?, row))));
         // Only the last row that fails can go without disturbing the form.
-        let pivot = (rows.iter().rposition(|row| row.0 != 0)).map(|last| rows.remove(last));
+        let pivot = rows
+            .iter()
+            .rposition(|&(slack, _)| slack != 0)
+            .map(|last| rows.remove(last));
         self.0
             .extend(rows.into_iter().filter_map(|(own, row)| match &pivot {
                 Some((other, pivot)) if own != 0 => cancel(&row, pivot, [own, *other]),
@@ -51,8 +57,9 @@ impl Hull {
     }
 
     pub fn drop_steep_equations(&mut self) {
-        let is_gentle = |it: &i128| it.abs() <= MAX_COEFFICIENT;
-        (self.0).retain(|row| row[..row.len() - 1].iter().all(is_gentle));
+        let is_gentle = |coefficient: &i128| coefficient.abs() <= MAX_COEFFICIENT;
+        self.0
+            .retain(|row| row[..row.len() - 1].iter().all(is_gentle));
     }
 }
 
@@ -80,7 +87,7 @@ mod tests {
             }
             let rows = cube(2).flat_map(|[a, b, c]| range(4).map(move |d| [a, b, c, d]));
             let rows =
-                Vec::from_iter(rows.filter(|row| points.iter().all(|it| satisfies(row, it))));
+                Vec::from_iter(rows.filter(|row| points.iter().all(|point| satisfies(row, point))));
             for point in cube(2) {
                 assert_eq!(
                     hull.0.iter().all(|row| satisfies(row, &point)),

@@ -48,11 +48,11 @@ impl Invariant {
         let premise = terms.and(command.guard.iter().copied().chain([before]));
         let mut scope = solver.scope(&[premise])?;
         let watched = self.guesses.iter().flatten().chain(&self.axes);
-        let leaves = scope.leaves(&Vec::from_iter(watched.map(|&it| after(it))));
+        let leaves = scope.leaves(&Vec::from_iter(watched.map(|&term| after(term))));
         let mut has_changed = false;
         loop {
             let old = self.conjuncts(terms);
-            scope.assert(terms.not(terms.and(old.iter().map(|&it| after(it)))));
+            scope.assert(terms.not(terms.and(old.iter().map(|&term| after(term)))));
             if !scope.check()? {
                 break;
             }
@@ -64,7 +64,7 @@ impl Invariant {
             let point: Vec<i128> = self
                 .axes
                 .iter()
-                .map(|&it| value(it))
+                .map(|&axis| value(axis))
                 .collect::<Result<_, _>>()?;
             self.hull
                 .get_or_insert_with(|| Hull::of_point(&point))
@@ -105,13 +105,18 @@ pub fn find(
         }
     }));
     let mut is_stale = vec![true; loops.stretches.len()];
-    while let Some(next) = is_stale.iter().position(|&it| it) {
+    while let Some(next) = is_stale.iter().position(|&is_stale| is_stale) {
         is_stale[next] = false;
         let stretch = &loops.stretches[next];
-        let before = (stretch.from).map_or(Term::TRUE, |it| terms.and(all[it].conjuncts(terms)));
+        let before = stretch
+            .from
+            .map_or(Term::TRUE, |from| terms.and(all[from].conjuncts(terms)));
         match stretch.to {
             Some(to) if all[to].absorb(solver, before, stretch)? => {
-                let leaving = loops.stretches.iter().map(|it| it.from == Some(to));
+                let leaving = loops
+                    .stretches
+                    .iter()
+                    .map(|stretch| stretch.from == Some(to));
                 for (stale, leaves) in is_stale.iter_mut().zip(leaving) {
                     *stale |= leaves;
                 }
@@ -125,7 +130,7 @@ pub fn find(
             }
         }
     }
-    let all = Vec::from_iter(all.iter().map(|it| it.conjuncts(terms)));
+    let all = Vec::from_iter(all.iter().map(|invariant| invariant.conjuncts(terms)));
     needed(solver, loops, &all)
 }
 
@@ -139,7 +144,7 @@ fn needed(
     let mut needed = vec![Vec::new(); all.len()];
     let mut pending = vec![(None, Term::FALSE)];
     while let Some((head, goal)) = pending.pop() {
-        for stretch in loops.stretches.iter().filter(|it| it.to == head) {
+        for stretch in loops.stretches.iter().filter(|stretch| stretch.to == head) {
             let Some(from) = stretch.from else { continue };
             let mut failure = stretch.command.guard.clone();
             failure.push(terms.not(stretch.command.after(terms, goal)));
@@ -147,14 +152,16 @@ fn needed(
             let optional = Vec::from_iter(
                 all[from]
                     .iter()
-                    .filter(|it| !needed[from].contains(*it))
+                    .filter(|conjunct| !needed[from].contains(*conjunct))
                     .copied(),
             );
             let Some(core) = solver.scope(&[terms.and(failure)])?.core(&optional)? else {
                 return Ok(None);
             };
             let more = Vec::from_iter(core.into_iter().map(|position| optional[position]));
-            pending.extend((!more.is_empty()).then(|| (Some(from), terms.and(more.clone()))));
+            if !more.is_empty() {
+                pending.push((Some(from), terms.and(more.clone())));
+            }
             needed[from].extend(more);
         }
     }

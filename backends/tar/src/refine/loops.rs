@@ -41,11 +41,11 @@ impl Head {
 fn compose(terms: &Terms, commands: &[Command]) -> Command {
     let steps = commands.iter().zip(0..);
     steps.fold(Command::default(), |all, (next, step)| {
-        let own = |it| {
-            if next.inputs.contains(&it) {
-                terms.copy(it, step)
+        let own = |symbol| {
+            if next.inputs.contains(&symbol) {
+                terms.copy(symbol, step)
             } else {
-                it
+                symbol
             }
         };
         all.then(terms, &next.renamed(terms, own))
@@ -68,8 +68,10 @@ impl<'c> Loops<'c> {
             stretches: Vec::new(),
         };
         let visits = states.iter().enumerate();
-        let visits = visits.filter_map(|(at, it)| Some((at, Some(heads.get_index_of(it)?))));
-        let (mut start, mut from, mut seen) = (0, None, Set::default());
+        let visits = visits.filter_map(|(at, state)| Some((at, Some(heads.get_index_of(state)?))));
+        let mut start = 0;
+        let mut from = None;
+        let mut seen = Set::default();
         for (end, to) in visits.chain([(commands.len(), None)]) {
             for &head in to.iter() {
                 loops.heads[head].visits.push(end);
@@ -108,7 +110,7 @@ impl<'c> Loops<'c> {
                     for symbol in terms
                         .symbols(term)
                         .iter()
-                        .filter(|it| !command.inputs.contains(it))
+                        .filter(|symbol| !command.inputs.contains(symbol))
                     {
                         has_grown |= self.heads[from].live.insert(*symbol);
                     }
@@ -124,9 +126,9 @@ impl<'c> Loops<'c> {
             let is_input = |value| {
                 terms
                     .as_symbol(value)
-                    .is_some_and(|it| weak.inputs.contains(&it))
+                    .is_some_and(|symbol| weak.inputs.contains(&symbol))
             };
-            weak.updates.iter().any(|update| !is_input(update.1))
+            weak.updates.iter().any(|&(_, value)| !is_input(value))
         })
     }
 }

@@ -65,7 +65,8 @@ impl Refinement {
         };
         for stretch in &loops.stretches {
             let at = |head: usize| terms.and(invariants[head].iter().copied());
-            let (before, after) = (stretch.from.map_or(Term::TRUE, at), stretch.to.map(at));
+            let before = stretch.from.map_or(Term::TRUE, at);
+            let after = stretch.to.map(at);
             if after == Some(Term::TRUE) {
                 continue;
             }
@@ -80,14 +81,15 @@ impl Refinement {
             let position = |at: usize| {
                 (first + at)
                     .checked_sub(1)
-                    .filter(|it| (first..last).contains(it))
+                    .filter(|step| (first..last).contains(step))
             };
             self.interpolate(solver, &commands, &part, position)?;
             let established = after
-                .filter(|&it| it != Term::FALSE)
+                .filter(|&conjunct| conjunct != Term::FALSE)
                 .into_iter()
                 .flat_map(|after| terms.conjuncts(after));
-            self.predicates.extend(established.map(|it| (last, it)));
+            self.predicates
+                .extend(established.map(|predicate| (last, predicate)));
         }
         Ok(true)
     }
@@ -101,7 +103,10 @@ impl Refinement {
         position: impl Fn(usize) -> Option<usize>,
     ) -> Result<(), Undecided> {
         let terms = solver.terms;
-        let tests = refutation.commands.iter().flat_map(|it| &it.guard);
+        let tests = refutation
+            .commands
+            .iter()
+            .flat_map(|command| &command.guard);
         self.tests.extend(tests);
         let assertions = assertions(solver, commands, refutation)?;
         for (step, &after) in assertions[1..].iter().enumerate() {
@@ -131,11 +136,12 @@ fn assertions(
     refutation: &Refutation,
 ) -> Result<Vec<Term>, Undecided> {
     let terms = solver.terms;
-    let is_simple = |&it: &Term| terms.size(it) <= MAX_SIMPLE && terms.atoms(it).len() <= 1;
+    let is_simple =
+        |&formula: &Term| terms.size(formula) <= MAX_SIMPLE && terms.atoms(formula).len() <= 1;
     let backward = refutation.preconditions(terms);
     let best = backward
         .iter()
-        .rposition(|it| !is_simple(it))
+        .rposition(|formula| !is_simple(formula))
         .map_or(0, |last| last + 1);
     let mut join =
         |forward: &[Term], backward: &[Term], junctions: &mut dyn Iterator<Item = usize>| {
@@ -146,11 +152,13 @@ fn assertions(
             }
             Ok(None)
         };
-    let brief = refutation.postconditions_with(terms, |it| !is_range_of_a_type(terms, it));
+    let brief =
+        refutation.postconditions_with(terms, |conjunct| !is_range_of_a_type(terms, conjunct));
     if let Some(found) = join(&brief, &backward, &mut [best].into_iter())? {
         return Ok(found);
     }
-    let (forward, junctions) = (refutation.postconditions(terms), || (0..=best).rev());
+    let forward = refutation.postconditions(terms);
+    let junctions = || (0..=best).rev();
     if let Some(found) = join(&forward, &backward, &mut junctions())? {
         return Ok(found);
     }

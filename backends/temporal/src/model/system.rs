@@ -70,7 +70,7 @@ impl<S: TransitionSystem, O> SystemModel<'_, S, O> {
                 .graph
                 .edges(source)
                 .iter()
-                .filter(|it| it.target.is_some());
+                .filter(|edge| edge.target.is_some());
             (
                 source,
                 *edges.nth(index).expect("the path is one of this model"),

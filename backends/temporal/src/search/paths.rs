@@ -66,7 +66,7 @@ pub fn shortest_path<G: Graph>(
         graph.arcs(node, &mut arcs)?;
         for arc in arcs.drain(..) {
             if is_goal(&arc, graph.kripke()) {
-                let back = std::iter::successors(Some((index, arc)), |link| tree[link.0]);
+                let back = std::iter::successors(Some((index, arc)), |&(parent, _)| tree[parent]);
                 let mut arcs: Vec<_> = back
                     .map(|(parent, arc)| (tree.keys()[parent], arc))
                     .collect();
@@ -134,7 +134,8 @@ fn good_cycle<G: Graph>(graph: &mut G, start: u32, component: &HashSet<u32>) -> 
         };
         let pays = |arc: &Arc, kripke: &G::Kripke| inside(arc.target) && after(arc, kripke) != debt;
         let leg = shortest_path(graph, cycle.end, Limits::Ignore, inside, pays)?.expect(CONNECTED);
-        debt = after(&leg.arcs[leg.arcs.len() - 1].1, graph.kripke());
+        let (_, paying) = leg.arcs[leg.arcs.len() - 1];
+        debt = after(&paying, graph.kripke());
         cycle.append(leg);
     }
     if cycle.end != start || cycle.arcs.is_empty() {

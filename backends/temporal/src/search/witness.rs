@@ -63,9 +63,11 @@ fn true_existential(formula: &Ctl, labels: &Labels, root: Id, state: u32) -> Opt
         match formula.formulas.nodes[id] {
             _ if std::mem::replace(&mut seen[id], true) => {}
             Node::Not(p) => pending.push(p),
-            Node::And(p, q) => {
-                pending.extend([q, p].into_iter().filter(|&it| holds(it) == holds(id)))
-            }
+            Node::And(p, q) => pending.extend(
+                [q, p]
+                    .into_iter()
+                    .filter(|&operand| holds(operand) == holds(id)),
+            ),
             Node::Next(_) | Node::Until(..) | Node::Always(_) if holds(id) => return Some(id),
             _ => {}
         }

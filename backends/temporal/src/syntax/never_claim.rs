@@ -139,7 +139,9 @@ impl<'a> ClaimParser<'a> {
         self.parser.scanner.advance();
         let exit = self.new_point();
         let (repeats, outer_loops) = (close == "od", self.loop_exits.len());
-        self.loop_exits.extend(repeats.then_some(exit));
+        if repeats {
+            self.loop_exits.push(exit);
+        }
         let mut otherwise = Vec::new();
         self.parser.scanner.expect("::")?;
         loop {
@@ -156,7 +158,7 @@ impl<'a> ClaimParser<'a> {
         }
         self.parser.scanner.expect(close)?;
         let steps = &mut self.points[at].steps;
-        let guards: Vec<Id> = steps.iter().map(|step| step.0).collect();
+        let guards: Vec<Id> = steps.iter().map(|&(guard, _)| guard).collect();
         for target in otherwise {
             steps.push((self.parser.formulas.none(&guards), target));
         }
@@ -187,7 +189,8 @@ impl<'a> ClaimParser<'a> {
             (parser.formula()?, always)
         };
         let failed = parser.formulas.not(asserted);
-        let [fails, passes] = [failed, asserted].map(|it| parser.formulas.all(&[guard, it]));
+        let [fails, passes] =
+            [failed, asserted].map(|outcome| parser.formulas.all(&[guard, outcome]));
         let next = self.new_point();
         self.points[at]
             .steps

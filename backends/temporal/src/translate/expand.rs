@@ -27,7 +27,7 @@ impl Term {
             && self
                 .next
                 .iter()
-                .all(|it| other.next.binary_search(it).is_ok())
+                .all(|formula| other.next.binary_search(formula).is_ok())
     }
 }
 
@@ -87,7 +87,7 @@ impl Expander {
             Form::And(parts) => self.expand_all(&parts),
             Form::Or(parts) => parts
                 .iter()
-                .try_fold(Vec::new(), |terms, &it| self.or(terms, it)),
+                .try_fold(Vec::new(), |terms, &part| self.or(terms, part)),
             Form::Next(p) => Ok(vec![self.postponed(p, 0)]),
             Form::Until(p, q) => {
                 let (promise, meanwhile) = (self.new_promise()?, self.expand(p)?);
@@ -95,8 +95,8 @@ impl Expander {
                 self.or(later, q)
             }
             Form::Release(p, q) => {
-                let (ends_or_not, now) =
-                    (self.or(vec![self.postponed(id, 0)], p)?, self.expand(q)?);
+                let ends_or_not = self.or(vec![self.postponed(id, 0)], p)?;
+                let now = self.expand(q)?;
                 self.product(&now, &ends_or_not)
             }
         }

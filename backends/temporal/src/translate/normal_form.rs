@@ -115,10 +115,10 @@ impl NormalForms {
         let of_all = |parts: &[Id]| {
             let traits = || parts.iter().map(|&part| self.forms[part]);
             Traits {
-                propositional: traits().all(|it| it.propositional),
-                eventual: traits().all(|it| it.eventual),
-                universal: traits().all(|it| it.universal),
-                depth: 1 + traits().map(|it| it.depth).max().unwrap_or(0),
+                propositional: traits().all(|part| part.propositional),
+                eventual: traits().all(|part| part.eventual),
+                universal: traits().all(|part| part.universal),
+                depth: 1 + traits().map(|part| part.depth).max().unwrap_or(0),
             }
         };
         let temporal = |operands: &[Id], eventual, universal| Traits {
@@ -143,7 +143,10 @@ impl NormalForms {
     }
 
     fn and(&mut self, operands: Vec<Id>) -> Id {
-        let mut parts: Vec<Id> = operands.iter().flat_map(|&it| self.conjuncts(it)).collect();
+        let mut parts: Vec<Id> = operands
+            .iter()
+            .flat_map(|&operand| self.conjuncts(operand))
+            .collect();
         // F G p and F G q is F (G p and G q).
         let lasting = |id| {
             self.under_eventually(id)

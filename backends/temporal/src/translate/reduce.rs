@@ -7,7 +7,10 @@ use petgraph::graph::DiGraph;
 impl Automaton {
     /// Without the states that no accepted run can pass.
     pub(crate) fn trimmed(mut self) -> Automaton {
-        let keepable = self.kept_when.iter().fold(0, |all, kept| all | kept.1);
+        let keepable = self
+            .kept_when
+            .iter()
+            .fold(0, |all, &(_, promises)| all | promises);
         let mut graph = DiGraph::<(), Promises>::new();
         for _ in &self.states {
             graph.add_node(());
@@ -16,7 +19,7 @@ impl Automaton {
             graph.extend_with_edges(
                 edges
                     .iter()
-                    .map(|it| (state, it.target, it.promises & !keepable)),
+                    .map(|edge| (state, edge.target, edge.promises & !keepable)),
             );
         }
         let mut useful = vec![false; self.states.len()];

@@ -143,7 +143,7 @@ impl Graph {
     pub fn word(&self, moves: &[Move]) -> Vec<Vec<bool>> {
         let letter = |&(state, _): &Move| {
             (0..self.atoms.len())
-                .map(|it| self.holds(state, it))
+                .map(|atom| self.holds(state, atom))
                 .collect()
         };
         moves.iter().map(letter).collect()
@@ -183,8 +183,9 @@ impl Graph {
 
     /// The states with a step into the set that does not neglect the actor.
     fn before(&self, set: &[bool], actor: Option<u32>) -> Vec<bool> {
-        let serves =
-            |step: &Step| actor.is_none_or(|it| !self.neglected(step.neglected).contains(&it));
+        let serves = |step: &Step| {
+            actor.is_none_or(|actor| !self.neglected(step.neglected).contains(&actor))
+        };
         self.each(|s| {
             self.steps[s]
                 .iter()
@@ -223,10 +224,8 @@ impl Graph {
         if paths == "A" {
             return not(&self.until("E", !weak, &not(q), &self.each(|s| !p[s] && !q[s]), fair));
         }
-        let (ends, stays) = (
-            self.reaching(p, &self.with_a_run(q, fair)),
-            self.some_always(p, fair),
-        );
+        let ends = self.reaching(p, &self.with_a_run(q, fair));
+        let stays = self.some_always(p, fair);
         self.each(|s| ends[s] || (weak && stays[s]))
     }
 }

@@ -56,13 +56,17 @@ fn claim(content_type: &str, content: Raw) -> Claim {
 pub(super) fn migrate(text: &str) -> serde_json::Result<Evidence> {
     let members: Members = serde_json::from_str(text)?;
     let mut claims = Vec::new();
-    claims.extend(members.threads.map(|it| claim("threads-run", it)));
+    claims.extend(members.threads.map(|content| claim("threads-run", content)));
     claims.extend(
         members
             .abstraction
-            .map(|it| claim("predicate-abstraction", it)),
+            .map(|content| claim("predicate-abstraction", content)),
     );
-    claims.extend(members.traces.map(|it| claim("trace-abstraction", it)));
+    claims.extend(
+        members
+            .traces
+            .map(|content| claim("trace-abstraction", content)),
+    );
     for (sort, content) in members.claims.into_iter().flatten() {
         claims.push(claim(&format!("net-{sort}"), content));
     }
@@ -83,8 +87,11 @@ pub(super) fn migrate(text: &str) -> serde_json::Result<Evidence> {
         format_version: 1,
         digest: members.program,
         probes: members.probes,
-        arithmetic: members.options.as_ref().is_some_and(|it| it.arithmetic),
-        propositions: members.options.map(|it| it.propositions),
+        arithmetic: members
+            .options
+            .as_ref()
+            .is_some_and(|options| options.arithmetic),
+        propositions: members.options.map(|options| options.propositions),
         claims,
     })
 }

@@ -60,7 +60,10 @@ pub fn is_arc(element: &str) -> bool {
 pub fn check(node: Node) -> Result<()> {
     let element = node.tag_name().name();
     let unsupported = |name: &str| format!("`{name}` in `{element}` is not supported");
-    for attribute in node.attributes().filter(|it| it.namespace().is_none()) {
+    for attribute in node
+        .attributes()
+        .filter(|attribute| attribute.namespace().is_none())
+    {
         match markup(element, attribute.name()) {
             Markup::Value | Markup::Ignored => {}
             Markup::Off(value) if attribute.value().trim() == value => {}

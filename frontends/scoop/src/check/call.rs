@@ -175,8 +175,8 @@ impl<'a> Context<'_, 'a> {
             Kind::Read(Variable::Numbered(number)) => self
                 .local_origins
                 .iter()
-                .find(|origin| origin.0 == *number)
-                .map(|origin| origin.1),
+                .find(|&&(local, _)| local == *number)
+                .map(|&(_, origin)| origin),
             Kind::Call(Target::Object(target), ..) | Kind::TupleItem(target, _) => {
                 self.head_argument(target)
             }

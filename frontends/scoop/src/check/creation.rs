@@ -18,7 +18,7 @@ impl<'a> Context<'_, 'a> {
             (None, Some((Some(target), ty))) => (TypeSource::Of(target), ty),
             (None, None) => bail!(pos, "a creation expression needs a type"),
         };
-        let args = self.expressions(syntax.call.map_or(&[], |call| call.1))?;
+        let args = self.expressions(syntax.call.map_or(&[], |(_, arguments)| arguments))?;
         let system = &mut self.checker.system;
         let procedure = match syntax.call {
             Some((name, _)) => match system.feature_named(ty, name.text)? {

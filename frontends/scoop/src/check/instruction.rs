@@ -295,7 +295,7 @@ impl<'c, 'a> Context<'c, 'a> {
         must_match: bool,
         pos: Pos,
     ) -> Result<Node<'a>> {
-        let bodies: Vec<&Node> = cases.iter().map(|case| &case.1).chain(&default).collect();
+        let bodies: Vec<&Node> = cases.iter().map(|(_, body)| body).chain(&default).collect();
         let controlled = bodies
             .iter()
             .all(|body| body.controlled || !body.ty.separate);

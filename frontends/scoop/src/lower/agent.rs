@@ -141,7 +141,9 @@ impl<'a> Body<'_, 'a> {
             self.cfg.reserve(vec![tuple.expr.clone()]);
             (tuple.attached, tuple.controlled) = (true, true);
         }
-        let (mut operands, mut closed, mut open) = (Vec::new(), 0, 0);
+        let mut operands = Vec::new();
+        let mut closed = 0;
+        let mut open = 0;
         for operand in &closure.operands {
             operands.push(match *operand {
                 Some(ty) => {

@@ -25,7 +25,8 @@ impl<'a> Body<'_, 'a> {
                 return self.call_on(target, Selector::Feature(seed), args);
             }
         };
-        let (feature, args) = (self.lower.version(object.ty, seed)?, self.values(args)?);
+        let feature = self.lower.version(object.ty, seed)?;
+        let args = self.values(args)?;
         if self.is_own_variable(feature)? {
             return self.unchecked(|body| body.call_known(body.shape, object, feature, args));
         }
@@ -313,7 +314,7 @@ impl<'a> Body<'_, 'a> {
                     self.lower.shapes[shape]
                         .contents
                         .iter()
-                        .map(|content| content.1),
+                        .map(|&(_, field)| field),
                 );
             } else if !seen.is_empty() && !part.is_expanded() && !part.separate {
                 self.unsupported(&format!("the passing between regions of the expanded type {ty}, which holds a non-separate reference"), ty);

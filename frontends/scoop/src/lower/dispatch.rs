@@ -87,7 +87,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn connect(&mut self, shape: ClassId, key: MethodKey<'a>, method: MethodId) -> Result<()> {
-        let (ty, has_invariant) = (self.shapes[shape].ty, self.shapes[shape].has_invariant);
+        let ty = self.shapes[shape].ty;
+        let has_invariant = self.shapes[shape].has_invariant;
         if !self.system().conforms(ty, key.target)? {
             return Ok(());
         }

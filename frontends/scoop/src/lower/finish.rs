@@ -38,7 +38,9 @@ impl Lowerer<'_> {
                     ClassTest::Conforms(ty) => self.system().conforms(own, ty)?,
                     ClassTest::IsExpanded => own.is_expanded(),
                 };
-                cases.extend(passes.then(|| has_shape(&object, shape)));
+                if passes {
+                    cases.push(has_shape(&object, shape));
+                }
             }
             cfg.give(balanced(&cases, or, false), Type::Bool);
             self.program.procs[proc] = cfg.finish();
@@ -108,7 +110,8 @@ fn compact(proc: &mut Proc) {
     let start = Some(skipped(proc.entry))
         .filter(|&start| start != proc.exit)
         .unwrap_or(proc.entry);
-    let (entry, exit) = (number(start, &mut order), number(proc.exit, &mut order));
+    let entry = number(start, &mut order);
+    let exit = number(proc.exit, &mut order);
     let mut locations = PrimaryMap::<Loc, Location>::new();
     while let Some(&old) = order.get(locations.len()) {
         let mut location = proc.locations[old].clone();
@@ -124,5 +127,7 @@ fn compact(proc: &mut Proc) {
         }
         locations.push(location);
     }
-    (proc.locations, proc.entry, proc.exit) = (locations, entry, exit);
+    proc.locations = locations;
+    proc.entry = entry;
+    proc.exit = exit;
 }

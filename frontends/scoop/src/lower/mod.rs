@@ -171,7 +171,9 @@ impl<'a> Lowerer<'a> {
                     self.routine_id(feature.decl);
                 }
             }
-            holders_of_expanded.extend(class.has_mark(ClassMark::Expanded).then_some(class));
+            if class.has_mark(ClassMark::Expanded) {
+                holders_of_expanded.push(class);
+            }
         }
         for decl in self.checker.inline_agents.clone() {
             self.routine_id(decl);

@@ -330,7 +330,9 @@ impl<'a> Body<'_, 'a> {
                     ..value
                 },
             );
-            objects.extend(is_separate.then(|| self.frame.variables[*local].expr.clone()));
+            if is_separate {
+                objects.push(self.frame.variables[*local].expr.clone());
+            }
         }
         let reserves = !objects.is_empty();
         if reserves {

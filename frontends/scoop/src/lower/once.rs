@@ -109,8 +109,8 @@ impl<'a> Body<'_, 'a> {
             .onces
             .open_constants
             .iter()
-            .find(|open| open.0 == decl);
-        let global = known.map(|open| open.1).unwrap_or_else(|| {
+            .find(|&&(open, ..)| open == decl);
+        let global = known.map(|&(_, global, _)| global).unwrap_or_else(|| {
             let global = lower.global(decl.to_string(), held, true);
             let input = lower.program.inputs.push(Input {
                 description: format!("the constant {decl}"),

@@ -92,7 +92,8 @@ impl<'a> Lowerer<'a> {
             code.clone(),
             &[],
         );
-        let (outcome, done) = (body.cfg.variable(None, Type::Bool), body.cfg.location());
+        let outcome = body.cfg.variable(None, Type::Bool);
+        let done = body.cfg.location();
         body.cfg.proc.result = Some(outcome);
         let created = flag.map_or(Expr::bool(true), |flag| {
             body.cfg

@@ -174,7 +174,9 @@ impl<'a> Body<'_, 'a> {
 
     /// Variables start as zero, which is right for all but expanded objects.
     fn initialize(&mut self, variable: &Val<'a>) -> Result<()> {
-        if let (Expr::Var(var), true) = (&variable.expr, variable.ty.is_copied()) {
+        if let Expr::Var(var) = &variable.expr
+            && variable.ty.is_copied()
+        {
             let object = self.default_value(variable.ty)?;
             self.cfg.assign(*var, object.expr);
         }

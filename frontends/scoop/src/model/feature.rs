@@ -121,7 +121,7 @@ impl<'a> System<'a> {
             deferred: matches!(decl.body(), Some(Body::Deferred)),
             clients,
         };
-        let parts: Vec<&Feature> = decl.precursors.iter().map(|part| part.1).collect();
+        let parts: Vec<&Feature> = decl.precursors.iter().map(|&(_, part)| part).collect();
         match parts[..] {
             [] => self.arena.alloc(own),
             [first, ..] => {

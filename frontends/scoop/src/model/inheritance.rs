@@ -308,7 +308,9 @@ impl<'a> System<'a> {
         };
         let clash = effective.find(|other| other.decl != main.decl);
         if let Some(other) = clash.or(parts.iter().find(|other| arity(other) != arity(main))) {
-            let (name, one, other) = (first.name, main.decl, other.decl);
+            let name = first.name;
+            let one = main.decl;
+            let other = other.decl;
             bail!(
                 class.ast.name.pos,
                 "{class} inherits both {one} and {other} as `{name}`: rename or undefine one"

@@ -64,7 +64,7 @@ pub fn basic_type(name: &str) -> Option<Type> {
 }
 
 fn file(name: &str) -> Option<&'static str> {
-    let index = FILES.binary_search_by_key(&name, |file| file.0).ok()?;
+    let index = FILES.binary_search_by_key(&name, |&(name, _)| name).ok()?;
     Some(FILES[index].1)
 }
 

@@ -68,7 +68,7 @@ pub fn discover(
             None => project.class_files.push(input.clone()),
         }
     }
-    if let (Some(name), false) = (&options.target_name, has_ecf) {
+    if !has_ecf && let Some(name) = &options.target_name {
         return Err(Error::unlocated(format!(
             "there is no .ecf to take the target `{name}` from"
         )));

@@ -50,7 +50,9 @@ pub fn find_root<'a>(
     {
         let string = system.base_type("string_8", &[]);
         let command_line = system.base_type("array", &[string]);
-        candidates.extend(system.conforms(command_line, formal)?.then_some(feature));
+        if system.conforms(command_line, formal)? {
+            candidates.push(feature);
+        }
     }
     candidates.retain(|candidate| procedure.is_none_or(|name| name == candidate.name));
     match (&candidates[..], procedure) {

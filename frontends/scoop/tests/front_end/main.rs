@@ -17,8 +17,8 @@ struct Memory<'a>(&'a [(&'a str, &'a str)]);
 
 impl Files for Memory<'_> {
     fn read(&self, path: &Path) -> io::Result<String> {
-        let file = self.0.iter().find(|file| Path::new(file.0) == path);
-        file.map(|file| file.1.into())
+        let file = self.0.iter().find(|&&(name, _)| Path::new(name) == path);
+        file.map(|&(_, text)| text.into())
             .ok_or(io::ErrorKind::NotFound.into())
     }
 

@@ -37,7 +37,7 @@ fn observed(request: ProbeRequest) -> Vec<String> {
             .collect(),
         Probe::Objects(tests) => tests
             .iter()
-            .map(|test| program.classes[test.0].name.clone())
+            .map(|&(class, _)| program.classes[class].name.clone())
             .collect(),
     }
 }

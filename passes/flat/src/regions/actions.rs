@@ -181,7 +181,11 @@ impl Builder<'_> {
                 Type::Ref => Term::ZERO,
                 _ => {
                     let symbol = self.var_symbol(draft, var);
-                    (draft.constants.get(&symbol).copied()).unwrap_or(self.model.terms.var(symbol))
+                    draft
+                        .constants
+                        .get(&symbol)
+                        .copied()
+                        .unwrap_or(self.model.terms.var(symbol))
                 }
             };
             vars.insert(var, term);
@@ -196,7 +200,11 @@ impl Builder<'_> {
             }
             _ => None,
         });
-        (draft.edge.command.inputs).extend(encoder.inputs.into_iter().chain(guesser.inputs));
+        draft
+            .edge
+            .command
+            .inputs
+            .extend(encoder.inputs.into_iter().chain(guesser.inputs));
         term
     }
 
@@ -206,7 +214,8 @@ impl Builder<'_> {
         let [first, second] = [a, b].map(|id| id.map(|id| self.heap.object(id)));
         match op {
             Op::Is(class) => Some(first.is_some_and(|object| object.class == class)),
-            Op::SameRegion => (first.zip(second))
+            Op::SameRegion => first
+                .zip(second)
                 .map_or(Some(false), |(a, b)| self.heap.are_same(a.region, b.region)),
             _ if a == b && first.is_some_and(|object| object.count.is_none()) => None,
             _ => Some((a == b) == (op == Op::Eq)),
@@ -397,7 +406,8 @@ impl Builder<'_> {
                     is_passive,
                 })
             });
-            region = (regions.find(|id| !draft.state.unstarted.contains_key(id)))
+            region = regions
+                .find(|id| !draft.state.unstarted.contains_key(id))
                 .expect("there is no end of numbers");
             self.open_new_region(&mut draft, region);
         }
@@ -427,7 +437,8 @@ impl Builder<'_> {
 
     /// Drops what the state knows of variables that will not be read again.
     pub(super) fn forget_dead(&mut self, draft: &mut PartialEdge) {
-        let (mut constants, height) = (super::Constants::new(), draft.state.frames.len());
+        let mut constants = super::Constants::new();
+        let height = draft.state.frames.len();
         for (position, frame) in draft.state.frames.iter_mut().enumerate() {
             let (liveness, mut loc) = (&self.liveness[frame.proc.index()], frame.loc);
             let mut overwritten = None;

@@ -47,7 +47,10 @@ pub fn closed_procs(
                 Action::Reserve(_) | Action::Halt(_) | Action::Havoc(Some(_), _) => false,
                 _ => true,
             };
-            if !closed[id] && heads[id].is_empty() && proc.edges().all(|e| is_closed(&e.1.action)) {
+            if !closed[id]
+                && heads[id].is_empty()
+                && proc.edges().all(|(_, edge)| is_closed(&edge.action))
+            {
                 (closed[id], has_grown) = (true, true);
             }
         }
@@ -214,13 +217,11 @@ impl Builder<'_> {
             EventKind::Serve,
             self.model.terms.int(job.region.0 as i128),
         ));
-        (draft.edge.spawn, draft.edge.mover) = (
-            Some(Spawn {
-                template,
-                arguments,
-            }),
-            Mover::Left,
-        );
+        draft.edge.spawn = Some(Spawn {
+            template,
+            arguments,
+        });
+        draft.edge.mover = Mover::Left;
         self.emit(draft)
     }
 
@@ -264,7 +265,11 @@ impl Builder<'_> {
     /// Requests to a private region are put off, so their client must not do anything that they
     /// could have come before, nor anything that may not end.
     pub(super) fn require_no_requests(&self, draft: &PartialEdge) -> Done {
-        let mut waiting = draft.state.unstarted.iter().filter(|u| !u.1.is_empty());
+        let mut waiting = draft
+            .state
+            .unstarted
+            .iter()
+            .filter(|(_, requests)| !requests.is_empty());
         waiting.try_for_each(|(&region, _)| self.heap.require_shared(region))
     }
 
@@ -392,8 +397,11 @@ fn object_of(argument: Argument) -> Option<ObjectId> {
 }
 
 fn values_of(arguments: &[Argument]) -> impl Iterator<Item = (Var, Term)> {
-    (arguments.iter().enumerate()).filter_map(|(index, argument)| match argument {
-        Argument::Object(_) => None,
-        Argument::Value(value) => Some((Var::new(index), *value)),
-    })
+    arguments
+        .iter()
+        .enumerate()
+        .filter_map(|(index, argument)| match argument {
+            Argument::Object(_) => None,
+            Argument::Value(value) => Some((Var::new(index), *value)),
+        })
 }

@@ -257,9 +257,9 @@ impl Builder<'_> {
     pub(super) fn type_of(&self, part: Part) -> Type {
         match part {
             Part::Field(_, field) => self.program.fields[field].ty,
-            Part::Elements(id) => {
-                (self.program.classes[self.heap.object(id).class].element).unwrap_or(Type::I32)
-            }
+            Part::Elements(id) => self.program.classes[self.heap.object(id).class]
+                .element
+                .unwrap_or(Type::I32),
             Part::Length(_) => Type::I32,
             Part::Global(_, global) => self.program.globals[global].ty,
         }

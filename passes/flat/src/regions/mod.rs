@@ -118,7 +118,8 @@ impl Builder<'_> {
 
     fn finish(mut self) -> Model {
         let root_is_busy = self.symbols.get(&Cell::Busy(Heap::ROOT)).copied();
-        (self.model).initialise(|symbol| (Some(symbol) == root_is_busy).then_some(Term::TRUE));
+        self.model
+            .initialise(|symbol| (Some(symbol) == root_is_busy).then_some(Term::TRUE));
         self.model
     }
 
@@ -197,8 +198,14 @@ impl Builder<'_> {
 
     /// The innermost place in the user's code.
     fn span(&self, state: &State) -> Option<Span> {
-        let edges = (state.frames.iter().rev())
+        let edges = state
+            .frames
+            .iter()
+            .rev()
             .map(|f| self.program.procs[f.proc].locations[f.loc].edges.first());
-        (edges.flatten().map(|edge| edge.span)).find(|&span| self.program.is_users(span))
+        edges
+            .flatten()
+            .map(|edge| edge.span)
+            .find(|&span| self.program.is_users(span))
     }
 }

@@ -22,7 +22,11 @@ impl Builder<'_> {
     pub(super) fn count(&mut self, draft: &mut PartialEdge, cell: Cell, change: i128) {
         if self.options.runtime != Runtime::Bag {
             let symbol = self.symbol(cell);
-            let old = (draft.edge.command.assigned(symbol)).unwrap_or(self.model.terms.var(symbol));
+            let old = draft
+                .edge
+                .command
+                .assigned(symbol)
+                .unwrap_or(self.model.terms.var(symbol));
             draft.assign(symbol, self.model.terms.offset(old, change));
         }
     }
@@ -180,7 +184,7 @@ impl Builder<'_> {
         let reserved = Vec::from_iter(
             innermost
                 .iter()
-                .map(|held| held.0)
+                .map(|&(region, _)| region)
                 .filter(|r| regions.contains(r)),
         );
         if reserved

@@ -71,11 +71,12 @@ impl State {
         self.reservations
             .iter()
             .flatten()
-            .any(|held| held.0 == region)
+            .any(|&(held, _)| held == region)
     }
 
     pub fn access(&mut self, region: RegionId) -> Option<&mut Access> {
         let mut all = self.reservations.iter_mut().flatten();
-        all.find(|held| held.0 == region).map(|held| &mut held.1)
+        all.find(|(held, _)| *held == region)
+            .map(|(_, requests)| requests)
     }
 }

@@ -102,7 +102,7 @@ fn constants_of(model: &Model) -> Set<i128> {
         .flat_map(|&part| terms.atoms(part));
     let values = commands
         .flat_map(|c| &c.updates)
-        .filter_map(|u| terms.as_int(u.1));
+        .filter_map(|&(_, value)| terms.as_int(value));
     let all = tests
         .filter_map(|atom| constant_of(terms, atom))
         .chain(values.map(i128::abs));
@@ -167,7 +167,9 @@ fn generalise(model: &Model, formula: Term, allowed: &[usize]) -> Vec<Term> {
     };
     match threads.len() {
         count if !allowed.contains(&count) => Vec::new(),
-        2 => (threads.iter().map(|own| seen_from(Some(own))))
+        2 => threads
+            .iter()
+            .map(|own| seen_from(Some(own)))
             .flat_map(|p| [terms.not(p), p])
             .collect(),
         _ => vec![terms.split_sign(seen_from(threads.first())).0],

@@ -91,9 +91,11 @@ impl Memo {
         {
             let needed = simulation.support(refutation, free)?;
             let cost = needed.iter().filter(|term| !free.contains(*term)).count();
-            best = best.filter(|best| best.0 <= cost).or(Some((cost, needed)));
+            best = best
+                .filter(|&(least, _)| least <= cost)
+                .or(Some((cost, needed)));
         }
-        Ok(best.map(|best| best.1))
+        Ok(best.map(|(_, support)| support))
     }
 
     fn consequences(
@@ -102,7 +104,7 @@ impl Memo {
         context: &Context,
         questions: Vec<Term>,
     ) -> Result<Consequences, Undecided> {
-        let premises = context.facts.iter().map(|fact| fact.1);
+        let premises = context.facts.iter().map(|&(_, formula)| formula);
         let key = (solver.terms.and(premises.chain([context.guard])), questions);
         if let Some(known) = self.0.get(&key) {
             return Ok(known.clone());
@@ -178,7 +180,11 @@ impl Simulation<'_, '_> {
         values: &[(usize, Term)],
     ) -> Result<Option<Knowledge>, Undecided> {
         let terms = &self.model.terms;
-        let questions = Vec::from_iter(values.iter().flat_map(|v| [terms.not(v.1), v.1]));
+        let questions = Vec::from_iter(
+            values
+                .iter()
+                .flat_map(|&(_, value)| [terms.not(value), value]),
+        );
         let Some(holds) = self
             .memo
             .consequences(self.solver, context, questions.clone())?
@@ -217,7 +223,9 @@ impl Simulation<'_, '_> {
     }
 
     fn take(&mut self, Step { thread, edge }: Step) -> Result<(), Undecided> {
-        let (model, edge, active) = (self.model, &self.model.edges[edge], thread as usize);
+        let model = self.model;
+        let edge = &self.model.edges[edge];
+        let active = thread as usize;
         self.refutations.extend(self.threads[active].removal.take());
         let mut before = self.shared.clone();
         before.extend(&self.threads[active].knows);
@@ -251,7 +259,8 @@ impl Simulation<'_, '_> {
         }
         let is_shared = |entry: &(usize, _)| self.candidates[entry.0].class == Class::Shared;
         let (shared, own) = after.into_iter().partition(is_shared);
-        (self.shared, self.threads[active]) = (shared, Thread::at(edge.target, own));
+        self.shared = shared;
+        self.threads[active] = Thread::at(edge.target, own);
         if let Some(spawn) = &edge.spawn {
             let entry = model.templates[spawn.template].entry;
             let value = |index: usize| (index, self.candidates[index].in_child(model, edge));
@@ -319,8 +328,10 @@ impl Simulation<'_, '_> {
             Some((Passive, location)),
         ));
         let context = Rc::new(context);
-        let goals = (kept.iter().map(|k| k.2))
-            .chain(tested.iter().map(|t| t.1))
+        let goals = kept
+            .iter()
+            .map(|&(_, _, goal)| goal)
+            .chain(tested.iter().map(|&(_, goal)| goal))
             .collect();
         let (Some(derived), Some(holds)) = (
             self.derive(&context, &values)?,
@@ -331,7 +342,7 @@ impl Simulation<'_, '_> {
             return Ok(());
         };
         after.extend(derived);
-        for (&(candidate, old, goal), _) in kept.iter().zip(&*holds).filter(|k| *k.1) {
+        for (&(candidate, old, goal), _) in kept.iter().zip(&*holds).filter(|&(_, holds)| *holds) {
             let mut rests_on = self.facts[old].rests_on.clone();
             rests_on.push((context.clone(), goal));
             after.insert(candidate, (true, self.record(candidate, rests_on)));
@@ -359,7 +370,10 @@ impl Simulation<'_, '_> {
                 continue;
             }
             let mut facts = context.facts.clone();
-            let is_near = terms.connected(&Vec::from_iter(facts.iter().map(|f| f.1)), [hard]);
+            let is_near = terms.connected(
+                &Vec::from_iter(facts.iter().map(|&(_, formula)| formula)),
+                [hard],
+            );
             let mut is_near = is_near.into_iter();
             facts.retain(|_| is_near.next() == Some(true) || goal == Term::FALSE);
             facts.sort_by_key(|&(fact, _)| {
@@ -371,7 +385,7 @@ impl Simulation<'_, '_> {
                     candidate,
                 )
             });
-            let optional = Vec::from_iter(facts.iter().map(|fact| fact.1));
+            let optional = Vec::from_iter(facts.iter().map(|&(_, formula)| formula));
             for position in self
                 .solver
                 .scope(&[hard])?

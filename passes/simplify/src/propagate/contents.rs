@@ -21,8 +21,8 @@ impl Contents {
     pub fn get(&self, object: Var, field: FieldId) -> Option<&Expr> {
         let mut entries = self.0.iter();
         entries
-            .find(|it| (it.object, it.field) == (object, field))
-            .map(|it| &it.value)
+            .find(|entry| (entry.object, entry.field) == (object, field))
+            .map(|entry| &entry.value)
     }
 
     pub fn record(&mut self, object: Var, field: FieldId, value: Expr) {
@@ -40,12 +40,12 @@ impl Contents {
 
     pub fn forget_var(&mut self, var: Var) {
         self.0
-            .retain(|it| it.object != var && it.value != Expr::Var(var));
+            .retain(|entry| entry.object != var && entry.value != Expr::Var(var));
     }
 
     /// Forgets the field of every object, since any two may be the same.
     pub fn forget_field(&mut self, field: FieldId) {
-        self.0.retain(|it| it.field != field);
+        self.0.retain(|entry| entry.field != field);
     }
 
     pub fn forget_all(&mut self) {

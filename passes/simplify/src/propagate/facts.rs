@@ -64,7 +64,9 @@ impl Facts {
     pub fn known(&self, expr: &Expr) -> Known {
         match expr {
             Expr::Const(ty, value) => Known::Constant(*ty, value.clone()),
-            Expr::Var(var) => self.get(*var).map_or(Known::Nothing, |it| it.value.clone()),
+            Expr::Var(var) => self
+                .get(*var)
+                .map_or(Known::Nothing, |fact| fact.value.clone()),
             Expr::Apply(..) => Known::Nothing,
         }
     }
@@ -157,7 +159,8 @@ impl Facts {
             let merged = Fact {
                 var: fact.var,
                 value: theirs.map_or(Known::Nothing, |theirs| fact.value.or(&theirs.value)),
-                copy_of: theirs.and_then(|it| it.copy_of.filter(|_| it.copy_of == fact.copy_of)),
+                copy_of: theirs
+                    .and_then(|theirs| theirs.copy_of.filter(|_| theirs.copy_of == fact.copy_of)),
             };
             lost |= merged != *fact;
             *fact = merged;

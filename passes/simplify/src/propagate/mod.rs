@@ -178,7 +178,8 @@ impl Analysis<'_> {
             Action::Store(Place::Field(object, field), value) => {
                 facts.contents.forget_field(*field);
                 if let Expr::Var(object) = object {
-                    let (object, value) = (facts.original(*object), fold(value, facts, self.proc));
+                    let object = facts.original(*object);
+                    let value = fold(value, facts, self.proc);
                     facts.contents.record(object, *field, value);
                 }
                 return;

@@ -102,7 +102,10 @@ impl<'t> Solver<'t> {
 
     /// Cached.
     pub fn is_satisfiable(&mut self, formula: Term) -> Result<bool, Undecided> {
-        if let Some(known) = (formula.as_bool()).or(self.satisfiable.get(&formula).copied()) {
+        if let Some(known) = formula
+            .as_bool()
+            .or(self.satisfiable.get(&formula).copied())
+        {
             return Ok(known);
         }
         let answer = self.scope(&[formula])?.check()?;
@@ -146,7 +149,7 @@ impl<'s, 't> Scope<'s, 't> {
     }
 
     fn z3(&mut self) -> &mut Session {
-        (self.solver.session.as_mut()).expect("a scope has a session")
+        self.solver.session.as_mut().expect("a scope has a session")
     }
 
     /// Asserts more formulas until the inner scope is dropped.
@@ -209,12 +212,16 @@ impl<'s, 't> Scope<'s, 't> {
     pub fn leaves(&mut self, roots: &[Term]) -> Vec<Term> {
         let (terms, mut leaves) = (self.solver.terms, Vec::new());
         for &root in roots {
-            let vars = Vec::from_iter(terms.symbols(root).iter().map(|&it| terms.var(it)));
+            let vars = Vec::from_iter(terms.symbols(root).iter().map(|&symbol| terms.var(symbol)));
             if vars.iter().any(|&var| terms.sort(var) == Sort::Array) {
                 let parts = terms.subterms(root).into_iter();
-                leaves.extend(parts.filter(|&it| terms.operands(it, Operator::Select).is_some()));
+                leaves
+                    .extend(parts.filter(|&part| terms.operands(part, Operator::Select).is_some()));
             }
-            leaves.extend(vars.into_iter().filter(|&it| terms.sort(it) != Sort::Array));
+            leaves.extend(
+                vars.into_iter()
+                    .filter(|&var| terms.sort(var) != Sort::Array),
+            );
         }
         leaves.sort_unstable();
         leaves.dedup();
@@ -230,8 +237,13 @@ impl<'s, 't> Scope<'s, 't> {
         for &leaf in leaves {
             let cell = terms.operands(leaf, Operator::Select);
             // The leaves of an index are older than its cell, so they come first.
-            let index = (cell.as_ref()).map_or(Some(0), |it| sample.value(terms, it[1]));
-            if let Some(key) = terms.as_symbol(cell.map_or(leaf, |it| it[0])).zip(index) {
+            let index = cell
+                .as_ref()
+                .map_or(Some(0), |operands| sample.value(terms, operands[1]));
+            if let Some(key) = terms
+                .as_symbol(cell.map_or(leaf, |operands| operands[0]))
+                .zip(index)
+            {
                 let value = self.z3().value(terms, leaf);
                 sample.values.extend(value.map(|value| (key, value)));
             }
@@ -329,7 +341,9 @@ impl<'s, 't> Scope<'s, 't> {
             let mut denials = Vec::new();
             for (&formula, holds) in formulas.iter().zip(&mut holds).filter(|(_, h)| **h) {
                 *holds = scope.holds(formula)?;
-                denials.extend(holds.then(|| terms.not(formula)));
+                if *holds {
+                    denials.push(terms.not(formula));
+                }
             }
             if std::mem::replace(&mut open, denials.len()) == denials.len() {
                 return Err(Undecided::TooHard);

@@ -17,8 +17,8 @@ pub struct Linear {
 
 impl Linear {
     pub fn coefficient(&self, term: Term) -> i128 {
-        let found = self.summands.iter().find(|summand| summand.0 == term);
-        found.map_or(0, |summand| summand.1)
+        let found = self.summands.iter().find(|&&(summand, _)| summand == term);
+        found.map_or(0, |&(_, factor)| factor)
     }
 
     fn plus(mut self, other: &Linear, factor: i128) -> Option<Linear> {
@@ -28,12 +28,15 @@ impl Linear {
         };
         self.constant = add(self.constant, other.constant)?;
         for &(term, count) in &other.summands {
-            match self.summands.binary_search_by_key(&term, |s| s.0) {
+            match self
+                .summands
+                .binary_search_by_key(&term, |&(summand, _)| summand)
+            {
                 Ok(index) => self.summands[index].1 = add(self.summands[index].1, count)?,
                 Err(index) => self.summands.insert(index, (term, add(0, count)?)),
             }
         }
-        self.summands.retain(|summand| summand.1 != 0);
+        self.summands.retain(|&(_, factor)| factor != 0);
         Some(self)
     }
 }
@@ -97,7 +100,7 @@ impl Terms {
     pub fn div(&self, a: Term, b: Term) -> Term {
         if let Some(divisor @ 1..) = self.as_int(b) {
             let Linear { summands, constant } = self.linear(a);
-            if summands.iter().all(|summand| summand.1 % divisor == 0) {
+            if summands.iter().all(|&(_, factor)| factor % divisor == 0) {
                 let parts = summands.into_iter().map(|(term, n)| (term, n / divisor));
                 return self.sum(parts, constant.div_euclid(divisor));
             }
@@ -182,7 +185,8 @@ impl Terms {
 
     /// Compares with zero. The first coefficient of an atom is positive, and all are coprime.
     fn compare(&self, relation: Operator, difference: Term) -> Term {
-        let (bounds, is_equation) = (self.bounds(difference), relation == Operator::Equals);
+        let bounds = self.bounds(difference);
+        let is_equation = relation == Operator::Equals;
         if bounds.is_at_least(1) || is_equation && bounds.is_at_most(-1) {
             return Term::FALSE;
         }
@@ -193,7 +197,9 @@ impl Terms {
         if let Some(lifted) = self.lift_choice(relation, difference, &summands) {
             return lifted;
         }
-        let divisor = summands.iter().fold(0, |all: i128, s| all.gcd(&s.1));
+        let divisor = summands
+            .iter()
+            .fold(0, |all: i128, (_, factor)| all.gcd(factor));
         let sign = summands[0].1.signum();
         let summands = summands.iter().map(|&(t, n)| (t, n / divisor * sign));
         let (left, limit) = (self.sum(summands, 0), (-constant).div_euclid(divisor));

@@ -95,7 +95,7 @@ impl Node {
             Node::Apply(_, operands) => (&[], operands),
             _ => (&[], &[]),
         };
-        let summands = summands.iter().map(|summand| summand.0);
+        let summands = summands.iter().map(|&(summand, _)| summand);
         summands.chain(operands.iter().copied())
     }
 }
@@ -249,7 +249,10 @@ impl Terms {
 
     fn entry<T>(&self, term: Term, read: impl FnOnce(&Node, &Facts) -> T) -> T {
         let store = self.0.borrow();
-        let (node, facts) = (store.nodes.get_index(term.index())).expect("a term of this arena");
+        let (node, facts) = store
+            .nodes
+            .get_index(term.index())
+            .expect("a term of this arena");
         read(node, facts)
     }
 

@@ -96,7 +96,9 @@ impl Terms {
 
     /// The distinct parts of a term, outer ones first.
     pub fn subterms(&self, term: Term) -> Vec<Term> {
-        let (mut found, mut seen, mut next) = (vec![term], Set::default(), 0);
+        let mut found = vec![term];
+        let mut seen = Set::default();
+        let mut next = 0;
         while let Some(&part) = found.get(next) {
             found.extend(self.node(part).children().filter(|&c| seen.insert(c)));
             next += 1;

@@ -36,7 +36,9 @@ impl Terms {
         };
         for part in large {
             let name = self.declare("$part", self.sort(part), Bounds::NONE);
-            (listing.parts).push((self.name(name).to_string(), show(part, &names)));
+            listing
+                .parts
+                .push((self.name(name).to_string(), show(part, &names)));
             names.insert(part, self.var(name));
         }
         listing.terms = terms.iter().map(|&term| show(term, &names)).collect();
@@ -50,7 +52,7 @@ impl Terms {
             let resolve = |name: &str| {
                 names
                     .get(name)
-                    .map_or_else(|| self.variable(name), |&it| Ok(it))
+                    .map_or_else(|| self.variable(name), |&term| Ok(term))
             };
             let term = self
                 .parse_as(None, text, &resolve)
@@ -63,6 +65,10 @@ impl Terms {
             names.insert(name, symbol);
             values.insert(symbol, value);
         }
-        (listing.terms.iter().map(|text| read(text, &names, &values))).collect()
+        listing
+            .terms
+            .iter()
+            .map(|text| read(text, &names, &values))
+            .collect()
     }
 }

@@ -36,7 +36,9 @@ fn name_length(text: &str) -> usize {
     while rest.starts_with(starts_name) {
         rest = rest.trim_start_matches(|c: char| starts_name(c) || c.is_ascii_digit() || c == '#');
         let next_part = rest.strip_prefix('.').or(rest.strip_prefix("::"));
-        rest = (next_part.filter(|part| part.starts_with(starts_name))).unwrap_or(rest);
+        rest = next_part
+            .filter(|part| part.starts_with(starts_name))
+            .unwrap_or(rest);
     }
     text.len() - rest.len()
 }

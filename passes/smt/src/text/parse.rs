@@ -26,7 +26,8 @@ impl Terms {
     }
 
     pub(super) fn variable(&self, name: &str) -> Result<Symbol, String> {
-        (self.find(name)).ok_or_else(|| format!("there is no variable `{name}`"))
+        self.find(name)
+            .ok_or_else(|| format!("there is no variable `{name}`"))
     }
 
     /// Reads a formula, with `resolve` giving the variable of a name, or the reason for none.
@@ -53,7 +54,7 @@ impl Terms {
             extremes: Vec::new(),
         };
         let term = parser.choice()?;
-        match parser.tokens[parser.next].0 {
+        match parser.peek() {
             Token::End => parser.coerce(term, sort.unwrap_or(self.sort(term))),
             _ => Err(parser.error_at(parser.next, "expected an operator")),
         }
@@ -70,7 +71,12 @@ struct Parser<'p> {
     extremes: Vec<(Term, bool, [Term; 2])>,
 }
 
-impl Parser<'_> {
+impl<'p> Parser<'p> {
+    fn peek(&self) -> Token<'p> {
+        let (token, _) = self.tokens[self.next];
+        token
+    }
+
     fn error_at(&self, token: usize, message: impl Into<String>) -> SyntaxError {
         SyntaxError {
             message: message.into(),
@@ -79,7 +85,7 @@ impl Parser<'_> {
     }
 
     fn eat(&mut self, sign: &'static str) -> bool {
-        let is_next = self.tokens[self.next].0 == Token::Sign(sign);
+        let is_next = self.peek() == Token::Sign(sign);
         self.next += usize::from(is_next);
         is_next
     }
@@ -136,7 +142,7 @@ impl Parser<'_> {
     /// The operators of this level and of the tighter ones.
     fn binary(&mut self, loosest: usize) -> Parsed {
         let mut left = self.unary()?;
-        while let Token::Sign(sign) = self.tokens[self.next].0
+        while let Token::Sign(sign) = self.peek()
             && let Some(level) = (loosest..LEVELS.len()).find(|&n| LEVELS[n].contains(&sign))
         {
             self.next += 1;
@@ -172,7 +178,7 @@ impl Parser<'_> {
 
     /// A comparison with a minimum or a maximum becomes one with each of its operands.
     fn at_most(&self, a: Term, b: Term) -> Term {
-        let extreme = |term| self.extremes.iter().find(|extreme| extreme.0 == term);
+        let extreme = |term| self.extremes.iter().find(|&&(extreme, ..)| extreme == term);
         let (needs_both, parts) = match (extreme(a), extreme(b)) {
             (Some(&(_, is_max, parts)), _) => (is_max, parts.map(|a| self.at_most(a, b))),
             (_, Some(&(_, is_max, parts))) => (!is_max, parts.map(|b| self.at_most(a, b))),
@@ -195,7 +201,7 @@ impl Parser<'_> {
             return Ok(self.terms.scale(self.coerce(operand, Sort::Int)?, -1));
         }
         let term = self.primary()?;
-        if self.tokens[self.next].0 != Token::Sign("[") {
+        if self.peek() != Token::Sign("[") {
             return Ok(term);
         }
         let array = self.coerce(term, Sort::Array)?;
@@ -212,7 +218,7 @@ impl Parser<'_> {
 
     fn primary(&mut self) -> Parsed {
         let start = self.next;
-        let token = self.tokens[start].0;
+        let (token, _) = self.tokens[start];
         self.next += usize::from(token != Token::End);
         match token {
             Token::Number(number) => Ok(self.terms.offset(Term::ZERO, number)),
@@ -237,7 +243,7 @@ impl Parser<'_> {
                 1
             } else if !self.eat("@") {
                 return Ok(self.terms.var(symbol));
-            } else if let Token::Number(number @ 0..=0xffff_ffff) = self.tokens[self.next].0 {
+            } else if let Token::Number(number @ 0..=0xffff_ffff) = self.peek() {
                 self.next += 1;
                 number as u32
             } else {

@@ -54,10 +54,11 @@ impl Terms {
         let primary = |text| (Level::Primary, text);
         let call = |name: &str| primary(format!("{name}({})", joined(Level::Choice, ", ")));
         match operator {
-            Operator::Not => (self.comparison(operands[0], false))
+            Operator::Not => self
+                .comparison(operands[0], false)
                 .unwrap_or_else(|| primary(format!("!{}", joined(Level::Primary, "")))),
             Operator::AtMost | Operator::Equals => {
-                (self.comparison(term, true)).expect("it is a comparison")
+                self.comparison(term, true).expect("it is a comparison")
             }
             Operator::And => (Level::And, joined(Level::Comparison, " && ")),
             Operator::Or => (Level::Or, joined(Level::And, " || ")),
@@ -71,8 +72,8 @@ impl Terms {
             Operator::Div => call("div"),
             Operator::Mod => call("mod"),
             Operator::Bits(op, width) => {
-                let named = BIT_OPS.iter().find(|named| named.1 == op);
-                call(&format!("{}{width}", named.map_or("", |named| named.0)))
+                let named = BIT_OPS.iter().find(|&&(_, named)| named == op);
+                call(&format!("{}{width}", named.map_or("", |&(name, _)| name)))
             }
             Operator::Select => {
                 let array = self.at(Level::Primary, operands[0]);
@@ -89,8 +90,11 @@ impl Terms {
         else {
             return None;
         };
-        let (left, mut right): (Vec<_>, Vec<_>) =
-            (self.linear(sides[0]).summands.into_iter()).partition(|summand| summand.1 > 0);
+        let (left, mut right): (Vec<_>, Vec<_>) = self
+            .linear(sides[0])
+            .summands
+            .into_iter()
+            .partition(|&(_, factor)| factor > 0);
         for summand in right.iter_mut() {
             summand.1 *= -1;
         }

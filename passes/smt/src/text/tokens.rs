@@ -26,7 +26,9 @@ pub fn tokens(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, SyntaxError>
             range: start..start + length,
         };
         let (token, length) = if first.is_ascii_digit() {
-            let length = (rest.find(|c: char| !c.is_ascii_alphanumeric())).unwrap_or(rest.len());
+            let length = rest
+                .find(|c: char| !c.is_ascii_alphanumeric())
+                .unwrap_or(rest.len());
             let number = match rest[..length].strip_prefix("0x") {
                 Some(digits) => i128::from_str_radix(digits, 16),
                 None => rest[..length].parse(),
@@ -34,7 +36,9 @@ pub fn tokens(text: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, SyntaxError>
             let number = number.map_err(|_| error("this is no number below 2^127", length))?;
             (Token::Number(number), length)
         } else if first == '`' {
-            let end = (rest[1..].find('`')).ok_or_else(|| error("this quote is not closed", 1))?;
+            let end = rest[1..]
+                .find('`')
+                .ok_or_else(|| error("this quote is not closed", 1))?;
             (Token::Quoted(&rest[1..=end]), end + 2)
         } else if let length @ 1.. = name_length(rest) {
             (Token::Word(&rest[..length]), length)

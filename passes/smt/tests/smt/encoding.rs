@@ -78,7 +78,10 @@ fn expr(rng: &mut Rng, ty: Type, depth: u32) -> Expr {
         ),
     };
     let choice = rng.usize(..=ops.len());
-    let (op, types) = (ops.get(choice).cloned()).unwrap_or((If, vec![Type::Bool, ty, ty]));
+    let (op, types) = ops
+        .get(choice)
+        .cloned()
+        .unwrap_or((If, vec![Type::Bool, ty, ty]));
     let mut operands = Vec::from_iter(types.iter().map(|&ty| expr(rng, ty, depth - 1)));
     match op {
         Offset => operands[1] = Expr::apply(To(Type::I64), types[1], [operands[1].clone()]),
@@ -115,7 +118,9 @@ fn overflows(expr: &Expr, vars: &[Value]) -> bool {
 
 #[test]
 fn terms_have_the_values_that_expressions_evaluate_to() {
-    let (terms, mut decided, mut total) = (Terms::default(), 0, 0);
+    let terms = Terms::default();
+    let mut decided = 0;
+    let mut total = 0;
     let mut solver = Solver::new(&terms, &Interrupt::default());
     solver.set_effort(50_000);
     for (seed, mut rng) in crate::seeds(1500) {
@@ -143,7 +148,9 @@ fn terms_have_the_values_that_expressions_evaluate_to() {
         );
 
         let value = |symbol| {
-            (symbols.iter().position(|&s| s == symbol))
+            symbols
+                .iter()
+                .position(|&s| s == symbol)
                 .map(|n| encoder.constant(types[n], &values[n]))
         };
         let folded = terms.substitute(term, value);

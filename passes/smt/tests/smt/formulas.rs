@@ -83,8 +83,12 @@ fn arena() -> (Terms, [Symbol; 3]) {
 
 fn table(terms: &Terms, symbols: [Symbol; 3], formula: Term) -> Vec<i128> {
     let at = |point: [i128; 3]| {
-        let value =
-            |symbol| (symbols.iter().position(|&s| s == symbol)).map(|axis| terms.int(point[axis]));
+        let value = |symbol| {
+            symbols
+                .iter()
+                .position(|&s| s == symbol)
+                .map(|axis| terms.int(point[axis]))
+        };
         i128::from(terms.substitute(formula, value).as_bool().unwrap())
     };
     points().map(at).collect()
@@ -141,7 +145,9 @@ fn valuations_consequences_samples_and_cores_match_the_truth_tables() {
     let mut solver = Solver::new(&terms, &Interrupt::default());
     for (seed, mut rng) in crate::seeds(150) {
         let functions = [(); 5].map(|()| function(&mut rng, true, 2));
-        let formulas = functions.each_ref().map(|f| terms.parse(&f.0).unwrap());
+        let formulas = functions
+            .each_ref()
+            .map(|Function(text, _)| terms.parse(text).unwrap());
         let row =
             |point: usize| (0..5).fold(0, |bits, n| bits | (functions[n].1[point] as u128) << n);
         let rows = std::collections::BTreeSet::from_iter((0..points().count()).map(row));
@@ -253,7 +259,11 @@ fn a_hard_query_can_be_limited_and_interrupted() {
                 while Instant::now() < deadline {}
                 interrupt.raise();
             });
-            while stopped.scope(&[]).and_then(|mut it| it.check()).is_ok() {}
+            while stopped
+                .scope(&[])
+                .and_then(|mut scope| scope.check())
+                .is_ok()
+            {}
         });
         let ordered = terms.lt(pigeons[0], pigeons[1]);
         assert_eq!(solver.scope(&[ordered]).unwrap().check(), Ok(true));

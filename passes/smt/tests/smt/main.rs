@@ -8,5 +8,7 @@ fn seeds(default: u64) -> impl Iterator<Item = (u64, fastrand::Rng)> {
         let (first, end) = text.split_once("..")?;
         Some(first.parse().ok()?..end.parse().ok()?)
     });
-    (given.unwrap_or(0..default)).map(|seed| (seed, fastrand::Rng::with_seed(seed)))
+    given
+        .unwrap_or(0..default)
+        .map(|seed| (seed, fastrand::Rng::with_seed(seed)))
 }

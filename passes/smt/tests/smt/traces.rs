@@ -45,7 +45,9 @@ fn a_trace_has_a_run_or_a_proof() {
         ["x", "y", "input"].map(|name| terms.declare(name, Sort::Int, Bounds::NONE));
     let array = terms.declare("array", Sort::Array, Bounds::NONE);
     let solver = &mut Solver::new(&terms, &Interrupt::default());
-    let (mut feasible, mut infeasible, mut proved) = (0, 0, 0);
+    let mut feasible = 0;
+    let mut infeasible = 0;
+    let mut proved = 0;
     for (seed, mut rng) in crate::seeds(300) {
         let start = Command {
             updates: vec![
@@ -69,7 +71,10 @@ fn a_trace_has_a_run_or_a_proof() {
                         "seed {seed}"
                     );
                     state.extend(Vec::from_iter(
-                        command.updates.iter().map(|u| (u.0, now(u.1))),
+                        command
+                            .updates
+                            .iter()
+                            .map(|&(symbol, value)| (symbol, now(value))),
                     ));
                 }
                 feasible += 1;

@@ -21,21 +21,33 @@ enum Policy {
     ByActor,
 }
 
-pub(crate) struct Hunter {
+/// The runs take these in turn.
+const POLICIES: [Policy; 5] = [
+    Policy::BySite,
+    Policy::Uniform,
+    Policy::BySite,
+    Policy::ByActor,
+    Policy::BySite,
+];
+/// Likewise, for their part of the work that is left. Some runs are short, since endless programs
+/// would let one take everything.
+const WORK_DIVISORS: [u64; 4] = [1, 32, 4, 128];
+
+pub(crate) struct RandomRuns {
     random: fastrand::Rng,
-    pub runs: u64,
+    pub count: u64,
 }
 
-impl Hunter {
-    pub fn new() -> Hunter {
-        Hunter {
+impl RandomRuns {
+    pub fn new() -> RandomRuns {
+        RandomRuns {
             random: fastrand::Rng::with_seed(1),
-            runs: 0,
+            count: 0,
         }
     }
 
     /// Makes up to `runs` runs of at most `max_steps`, within about `work`.
-    pub fn hunt<S: TransitionSystem>(
+    pub fn find_violation<S: TransitionSystem>(
         &mut self,
         context: &mut Context<S>,
         finds_deadlocks: bool,
@@ -44,9 +56,8 @@ impl Hunter {
     ) -> Result<Option<Path>, Limit> {
         let until = context.space.work + work;
         for _ in 0..runs {
-            // Some runs are short, since endless programs would let one take everything.
-            let share =
-                until.saturating_sub(context.space.work) >> [0, 5, 2, 7][self.runs as usize % 4];
+            let divisor = WORK_DIVISORS[self.count as usize % WORK_DIVISORS.len()];
+            let share = until.saturating_sub(context.space.work) / divisor;
             if context.space.work >= until {
                 break;
             }
@@ -63,17 +74,12 @@ impl Hunter {
         finds_deadlocks: bool,
         work: u64,
     ) -> Result<Option<Path>, Limit> {
-        let policy = [
-            Policy::BySite,
-            Policy::Uniform,
-            Policy::BySite,
-            Policy::ByActor,
-            Policy::BySite,
-        ][self.runs as usize % 5];
-        self.runs += 1;
+        let policy = POLICIES[self.count as usize % POLICIES.len()];
+        self.count += 1;
         let until = context.space.work + work;
-        let (mut state, mut marks, mut moves) =
-            (context.space.initial.clone(), Marks::default(), Vec::new());
+        let mut state = context.space.initial.clone();
+        let mut marks = Marks::default();
+        let mut moves = Vec::new();
         let (mut ranking, mut order) = (self.random.u64(..), Vec::new());
         let mean_phase = 16 << self.random.u32(0..12);
         while context.space.work < until {
