@@ -116,10 +116,8 @@ fn hold_to(path: &Path, mut expected: Expectation) -> Result<(), Failed> {
         .ok_or("no pipe")?
         .write_all(expected.input.as_bytes())?;
     let result = child.wait_with_output()?;
-    let (stdout, stderr) = (
-        String::from_utf8(result.stdout)?,
-        String::from_utf8(result.stderr)?,
-    );
+    let stdout = String::from_utf8(result.stdout)?;
+    let stderr = String::from_utf8(result.stderr)?;
     let is_right = result.status.code() == Some(expected.status)
         && expected
             .phrases

@@ -16,9 +16,15 @@ pub struct Ran {
 pub struct Scratch(TempDir);
 
 impl Scratch {
+    pub fn new() -> Scratch {
+        Scratch(TempDir::new().unwrap())
+    }
+
     pub fn with(files: &[(&str, &str)]) -> Scratch {
-        let scratch = Scratch(TempDir::new().unwrap());
-        (files.iter()).for_each(|(name, text)| scratch.write(name, text));
+        let scratch = Scratch::new();
+        files
+            .iter()
+            .for_each(|(name, text)| scratch.write(name, text));
         scratch
     }
 
@@ -34,6 +40,24 @@ impl Scratch {
 
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Copies an example, with one change.
+    pub fn plant(&self, example: &str, old: &str, new: &str) {
+        let files = std::path::Path::new("examples")
+            .join(example)
+            .read_dir()
+            .unwrap();
+        let mut changes = 0;
+        for path in files.map(|file| file.unwrap().path()) {
+            let text = std::fs::read_to_string(&path).unwrap();
+            changes += text.matches(old).count();
+            self.write(
+                path.file_name().unwrap().to_str().unwrap(),
+                &text.replace(old, new),
+            );
+        }
+        assert_eq!(changes, 1, "{old}");
     }
 
     /// A command line in the project's folder.

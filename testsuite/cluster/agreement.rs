@@ -118,7 +118,7 @@ fn random_graphs_have_the_same_counts() {
         rng.shuffle(&mut ends);
         let atoms = Vec::from_iter(
             ends.chunks(2)
-                .map(|it| format!("a(L{}, L{})", it[0], it[1])),
+                .map(|pair| format!("a(L{}, L{})", pair[0], pair[1])),
         );
         let text = format!(
             "{}, {{}}, {{{{}}}}. a(X, Y) :- b(Y, X). b(X, Y), b(Z, W) :- b(X, W), b(Z, Y).

@@ -14,7 +14,9 @@ pub const KEY: &str = "a key that is long enough for a test";
 /// Addresses on loopback whose ports were free a moment ago.
 pub fn free_addresses(count: usize) -> Vec<SocketAddr> {
     let free = Vec::from_iter((0..count).map(|_| TcpListener::bind("127.0.0.1:0").unwrap()));
-    free.iter().map(|it| it.local_addr().unwrap()).collect()
+    free.iter()
+        .map(|listener| listener.local_addr().unwrap())
+        .collect()
 }
 
 /// Starts one process of a cluster, with its own files in `scratch`.
@@ -26,7 +28,7 @@ pub fn start_one(
     scratch: &Scratch,
 ) -> Child {
     let [hosts_file, key_file] = ["hosts", "key"].map(|name| format!("{name}{index}"));
-    let lines: String = hosts.iter().map(|it| format!("{it}\r\n")).collect();
+    let lines: String = hosts.iter().map(|host| format!("{host}\r\n")).collect();
     scratch.write(&hosts_file, &format!("# A test\n\n{lines}"));
     scratch.write(&key_file, key);
     Command::new(env!("CARGO_BIN_EXE_scoopc"))
@@ -43,7 +45,7 @@ pub fn start_one(
 
 /// Starts a process for each line.
 fn start(lines: &[&str]) -> (Vec<Child>, Scratch) {
-    let (hosts, scratch) = (free_addresses(lines.len()), Scratch::with(&[]));
+    let (hosts, scratch) = (free_addresses(lines.len()), Scratch::new());
     let process = |(index, line): (usize, &&str)| start_one(line, index, &hosts, KEY, &scratch);
     (lines.iter().enumerate().map(process).collect(), scratch)
 }
@@ -94,7 +96,8 @@ fn a_killed_process_ends_the_run_on_all() {
 
 /// Where the system shows threads, timely's tell that the processes have met.
 fn wait_until_searching(process: &Child) {
-    let (folder, start) = (format!("/proc/{}/task", process.id()), Instant::now());
+    let folder = format!("/proc/{}/task", process.id());
+    let start = Instant::now();
     let is_alone = || std::fs::read_dir(&folder).is_ok_and(|threads| threads.count() < 5);
     while is_alone() && start.elapsed() < Duration::from_secs(30) {
         std::thread::sleep(Duration::from_millis(10));
@@ -110,7 +113,9 @@ fn a_process_with_another_input_or_option_is_refused_by_all() {
         (format!("{SMALL} --property deadlock"), "other options"),
     ] {
         let (processes, _hosts) = start(&[SMALL, SMALL, &odd]);
-        (processes.into_iter()).for_each(|process| assert_unknown(&ending(process), reason));
+        processes
+            .into_iter()
+            .for_each(|process| assert_unknown(&ending(process), reason));
     }
 }
 
@@ -126,7 +131,9 @@ fn c_is_compared_with_its_headers_and_without_its_paths() {
     let line = |at: usize| format!("check {}/main.c --timeout 60", folders[at].path().display());
     for (other, status) in [(1, 0), (2, 3)] {
         let (processes, _hosts) = start(&[&line(0), &line(other)]);
-        (processes.into_iter()).for_each(|process| assert_eq!(ending(process).0, Some(status)));
+        processes
+            .into_iter()
+            .for_each(|process| assert_eq!(ending(process).0, Some(status)));
     }
 }
 
@@ -140,7 +147,8 @@ fn the_limit_of_one_process_ends_the_run_on_all() {
 
 #[test]
 fn a_process_that_never_comes_gives_unknown() {
-    let (line, scratch) = ("check examples/savages --timeout 0.3", Scratch::with(&[]));
+    let line = "check examples/savages --timeout 0.3";
+    let scratch = Scratch::new();
     let alone = start_one(line, 0, &free_addresses(2), KEY, &scratch);
     assert_unknown(&ending(alone), "time limit");
 }
@@ -157,9 +165,13 @@ fn property_files_are_compared_by_what_they_ask() {
         )
     };
     let (processes, _hosts) = start(&[&line("a.prp"), &line("b.prp")]);
-    (processes.into_iter()).for_each(|process| assert_eq!(ending(process).0, Some(0)));
+    processes
+        .into_iter()
+        .for_each(|process| assert_eq!(ending(process).0, Some(0)));
     let (processes, _hosts) = start(&[&line("a.prp"), &line("c.prp")]);
-    (processes.into_iter()).for_each(|process| assert_unknown(&ending(process), "other options"));
+    processes
+        .into_iter()
+        .for_each(|process| assert_unknown(&ending(process), "other options"));
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn connect(address: SocketAddr) -> TcpStream {
 
 #[test]
 fn a_process_with_another_key_does_not_join() {
-    let (hosts, scratch) = (free_addresses(2), Scratch::with(&[]));
+    let (hosts, scratch) = (free_addresses(2), Scratch::new());
     let line = SMALL.replace("60", "3");
     let processes = [(0, KEY), (1, &KEY.to_uppercase())]
         .map(|(index, key)| start_one(&line, index, &hosts, key, &scratch));
@@ -27,7 +27,7 @@ fn a_process_with_another_key_does_not_join() {
 
 #[test]
 fn strangers_do_not_disturb_a_meeting() {
-    let (hosts, scratch) = (free_addresses(2), Scratch::with(&[]));
+    let (hosts, scratch) = (free_addresses(2), Scratch::new());
     let first = start_one(SMALL, 0, &hosts, KEY, &scratch);
     let handshake_without_key = [&[0, 48][..], &[7; 48]].concat();
     let _strangers = [
@@ -41,7 +41,10 @@ fn strangers_do_not_disturb_a_meeting() {
         stranger
     });
     let second = start_one(SMALL, 1, &hosts, KEY, &scratch);
-    assert_eq!([first, second].map(|it| ending(it).0), [Some(0); 2]);
+    assert_eq!(
+        [first, second].map(|process| ending(process).0),
+        [Some(0); 2]
+    );
 }
 
 /// Copies until either side closes, with one bit changed at an offset. Gives what has passed.
@@ -50,7 +53,7 @@ fn relay(mut from: &TcpStream, mut to: &TcpStream, altered: Option<usize>) -> Ve
     while let Ok(count @ 1..) = from.read(&mut buffer) {
         let start = passed.len();
         passed.extend(&buffer[..count]);
-        if let Some(offset) = altered.filter(|it| (start..passed.len()).contains(it)) {
+        if let Some(offset) = altered.filter(|offset| (start..passed.len()).contains(offset)) {
             passed[offset] ^= 1;
         }
         if to.write_all(&passed[start..]).is_err() {
@@ -63,7 +66,7 @@ fn relay(mut from: &TcpStream, mut to: &TcpStream, altered: Option<usize>) -> Ve
 
 /// The ending of process 0, and all that process 1 has sent to it through a relay.
 fn run_through_relay(altered: Option<usize>) -> ((Option<i32>, serde_json::Value), Vec<u8>) {
-    let (hosts, scratch) = (free_addresses(2), Scratch::with(&[]));
+    let (hosts, scratch) = (free_addresses(2), Scratch::new());
     let middle = TcpListener::bind("127.0.0.1:0").unwrap();
     let first = start_one(SMALL, 0, &hosts, KEY, &scratch);
     let second = start_one(

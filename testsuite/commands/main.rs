@@ -2,43 +2,18 @@
 
 mod nets;
 mod stored;
+#[path = "../support.rs"]
+mod support;
 
 use serde_json::Value;
-use std::path::Path;
-use std::process::Command;
-
-struct Ran {
-    status: i32,
-    stdout: String,
-    stderr: String,
-}
-
-/// Runs a command line in the project's folder. `{}` stands for `scratch`.
-fn scoopc_in(scratch: &Path, line: &str) -> Ran {
-    let words = shell_words::split(line)
-        .unwrap()
-        .into_iter()
-        .map(|word| word.replace("{}", scratch.to_str().unwrap()));
-    let output = Command::new(env!("CARGO_BIN_EXE_scoopc"))
-        .args(words)
-        .current_dir(env!("CARGO_MANIFEST_DIR"))
-        .output()
-        .unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Ran {
-        status: output.status.code().unwrap(),
-        stdout: text(output.stdout),
-        stderr: text(output.stderr),
-    }
-}
+use support::{Ran, Scratch};
 
 fn scoopc(line: &str) -> Ran {
-    scoopc_in(Path::new(""), line)
+    Scratch::new().run(line)
 }
 
 fn json(line: &str) -> Value {
-    let ran = scoopc(&format!("{line} --json"));
-    serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{line}: {}", ran.stderr))
+    Scratch::new().json(line)
 }
 
 const ONE_FORK: &str = "examples/philosophers -D one_fork_at_a_time=True";
@@ -100,7 +75,7 @@ fn reductions_are_found() {
 
 #[test]
 fn counts_do_not_depend_on_jobs_and_match_the_graph() {
-    let scratch = tempfile::tempdir().unwrap();
+    let scratch = Scratch::new();
     let explore = "explore examples/ledger -D clerks=4 -D entries=4";
     let counts = |report: Value| {
         ["states", "transitions", "final_states"].map(|count| report[count].as_u64().unwrap())
@@ -111,11 +86,8 @@ fn counts_do_not_depend_on_jobs_and_match_the_graph() {
         [states, transitions, final_states]
     );
     assert!(states > 20_000 && final_states == 1);
-    assert_eq!(
-        scoopc_in(scratch.path(), &format!("{explore} --graph {{}}/g.aut")).status,
-        0
-    );
-    let graph = std::fs::read_to_string(scratch.path().join("g.aut")).unwrap();
+    assert_eq!(scratch.run(&format!("{explore} --graph %/g.aut")).status, 0);
+    let graph = scratch.read("g.aut");
     assert_eq!(
         graph.lines().next().unwrap(),
         format!("des (0, {transitions}, {states})")
@@ -125,30 +97,24 @@ fn counts_do_not_depend_on_jobs_and_match_the_graph() {
 
 #[test]
 fn a_graph_marks_deadlocks_and_is_written_whole_or_not_at_all() {
-    let scratch = tempfile::tempdir().unwrap();
-    let explore = format!("explore {ONE_FORK} -D seats=2 --runtime rq --graph {{}}/g.dot");
-    assert_eq!(scoopc_in(scratch.path(), &explore).status, 0);
-    let graph = std::fs::read_to_string(scratch.path().join("g.dot")).unwrap();
+    let scratch = Scratch::new();
+    let explore = format!("explore {ONE_FORK} -D seats=2 --runtime rq --graph %/g.dot");
+    assert_eq!(scratch.run(&explore).status, 0);
+    let graph = scratch.read("g.dot");
     assert!(
         graph.contains("color=red") && graph.contains("PHILOSOPHER.take_left"),
         "{graph}"
     );
-    assert_eq!(
-        scoopc_in(scratch.path(), &format!("{explore} --depth 1")).status,
-        3
-    );
-    assert_eq!(
-        std::fs::read_to_string(scratch.path().join("g.dot")).unwrap(),
-        graph
-    );
-    assert_eq!(scratch.path().read_dir().unwrap().count(), 1);
+    assert_eq!(scratch.run(&format!("{explore} --depth 1")).status, 3);
+    assert_eq!(scratch.read("g.dot"), graph);
+    assert_eq!(scratch.path("").read_dir().unwrap().count(), 1);
 }
 
 #[test]
 fn evidence_replays_on_its_own_program_only() {
-    let scratch = tempfile::tempdir().unwrap();
-    let scoopc = |line: &str| scoopc_in(scratch.path(), line);
-    let report = scoopc(&format!("check {ONE_FORK} --evidence {{}}/e.json")).stdout;
+    let scratch = Scratch::new();
+    let scoopc = |line: &str| scratch.run(line);
+    let report = scoopc(&format!("check {ONE_FORK} --evidence %/e.json")).stdout;
     let replayed = scoopc(
         report
             .lines()
@@ -163,10 +129,10 @@ fn evidence_replays_on_its_own_program_only() {
         "{}",
         replayed.stderr
     );
-    let validate = format!("validate {ONE_FORK} --evidence {{}}/e.json");
+    let validate = format!("validate {ONE_FORK} --evidence %/e.json");
     assert_eq!(scoopc(&validate).status, 0);
     assert_eq!(scoopc(&format!("{validate} -D seats=4")).status, 2);
-    let path = scratch.path().join("e.json");
+    let path = scratch.path("e.json");
     let mut evidence: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
     evidence["claims"][0]["content"]["schedule"]
         .as_array_mut()
@@ -178,35 +144,34 @@ fn evidence_replays_on_its_own_program_only() {
 
 #[test]
 fn a_never_claim_is_checked() {
-    let scratch = tempfile::tempdir().unwrap();
+    let scratch = Scratch::new();
     let claim = "#define crowd (count(in(PHILOSOPHER.eat)) > 2)\n\
         never { start: do :: crowd -> goto accept_seen :: true od; accept_seen: do :: true od }";
-    std::fs::write(scratch.path().join("claim"), claim).unwrap();
+    scratch.write("claim", claim);
     for (model, status) in [("rq", 0), ("qoq", 1)] {
-        let line =
-            format!("check examples/philosophers -D seats=3 --nc {{}}/claim --runtime {model}");
-        assert_eq!(scoopc_in(scratch.path(), &line).status, status);
+        let line = format!("check examples/philosophers -D seats=3 --nc %/claim --runtime {model}");
+        assert_eq!(scratch.run(&line).status, status);
     }
 }
 
 #[test]
 fn compiled_ir_gives_the_same_answers() {
-    let scratch = tempfile::tempdir().unwrap();
-    let scoopc = |line: &str| scoopc_in(scratch.path(), line);
+    let scratch = Scratch::new();
+    let scoopc = |line: &str| scratch.run(line);
     assert_eq!(
-        scoopc(&format!("compile {ONE_FORK} --to ir -o {{}}/p.ir")).status,
+        scoopc(&format!("compile {ONE_FORK} --to ir -o %/p.ir")).status,
         0
     );
     let [stored, source] =
-        ["{}/p.ir", ONE_FORK].map(|input| scoopc(&format!("check {input} --json")).stdout);
+        ["%/p.ir", ONE_FORK].map(|input| scoopc(&format!("check {input} --json")).stdout);
     assert_eq!(stored, source);
     assert!(
-        scoopc("compile {}/p.ir --to dot")
+        scoopc("compile %/p.ir --to dot")
             .stdout
             .starts_with("digraph")
     );
     assert!(
-        scoopc("compile {}/p.ir --to dot -o {}/p.ir")
+        scoopc("compile %/p.ir --to dot -o %/p.ir")
             .stderr
             .contains("it is an input")
     );
@@ -231,16 +196,16 @@ fn a_seed_fixes_a_run() {
 
 #[test]
 fn bad_input_is_located_and_exits_with_2() {
-    let scratch = tempfile::tempdir().unwrap();
+    let scratch = Scratch::new();
     let with_body = |body: &str| {
         let text =
             format!("class APP create make feature\nother: separate APP\nmake do\n{body}\nend end");
-        std::fs::write(scratch.path().join("app.e"), text).unwrap();
-        scoopc_in(scratch.path(), "check {}")
+        scratch.write("app.e", &text);
+        scratch.run("check %/")
     };
-    let empty = scoopc_in(scratch.path(), "check {}");
+    let empty = scratch.run("check %/");
     assert!(
-        empty.status == 2 && empty.stderr.contains(scratch.path().to_str().unwrap()),
+        empty.status == 2 && empty.stderr.contains(scratch.path("").to_str().unwrap()),
         "{}",
         empty.stderr
     );

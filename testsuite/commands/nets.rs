@@ -1,19 +1,19 @@
 //! The commands on nets, and `bfc`.
 
-use crate::{json, scoopc, scoopc_in};
+use crate::support::Scratch;
+use crate::{json, scoopc};
 use serde_json::Value;
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use tempfile::TempDir;
 
 const LOCK: &str = "examples/nets/lock.tts";
 const CACHE: &str = "examples/nets/cache.spec";
 const CROSSED: &str = "examples/nets/crossed_locks.net";
 
-fn folder_with(name: &str, text: impl AsRef<[u8]>) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join(name), text).unwrap();
+fn folder_with(name: &str, text: impl AsRef<[u8]>) -> Scratch {
+    let folder = Scratch::new();
+    std::fs::write(folder.path(name), text).unwrap();
     folder
 }
 
@@ -22,7 +22,12 @@ fn piped(program: impl AsRef<Path>, arguments: &[&str], input: &str) -> (i32, St
     let mut command = Command::new(program.as_ref());
     command.args(arguments).stdin(Stdio::piped());
     let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
-    (child.stdin.take().unwrap().write_all(input.as_bytes())).unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(input.as_bytes())
+        .unwrap();
     let output = child.wait_with_output().unwrap();
     let stdout = String::from_utf8(output.stdout).unwrap();
     (output.status.code().unwrap(), stdout)
@@ -30,8 +35,8 @@ fn piped(program: impl AsRef<Path>, arguments: &[&str], input: &str) -> (i32, St
 
 #[test]
 fn every_answer_has_evidence_that_stands_for_it_alone() {
-    let scratch = tempfile::tempdir().unwrap();
-    let run = |line: String| scoopc_in(scratch.path(), &line).status;
+    let scratch = Scratch::new();
+    let run = |line: String| scratch.run(&line).status;
     for (net, safe, violated) in [
         (LOCK, "--target '1|2,2'", "--target '1|1,1,2'"),
         (
@@ -47,7 +52,7 @@ fn every_answer_has_evidence_that_stands_for_it_alone() {
         ),
     ] {
         for (own, other, status) in [(safe, violated, 0), (violated, safe, 1)] {
-            let evidence = "--evidence {}/e.json";
+            let evidence = "--evidence %/e.json";
             assert_eq!(
                 run(format!("check {net} {own} {evidence}")),
                 status,
@@ -67,8 +72,8 @@ fn every_answer_has_evidence_that_stands_for_it_alone() {
 fn stored_evidence_stands_until_it_is_tampered_with() {
     let stored = include_str!("net_evidence_1.json");
     let validate = |text: &str| {
-        let line = format!("validate {LOCK} --evidence {{}}/e.json");
-        scoopc_in(folder_with("e.json", text).path(), &line).status
+        let line = format!("validate {LOCK} --evidence %/e.json");
+        folder_with("e.json", text).run(&line).status
     };
     assert_eq!(validate(stored), 0);
     for (old, new) in [
@@ -96,9 +101,9 @@ fn a_run_is_told_in_lines_of_the_input_with_its_threads() {
 
 #[test]
 fn a_report_ends_with_a_command_that_replays_it() {
-    let scratch = tempfile::tempdir().unwrap();
-    let line = format!("check {LOCK} --init '0|0,1' --target '1|1,2' --evidence {{}}/e.json");
-    let report = scoopc_in(scratch.path(), &line).stdout;
+    let scratch = Scratch::new();
+    let line = format!("check {LOCK} --init '0|0,1' --target '1|1,2' --evidence %/e.json");
+    let report = scratch.run(&line).stdout;
     let replay = report
         .lines()
         .last()
@@ -159,12 +164,12 @@ fn bounded_nets_are_explored_and_checked_for_deadlock() {
         (&"deadlock".into(), 2)
     );
 
-    let scratch = tempfile::tempdir().unwrap();
-    let run = |line: String| scoopc_in(scratch.path(), &line).status;
-    assert_eq!(run(format!("explore {CROSSED} --graph {{}}/g.aut")), 0);
-    let graph = std::fs::read_to_string(scratch.path().join("g.aut")).unwrap();
+    let scratch = Scratch::new();
+    let run = |line: String| scratch.run(&line).status;
+    assert_eq!(run(format!("explore {CROSSED} --graph %/g.aut")), 0);
+    let graph = scratch.read("g.aut");
     assert!(graph.starts_with("des (0, 8, 6)") && graph.contains("left_ends"));
-    let alone = format!("{CROSSED} --init right_idle=0 --evidence {{}}/e.json");
+    let alone = format!("{CROSSED} --init right_idle=0 --evidence %/e.json");
     assert_eq!(run(format!("check {alone} --property deadlock")), 0);
     assert_eq!(run(format!("validate {alone}")), 0);
 }
@@ -172,7 +177,7 @@ fn bounded_nets_are_explored_and_checked_for_deadlock() {
 #[test]
 fn upper_bounds_give_only_answers_that_hold() {
     let scratch = folder_with("n.net", "pl a (1)\npl b (1)\ntr t a b?-1 -> c\n");
-    let run = |flags: &str| scoopc_in(scratch.path(), &format!("check {{}}/n.net {flags}")).status;
+    let run = |flags: &str| scratch.run(&format!("check %/n.net {flags}")).status;
     assert_eq!(run("--target c>=1"), 0);
     assert_eq!(run("--target c>=1 --init b=0"), 1);
     assert_eq!(run("--target c>=1 --init a>=1"), 3);
@@ -202,15 +207,13 @@ fn conversions_go_through_pipes() {
 #[test]
 fn files_as_people_save_them_give_the_same_net() {
     for path in [LOCK, CACHE, CROSSED] {
-        let (clean, name) = (
-            std::fs::read_to_string(path).unwrap(),
-            &path["examples/nets/".len()..],
-        );
+        let clean = std::fs::read_to_string(path).unwrap();
+        let name = &path["examples/nets/".len()..];
         let spaced = clean.replace(' ', "\t ").replace('\n', " \r\n\r\n");
         let messy = [b"\xef\xbb\xbf# caf\xe9\r\n", spaced.trim_end().as_bytes()].concat();
         let written = |text: &[u8]| {
-            let line = format!("compile {{}}/{name} --to mdrp");
-            scoopc_in(folder_with(name, text).path(), &line).stdout
+            let line = format!("compile %/{name} --to mdrp");
+            folder_with(name, text).run(&line).stdout
         };
         assert!(written(&messy).contains("->"));
         assert_eq!(written(&messy), written(clean.as_bytes()));
@@ -226,12 +229,12 @@ fn bfc_has_its_own_result_lines_and_exit_codes() {
             0,
             "VERIFICATION SUCCESSFUL",
         ),
-        ("-a {}/main.prop --init 0/0", 10, "VERIFICATION FAILED"),
+        ("-a %/main.prop --init 0/0", 10, "VERIFICATION FAILED"),
         ("-a 1B1,2 -i single", 0, "VERIFICATION SUCCESSFUL"),
         ("-a 1B1,2 --initial 0U0", 10, "VERIFICATION FAILED"),
         ("-a '7|0'", 1, "VERIFICATION UNKNOWN"),
     ] {
-        let ran = scoopc_in(scratch.path(), &format!("bfc {flags} {LOCK}"));
+        let ran = scratch.run(&format!("bfc {flags} {LOCK}"));
         assert_eq!(
             (ran.status, ran.stdout.lines().last()),
             (status, Some(line)),
@@ -244,8 +247,8 @@ fn bfc_has_its_own_result_lines_and_exit_codes() {
 #[cfg(unix)]
 #[test]
 fn a_link_named_bfc_is_bfc() {
-    let scratch = tempfile::tempdir().unwrap();
-    let link = scratch.path().join("bfc");
+    let scratch = Scratch::new();
+    let link = scratch.path("bfc");
     std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_scoopc"), &link).unwrap();
     let (status, output) = piped(&link, &["-a", "1|1,1"], "2 2\n0 0 +> 1 1 0 ~> 1\n");
     assert!(

@@ -3,7 +3,8 @@
 //! `version_1/stored` holds them, beside the sources that they were made from. `evidence.json` and
 //! `programs.json` list them with what that release said of each. None of these files may change.
 
-use crate::{json, scoopc, scoopc_in};
+use crate::support::Scratch;
+use crate::{json, scoopc};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -66,10 +67,8 @@ fn assert_evidence_opens(prefix: &str) {
     assert!(!all.is_empty());
     for stored in all {
         let StoredEvidence { name, input, .. } = &stored;
-        let (file, input) = (
-            format!("{FOLDER}/stored/{name}.json"),
-            format!("{FOLDER}/{input}"),
-        );
+        let file = format!("{FOLDER}/stored/{name}.json");
+        let input = format!("{FOLDER}/{input}");
         let validated = scoopc(&format!("validate --evidence {file} {input}"));
         assert_eq!(
             (validated.status, validated.stdout.trim()),
@@ -93,20 +92,15 @@ fn evidence_about_c_opens() {
 
 #[test]
 fn a_schedule_whose_counts_no_longer_fit_is_found_again() {
-    let scratch = tempfile::tempdir().unwrap();
-    let (path, input) = (
-        scratch.path().join("run.json"),
-        "examples/c/transfer.c --evidence {}/run.json",
-    );
-    assert_eq!(
-        scoopc_in(scratch.path(), &format!("check {input}")).status,
-        1
-    );
+    let scratch = Scratch::new();
+    let path = scratch.path("run.json");
+    let input = "examples/c/transfer.c --evidence %/run.json";
+    assert_eq!(scratch.run(&format!("check {input}")).status, 1);
     let mut evidence: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
     evidence["claims"][0]["content"]["schedule"]["turns"][0]["edges"] = 1.into();
     let validate = |evidence: &Value| {
         std::fs::write(&path, evidence.to_string()).unwrap();
-        scoopc_in(scratch.path(), &format!("validate {input}")).status
+        scratch.run(&format!("validate {input}")).status
     };
     assert_eq!(validate(&evidence), 1, "this release holds to its counts");
     evidence["claims"][0]["content"]["release"] = "another".into();

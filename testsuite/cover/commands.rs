@@ -31,8 +31,8 @@ fn the_ticket_lock_is_proved_with_three_predicates_and_with_none() {
         .map(|line| format!("{}\n", line.as_str().unwrap()))
         .collect();
     assert!(text.contains("l'"), "{text}");
-    scratch.write("learned", text);
-    let again = scratch.json(&format!("check {TICKET} {PROVE} --predicates {{}}/learned"));
+    scratch.write("learned", &text);
+    let again = scratch.json(&format!("check {TICKET} {PROVE} --predicates %/learned"));
     assert_eq!(again["abstraction"]["refinements"], 0);
 }
 
@@ -40,7 +40,7 @@ fn the_ticket_lock_is_proved_with_three_predicates_and_with_none() {
 fn a_split_ticket_has_a_trace_that_replays() {
     let scratch = Scratch::new();
     let report = scratch.json(&format!(
-        "check {TICKET} -D SPLIT=1 {PROVE} --evidence {{}}/trace.json"
+        "check {TICKET} -D SPLIT=1 {PROVE} --evidence %/trace.json"
     ));
     assert_eq!(
         (&report["verdict"], &report["kind"]),
@@ -49,7 +49,7 @@ fn a_split_ticket_has_a_trace_that_replays() {
     assert_eq!(
         scratch
             .run(&format!(
-                "validate {TICKET} -D SPLIT=1 --evidence {{}}/trace.json"
+                "validate {TICKET} -D SPLIT=1 --evidence %/trace.json"
             ))
             .status,
         0
@@ -61,17 +61,13 @@ fn a_certificate_stands_until_it_or_the_program_changes() {
     let scratch = Scratch::new();
     assert_eq!(
         scratch
-            .run(&format!(
-                "check {TICKET} {PROVE} --evidence {{}}/proof.json"
-            ))
+            .run(&format!("check {TICKET} {PROVE} --evidence %/proof.json"))
             .status,
         0
     );
     let validate = |options: &str, name: &str| {
         scratch
-            .run(&format!(
-                "validate {TICKET} {options} --evidence {{}}/{name}"
-            ))
+            .run(&format!("validate {TICKET} {options} --evidence %/{name}"))
             .status
     };
     assert_eq!(
@@ -105,7 +101,7 @@ fn a_certificate_stands_until_it_or_the_program_changes() {
     for (path, value) in changes.into_iter().take(30) {
         let mut forged = proof.clone();
         *forged["claims"][0]["content"].pointer_mut(&path).unwrap() = value;
-        scratch.write("forged.json", forged.to_string());
+        scratch.write("forged.json", &forged.to_string());
         assert_eq!(validate("", "forged.json"), 1, "{path}");
     }
 }
@@ -113,7 +109,7 @@ fn a_certificate_stands_until_it_or_the_program_changes() {
 #[test]
 fn a_file_of_predicates_is_read_or_its_fault_is_located() {
     let scratch = Scratch::new();
-    let check = format!("check {TICKET} {PROVE} --predicates {{}}/given");
+    let check = format!("check {TICKET} {PROVE} --predicates %/given");
     scratch.write(
         "given",
         "\u{feff}\r\n\tl != l'\t// own\r\n\r\n  t>max( l,l' )\r\ncustomer::l == s # turn",
@@ -152,11 +148,11 @@ fn contracts_hold_for_any_size_and_planted_faults_are_found() {
         ),
     ] {
         let scratch = Scratch::new();
-        let options = format!("-D {size}=any --property contract --evidence {{}}/evidence.json");
+        let options = format!("-D {size}=any --property contract --evidence %/evidence.json");
         let validate = |input: &str| {
             scratch
                 .run(&format!(
-                    "validate {input} -D {size}=any --evidence {{}}/evidence.json"
+                    "validate {input} -D {size}=any --evidence %/evidence.json"
                 ))
                 .status
         };
@@ -167,14 +163,14 @@ fn contracts_hold_for_any_size_and_planted_faults_are_found() {
         );
         scratch.plant(example, old, new);
         assert_eq!(
-            (validate(&format!("examples/{example}")), validate("{}")),
+            (validate(&format!("examples/{example}")), validate("%/")),
             (0, 1)
         );
         assert_eq!(
-            scratch.json(&format!("check {{}} {options}"))["kind"],
+            scratch.json(&format!("check %/ {options}"))["kind"],
             "contract"
         );
-        assert_eq!(validate("{}"), 0);
+        assert_eq!(validate("%/"), 0);
     }
 }
 
@@ -207,7 +203,7 @@ fn programs_export_to_every_format_with_their_verdicts() {
     for (program, status) in programs.into_iter().chain(faulty) {
         for format in ["mdrp", "spec", "net", "pnml"] {
             let ran = scratch.run(&format!(
-                "compile examples/{program} --to {format} -o {{}}/out.{format}"
+                "compile examples/{program} --to {format} -o %/out.{format}"
             ));
             let text = scratch.read(&format!("out.{format}"));
             assert!(
@@ -219,7 +215,7 @@ fn programs_export_to_every_format_with_their_verdicts() {
                 "{program} as {format}"
             );
             assert_eq!(
-                scratch.run(&format!("check {{}}/out.{format}")).status,
+                scratch.run(&format!("check %/out.{format}")).status,
                 status,
                 "{program} as {format}"
             );
@@ -227,10 +223,10 @@ fn programs_export_to_every_format_with_their_verdicts() {
     }
     for format in ["mdrp", "spec"] {
         scratch.run(&format!(
-            "compile {TICKET} --unpruned --to {format} -o {{}}/out.{format}"
+            "compile {TICKET} --unpruned --to {format} -o %/out.{format}"
         ));
         assert_eq!(
-            scratch.run(&format!("check {{}}/out.{format}")).status,
+            scratch.run(&format!("check %/out.{format}")).status,
             0,
             "{format}"
         );
@@ -241,14 +237,14 @@ fn programs_export_to_every_format_with_their_verdicts() {
 fn an_export_says_when_refinement_has_not_ended() {
     let scratch = Scratch::new();
     let ran = scratch.run(&format!(
-        "compile {TICKET} --timeout 0 --to mist -o {{}}/out.spec"
+        "compile {TICKET} --timeout 0 --to mist -o %/out.spec"
     ));
     assert!(
         ran.status == 0 && scratch.read("out.spec").contains("did not end in time"),
         "{}",
         ran.stderr
     );
-    assert_eq!(scratch.run("check {}/out.spec").status, 1);
+    assert_eq!(scratch.run("check %/out.spec").status, 1);
 }
 
 #[test]

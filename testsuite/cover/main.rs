@@ -3,17 +3,19 @@
 //! `SCOOPC_SEEDS=FIRST..LAST` runs other seeds.
 
 mod commands;
+mod problems;
 mod random_c;
 mod random_scoop;
 mod regions;
+#[path = "../support.rs"]
 mod support;
 mod threads;
 
+use problems::{assert_certificate_stands, brief, check_briefly};
 use scoopc::ir::net::Net;
 use scoopc::symbolic::ExportOptions;
 use scoopc::{EngineChoice, Kind, Limits, Problem, Query, Report, Verdict};
 use std::time::Duration;
-use support::{assert_certificate_stands, brief, check_briefly};
 
 fn is_coverable(net: &Net) -> Option<bool> {
     match scoopc_cover::decide(net, &scoopc_cover::Options::default(), &brief()).0 {
@@ -81,6 +83,6 @@ impl Tally {
 fn query_for_cover(kinds: &[Kind], seed: u64) -> Query {
     Query {
         simplifies: seed % 4 != 3,
-        ..support::query(kinds)
+        ..problems::query(kinds)
     }
 }

@@ -59,7 +59,9 @@ fn block(rng: &mut Rng, depth: u32, is_atomic: bool) -> String {
 }
 
 fn statement(rng: &mut Rng, depth: u32, is_atomic: bool) -> String {
-    let (to, from, n) = (place(rng), place(rng), rng.u8(..4));
+    let to = place(rng);
+    let from = place(rng);
+    let n = rng.u8(..4);
     let lock = format!("&locks[{}]", ["0", "0", "0", "1", "l % 2"][rng.usize(..5)]);
     let choices = match (depth, is_atomic) {
         (0, _) => 16,

@@ -1,17 +1,16 @@
 //! SCOOP programs.
 
+use crate::problems::{check_briefly, load, query};
 use crate::random_scoop::source;
-use crate::support::{check_briefly, load, query, seeds};
+use crate::support::seeds;
 use crate::{Tally, query_for_cover};
 use fastrand::Rng;
 use scoopc::{EngineChoice, Kind, Query, Runtime};
 
 #[test]
 fn the_abstraction_has_each_violation_that_the_explicit_search_finds() {
-    let (kinds, mut tally) = (
-        [Kind::Contract, Kind::VoidCall, Kind::Exception],
-        Tally::default(),
-    );
+    let kinds = [Kind::Contract, Kind::VoidCall, Kind::Exception];
+    let mut tally = Tally::default();
     for seed in seeds(40) {
         let source = source(&mut Rng::with_seed(seed));
         let mut program = load("app.e", &source);

@@ -1,6 +1,7 @@
 //! C programs.
 
-use crate::support::{check_briefly, load, query, seeds};
+use crate::problems::{check_briefly, load, query};
+use crate::support::seeds;
 use crate::{Tally, query_for_cover, random_c};
 use fastrand::Rng;
 use scoopc::{EngineChoice, Kind, Verdict};
@@ -15,7 +16,8 @@ fn the_abstraction_has_each_violation_that_the_explicit_search_finds_with_few_th
             _ => &[Kind::Assertion],
         };
         let few = source.replace("WORKERS", "for (int n = 0; n < 2; n++)");
-        let (mut program, for_cover) = (load("few.c", &few), query_for_cover(kinds, seed));
+        let mut program = load("few.c", &few);
+        let for_cover = query_for_cover(kinds, seed);
         let expected = check_briefly(&program, &query(kinds), EngineChoice::Explicit);
         tally.compare(seed, &few, &mut program, &for_cover, &expected);
         if expected.verdict == Verdict::Violated && few != source {
@@ -40,10 +42,8 @@ fn verdict(workers: &str, code: &str, kind: Kind) -> Verdict {
     );
     let mut limits = scoopc::Limits::default();
     limits.time = Some(std::time::Duration::from_secs(60));
-    let (input, engines) = (
-        load("main.c", &source).input,
-        scoopc::engines(EngineChoice::Cover),
-    );
+    let input = load("main.c", &source).input;
+    let engines = scoopc::engines(EngineChoice::Cover);
     scoopc::check(&input, &query(&[kind]), &engines, &limits)
         .unwrap()
         .verdict

@@ -100,10 +100,8 @@ fn worker(random: &mut Rng, name: &str, size: usize) -> String {
         2 if size > 2 => format!("across 1 |..| 2 as i loop {body} end"),
         _ => body,
     };
-    let (first, second) = (
-        routine(random, "first", size),
-        routine(random, "second", size),
-    );
+    let first = routine(random, "first", size);
+    let second = routine(random, "second", size);
     format!(
         "class {name} inherit WORKER create make feature\n    spare: detachable CELL\n    live do {live} end\n{first}{second}end\n"
     )
@@ -161,7 +159,8 @@ pub fn formula(random: &mut Rng, branching: bool, depth: u32) -> String {
     if depth == 0 {
         return format!("{}{}", ["", "!"][random.usize(..2)], atom(random));
     }
-    let (p, shallower) = (formula(random, branching, depth - 1), random.u32(..depth));
+    let p = formula(random, branching, depth - 1);
+    let shallower = random.u32(..depth);
     let q = formula(random, branching, shallower);
     let quantifier = if branching {
         ["A", "E"][random.usize(..2)]

@@ -4,11 +4,13 @@
 //! `SCOOPC_SEEDS=FIRST..LAST` runs other seeds.
 
 mod generator;
+#[path = "../support.rs"]
+mod support;
 
 use fastrand::Rng;
 use scoopc::search::Reduce;
 use scoopc::{EngineChoice, Kind, Limits, Query, Reason, Request, Runtime, Sources, Verdict};
-use std::ops::Range;
+use support::{Scratch, seeds};
 
 /// What a reduced search is compared with.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,19 +38,10 @@ impl Budget {
     }
 }
 
-fn seeds(count: u64) -> Range<u64> {
-    let Ok(range) = std::env::var("SCOOPC_SEEDS") else {
-        return 0..count;
-    };
-    let (first, last) = range.split_once("..").expect("FIRST..LAST");
-    first.parse().unwrap()..last.parse().unwrap()
-}
-
 /// The verdict on which both searches agree, unless the twin ran out of its budget.
 fn compare(seed: u64, source: &str, twin: Twin, request: &Request) -> Option<Verdict> {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("app.e");
-    std::fs::write(&path, source).unwrap();
+    let scratch = Scratch::with(&[("app.e", source)]);
+    let path = scratch.path("app.e");
     let mut problem = scoopc::load(&[path], request, &Limits::default(), &mut Sources::new())
         .unwrap_or_else(|failure| panic!("{source}\n{failure:?}"));
     problem.query = Query {
@@ -146,7 +139,9 @@ fn one_kind(random: &mut Rng) -> Request {
 }
 
 fn one_formula(random: &mut Rng) -> Request {
-    let (branching, fair, depth) = (random.bool(), random.u8(..3) == 0, random.u32(1..=2));
+    let branching = random.bool();
+    let fair = random.u8(..3) == 0;
+    let depth = random.u32(1..=2);
     let text = generator::formula(random, branching, depth);
     Request {
         kinds: vec![if branching { Kind::Ctl } else { Kind::Ltl }],

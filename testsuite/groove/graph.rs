@@ -21,7 +21,7 @@ impl Graph {
         let all = |tag| {
             document
                 .descendants()
-                .filter(move |it| it.has_tag_name(tag))
+                .filter(move |element| element.has_tag_name(tag))
         };
         let mut nodes = HashSet::new();
         assert!(all("node").all(|node| nodes.insert(node.attribute("id").unwrap())));
@@ -31,8 +31,8 @@ impl Graph {
             assert!(nodes.contains(&*from) && nodes.contains(&*to));
             let label = edge
                 .descendants()
-                .find(|it| it.is_text())
-                .and_then(|it| it.text());
+                .find(|child| child.is_text())
+                .and_then(|text| text.text());
             let label = label.unwrap().to_owned();
             match label.strip_prefix("type:") {
                 Some(ty) => assert_eq!(types.insert(from, ty.to_owned()), None),
@@ -83,15 +83,15 @@ impl TypeGraph {
             return ["forall:", "forallx:", "in", "@"].contains(&label);
         };
         let has = |label: &str| {
-            let mut declared = self.edges.iter().filter(|it| it[1] == label);
-            declared.any(|it| self.is_a(from, &it[0]) && self.is_a(to, &it[2]))
+            let mut declared = self.edges.iter().filter(|edge| edge[1] == label);
+            declared.any(|edge| self.is_a(from, &edge[0]) && self.is_a(to, &edge[2]))
         };
         let is_name = |character: char| character.is_alphabetic() || character == '_';
         match label.split_once(':') {
             Some(("id", _)) => true,
             Some(("let" | "test", expression)) => {
                 let expression = expression.trim_start_matches("int:");
-                let (name, rest) = expression.split_once(|it| !is_name(it)).unwrap();
+                let (name, rest) = expression.split_once(|letter| !is_name(letter)).unwrap();
                 let sort = if rest.starts_with('"') {
                     "string"
                 } else {
@@ -100,8 +100,8 @@ impl TypeGraph {
                 has(&format!("{sort}:{name}"))
             }
             _ if label.starts_with('(') => {
-                let is_known = |word| self.edges.iter().any(|it| it[1] == word);
-                let words = label.split(|it| !is_name(it) && it != ':');
+                let is_known = |word| self.edges.iter().any(|edge| edge[1] == word);
+                let words = label.split(|letter| !is_name(letter) && letter != ':');
                 words.filter(|word| !word.is_empty()).all(is_known)
             }
             _ => ["", "=", "!="].contains(&label) || has(label.trim_start_matches('!')),
@@ -112,7 +112,7 @@ impl TypeGraph {
         let mut parents = self
             .edges
             .iter()
-            .filter(|it| it[0] == ty && it[1] == "sub:");
-        ty == ancestor || parents.any(|it| self.is_a(&it[2], ancestor))
+            .filter(|edge| edge[0] == ty && edge[1] == "sub:");
+        ty == ancestor || parents.any(|parent| self.is_a(&parent[2], ancestor))
     }
 }

@@ -135,7 +135,8 @@ fn what_the_rules_cannot_express_is_refused_at_its_line() {
         ("(create {TIME}.make_now).milli_second < n", "an input"),
     ] {
         let scratch = tempfile::tempdir().unwrap();
-        let (input, output) = (scratch.path().join("app.e"), scratch.path().join("it.gps"));
+        let input = scratch.path().join("app.e");
+        let output = scratch.path().join("it.gps");
         let source = format!(
             "class APP create make feature n: INTEGER\n\
              make do from until n = 3 loop n := n + 1 end\ncheck {condition} end\nend end"

@@ -17,7 +17,7 @@ fn verdict(call: &str, model: &str) -> String {
 }
 
 fn native(arguments: &str) -> String {
-    let report = Scratch::with(&[]).json(&format!("check {arguments}"));
+    let report = Scratch::new().json(&format!("check {arguments}"));
     report["verdict"].as_str().unwrap().to_owned()
 }
 
@@ -168,6 +168,6 @@ fn a_checker_takes_its_states_from_any_input() {
 #[test]
 fn the_timed_checker_finds_the_best_crossing() {
     let line = "run %earliest.lmn --model %bridge.lmn --psym %bridge.psym";
-    let ran = Scratch::with(&[]).run(&line.replace('%', "examples/lmntal/"));
+    let ran = Scratch::new().run(&line.replace('%', "examples/lmntal/"));
     assert!(ran.stdout.starts_with("result(at(17,"), "{}", ran.stdout);
 }

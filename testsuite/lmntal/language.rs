@@ -5,7 +5,11 @@ use crate::{compile, counts, result};
 /// Without rule sets, whose numbers are arbitrary, and in alphabetical order.
 fn atoms(text: &str) -> String {
     let graph = result(text);
-    let mut parts = Vec::from_iter(graph.split_whitespace().filter(|it| !it.starts_with('@')));
+    let mut parts = Vec::from_iter(
+        graph
+            .split_whitespace()
+            .filter(|word| !word.starts_with('@')),
+    );
     parts.sort_unstable();
     parts.join(" ")
 }

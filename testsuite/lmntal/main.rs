@@ -31,7 +31,9 @@ fn compile(text: &str) -> Result<Rewriter, String> {
 fn result(text: &str) -> String {
     let rewriter = compile(text).unwrap_or_else(|fault| panic!("{text}: {fault}"));
     let mut execution = Execution::start(rewriter, &()).unwrap();
-    (execution.run(None, &limits())).unwrap_or_else(|limit| panic!("{text}: {limit:?}"));
+    execution
+        .run(None, &limits())
+        .unwrap_or_else(|limit| panic!("{text}: {limit:?}"));
     execution.show()
 }
 
@@ -40,15 +42,16 @@ fn counts(text: &str) -> [u64; 3] {
     let rewriter = compile(text).unwrap_or_else(|fault| panic!("{text}: {fault}"));
     let (stops_at_final, max_depth, mut statistics) = Default::default();
     let mut space = StateSpace::new(rewriter, &()).unwrap();
-    (space.sweep(
-        Sweep {
-            stops_at_final,
-            max_depth,
-        },
-        &mut statistics,
-        &limits(),
-    ))
-    .unwrap();
+    space
+        .sweep(
+            Sweep {
+                stops_at_final,
+                max_depth,
+            },
+            &mut statistics,
+            &limits(),
+        )
+        .unwrap();
     [
         statistics.states,
         statistics.transitions,

@@ -80,7 +80,12 @@ impl Graph {
             Link::Hyper(number) => format!("!H{}", names[number]),
         };
         let mut parts = Vec::new();
-        for (index, node) in self.0.iter().enumerate().filter(|it| it.1.parent == parent) {
+        for (index, node) in self
+            .0
+            .iter()
+            .enumerate()
+            .filter(|(_, node)| node.parent == parent)
+        {
             let links = Vec::from_iter(node.links.iter().copied().map(link)).join(", ");
             parts.push(match node.name {
                 Name::Membrane => format!("{{{}}}", self.contents(Some(index), names, rng)),
@@ -115,7 +120,9 @@ impl Graph {
         let mut nodes = Vec::from_iter(order.iter().map(|&index| self.0[index].clone()));
         let mut seen = indexmap::IndexSet::<(bool, usize)>::new();
         for node in &mut nodes {
-            node.parent = (node.parent).and_then(|old| order.iter().position(|&it| it == old));
+            node.parent = node
+                .parent
+                .and_then(|old| order.iter().position(|&index| index == old));
             for link in &mut node.links {
                 *link = match *link {
                     Link::Plain(old) => Link::Plain(seen.insert_full((false, old)).0),
@@ -129,7 +136,8 @@ impl Graph {
     /// Whether all links of an atom lead out of a membrane, as the free links of a pattern must.
     fn leaves(&self, atom: usize, membrane: usize) -> bool {
         let is_inside = |node: &&Node| {
-            std::iter::successors(node.parent, |&it| self.0[it].parent).any(|it| it == membrane)
+            std::iter::successors(node.parent, |&index| self.0[index].parent)
+                .any(|ancestor| ancestor == membrane)
         };
         let ends = self.0.iter().filter(is_inside).flat_map(|node| &node.links);
         ends.filter(|link| self.0[atom].links.contains(link))
@@ -145,17 +153,23 @@ impl Graph {
             change(&mut next.0);
             all.insert(next.canonical());
         };
-        for (i, first) in self.0.iter().enumerate().filter(|it| it.1.parent.is_none()) {
+        for (i, first) in self
+            .0
+            .iter()
+            .enumerate()
+            .filter(|(_, node)| node.parent.is_none())
+        {
             if first.name == Name::A {
                 step(&|nodes| {
                     nodes[i].name = Name::B;
                     nodes[i].links.reverse();
                 });
             }
-            for (j, second) in self.0.iter().enumerate().filter(|it| it.0 != i) {
+            for (j, second) in self.0.iter().enumerate().filter(|&(j, _)| j != i) {
                 match (first.name, second.name, second.parent) {
                     (Name::B, Name::B, None) => step(&|nodes| {
-                        (nodes[i].links[1], nodes[j].links[1]) = (second.links[1], first.links[1]);
+                        nodes[i].links[1] = second.links[1];
+                        nodes[j].links[1] = first.links[1];
                     }),
                     (Name::Membrane, Name::B, Some(parent)) if parent == i && self.leaves(j, i) => {
                         step(&|nodes| (nodes[j].name, nodes[j].parent) = (Name::A, None));
@@ -166,7 +180,8 @@ impl Graph {
                     (Name::H, Name::Membrane, None) => step(&|nodes| nodes[i].parent = Some(j)),
                     (Name::H, Name::H, None) => step(&|nodes| {
                         let links = nodes.iter_mut().flat_map(|node| &mut node.links);
-                        (links.filter(|link| **link == second.links[0]))
+                        links
+                            .filter(|link| **link == second.links[0])
                             .for_each(|link| *link = first.links[0]);
                     }),
                     _ => {}
@@ -179,7 +194,9 @@ impl Graph {
     /// States, transitions and final states under [`RULES`].
     pub fn counts(&self) -> [u64; 3] {
         let mut pending = vec![self.canonical()];
-        let (mut seen, mut transitions, mut finals) = (BTreeSet::from_iter(pending.clone()), 0, 0);
+        let mut seen = BTreeSet::from_iter(pending.clone());
+        let mut transitions = 0;
+        let mut finals = 0;
         while let Some(graph) = pending.pop() {
             let successors = graph.successors();
             transitions += successors.len();

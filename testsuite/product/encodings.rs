@@ -27,7 +27,7 @@ const INPUTS: [(&str, &str, &str); 6] = [
 #[test]
 fn a_byte_outside_utf8_is_an_error_except_in_a_comment() {
     for (name, options, text) in INPUTS {
-        let scratch = Scratch::with(&[]);
+        let scratch = Scratch::new();
         let check = |text: &str| {
             let latin1 = text
                 .bytes()

@@ -156,10 +156,8 @@ fn petersons_lock_excludes_and_under_fairness_lets_no_one_starve() {
         ("a.c", &source),
         ("rude.c", &source.replace("turn = other", "turn = me")),
     ]);
-    let (exclusion, progress) = (
-        "--ltl 'G count(at(worker.critical)) <= 1'",
-        "--ltl 'G ({wants[0]} -> F !{wants[0]})'",
-    );
+    let exclusion = "--ltl 'G count(at(worker.critical)) <= 1'";
+    let progress = "--ltl 'G ({wants[0]} -> F !{wants[0]})'";
     assert_verdict(&scratch, "%/a.c", exclusion, "safe");
     assert_verdict(&scratch, "%/rude.c", exclusion, "violated");
     assert_verdict(&scratch, "%/a.c", progress, "violated");
@@ -180,7 +178,7 @@ fn petersons_lock_excludes_and_under_fairness_lets_no_one_starve() {
 
 #[test]
 fn a_formula_about_c_sees_every_state_that_a_run_passes() {
-    let scratch = Scratch::with(&[]);
+    let scratch = Scratch::new();
     let spawn = "pthread_t t; pthread_create(&t, 0, work, 0);";
     for (code, question, expected) in [
         (

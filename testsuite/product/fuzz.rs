@@ -50,12 +50,16 @@ fn mutant(text: &str, random: &mut Rng) -> String {
         let [at, other] = [(); 2].map(|()| random.usize(..words.len()));
         // A word in place of its like gets past the parser more often.
         let class = |word: &str| {
-            word.chars()
-                .next()
-                .map(|it| (it.is_lowercase(), it.is_uppercase(), it.is_numeric()))
+            word.chars().next().map(|first| {
+                (
+                    first.is_lowercase(),
+                    first.is_uppercase(),
+                    first.is_numeric(),
+                )
+            })
         };
         let like = (other..words.len())
-            .find(|&it| class(&words[it]) == class(&words[at]))
+            .find(|&index| class(&words[index]) == class(&words[at]))
             .unwrap_or(other);
         words[at] = match random.u8(..8) {
             0 => String::new(),
@@ -68,7 +72,7 @@ fn mutant(text: &str, random: &mut Rng) -> String {
 }
 
 fn fuzz(samples: &[(String, String)], count: u64) {
-    let (scratch, mut answers) = (Scratch::with(&[]), [0; 2]);
+    let (scratch, mut answers) = (Scratch::new(), [0; 2]);
     for seed in seeds(count) {
         let random = &mut Rng::with_seed(seed);
         let (name, text) = &samples[random.usize(..samples.len())];
@@ -78,8 +82,8 @@ fn fuzz(samples: &[(String, String)], count: u64) {
         let answer = std::panic::catch_unwind(|| {
             let mut limits = Limits::default();
             limits.time = Some(Duration::from_millis(30));
-            let is_net =
-                Language::of_ending(&inputs[0]).is_some_and(|it| Language::NETS.contains(&it));
+            let is_net = Language::of_ending(&inputs[0])
+                .is_some_and(|language| Language::NETS.contains(&language));
             let kinds = Vec::from_iter((is_net && seed % 2 == 0).then_some(scoopc::Kind::Deadlock));
             scoopc::verify(
                 &inputs,
@@ -96,7 +100,7 @@ fn fuzz(samples: &[(String, String)], count: u64) {
         let is_internal = answer.as_ref().is_err_and(|faults| {
             faults
                 .iter()
-                .any(|it| it.message.contains("internal error"))
+                .any(|fault| fault.message.contains("internal error"))
         });
         assert!(!is_internal, "seed {seed}, {name}: {answer:?}\n{text}");
         answers[usize::from(answer.is_ok())] += 1;
@@ -113,7 +117,7 @@ fn samples(endings: &[&str]) -> Vec<(String, String)> {
     paths.retain(|path| {
         endings
             .iter()
-            .any(|it| path.extension() == Some(it.as_ref()))
+            .any(|ending| path.extension() == Some(ending.as_ref()))
     });
     paths
         .iter()
@@ -139,8 +143,8 @@ fn c() {
         let words = shell_words::split(text.lines().next().unwrap()).unwrap_or_default();
         let defines = words
             .windows(2)
-            .filter(|it| it[0] == "-D")
-            .map(|it| format!("#define {}\n", it[1].replacen('=', " ", 1)));
+            .filter(|pair| pair[0] == "-D")
+            .map(|pair| format!("#define {}\n", pair[1].replacen('=', " ", 1)));
         *text = defines
             .chain(
                 text.lines()
@@ -161,7 +165,7 @@ fn models() {
     ] {
         samples.push((
             name.to_owned(),
-            Scratch::with(&[]).run(&format!("compile {line}")).stdout,
+            Scratch::new().run(&format!("compile {line}")).stdout,
         ));
     }
     fuzz(&samples, 600);

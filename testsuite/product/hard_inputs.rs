@@ -6,8 +6,12 @@ use std::path::Path;
 
 #[test]
 fn line_ends_marks_and_encodings_change_no_report() {
-    for (input, flags) in FAULTY.into_iter().filter(|it| Path::new(it.0).is_file()) {
-        let (scratch, text) = (Scratch::with(&[]), std::fs::read_to_string(input).unwrap());
+    for (input, flags) in FAULTY
+        .into_iter()
+        .filter(|&(input, _)| Path::new(input).is_file())
+    {
+        let scratch = Scratch::new();
+        let text = std::fs::read_to_string(input).unwrap();
         let name = input.rsplit('/').next().unwrap();
         let windows = format!("\u{feff}{}\r\n\r\n", text.replace('\n', "\r\n"));
         let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -21,7 +25,7 @@ fn line_ends_marks_and_encodings_change_no_report() {
             std::fs::write(scratch.path(name), bytes).unwrap();
             scratch.json(&format!("check %/{name} {flags} --jobs 1"))["trace"].take()
         });
-        assert!(others.iter().all(|it| *it == clean), "{input}");
+        assert!(others.iter().all(|trace| *trace == clean), "{input}");
     }
 }
 
@@ -72,7 +76,7 @@ fn deep_nesting_is_refused() {
 
 #[test]
 fn a_file_past_the_limit_of_size_is_refused() {
-    let scratch = Scratch::with(&[]);
+    let scratch = Scratch::new();
     for ending in ["e", "c", "ir", "tts", "pnml", "svc", "prs", "lmn"] {
         std::fs::File::create(scratch.path(&format!("a.{ending}")))
             .unwrap()
@@ -134,7 +138,7 @@ fn a_call_into_an_unknown_lmntal_module_is_an_error() {
 #[test]
 fn the_ir_of_c_is_the_same_each_time() {
     let compile = || {
-        Scratch::with(&[])
+        Scratch::new()
             .run("compile examples/c/transfer.c --to ir")
             .stdout
     };

@@ -10,7 +10,7 @@ fn with_pipes() -> Scratch {
     let evidence = r#"{"format_version":2,"claims":[{"type":"threads-run","content":{}}]}"#;
     let scratch = Scratch::with(&[("a.c", "#include \"pipe.h\"\n"), ("e.json", evidence)]);
     let made = Command::new("mkfifo")
-        .args(["pipe.c", "pipe.h"].map(|it| scratch.path(it)))
+        .args(["pipe.c", "pipe.h"].map(|name| scratch.path(name)))
         .status();
     assert!(made.unwrap().success());
     scratch
@@ -76,7 +76,7 @@ fn a_signal_ends_every_command_and_its_preprocessor() {
             pipe.write_all(b"\n")
         });
         assert!(
-            writes.any(|it| it.is_err()),
+            writes.any(|written| written.is_err()),
             "{command}: the preprocessor still reads"
         );
     }
@@ -159,7 +159,7 @@ fn the_log_has_the_sizes_of_each_pass_and_engine() {
             &["derive: points=", "summarise{rules="],
         ),
     ] {
-        let log = Scratch::with(&[])
+        let log = Scratch::new()
             .run(&format!("check {arguments} --verbose"))
             .stderr;
         for part in parts {

@@ -11,7 +11,7 @@ fn pages() -> impl Iterator<Item = (PathBuf, String)> {
         .map(|entry| entry.unwrap().path());
     let paths = docs
         .chain(["README.md".into()])
-        .filter(|path| path.extension().is_some_and(|it| it == "md"));
+        .filter(|path| path.extension().is_some_and(|ending| ending == "md"));
     paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
 }
 
@@ -19,7 +19,7 @@ fn pages() -> impl Iterator<Item = (PathBuf, String)> {
 fn every_command_gives_an_answer() {
     let mut count = 0;
     for (path, text) in pages() {
-        let scratch = Scratch::with(&[]);
+        let scratch = Scratch::new();
         assert!(
             Command::new("cp")
                 .args(["-R", "examples"])
@@ -75,7 +75,10 @@ fn every_link_has_a_target() {
                     .trim()
                     .to_lowercase()
                     .replace(' ', "-")
-                    .replace(|it: char| !it.is_alphanumeric() && it != '-', "")
+                    .replace(
+                        |letter: char| !letter.is_alphanumeric() && letter != '-',
+                        "",
+                    )
             };
             let has_heading = |text: String| {
                 text.lines()

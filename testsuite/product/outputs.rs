@@ -16,14 +16,12 @@ fn data_of(page: &str) -> Value {
 #[test]
 fn every_language_has_a_page_sarif_and_a_replay() {
     for (input, flags) in FAULTY {
-        let scratch = Scratch::with(&[]);
+        let scratch = Scratch::new();
         let report = scratch.json(&format!(
             "check {input} {flags} --html %/a.html --sarif %/a.sarif --evidence %/a.json"
         ));
-        let (page, trace) = (
-            data_of(&scratch.read("a.html")),
-            report["trace"].as_array().unwrap(),
-        );
+        let page = data_of(&scratch.read("a.html"));
+        let trace = report["trace"].as_array().unwrap();
         assert_eq!(
             (&page["verdict"], page["steps"].as_array().unwrap().len()),
             (&"violated".into(), trace.len()),
@@ -46,7 +44,7 @@ fn every_language_has_a_page_sarif_and_a_replay() {
             .flatten();
         assert_eq!(
             flows
-                .map(|it| it["locations"].as_array().unwrap().len())
+                .map(|flow| flow["locations"].as_array().unwrap().len())
                 .sum::<usize>(),
             trace.len(),
             "{input}"
@@ -84,7 +82,7 @@ fn the_library_call_gives_the_report_of_the_command() {
             &mut Sources::new(),
         )
         .unwrap();
-        let printed = Scratch::with(&[]).json(&format!("check {input} {flags} --jobs 1"));
+        let printed = Scratch::new().json(&format!("check {input} {flags} --jobs 1"));
         for field in ["verdict", "kind", "engine", "trace", "waits"] {
             assert_eq!(serde_json::json!(report)[field], printed[field], "{input}");
         }
@@ -151,7 +149,7 @@ fn no_page_replaces_an_input_or_another_output() {
 
 #[test]
 fn explore_draws_small_graphs_only() {
-    let scratch = Scratch::with(&[]);
+    let scratch = Scratch::new();
     let report = scratch.json("explore examples/nets/crossed_locks.net --html %/a.html");
     let page = data_of(&scratch.read("a.html"));
     assert_eq!(report["states"], page["states"].as_array().unwrap().len());
@@ -168,7 +166,7 @@ fn explore_draws_small_graphs_only() {
 fn completions_know_the_flags() {
     for shell in ["bash", "zsh", "fish"] {
         assert!(
-            Scratch::with(&[])
+            Scratch::new()
                 .run(&format!("completions {shell}"))
                 .stdout
                 .contains("max-memory")
@@ -257,7 +255,7 @@ fn the_page_steps_by_keyboard() {
 
 #[test]
 fn a_certificate_comes_with_the_other_outputs_and_is_no_replay() {
-    let (scratch, input) = (Scratch::with(&[]), "examples/savages -D diners=any");
+    let (scratch, input) = (Scratch::new(), "examples/savages -D diners=any");
     scratch.run(&format!(
         "check {input} --property contract --evidence %/a.json --html %/a.html --sarif %/a.sarif"
     ));

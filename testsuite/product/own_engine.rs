@@ -27,7 +27,8 @@ impl Engine for SourceTransitions {
     }
 
     fn run(&self, job: &Job) -> Result<Outcome, Vec<Diagnostic>> {
-        let always_fires = |it: &Transition| it.pre.is_empty() && it.at_most.is_empty();
+        let always_fires =
+            |transition: &Transition| transition.pre.is_empty() && transition.at_most.is_empty();
         Ok(match job.input {
             Input::Net(input) if input.net.transitions.iter().any(always_fires) => {
                 Outcome::proved(vec![Kind::Deadlock])

@@ -43,7 +43,7 @@ fn no_output_replaces_a_source() {
 #[test]
 #[cfg(target_os = "linux")]
 fn an_input_whose_name_is_not_utf_8_is_kept() {
-    let scratch = Scratch::with(&[]);
+    let scratch = Scratch::new();
     let path = scratch.path("").join(OsStr::from_bytes(b"caf\xe9"));
     std::fs::write(&path, SAFE).unwrap();
     let ran = scratch
@@ -59,9 +59,9 @@ fn no_earlier_safe_outlives_a_check_that_fails() {
     let scratch = Scratch::with(&[("a.c", SAFE)]);
     let check = "check %/a.c --html %/a.html --sarif %/a.sarif";
     let says = |verdict: &str| {
-        ["a.html", "a.sarif"].map(|it| {
+        ["a.html", "a.sarif"].map(|name| {
             scratch
-                .read(it)
+                .read(name)
                 .contains(&format!("\"verdict\":\"{verdict}\""))
         })
     };

@@ -36,10 +36,10 @@ fn no_modules_import_each_other() {
                 let list = import.split(';').next().unwrap();
                 let paths = list
                     .strip_prefix('{')
-                    .map_or(vec![list], |it| it.split(',').collect());
+                    .map_or(vec![list], |names| names.split(',').collect());
                 for path in paths {
                     let target = path.trim().split([':', '}']).next().unwrap();
-                    let is_module = all.iter().any(|module| module.0 == target);
+                    let is_module = all.iter().any(|(name, _)| name == target);
                     assert!(
                         is_module || target.is_empty(),
                         "{name} imports {target} from its parent"

@@ -6,7 +6,7 @@ const PAPER: &str = "examples/services/paper";
 
 #[test]
 fn a_report_has_terms_lines_waits_and_a_cactus() {
-    let ran = Scratch::with(&[]).run("check examples/services/hidden_deadlock.svc --engine prs");
+    let ran = Scratch::new().run("check examples/services/hidden_deadlock.svc --engine prs");
     assert_eq!(ran.status, 1);
     let parts = [
         "hidden_deadlock.svc:7   forks job",
@@ -20,7 +20,7 @@ fn a_report_has_terms_lines_waits_and_a_cactus() {
 
 #[test]
 fn evidence_replays_and_tampering_shows() {
-    let scratch = Scratch::with(&[]);
+    let scratch = Scratch::new();
     for question in ["", "--engine explicit", "--target a.q_a4"] {
         let checked = scratch.json(&format!("check {PAPER} {question} --evidence %/e.json"));
         let replayed = scratch.json(&format!("run {PAPER} --replay %/e.json"));
@@ -47,7 +47,7 @@ fn evidence_replays_and_tampering_shows() {
 
 #[test]
 fn exports_are_inputs() {
-    let scratch = Scratch::with(&[]);
+    let scratch = Scratch::new();
     let formats = [
         ("prs", "prs"),
         ("tina", "net"),
@@ -68,7 +68,7 @@ fn exports_are_inputs() {
 
 #[test]
 fn a_program_is_exported_but_gets_no_verdict_from_its_abstraction() {
-    let scratch = Scratch::with(&[]);
+    let scratch = Scratch::new();
     let rules = scratch.run("compile examples/philosophers --to prs").stdout;
     assert!(rules.contains("|| ") && rules.contains("i_PHILOSOPHER_"));
     scratch.write("p.prs", &rules);

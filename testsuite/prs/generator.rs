@@ -27,7 +27,9 @@ impl Generator {
                 _ if is_reckless => format!("sync p{callee};"),
                 6..=8 if !forked.is_empty() => format!("sync p{};", forked.swap_remove(0)),
                 _ => {
-                    forked.extend(self.is_async[callee].then_some(callee));
+                    if self.is_async[callee] {
+                        forked.push(callee);
+                    }
                     format!("p{callee}();")
                 }
             };
@@ -51,7 +53,8 @@ pub fn random_system(seed: u64) -> String {
     };
     let mut text = format!("service S {{\nproc main() {{ {} }}\n", generator.block(2));
     for (index, is_async) in generator.is_async.clone().into_iter().enumerate() {
-        let (prefix, depth) = (if is_async { "async " } else { "" }, index.min(2) as u32);
+        let prefix = if is_async { "async " } else { "" };
+        let depth = index.min(2) as u32;
         let body = match (index, generator.random.u32(..3)) {
             (0, 0) => "skip;".to_owned(),
             _ => generator.block(depth),

@@ -44,10 +44,8 @@ fn check(system: &Prs, targets: &[&str]) -> Report {
 /// The naive twin of the engine: the nearest terms, and whether they are all.
 fn nearest_terms(system: &Prs, from: &Term, most: usize) -> (BTreeSet<Term>, bool) {
     let rules = RuleIndex::new(system);
-    let (mut seen, mut pending) = (
-        BTreeSet::from([from.clone()]),
-        VecDeque::from([from.clone()]),
-    );
+    let mut seen = BTreeSet::from([from.clone()]);
+    let mut pending = VecDeque::from([from.clone()]);
     while let Some(term) = pending.pop_front() {
         if seen.len() > most || term.depth() > 30 {
             return (seen, false);

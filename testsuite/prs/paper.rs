@@ -94,7 +94,8 @@ fn counts_are_exact() {
 fn a_frame_with_many_kinds_of_children_is_no_harder() {
     let each =
         |text: &str| -> String { (0..60).map(|n| text.replace('#', &n.to_string())).collect() };
-    let (children, forks) = (each("async proc b#() {}"), each("if (*) { b#(); }"));
+    let children = each("async proc b#() {}");
+    let forks = each("if (*) { b#(); }");
     for (last, verdict) in [("", Verdict::Safe), ("sync b30;", Verdict::Violated)] {
         let text = format!("service S {{ {children} proc main() {{ {forks} {last} }} }}");
         assert_eq!(check(&services(&text), &[]).verdict, verdict);

@@ -46,11 +46,9 @@ fn random_services_are_decided_as_their_terms_say() {
             .filter(|&&verdict| verdict == wanted)
             .count()
     };
-    let (safe, violated, all) = (
-        count(Verdict::Safe),
-        count(Verdict::Violated),
-        verdicts.len(),
-    );
+    let safe = count(Verdict::Safe);
+    let violated = count(Verdict::Violated);
+    let all = verdicts.len();
     println!("{safe} safe and {violated} violated of {all}");
     assert!(safe.min(violated) * 100 >= all * 30);
     assert!((safe + violated) * 100 >= all * 99);
@@ -72,8 +70,9 @@ fn random_rules(random: &mut Rng, lefts: &[&str]) -> (Prs, String) {
     let mut text = format!("init: a || {}\nfinal: b\n", random_term(random, 2));
     for _ in 0..random.u32(3..9) {
         let pattern = lefts[random.usize(..lefts.len())].chars();
-        let left: String =
-            (pattern.map(|c| if c == '?' { random.char('a'..='f') } else { c })).collect();
+        let left: String = pattern
+            .map(|c| if c == '?' { random.char('a'..='f') } else { c })
+            .collect();
         text += &format!("{left} -> {}\n", random_term(random, 2));
     }
     (scoopc_models::prs::read("test.prs", &text).unwrap(), text)
@@ -103,7 +102,8 @@ fn a_cactus_rewrites_as_its_term_does() {
             "?.? || ?",
         ];
         let (system, text) = random_rules(&mut random, &lefts);
-        let (rules, mut cactus) = (RuleIndex::new(&system), Cactus::new(&system.initial));
+        let rules = RuleIndex::new(&system);
+        let mut cactus = Cactus::new(&system.initial);
         for _ in 0..20 {
             let after = |step| {
                 let mut next = cactus.clone();
@@ -119,7 +119,7 @@ fn a_cactus_rewrites_as_its_term_does() {
                 (expected, whole(&cactus).size()),
                 "{text}"
             );
-            cactus = random.choice(nexts).map_or(cactus, |next| next.1);
+            cactus = random.choice(nexts).map_or(cactus, |(_, next)| next);
         }
     }
 }

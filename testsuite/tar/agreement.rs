@@ -1,6 +1,7 @@
 //! On random programs, no engine, layer or order may contradict another.
 
-use crate::support::{assert_certificate_stands, brief, check_briefly, load, query, seeds};
+use crate::problems::{assert_certificate_stands, brief, check_briefly, load, query};
+use crate::support::seeds;
 use crate::{outcomes, random_c, random_scoop};
 use fastrand::Rng;
 use scoopc::symbolic::{Layer, Order, Strategy, Symbolic, TraceAbstraction};
@@ -43,7 +44,7 @@ impl Tally {
             let mut limits = brief();
             limits.time = limits
                 .time
-                .map(|it| it * if self.is_patient { 40 } else { 1 });
+                .map(|time| time * if self.is_patient { 40 } else { 1 });
             let engine = Box::new(Symbolic(TraceAbstraction { strategy }));
             let report = scoopc::check(&program.input, &query, &[engine], &limits).unwrap();
             let context = format!("seed {seed}: {settings}\n{source}\n{report}");

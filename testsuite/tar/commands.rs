@@ -20,8 +20,12 @@ fn layers_of_the_writes(variant: &str, layer: &str) -> Vec<Value> {
     assert_eq!(report["verdict"], "safe");
     let writes = [line_of("a[i] = 0"), line_of("a[j] = 1")];
     let all = report["traces"]["commutations"].as_array().unwrap().iter();
-    let of_writes = all.filter(|it| [0, 1].iter().all(|&n| it["steps"][n]["line"] == writes[n]));
-    of_writes.map(|it| it["layer"].clone()).collect()
+    let of_writes = all.filter(|pair| {
+        [0, 1]
+            .iter()
+            .all(|&n| pair["steps"][n]["line"] == writes[n])
+    });
+    of_writes.map(|pair| pair["layer"].clone()).collect()
 }
 
 #[test]
@@ -29,12 +33,12 @@ fn writes_to_one_cell_commute_in_no_layer() {
     let scratch = Scratch::new();
     for layer in ["none", "concrete", "conditional", "abstract"] {
         let report = scratch.json(&format!(
-            "check {CELLS} {PROVE} --commutativity {layer} --evidence {{}}/trace.json"
+            "check {CELLS} {PROVE} --commutativity {layer} --evidence %/trace.json"
         ));
         assert_eq!(report["verdict"], "violated");
         assert_eq!(
             scratch
-                .run(&format!("validate {CELLS} --evidence {{}}/trace.json"))
+                .run(&format!("validate {CELLS} --evidence %/trace.json"))
                 .status,
             0
         );
@@ -78,7 +82,7 @@ fn an_abstracted_step_keeps_a_variable_within_its_type() {
         }",
     );
     for order in ["sequential", "reverse"] {
-        let report = scratch.json(&format!("check {{}}/count.c {PROVE} --order {order}"));
+        let report = scratch.json(&format!("check %/count.c {PROVE} --order {order}"));
         assert_eq!(report["verdict"], "violated");
     }
 }
@@ -100,10 +104,10 @@ fn lockstep_proves_sums_of_any_length_and_a_planted_fault_is_found() {
     let text = std::fs::read_to_string(SUMS).unwrap();
     scratch.write(
         "late.c",
-        text.replace("[length - left]", "[left == 3 ? 0 : length - left]"),
+        &text.replace("[length - left]", "[left == 3 ? 0 : length - left]"),
     );
     assert_eq!(
-        scratch.json(&format!("check {{}}/late.c {PROVE}"))["verdict"],
+        scratch.json(&format!("check %/late.c {PROVE}"))["verdict"],
         "violated"
     );
 }
@@ -111,10 +115,10 @@ fn lockstep_proves_sums_of_any_length_and_a_planted_fault_is_found() {
 #[test]
 fn a_scoop_program_is_proved_for_every_input() {
     let (scratch, example) = (Scratch::new(), "examples/traces/transfers");
-    let flags = "--engine tar --property contract --evidence {}/evidence.json";
+    let flags = "--engine tar --property contract --evidence %/evidence.json";
     let validate = |input: &str| {
         scratch
-            .run(&format!("validate {input} --evidence {{}}/evidence.json"))
+            .run(&format!("validate {input} --evidence %/evidence.json"))
             .status
     };
     assert_eq!(
@@ -126,26 +130,25 @@ fn a_scoop_program_is_proved_for_every_input() {
         "done >= count",
         "done >= count or done * amount = 2",
     );
-    assert_eq!((validate(example), validate("{}")), (0, 1));
+    assert_eq!((validate(example), validate("%/")), (0, 1));
     assert_eq!(
-        scratch.json(&format!("check {{}} {flags}"))["kind"],
+        scratch.json(&format!("check %/ {flags}"))["kind"],
         "contract"
     );
-    assert_eq!(validate("{}"), 0);
+    assert_eq!(validate("%/"), 0);
 }
 
 #[test]
 fn a_certificate_stands_until_it_or_the_program_changes() {
     let scratch = Scratch::new();
     let validate = |variant: &str, name: &str| {
-        (scratch.run(&format!(
-            "validate {CELLS} {variant} --evidence {{}}/{name}"
-        )))
-        .status
+        scratch
+            .run(&format!("validate {CELLS} {variant} --evidence %/{name}"))
+            .status
     };
     for variant in ["-D SIGN", "-D APART"] {
         scratch.run(&format!(
-            "check {CELLS} {variant} {PROVE} --evidence {{}}/proof.json"
+            "check {CELLS} {variant} {PROVE} --evidence %/proof.json"
         ));
         assert_eq!(
             (validate(variant, "proof.json"), validate("", "proof.json")),
@@ -189,7 +192,7 @@ fn a_certificate_stands_until_it_or_the_program_changes() {
     for (path, value) in changes {
         let mut forged = proof.clone();
         *forged["claims"][0]["content"].pointer_mut(&path).unwrap() = value.clone();
-        scratch.write("forged.json", forged.to_string());
+        scratch.write("forged.json", &forged.to_string());
         assert_eq!(validate("-D APART", "forged.json"), 1, "{path}: {value}");
     }
 }
@@ -198,20 +201,20 @@ fn a_certificate_stands_until_it_or_the_program_changes() {
 fn a_reduction_that_is_not_justified_is_refused() {
     let scratch = Scratch::new();
     scratch.run(&format!(
-        "check {CELLS} -D SIGN {PROVE} --evidence {{}}/proof.json"
+        "check {CELLS} -D SIGN {PROVE} --evidence %/proof.json"
     ));
     let proof: Value = serde_json::from_str(&scratch.read("proof.json")).unwrap();
     let idle = json!([{"assertion": [], "asleep": [], "threads": [], "moves": []}]);
     for (part, value) in [("nodes", idle), ("weakening", Value::Null)] {
         let mut forged = proof.clone();
         forged["claims"][0]["content"][part] = value;
-        scratch.write("forged.json", forged.to_string());
+        scratch.write("forged.json", &forged.to_string());
         let ran = scratch.run(&format!(
-            "validate {CELLS} -D SIGN --evidence {{}}/forged.json"
+            "validate {CELLS} -D SIGN --evidence %/forged.json"
         ));
         let is_for_that = ["not persistent", "does not commute"]
             .iter()
-            .any(|it| ran.stdout.contains(it));
+            .any(|cause| ran.stdout.contains(cause));
         assert!(ran.status == 1 && is_for_that, "{part}: {}", ran.stdout);
     }
 }

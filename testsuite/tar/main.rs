@@ -5,9 +5,11 @@
 mod agreement;
 mod commands;
 mod outcomes;
+#[path = "../cover/problems.rs"]
+mod problems;
 #[path = "../cover/random_c.rs"]
 mod random_c;
 #[path = "../cover/random_scoop.rs"]
 mod random_scoop;
-#[path = "../cover/support.rs"]
+#[path = "../support.rs"]
 mod support;

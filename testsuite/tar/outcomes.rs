@@ -17,7 +17,9 @@ int x, z, flag, limit, row[4];
 
 fn statement(rng: &mut Rng, may_loop: bool) -> String {
     let mut variable = || ["x", "x", "y", "y", "z", "row[limit]", "row[1]"][rng.usize(..7)];
-    let (to, from, n) = (variable(), variable(), rng.u8(..3));
+    let to = variable();
+    let from = variable();
+    let n = rng.u8(..3);
     match rng.u8(..if may_loop { 15 } else { 12 }) {
         0 | 1 => format!("{to} = {n};"),
         2 => format!("{to} = {from};"),

@@ -51,7 +51,8 @@ impl Options {
         let columns = "Input | Processes | Verdict | States | Transitions | s | CPU s | Most MB | \
             Largest share | Bytes per transition";
         table("Clusters", columns);
-        let (ledger, contracts) = (example("ledger"), format!("{CONTRACTS}{}", defines(LEDGER)));
+        let ledger = example("ledger");
+        let contracts = format!("{CONTRACTS}{}", defines(LEDGER));
         for (processes, spread) in [
             ("local", ""),
             ("2", "--processes 2"),

@@ -60,7 +60,7 @@ pub fn run() -> Result<()> {
     let own = ["README.md", "LICENSE"].map(|file| project().join(file));
     for file in [scoopc.path(), &z3]
         .into_iter()
-        .chain(own.iter().map(|it| it.as_path()))
+        .chain(own.iter().map(|path| path.as_path()))
     {
         let inside = Path::new(&name).join(file.file_name().unwrap_or_default());
         archive

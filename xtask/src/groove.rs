@@ -1,7 +1,7 @@
 //! Has GROOVE explore the grammars that scoopc writes, and compares verdicts and times.
 
 use crate::bench::{TABLE_1, example};
-use crate::measure::{Scoopc, defines, measure, project, table};
+use crate::measure::{Scoopc, defines, geometric_mean, measure, project, table};
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -84,7 +84,8 @@ impl Groove {
             child.wait()?;
             return Ok(None);
         };
-        let (seconds, output) = (start.elapsed().as_secs_f64(), std::fs::read_to_string(log)?);
+        let seconds = start.elapsed().as_secs_f64();
+        let output = std::fs::read_to_string(log)?;
         ensure!(status.success(), "GROOVE failed:\n{output}");
         Ok(Some(Ran { output, seconds }))
     }
@@ -227,7 +228,7 @@ pub fn compare_times(groove: &Groove, scoopc: &Scoopc) -> Result<()> {
             own.seconds * 1e3,
         );
     }
-    let mean = ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64;
-    println!("\nGeometric mean of the ratios: {:.0}", mean.exp());
+    let mean = geometric_mean(&ratios);
+    println!("\nGeometric mean of the ratios: {mean:.0}");
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! LMNtal on the models and tests of a checkout of SLIM, and beside SLIM itself.
 
 use crate::corpus::Surprises;
-use crate::measure::{Measured, Scoopc, measure, project, table};
+use crate::measure::{Measured, Scoopc, geometric_mean, measure, project, table};
 use anyhow::{Context, Result, bail, ensure};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -42,7 +42,10 @@ fn rows<const N: usize>(path: Option<&Path>) -> Result<Vec<[String; N]>> {
     let text = path.map(std::fs::read_to_string).transpose()?;
     let row = |line: &str| {
         let cells: Vec<String> = line.split('\t').take(N).map(str::to_owned).collect();
-        (cells.try_into().ok()).with_context(|| format!("too few columns in `{line}`"))
+        cells
+            .try_into()
+            .ok()
+            .with_context(|| format!("too few columns in `{line}`"))
     };
     text.unwrap_or_default().lines().skip(1).map(row).collect()
 }
@@ -153,8 +156,8 @@ impl Options {
         let columns = "Model | States | CPU s | MB | Interpreter s | MB | SLIM s | MB";
         table("LMNtal", columns);
         let cells = |run: Option<&Measured>| {
-            run.map_or(" | ".to_owned(), |it| {
-                format!("{:.2} | {:.0}", it.cpu_seconds, it.peak_mb)
+            run.map_or(" | ".to_owned(), |run| {
+                format!("{:.2} | {:.0}", run.cpu_seconds, run.peak_mb)
             })
         };
         let mut speed_ups = Vec::new();
@@ -173,11 +176,8 @@ impl Options {
             speed_ups.extend(peer.map(|peer| peer.cpu_seconds / own.cpu_seconds));
         }
         if let count @ 1.. = speed_ups.len() {
-            let mean = speed_ups.iter().map(|it| it.ln()).sum::<f64>() / count as f64;
-            println!(
-                "\nSpeed-up where SLIM takes over 1 s: {:.1}, on {count}",
-                mean.exp()
-            );
+            let mean = geometric_mean(&speed_ups);
+            println!("\nSpeed-up where SLIM takes over 1 s: {mean:.1}, on {count}");
         }
         Ok(true)
     }

@@ -68,10 +68,8 @@ pub fn measure(command: &mut Command, input: &str) -> Result<Measured> {
         .context("no pipe")?
         .read_to_string(&mut stdout)?;
     let usage = child.wait4()?;
-    let (seconds, peak_mb) = (
-        start.elapsed().as_secs_f64(),
-        usage.rusage.maxrss as f64 / f64::from(1 << 20),
-    );
+    let seconds = start.elapsed().as_secs_f64();
+    let peak_mb = usage.rusage.maxrss as f64 / f64::from(1 << 20);
     Ok(Measured {
         status: usage.status.code(),
         stdout,
@@ -110,13 +108,7 @@ impl Scoopc {
     /// The median by time of five runs, or of three if they are long.
     pub fn median(&self, verb: &str, input: impl AsRef<OsStr>, flags: &str) -> Result<Measured> {
         let mut runs: Vec<Measured> = Vec::new();
-        while runs.len()
-            < if runs.iter().any(|run| run.seconds > 1.0) {
-                3
-            } else {
-                5
-            }
-        {
+        while runs.len() < 3 || runs.len() < 5 && runs.iter().all(|run| run.seconds <= 1.0) {
             runs.push(measure(&mut self.command(verb, &input, flags), "")?);
         }
         runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
@@ -137,6 +129,17 @@ impl Measured {
             _ => report["verdict"].as_str().unwrap_or("error").to_owned(),
         }
     }
+}
+
+/// NaN if there are none.
+pub fn median(mut numbers: Vec<f64>) -> f64 {
+    numbers.sort_by(f64::total_cmp);
+    numbers.get(numbers.len() / 2).copied().unwrap_or(f64::NAN)
+}
+
+pub fn geometric_mean(numbers: &[f64]) -> f64 {
+    let logarithms = numbers.iter().map(|number| number.ln());
+    (logarithms.sum::<f64>() / numbers.len() as f64).exp()
 }
 
 /// `-D` flags for sizes such as `seats=5 meals=1`.

@@ -44,7 +44,9 @@ impl Options {
                 std::fs::write(&path, ring(size, deadlocks)?)?;
                 let run = scoopc.median("check", &path, "--json")?;
                 let steps = run.json()["trace"].as_array().map_or(0, Vec::len);
-                let (verdict, seconds, mb) = (run.verdict(), run.cpu_seconds, run.peak_mb);
+                let verdict = run.verdict();
+                let seconds = run.cpu_seconds;
+                let mb = run.peak_mb;
                 println!("| {size} | {verdict} | {steps} | {seconds:.2} | {mb:.0} |");
             }
         }

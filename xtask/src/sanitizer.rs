@@ -25,7 +25,9 @@ impl Options {
         let folder = tempfile::tempdir()?;
         let native = folder.path().join("native");
         let entries = std::fs::read_dir(example("c/run"))?;
-        let mut programs: Vec<_> = entries.map(|it| Ok(it?.path())).collect::<Result<_>>()?;
+        let mut programs: Vec<_> = entries
+            .map(|entry| Ok(entry?.path()))
+            .collect::<Result<_>>()?;
         programs.sort();
         table(
             "One run, in CPU time",
@@ -65,7 +67,7 @@ impl Options {
 fn tenfold(program: &Path) -> Result<String> {
     let source = std::fs::read_to_string(program)?;
     let mut lines = source.lines();
-    let flags = lines.find_map(|it| it.strip_prefix("// Ten times the work: "));
+    let flags = lines.find_map(|line| line.strip_prefix("// Ten times the work: "));
     let flags = flags.with_context(|| format!("{} names no larger size", program.display()))?;
     Ok(flags.to_owned())
 }

@@ -106,7 +106,8 @@ pub fn run(scoopc: &Scoopc, semantics: &Path, surprises: &mut Surprises) -> Resu
                 mark(has_expected),
                 mark(is_serial)
             );
-            (passed, total) = (passed + usize::from(has_expected && keeps_rule), total + 1);
+            passed += usize::from(has_expected && keeps_rule);
+            total += 1;
         }
     }
     println!("\n{passed} of {total} have the expected outputs and keep their rule.");
@@ -147,8 +148,8 @@ fn is_allowed(test: &str, model: &[String], output: &[String]) -> bool {
         .map_or(0, |last| last + 1);
     let earliest = EARLIEST
         .iter()
-        .find(|known| known.0 == test)
-        .map_or(model[0].as_str(), |known| known.1);
+        .find(|&&(name, _)| name == test)
+        .map_or(model[0].as_str(), |&(_, first)| first);
     let has_in_order = |chain: &[&str]| {
         let mut rest = output.iter();
         chain.iter().all(|wanted| rest.any(|line| line == wanted))
@@ -166,8 +167,8 @@ fn clients(output: &[String], counts: impl Fn(&str) -> bool) -> Vec<&str> {
         .iter()
         .filter_map(|line| line.split_once(" calling "));
     let mut clients: Vec<&str> = calls
-        .filter(|call| counts(call.1))
-        .map(|call| call.0)
+        .filter(|&(_, callee)| counts(callee))
+        .map(|(client, _)| client)
         .collect();
     clients.dedup();
     clients

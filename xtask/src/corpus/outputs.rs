@@ -153,12 +153,16 @@ pub fn possible(program: Program) -> Result<BTreeSet<String>> {
     verify(&program).map_err(|fault| anyhow!("{fault}"))?;
     let machine = || Machine::new(&program, Runtime::Qoq, &[]);
     let system = System::new(machine(), Steps::FusedWithoutRetries);
-    let (mut graph, start) = (StateGraph::new(&system), StateGraph::<System>::INITIAL);
-    let (mut parents, mut pending, mut ends) =
-        (HashMap::new(), VecDeque::from([start]), Vec::new());
+    let mut graph = StateGraph::new(&system);
+    let start = StateGraph::<System>::INITIAL;
+    let mut parents = HashMap::new();
+    let mut pending = VecDeque::from([start]);
+    let mut ends = Vec::new();
     while let Some(state) = pending.pop_front() {
         let edges = graph.edges(state).to_vec();
-        ends.extend(edges.is_empty().then_some(state));
+        if edges.is_empty() {
+            ends.push(state);
+        }
         for edge in edges {
             let Some(target) = edge.target.filter(|_| graph.state_count() < MAX_STATES) else {
                 bail!("the outputs cannot be listed")
@@ -178,11 +182,9 @@ pub fn possible(program: Program) -> Result<BTreeSet<String>> {
         })
         .collect();
         path.reverse();
-        let (mut schedule_builder, mut transcript, machine) = (
-            ScheduleBuilder::default(),
-            Transcript(String::new()),
-            machine(),
-        );
+        let mut schedule_builder = ScheduleBuilder::default();
+        let mut transcript = Transcript(String::new());
+        let machine = machine();
         schedule_builder.extend(&graph.run_along(&path));
         let mut execution = Execution::new(&machine, &mut transcript, false);
         execution.follow(&schedule_builder.schedule)?;

@@ -16,7 +16,9 @@ impl Row {
     /// Both scoopc and bfc take these.
     pub fn flags(&self) -> Vec<&str> {
         let states = self.states.iter();
-        (states.flat_map(|[init, target]| ["--init", init, "--target", target])).collect()
+        states
+            .flat_map(|[init, target]| ["--init", init, "--target", target])
+            .collect()
     }
 
     /// The same for all encodings of one question.

@@ -32,7 +32,9 @@ pub struct Options {
 impl Options {
     fn rows(&self) -> Result<Option<Vec<corpus::Row>>> {
         let given = self.net_table.as_ref().zip(self.nets.as_ref());
-        (given.map(|(table, folder)| corpus::read(table, folder))).transpose()
+        given
+            .map(|(table, folder)| corpus::read(table, folder))
+            .transpose()
     }
 
     /// Checks verdicts, evidence and exports, if there is a corpus. Gives the number of surprises.
@@ -46,7 +48,8 @@ impl Options {
     /// Compares times, if there is a corpus, and tells whether there is.
     pub fn compare_times(&self, scoopc: &Scoopc) -> Result<bool> {
         let rows = self.rows()?;
-        (rows.iter()).try_for_each(|rows| times::compare(scoopc, self, rows))?;
+        rows.iter()
+            .try_for_each(|rows| times::compare(scoopc, self, rows))?;
         Ok(rows.is_some())
     }
 }

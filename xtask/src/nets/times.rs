@@ -3,7 +3,7 @@
 use super::Options;
 use super::corpus::Row;
 use super::tools::{self, Peer};
-use crate::measure::{Scoopc, table};
+use crate::measure::{self, Scoopc, table};
 use anyhow::{Result, ensure};
 
 /// Ratios are taken only where the peer needs longer than this.
@@ -25,8 +25,7 @@ fn median(mut run: impl FnMut() -> Result<Option<f64>>) -> Result<Option<f64>> {
     for _ in 0..4 {
         times.extend(run()?);
     }
-    times.sort_by(f64::total_cmp);
-    Ok(Some(times[times.len() / 2]))
+    Ok(Some(measure::median(times)))
 }
 
 fn time<'r>(scoopc: &Scoopc, options: &Options, row: &'r Row) -> Result<Timed<'r>> {
@@ -54,13 +53,12 @@ fn time<'r>(scoopc: &Scoopc, options: &Options, row: &'r Row) -> Result<Timed<'r
 }
 
 /// Such as "12.5 (on 30)".
-fn geometric_mean(pairs: impl Iterator<Item = (f64, f64)>) -> String {
+fn mean_speed_up(pairs: impl Iterator<Item = (f64, f64)>) -> String {
     let noticeable = pairs.filter(|&(_, peer)| peer > NOTICEABLE_SECONDS);
-    let logarithms: Vec<f64> = noticeable.map(|(own, peer)| (peer / own).ln()).collect();
-    let mean = logarithms.iter().sum::<f64>() / logarithms.len() as f64;
-    match logarithms.len() {
+    let ratios: Vec<f64> = noticeable.map(|(own, peer)| peer / own).collect();
+    match ratios.len() {
         0 => "-".to_owned(),
-        count => format!("{:.1} (on {count})", mean.exp()),
+        count => format!("{:.1} (on {count})", measure::geometric_mean(&ratios)),
     }
 }
 
@@ -92,8 +90,8 @@ pub fn compare(scoopc: &Scoopc, options: &Options, rows: &[Row]) -> Result<()> {
             members.len(),
             members.iter().filter(|(t, _)| t.own.is_finite()).count(),
             decided().count(),
-            geometric_mean(decided().map(|(t, peer)| (t.own, peer))),
-            geometric_mean(
+            mean_speed_up(decided().map(|(t, peer)| (t.own, peer))),
+            mean_speed_up(
                 members
                     .iter()
                     .map(|(t, peer)| (t.own, peer.unwrap_or(limit)))

@@ -58,7 +58,8 @@ impl Peer {
                     Command::new(bfc).args(flags).arg(net),
                     options.peer_seconds,
                     |run| {
-                        (run.status.filter(|status| matches!(status, 0 | 10)))
+                        run.status
+                            .filter(|status| matches!(status, 0 | 10))
                             .map(|status| status == 0)
                     },
                 )

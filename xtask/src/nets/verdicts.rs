@@ -18,22 +18,26 @@ pub fn own(scoopc: &Scoopc, rows: &[Row]) -> Result<usize> {
         "Set | Rows | Decided | Right | Evidence stands | Total s | Slowest s | Most MB",
     );
     for set in BTreeSet::from_iter(rows.iter().map(|row| &row.set)) {
-        let (mut counts, mut total, mut slowest, mut peak) = ([0; 4], 0.0, 0f64, 0f64);
+        let mut counts = [0; 4];
+        let mut total = 0.0;
+        let mut slowest = 0f64;
+        let mut peak = 0f64;
         for row in rows.iter().filter(|row| row.set == *set) {
             let answer = tools::own(scoopc, row, Some(evidence.path()))?;
             let mut validate = scoopc.command("validate", &row.path, "--timeout 60 --evidence");
             validate.arg(evidence.path()).args(row.flags());
-            let (is_decided, is_right) = (
-                answer.is_safe.is_some(),
-                answer.is_safe == Some(row.is_safe),
-            );
+            let is_decided = answer.is_safe.is_some();
+            let is_right = answer.is_safe == Some(row.is_safe);
             let stands = is_decided && measure(&mut validate, "")?.status == Some(0);
             for (count, holds) in counts.iter_mut().zip([true, is_decided, is_right, stands]) {
                 *count += usize::from(holds);
             }
-            faulty.extend((is_decided && !(is_right && stands)).then_some(&row.name));
+            if is_decided && !(is_right && stands) {
+                faulty.push(&row.name);
+            }
             total += answer.cpu_seconds;
-            (slowest, peak) = (slowest.max(answer.cpu_seconds), peak.max(answer.peak_mb));
+            slowest = slowest.max(answer.cpu_seconds);
+            peak = peak.max(answer.peak_mb);
         }
         let [all, decided, right, stand] = counts;
         println!(
@@ -52,14 +56,19 @@ pub fn exports(scoopc: &Scoopc, options: &Options, rows: &[Row]) -> Result<usize
         return Ok(0);
     }
     let (export, mut faulty) = (tempfile::NamedTempFile::new()?, Vec::new());
-    let is_small =
-        |row: &&Row| (row.path.metadata()).is_ok_and(|file| file.len() <= MAX_EXPORTED_BYTES);
+    let is_small = |row: &&Row| {
+        row.path
+            .metadata()
+            .is_ok_and(|file| file.len() <= MAX_EXPORTED_BYTES)
+    };
     table(
         "The peers on exports of the small nets",
         "Peer | Same verdict | Other verdict | No answer",
     );
     for (peer, flags) in [(Peer::Bfc, "--to mdrp -o"), (Peer::Mist, "--to mist -o")] {
-        let (mut same, mut other, mut undecided) = (0, 0, 0);
+        let mut same = 0;
+        let mut other = 0;
+        let mut undecided = 0;
         for row in rows.iter().filter(is_small) {
             let mut compile = scoopc.command("compile", &row.path, flags);
             let status = measure(compile.arg(export.path()).args(row.flags()), "")?.status;

@@ -1,7 +1,7 @@
 //! Samples of the reachability tasks, beside Deagle as it runs in SV-COMP.
 
 use super::{Options, Task, answer};
-use crate::measure::{Measured, Scoopc, measure, table};
+use crate::measure::{Measured, Scoopc, geometric_mean, measure, table};
 use anyhow::Result;
 use scoopc::Kind;
 use std::path::Path;
@@ -43,7 +43,9 @@ pub fn compare(options: &Options, root: &Path, folder: &Path, scoopc: &Scoopc) -
         let mut tasks = options.tasks(root, Kind::Assertion)?;
         tasks.retain(|task| task.folder() != left_out);
         fastrand::Rng::with_seed(SEED).shuffle(&mut tasks);
-        let (mut undecided, mut wrong, mut ratios) = ([0; 2], [0; 2], Vec::new());
+        let mut undecided = [0; 2];
+        let mut wrong = [0; 2];
+        let mut ratios = Vec::new();
         for task in tasks.iter().take(SAMPLE_SIZE) {
             let own = options.run(scoopc, task, Kind::Assertion)?;
             let (peer, peers_answer) = run(folder, task, options.task_seconds)?;
@@ -56,11 +58,11 @@ pub fn compare(options: &Options, root: &Path, folder: &Path, scoopc: &Scoopc) -
                 undecided[side] += usize::from(answer.is_none());
                 wrong[side] += usize::from(answer == Some(!task.holds));
             }
-            ratios.extend(
-                (answers == [Some(task.holds); 2]).then(|| peer.cpu_seconds / own.cpu_seconds),
-            );
+            if answers == [Some(task.holds); 2] {
+                ratios.push(peer.cpu_seconds / own.cpu_seconds);
+            }
         }
-        let mean = (ratios.iter().map(|it| it.ln()).sum::<f64>() / ratios.len() as f64).exp();
+        let mean = geometric_mean(&ratios);
         let least = ratios.iter().copied().fold(f64::INFINITY, f64::min);
         println!(
             "| {name} | {} | {} | {} | {} | {} | {mean:.1} | {least:.2} |",

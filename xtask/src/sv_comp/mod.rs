@@ -2,7 +2,7 @@
 
 mod deagle;
 
-use crate::measure::{Measured, Scoopc, measure, table};
+use crate::measure::{Measured, Scoopc, measure, median, table};
 use anyhow::{Context, Result};
 use scoopc::Kind;
 use scoopc_svcomp::Property;
@@ -79,11 +79,6 @@ fn answer(run: &Measured, seconds: f64) -> Option<bool> {
     Some(status == 0)
 }
 
-fn median(mut numbers: Vec<f64>) -> f64 {
-    numbers.sort_by(f64::total_cmp);
-    numbers.get(numbers.len() / 2).copied().unwrap_or(f64::NAN)
-}
-
 impl Options {
     fn definitions(&self, root: &Path) -> Result<Vec<(PathBuf, Definition)>> {
         let mut all = Vec::new();
@@ -94,7 +89,7 @@ impl Options {
                 .contains(self.tasks.as_deref().unwrap_or(""));
             if is_wanted && path.extension().is_some_and(|ending| ending == "yml") {
                 let definition = serde_saphyr::from_str(&std::fs::read_to_string(&path)?);
-                all.extend(definition.ok().map(|it| (path, it)));
+                all.extend(definition.ok().map(|definition| (path, definition)));
             }
         }
         Ok(all)
@@ -103,8 +98,8 @@ impl Options {
     fn tasks(&self, root: &Path, kind: Kind) -> Result<Vec<Task>> {
         let task = |(path, definition): (PathBuf, Definition)| {
             let mut labels = definition.properties.into_iter();
-            let label =
-                labels.find(|it| Property::kind_named_by(&it.property_file) == Some(kind))?;
+            let label = labels
+                .find(|property| Property::kind_named_by(&property.property_file) == Some(kind))?;
             Some(Task {
                 name: path
                     .strip_prefix(root)
@@ -148,10 +143,8 @@ impl Options {
             );
             for task in self.tasks(root, kind)? {
                 let run = self.run(scoopc, &task, kind)?;
-                let (answer, engine) = (
-                    answer(&run, self.task_seconds),
-                    run.json()["engine"].as_str().unwrap_or("none").to_owned(),
-                );
+                let answer = answer(&run, self.task_seconds);
+                let engine = run.json()["engine"].as_str().unwrap_or("none").to_owned();
                 eprintln!(
                     "{kind}\t{}\t{}\t{engine}\t{:.3}",
                     task.name,
@@ -161,13 +154,14 @@ impl Options {
                 for folder in [task.folder(), "~all"] {
                     let (count, times) = folders.entry(folder.to_owned()).or_default();
                     *count += 1;
-                    times.extend((answer == Some(task.holds)).then_some(run.cpu_seconds));
+                    if answer == Some(task.holds) {
+                        times.push(run.cpu_seconds);
+                    }
                 }
                 *engines.entry(engine).or_default() += usize::from(answer == Some(task.holds));
-                contradictions.extend(
-                    (answer == Some(!task.holds))
-                        .then(|| format!("{}: {} for {kind}", task.name, run.verdict())),
-                );
+                if answer == Some(!task.holds) {
+                    contradictions.push(format!("{}: {} for {kind}", task.name, run.verdict()));
+                }
             }
             table(
                 &format!("SV-COMP, {kind}"),
@@ -198,7 +192,9 @@ impl Options {
             let folder = folder.canonicalize().context("no folder of Deagle's")?;
             return deagle::compare(self, &root.canonicalize()?, &folder, scoopc).map(|()| true);
         }
-        let (definitions, mut lowered, mut times) = (self.definitions(root)?, 0, Vec::new());
+        let definitions = self.definitions(root)?;
+        let mut lowered = 0;
+        let mut times = Vec::new();
         for (path, definition) in &definitions {
             let run = measure(&mut scoopc.command("compile", path, "--to ir"), "")?;
             lowered += usize::from(run.status == Some(0));
@@ -206,7 +202,7 @@ impl Options {
                 definition
                     .input_files
                     .extension()
-                    .filter(|it| *it == "i")
+                    .filter(|ending| *ending == "i")
                     .map(|_| run.cpu_seconds),
             );
         }
