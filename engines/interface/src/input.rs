@@ -7,6 +7,7 @@ use scoopc_ir::prs::{self, Prs};
 use scoopc_ir::{CodeRange, Dialect, Kind, Position, ProcId, Program, Sources, graph};
 use scoopc_temporal::{Atom, PropertyText};
 use scoopc_threads::Specialised;
+use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
 /// An input as it was compiled, before any slicing or abstraction.
@@ -101,6 +102,20 @@ impl ThreadsInput {
         let streamline = || scoopc_threads::streamline(&self.program);
         self.streamlined
             .get_or_init(|| tracing::info_span!("streamline").in_scope(streamline))
+    }
+
+    /// Computes [`ThreadsInput::specialised`] [in turns](Specialised::in_turns) with the caller's own work.
+    pub fn specialise<B>(
+        &self,
+        on_work: &mut dyn FnMut(usize) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        if self.specialised.get().is_none() {
+            let _span = tracing::info_span!("specialise").entered();
+            self.specialised
+                .set(Specialised::in_turns(&self.program, on_work)?)
+                .ok();
+        }
+        ControlFlow::Continue(())
     }
 
     /// The first engine that asks computes it, for all.

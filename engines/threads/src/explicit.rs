@@ -2,7 +2,7 @@
 
 use crate::assumptions::{has_weak_races, rules};
 use crate::replay::{claim, follow};
-use crate::runs::{self, Runs};
+use crate::runs::{self, Guesses, Runs};
 use crate::states::{Ending, Subject};
 use scoopc_engine::{
     Engine, Input, Job, Limits, Outcome, Query, Reason, Refusal, Silent, ThreadsInput,
@@ -10,7 +10,6 @@ use scoopc_engine::{
 use scoopc_ir::{Diagnostic, Kind};
 use scoopc_runner::{Executable, Outline, Schedule, Tier, World};
 use scoopc_search::{Limit, Monitor, Statistics};
-use std::sync::OnceLock;
 
 /// In about nanoseconds: the work of the runs after the search's first turn. Like the search's, it
 /// doubles with each turn.
@@ -151,39 +150,22 @@ impl Search<'_> {
     }
 }
 
-pub(crate) struct Searched {
-    pub answer: Answer,
-    statistics: Statistics,
-    /// A violation past a call of a function that has no definition.
-    possible: Option<Schedule>,
-}
-
 /// With an outline, the runs look for one that ends as that does.
 pub(crate) fn search(
     threads: &ThreadsInput,
     query: &Query,
     limits: &Limits,
     outline: Option<&Outline>,
-) -> Searched {
+    guesses: &Guesses,
+) -> (Answer, Statistics) {
     let mut executable = match Executable::new(threads.streamlined(), Tier::Adaptive) {
         Ok(executable) => executable,
-        Err(clause) => {
-            return Searched {
-                answer: Answer::Open(Reason::Cap(clause)),
-                statistics: Statistics::default(),
-                possible: None,
-            };
-        }
+        Err(clause) => return (Answer::Open(Reason::Cap(clause)), Statistics::default()),
     };
     let (rules, favoured) = (rules(query), outline.map_or(&[][..], |it| &it.values));
     executable.favour(favoured);
-    let possible = OnceLock::new();
-    let accepts = |world: &World| {
-        if world.is_guess() {
-            possible.get_or_init(|| world.clone().into_schedule());
-        }
-        !world.is_guess() && outline.is_none_or(|it| it.matches(world))
-    };
+    let accepts =
+        |world: &World| guesses.is_real(world) && outline.is_none_or(|it| it.matches(world));
     let mut search = Search {
         threads,
         query,
@@ -195,11 +177,10 @@ pub(crate) fn search(
         statistics: Statistics::default(),
     };
     let found = outline.and_then(|_| search.run_for(LAST_WORK[0]));
-    Searched {
-        answer: found.map_or_else(|| search.answer(), Answer::Found),
-        statistics: search.statistics,
-        possible: possible.get().cloned().flatten(),
-    }
+    (
+        found.map_or_else(|| search.answer(), Answer::Found),
+        search.statistics,
+    )
 }
 
 pub struct ThreadSearch;
@@ -220,18 +201,12 @@ impl Engine for ThreadSearch {
         let Input::Threads(threads) = job.input else {
             return Ok(Outcome::default());
         };
-        let Searched {
-            answer,
-            statistics,
-            possible,
-        } = search(threads, job.query, job.limits, None);
+        let guesses = Guesses::default();
+        let (answer, statistics) = search(threads, job.query, job.limits, None, &guesses);
         let mut outcome = match answer {
             Answer::Proved => Outcome::proved(job.query.safety_kinds()),
             Answer::Found(schedule) => Outcome::of_search(job.confirm(claim(schedule))),
-            Answer::Open(reason) => Outcome {
-                witness: possible.and_then(|schedule| job.replay(claim(schedule)).ok()),
-                ..Outcome::unknown(reason)
-            },
+            Answer::Open(reason) => guesses.unknown(reason, job),
         };
         outcome.coverage.count(statistics);
         Ok(outcome)

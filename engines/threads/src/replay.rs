@@ -87,7 +87,15 @@ fn find_again(
     outline: &Outline,
     limits: &Limits,
 ) -> Result<Schedule, Rejection> {
-    match search(threads, query, &limits.for_at_most(PATIENCE), Some(outline)).answer {
+    match search(
+        threads,
+        query,
+        &limits.for_at_most(PATIENCE),
+        Some(outline),
+        &Default::default(),
+    )
+    .0
+    {
         Answer::Found(schedule) if (schedule.kind == Kind::Deadlock) == outline.is_deadlock() => {
             Ok(schedule)
         }

@@ -2,16 +2,21 @@
 
 use crate::assumptions::rules;
 use crate::replay::claim;
-use scoopc_engine::{Engine, Input, Job, Limits, Outcome, Query, Refusal};
-use scoopc_ir::{Diagnostic, Kind, Program};
+use scoopc_engine::{Engine, Input, Job, Limits, Outcome, Query, Reason, Refusal};
+use scoopc_ir::{Diagnostic, Kind};
 use scoopc_runner::{Executable, Rules, Schedule, Tier, World};
 use scoopc_schedule::SteeredRuns;
 use scoopc_search::Monitor;
+use std::ops::ControlFlow;
+use std::sync::OnceLock;
 
-/// The first runs take about as long as the passes that follow, in work: this much, and so much more
-/// for each location.
+/// In about nanoseconds: the work of the first runs, and what they get for each location that a pass
+/// goes over. That is about half of what the pass takes.
 const FIRST_WORK: u64 = 300_000;
-const FIRST_WORK_PER_LOCATION: u64 = 3_000;
+const WORK_PER_LOCATION: u64 = 3_000;
+/// In locations: the passes over a small program are not interrupted, and no turn is shorter than this.
+const FREE_LOCATIONS: i64 = 15_000;
+const LEAST_TURN: i64 = 5_000;
 
 pub(crate) struct Runs<'r> {
     pub steered: SteeredRuns<World<'r>>,
@@ -51,7 +56,7 @@ pub(crate) fn are_wanted(query: &Query) -> bool {
     query.runs_at_random && query.max_depth.is_none()
 }
 
-/// The runs that a check begins with, before any analysis.
+/// The runs that a check begins with. They take turns with the passes that other engines need.
 pub struct FirstRuns;
 
 impl Engine for FirstRuns {
@@ -67,27 +72,63 @@ impl Engine for FirstRuns {
     }
 
     fn run(&self, job: &Job) -> Result<Outcome, Vec<Diagnostic>> {
-        let found = match job.input {
-            Input::Threads(threads) => first_violation(threads.streamlined(), job),
-            _ => None,
+        let Input::Threads(threads) = job.input else {
+            return Ok(Outcome::default());
         };
-        let confirmed = found.and_then(|schedule| job.confirm(claim(schedule)).ok());
-        Ok(confirmed.map_or(Outcome::default(), |finding| {
-            Outcome::of_search(Ok(finding))
-        }))
+        let Ok(executable) = Executable::new(threads.streamlined(), Tier::Adaptive) else {
+            return Ok(Outcome::default());
+        };
+        let (rules, guesses) = (rules(job.query), Guesses::default());
+        let accepts = |world: &World| guesses.is_real(world);
+        let mut runs = Runs::new(&executable, &rules, &accepts);
+        let mut run_for = |work| match runs.go_on(work, job.query, job.limits) {
+            Some(schedule) => ControlFlow::Break(job.confirm(claim(schedule))),
+            None => job.limits.poll().map_or_else(
+                |limit| ControlFlow::Break(Err(job.limits.reason(&limit))),
+                ControlFlow::Continue,
+            ),
+        };
+        let locations = threads.streamlined().location_count() as u64;
+        let mut ending = run_for(FIRST_WORK + WORK_PER_LOCATION * locations);
+        if ending.is_continue() && job.query.simplifies {
+            let mut owed = -FREE_LOCATIONS;
+            ending = threads.specialise(&mut |locations| {
+                owed += locations as i64;
+                match owed {
+                    LEAST_TURN.. => run_for(WORK_PER_LOCATION * std::mem::take(&mut owed) as u64),
+                    _ => ControlFlow::Continue(()),
+                }
+            });
+        }
+        Ok(match ending {
+            ControlFlow::Break(Ok(finding)) => Outcome::of_search(Ok(finding)),
+            ControlFlow::Break(Err(reason)) if reason.is_lack_of_resources() => {
+                guesses.unknown(reason, job)
+            }
+            _ => Outcome::default(),
+        })
     }
 }
 
-fn first_violation(program: &Program, job: &Job) -> Option<Schedule> {
-    let (executable, rules) = (
-        Executable::new(program, Tier::Adaptive).ok()?,
-        rules(job.query),
-    );
-    let locations: usize = program
-        .procs
-        .values()
-        .map(|proc| proc.locations.len())
-        .sum();
-    let work = FIRST_WORK + FIRST_WORK_PER_LOCATION * locations as u64;
-    Runs::new(&executable, &rules, &|world| !world.is_guess()).go_on(work, job.query, job.limits)
+/// Keeps the first violation that lies past a call of a function without a definition.
+#[derive(Default)]
+pub(crate) struct Guesses(OnceLock<Option<Schedule>>);
+
+impl Guesses {
+    /// Whether the violation of this run is certain.
+    pub fn is_real(&self, world: &World) -> bool {
+        if world.is_guess() {
+            self.0.get_or_init(|| world.clone().into_schedule());
+        }
+        !world.is_guess()
+    }
+
+    /// An outcome that shows it, as possible.
+    pub fn unknown(&self, reason: Reason, job: &Job) -> Outcome {
+        let possible = self.0.get().cloned().flatten();
+        Outcome {
+            witness: possible.and_then(|schedule| job.replay(claim(schedule)).ok()),
+            ..Outcome::unknown(reason)
+        }
+    }
 }

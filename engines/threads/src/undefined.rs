@@ -1,5 +1,6 @@
 //! The functions that a program may call, and that have no definition.
 
+use scoopc_analysis::reverse_postorder;
 use scoopc_engine::Details;
 use scoopc_ir::{Action, InputKind, Position, Program};
 use serde::Serialize;
@@ -16,7 +17,12 @@ struct Undefined<'p> {
 /// What a report says of them, if there are any.
 pub fn undefined_functions(program: &Program) -> Details {
     let mut first_calls = BTreeMap::new();
-    for (_, edge) in program.procs.values().flat_map(|proc| proc.edges()) {
+    let reachable_edges = program.procs.values().flat_map(|proc| {
+        reverse_postorder(proc)
+            .into_iter()
+            .flat_map(|loc| &proc.locations[loc].edges)
+    });
+    for edge in reachable_edges {
         if let Action::Havoc(_, input) = edge.action
             && program.inputs[input].kind == InputKind::UndefinedCall
         {

@@ -25,6 +25,7 @@ _Bool __scoopc_is_proof(void) { return __scoopc_any_layout(1, 1, "whether the ru
 enum { MAX_KEYS = 1024, DESTRUCTOR_ROUNDS = 4 };
 static _Atomic unsigned key_count;
 static void (*_Atomic destructors[MAX_KEYS])(void *);
+static _Bool is_deleted[MAX_KEYS];
 static _Thread_local void *specific[MAX_KEYS];
 /* The thread has set no key from this one on. */
 static _Thread_local unsigned unset_key;
@@ -39,8 +40,12 @@ int pthread_key_create(unsigned *key, void (*destructor)(void *)) {
   *key = fresh;
   return 0;
 }
-int pthread_key_delete(unsigned key) { destructors[key] = 0; return 0; }
-void *pthread_getspecific(unsigned key) { return specific[key]; }
+int pthread_key_delete(unsigned key) {
+  destructors[key] = 0;
+  is_deleted[key] = 1;
+  return 0;
+}
+void *pthread_getspecific(unsigned key) { return __scoopc_uses(pthread_key_delete) && is_deleted[key] ? 0 : specific[key]; }
 int pthread_setspecific(unsigned key, void *value) {
   specific[key] = value;
   if (key >= unset_key) unset_key = key + 1;

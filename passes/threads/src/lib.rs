@@ -10,6 +10,11 @@ pub use analysis::{Analysis, Target};
 pub use prepare::streamline;
 
 use scoopc_ir::{Kind, Program};
+use std::convert::Infallible;
+use std::ops::ControlFlow;
+
+/// The analysis, and the slicing that follows, cost about so many passes.
+const ANALYSIS_PASSES: usize = 6;
 
 pub struct Prepared {
     pub program: Program,
@@ -21,11 +26,22 @@ pub struct Specialised(Prepared);
 
 impl Specialised {
     pub fn of(original: &Program) -> Specialised {
-        let program = prepare::specialise(original);
-        Specialised(Prepared {
+        let ControlFlow::<Infallible, _>::Continue(done) =
+            Specialised::in_turns(original, &mut |_| ControlFlow::Continue(()));
+        done
+    }
+
+    /// `on_work` is told of each pass over so many locations, and can end the work.
+    pub fn in_turns<B>(
+        original: &Program,
+        on_work: &mut dyn FnMut(usize) -> ControlFlow<B>,
+    ) -> ControlFlow<B, Specialised> {
+        let program = prepare::specialise(original, on_work)?;
+        on_work(ANALYSIS_PASSES * program.location_count())?;
+        ControlFlow::Continue(Specialised(Prepared {
             analysis: Analysis::of(&program),
             program,
-        })
+        }))
     }
 
     /// Whether no run has a violation of this kind, by the thread-modular analysis alone.

@@ -79,6 +79,8 @@ const unsigned short **__ctype_b_loc(void) {
 
 struct long_division { long quotient, rest; };
 struct long_division ldiv(long dividend, long divisor) { return (struct long_division){dividend / divisor, dividend % divisor}; }
+struct long_long_division { long long quotient, rest; };
+struct long_long_division lldiv(long long dividend, long long divisor) { return (struct long_long_division){dividend / divisor, dividend % divisor}; }
 
 size_t wcslen(const wchar_t *text) {
   size_t length = 0;

@@ -243,6 +243,11 @@ impl<'a> Compiler<'a> {
                     }
                 }
                 (Some(defined), _) => Term { ty, ..defined },
+                // The linker leaves the address of a weak symbol null.
+                (None, _) if self.is_weak(name)? => Term {
+                    at: At::Memory(super::body::NULL),
+                    ty,
+                },
                 (None, Ty::Function(signature)) => Term {
                     at: At::Function(self.undefined_function(name, signature)?),
                     ty,

@@ -173,6 +173,13 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
+    /// Whether the current unit declares the name with the attribute `weak`.
+    pub(super) fn is_weak(&mut self, name: &str) -> Result<bool> {
+        Ok(self
+            .declared(self.body.unit, name)?
+            .is_some_and(|it| it.is_weak))
+    }
+
     pub(super) fn declared(&mut self, unit: usize, name: &str) -> Result<Option<Declared<'a>>> {
         self.file_symbol(unit, name)?;
         Ok(self.units[unit].declared.get(name).copied())

@@ -24,6 +24,7 @@ use foldhash::HashMap;
 use inline::{Inliner, function_of};
 use scoopc_ir::*;
 use scoopc_simplify::local::clean;
+use std::ops::ControlFlow;
 
 /// Each round inlines the calls that propagation has shown to be possible.
 const MAX_ROUNDS: usize = 8;
@@ -66,7 +67,10 @@ struct Specialiser<'p> {
     work: usize,
 }
 
-pub fn specialise(original: &Program) -> Program {
+pub fn specialise<B>(
+    original: &Program,
+    on_work: &mut dyn FnMut(usize) -> ControlFlow<B>,
+) -> ControlFlow<B, Program> {
     let original = &layout::with_answer(original, true);
     let mut specialiser = Specialiser {
         original,
@@ -83,7 +87,7 @@ pub fn specialise(original: &Program) -> Program {
     };
     specialiser.enqueue(Instance::general(original.entry), Role::Thread);
     while let Some((id, instance, role)) = specialiser.pending.pop() {
-        specialiser.program.procs[id] = specialiser.build(id, &instance, role);
+        specialiser.program.procs[id] = specialiser.build(id, &instance, role, on_work)?;
     }
     let mut program = specialiser.program;
     debug_verify(&program, "inlining");
@@ -99,7 +103,7 @@ pub fn specialise(original: &Program) -> Program {
         procedures = program.procs.len(),
         locations = program.location_count()
     );
-    program
+    ControlFlow::Continue(program)
 }
 
 /// Cleans some procedures of the program.
@@ -118,11 +122,18 @@ impl Specialiser<'_> {
         id
     }
 
-    fn build(&mut self, id: ProcId, instance: &Instance, role: Role) -> Proc {
+    fn build<B>(
+        &mut self,
+        id: ProcId,
+        instance: &Instance,
+        role: Role,
+        on_work: &mut dyn FnMut(usize) -> ControlFlow<B>,
+    ) -> ControlFlow<B, Proc> {
         let mut proc = self
             .inliner
             .copy(instance.source, &instance.arguments, &mut self.program);
         for round in 0.. {
+            on_work(proc.locations.len())?;
             clean(&mut proc, &self.program);
             if !self.improve(&mut proc, role, round) {
                 break;
@@ -148,7 +159,7 @@ impl Specialiser<'_> {
                 _ => {}
             }
         }
-        proc
+        ControlFlow::Continue(proc)
     }
 
     /// Takes the first step that changes the procedure, and returns whether there is one.
