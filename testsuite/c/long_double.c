@@ -1,5 +1,5 @@
-// check: => safe
-// check: --data-model ilp32 => safe
+// check: --engine explicit => safe
+// check: --data-model ilp32 --engine explicit => safe
 // check: -D TOO_LARGE => overflow
 #include <assert.h>
 #include <stdarg.h>

@@ -9,7 +9,7 @@ use super::body::{Body, NULL, int};
 use super::builtins::number;
 use super::convert::VOID;
 use super::intrinsic::Arguments;
-use super::scope::{Alive, Life, Target};
+use super::scope::{Life, Target};
 use super::{Compiler, Operand};
 use crate::error::Result;
 use crate::types::*;
@@ -74,6 +74,18 @@ impl Body<'_> {
         let edge = &mut self.proc.locations[loc].edges[0];
         self.span = edge.span;
         std::mem::replace(&mut edge.target, self.here)
+    }
+
+    /// Ends every block that is not alive at the target, and takes the others to be alive still.
+    fn go_to_from_anywhere(&mut self, target: Target) {
+        let kept: HashSet<usize> =
+            std::iter::successors(target.alive, |&it| self.lives[it].1).collect();
+        for index in (0..self.lives.len()).filter(|it| !kept.contains(it)) {
+            if let Life::Block(address, ..) = self.lives[index].0 {
+                self.end_all(&[address]);
+            }
+        }
+        self.flow_into(target.loc);
     }
 
     /// Ends all the procedure's stack blocks, but for those that its epilogue needs.
@@ -287,22 +299,13 @@ impl<'a> Compiler<'a> {
         self.body.flow_into(epilogue);
         let mut landings = HashMap::default();
         for (call, alive) in std::mem::take(&mut self.body.calls) {
-            let landing = *landings
-                .entry(alive)
-                .or_insert_with(|| self.landing(alive, frame, &targets, way_out));
+            let landing = *landings.entry(alive).or_insert_with(|| {
+                self.body.alive = alive;
+                self.landing(frame, &targets, way_out, Body::go_to)
+            });
             self.jumps.landings.insert((proc, call), landing);
         }
-        let interruption = if let [only] = targets[..] {
-            self.landing(only.alive, frame, &targets, way_out)
-        } else {
-            let start = self.body.location();
-            self.body.here = start;
-            let what =
-                "a jump from a signal's handler into a function with several calls of `setjmp`";
-            self.body.emit(Action::Unsupported(what.to_owned()));
-            self.body.flow_into(way_out);
-            start
-        };
+        let interruption = self.landing(frame, &targets, way_out, Body::go_to_from_anywhere);
         self.jumps.interruptions.insert(proc, interruption);
         (self.body.here, self.body.span) = (self.body.epilogue, span);
         if self.body.proc.name != "main" {
@@ -312,10 +315,16 @@ impl<'a> Compiler<'a> {
         self.body.epilogue = epilogue;
     }
 
-    fn landing(&mut self, alive: Alive, frame: Var, targets: &[Target], way_out: Loc) -> Loc {
+    fn landing(
+        &mut self,
+        frame: Var,
+        targets: &[Target],
+        way_out: Loc,
+        go_to: fn(&mut Body<'a>, Target),
+    ) -> Loc {
         let (progress, body) = (self.progress(), &mut self.body);
         let (start, is_here) = (body.location(), body.location());
-        (body.here, body.alive) = (start, alive);
+        body.here = start;
         let wanted = body.load_global(Type::Addr, progress.frame);
         body.divert([wanted, Expr::Var(frame)], is_here);
         body.jump(way_out, is_here);
@@ -324,7 +333,7 @@ impl<'a> Compiler<'a> {
             let is_it = body.location();
             body.divert([site.clone(), number(index).expr], is_it);
             let is_not = std::mem::replace(&mut body.here, is_it);
-            body.go_to(target);
+            go_to(body, target);
             body.here = is_not;
         }
         body.flow_into(way_out);
@@ -362,9 +371,9 @@ impl<'a> Compiler<'a> {
         let (progress, start) = (self.progress(), self.body.location());
         (self.body.here, self.body.span) = (start, site.span);
         self.body
-            .emit(Action::Store(Place::Global(progress.frame), NULL));
-        self.body
             .emit(Action::Load(site.result, Place::Global(progress.value)));
+        self.body
+            .emit(Action::Store(Place::Global(progress.frame), NULL));
         for (var, input, assignments) in changes {
             let (has_changed, here) = (self.body.temporary(Type::Bool), self.body.here);
             for loc in assignments.into_iter().chain([site.open]) {

@@ -1,6 +1,6 @@
 //! The keywords and attributes of C23, which are rewritten in their older forms.
 
-use super::token::{Class, Token, split};
+use super::token::{Class, Token, split, text_at};
 
 /// Older programs may declare these themselves.
 const KEYWORDS: [(&str, &str, Class); 5] = [
@@ -34,7 +34,7 @@ pub fn respell(tokens: &mut [Token]) {
 }
 
 /// `[[...]]` as `__attribute__((...))`. Only GCC's own attributes change what a program does.
-pub fn as_gnu_attribute<'a>(brackets: &[Token<'a>]) -> Vec<Token<'a>> {
+pub fn as_gnu_attribute<'a>(brackets: &[Token<'a>], follows_brace: bool) -> Vec<Token<'a>> {
     let made = |text, class, extent: usize| Token {
         text,
         class,
@@ -50,6 +50,8 @@ pub fn as_gnu_attribute<'a>(brackets: &[Token<'a>]) -> Vec<Token<'a>> {
             && prefix.text.trim_matches('_') == "gnu"
             && rest[1].text == ":"
             && rest[2].text == ":"
+            // After a record's body, it comes too late to pack that.
+            && !(follows_brace && text_at(own, 0).trim_matches('_') == "packed")
         {
             result.push(made("__attribute__", Class::Qualifier, 1));
             result.extend([4, 2].map(|marks| made("(", Class::Mark, own.len() + marks)));

@@ -80,7 +80,8 @@ pub fn tokenize<'a>(
             closed.filter(|&start| tokens[start].text == "[" && tokens[start + 1].text == "[")
         {
             let attribute = tokens.split_off(start);
-            tokens.extend(super::c23::as_gnu_attribute(&attribute));
+            let follows_brace = tokens.last().is_some_and(|it| it.text == "}");
+            tokens.extend(super::c23::as_gnu_attribute(&attribute, follows_brace));
         }
     }
     match open.pop().map(|start| tokens[start]) {
