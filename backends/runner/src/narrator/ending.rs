@@ -1,6 +1,7 @@
 //! Ends a story with its fault, or with the waits of its deadlock.
 
 use super::names::{place, thread_name};
+use super::privacy::called_by_user;
 use super::steps::MAX_PREPARATION;
 use super::{Narrator, Note, Passage};
 use crate::fault::{Fault, Sighting, Verb, Watch};
@@ -96,6 +97,7 @@ impl Narrator<'_> {
                     object: None,
                     change: None,
                     access: None,
+                    in_library: None,
                     passage,
                 },
             );
@@ -123,13 +125,8 @@ impl Narrator<'_> {
                     format!("for {} to end", std::mem::take(&mut held_by).concat())
                 }
                 _ => {
-                    // The call that the user's code has made, whatever that has called in turn.
-                    let caller = thread.frames.iter().rposition(|frame| frame.proc == proc);
-                    let called = caller.and_then(|index| thread.frames.get(index + 1));
-                    format!(
-                        "in `{}`",
-                        self.program.procs[called.map_or(proc, |it| it.proc)].name
-                    )
+                    let called = called_by_user(thread, self.program).unwrap_or(proc);
+                    format!("in `{}`", self.program.procs[called].name)
                 }
             };
             Wait {

@@ -3,6 +3,7 @@
 mod ending;
 mod landmarks;
 mod names;
+mod privacy;
 mod steps;
 
 pub use landmarks::{Landmark, Passage};
@@ -11,6 +12,7 @@ use crate::clock::Epoch;
 use crate::interpret::{Break, Flow, Turn};
 use foldhash::HashMap;
 use names::{place, show};
+use privacy::{LibraryUse, Owners};
 use scoopc_ir::*;
 use scoopc_schedule::Actor;
 
@@ -27,6 +29,7 @@ struct Note {
     /// The start of a block and whether it is written, if the note matters only where another thread
     /// touches that block too.
     access: Option<(u64, bool)>,
+    in_library: Option<LibraryUse>,
     passage: Passage,
 }
 
@@ -35,6 +38,7 @@ pub struct Narrator<'p> {
     /// How many edges at the start of the run are not told.
     untold: u64,
     notes: Vec<Note>,
+    owners: Owners,
     /// The condition variables that threads wait on, until a signal comes.
     unsignalled: HashMap<Actor, u64>,
 }
@@ -45,6 +49,7 @@ impl<'p> Narrator<'p> {
             program,
             untold,
             notes: Vec::new(),
+            owners: Owners::default(),
             unsignalled: HashMap::default(),
         }
     }
@@ -53,6 +58,9 @@ impl<'p> Narrator<'p> {
     pub fn tell_edge(&mut self, turn: &mut Turn) -> Flow {
         let top = turn.thread.frames.last().copied();
         let edge = top.and_then(|top| top.edge(self.program));
+        let in_library = top
+            .zip(edge)
+            .and_then(|(top, edge)| self.owners.watch(turn, top, edge));
         let is_told = |edge: &&Edge| {
             matches!(
                 edge.action,
@@ -90,9 +98,11 @@ impl<'p> Narrator<'p> {
             object: None,
             change: None,
             access: None,
+            in_library,
             passage: Passage::Switch,
         };
         match action {
+            Action::Memory(MemoryAction::New { .. }) => self.owners.note_allocation(turn, result),
             Action::Memory(action) => {
                 self.tell_access(turn, action, ty, operands, old.zip(held(turn)), blank)
             }
@@ -163,7 +173,7 @@ impl<'p> Narrator<'p> {
     ) {
         use MemoryAction::*;
         let (world, (old, new)) = (&*turn.world, values.unwrap_or_default());
-        // The library's own bookkeeping.
+        // The order of addresses is no event of the program's.
         if place(world, address, true).starts_with("__scoopc_") {
             return;
         }

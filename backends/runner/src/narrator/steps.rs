@@ -47,9 +47,19 @@ impl Narrator<'_> {
         };
         let mut steps = Vec::<Step>::new();
         for (_, note) in self.notes.iter().enumerate().filter(matters) {
-            let action = match note.object {
-                Some(other) => format!("{} {}", note.action, thread_name(world, other)),
-                None => note.action.clone(),
+            let private = note
+                .in_library
+                .filter(|it| self.owners.is_private(it.block));
+            let change = note.change.as_ref().filter(|_| private.is_none());
+            let action = match (
+                private.map(|it| &self.program.procs[it.function].name),
+                note.object,
+            ) {
+                // The compiler has added such a call.
+                (Some(function), _) if function.starts_with("__scoopc_") => continue,
+                (Some(function), _) => format!("calls `{function}`"),
+                (None, Some(other)) => format!("{} {}", note.action, thread_name(world, other)),
+                (None, None) => note.action.clone(),
             };
             let (processor, position) = (
                 thread_name(world, note.thread),
@@ -59,10 +69,11 @@ impl Narrator<'_> {
                 last.processor == processor
                     && last.position.line == position.line
                     && last.position.file == position.file
-                    && last.action.len() < 60
+                    && (last.action.len() < 60 || private.is_some())
             };
             match steps.last_mut().filter(is_same_line) {
-                Some(last) if last.action.ends_with(&action) && note.change.is_none() => {}
+                Some(last) if last.action.ends_with(&action) && change.is_none() => {}
+                Some(last) if private.is_some() && last.action.contains(&action) => {}
                 Some(last) => last.action = format!("{}, {action}", last.action),
                 None => steps.push(Step {
                     processor,
@@ -73,7 +84,7 @@ impl Narrator<'_> {
             }
             steps.last_mut().into_iter().for_each(|last| {
                 last.changes
-                    .extend(note.change.clone().filter(|it| !is_idle(it)))
+                    .extend(change.filter(|it| !is_idle(it)).cloned())
             });
         }
         if let Some(first) = steps

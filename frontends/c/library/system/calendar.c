@@ -17,7 +17,9 @@ static long long days_before(long long months) {
 
 struct tm *gmtime_r(const time_t *time, struct tm *date) {
   long long days = floored(*time, DAY), seconds = *time - days * DAY, months = floored(days * 4800, DAYS_IN_400_YEARS) + 70 * 12 + 1;
-  while (days_before(months) > days) months--;
+  /* That guess is at most 2 too large. */
+  months -= days_before(months) > days;
+  months -= days_before(months) > days;
   long long year = floored(months, 12);
   *date = (struct tm){seconds % 60, seconds / 60 % 60, seconds / 3600, days - days_before(months) + 1, months - 12 * year, year,
                       days + THURSDAY - 7 * floored(days + THURSDAY, 7), days - days_before(12 * year), .tm_zone = "UTC"};

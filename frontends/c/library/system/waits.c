@@ -1,6 +1,7 @@
 /* Waits that a deadline or an interruption can end, and futexes. In a proof a deadline passes at any moment. */
 
-static _Bool is_valid(const struct timespec *time) { return time->tv_nsec >= 0 && time->tv_nsec < SECOND; }
+/* A proof does not look at the time, so that it needs none of the clock's values. */
+static _Bool is_valid(const struct timespec *time) { return __scoopc_is_proof() || (time->tv_nsec >= 0 && time->tv_nsec < SECOND); }
 
 /* It stays below NEVER. */
 static long long nanoseconds_of(const struct timespec *time) {
@@ -22,6 +23,7 @@ static long long pause_before(long long deadline, long long last) {
 long long __scoopc_sleep_interruptibly(long long time) {
   long long deadline = deadline_after(time);
   if (AWAIT(0, deadline, CANCELS | BREAKS) != EINTR) return 0;
+  if (__scoopc_is_proof()) return __scoopc_rarely("whether the signal comes at the end of the sleep") ? 1 : time + (time == 0);
   long long left = deadline - __scoopc_now();
   return left < 1 ? 1 : MIN(left, time);
 }

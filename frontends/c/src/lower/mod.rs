@@ -178,7 +178,7 @@ impl<'a> Compiler<'a> {
         compiler.file_named(START, false);
         let compiled = (units.into_iter())
             .try_for_each(|unit| compiler.add_unit(unit, units::Role::Program))
-            .and_then(|()| compiler.add_library(library::CORE.to_owned()))
+            .and_then(|()| compiler.add_library(library::CORE.to_owned(), false))
             .and_then(|()| compiler.whole_program())
             .map(|()| compiler.add_unwinding());
         match compiled {

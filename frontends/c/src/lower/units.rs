@@ -57,8 +57,8 @@ impl<'a> Compiler<'a> {
         Vec::from_iter((0..self.units.len()).filter(|&unit| self.units[unit].role == role))
     }
 
-    pub(super) fn add_library(&mut self, text: String) -> Result<()> {
-        let (name, wraps) = (super::START.to_owned(), false);
+    pub(super) fn add_library(&mut self, text: String, wraps: bool) -> Result<()> {
+        let name = super::START.to_owned();
         self.add_unit(crate::Unit { name, text, wraps }, Role::Library)
     }
 
@@ -68,7 +68,9 @@ impl<'a> Compiler<'a> {
             return Ok(());
         }
         let text = self.toolchain.preprocess(library::SYSTEM);
-        self.add_library(text.map_err(|sentence| Fault::error(self.body.span, sentence))?)
+        let text = text.map_err(|sentence| Fault::error(self.body.span, sentence))?;
+        // Its sums are the kernel's, and no concern of the user's.
+        self.add_library(text, true)
     }
 
     pub(super) fn add_candidates(&mut self, symbol: &str, search: Search) -> Result<()> {
