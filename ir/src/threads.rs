@@ -54,11 +54,13 @@ pub enum ThreadAction {
     /// Gives whether the thread holds the lock exclusively.
     Holds(Var, Expr),
     /// Joins the waiters of a condition variable, or does nothing: a spurious wake-up. Only
-    /// deadlocks can tell this and the next two from `Skip`.
+    /// deadlocks and the ends of lives can tell this and the next three from `Skip`.
     Enlist(Expr),
     /// Waits while the thread is among the waiters. Once it has been removed, the condition variable
     /// may be dead. To end the life of one that has waiters is a violation of [`crate::Kind::Memory`].
     Park(Expr),
+    /// In place of `Park`: leaves the waiters, if the thread is still among them.
+    Withdraw(Expr),
     /// Removes any one of the waiters, or all.
     Notify { condition: Expr, all: bool },
 }
@@ -71,7 +73,13 @@ macro_rules! operands {
             Join { thread: a, .. } | Exit(a) | Await(a) | Notify { condition: a, .. } => {
                 smallvec![a]
             }
-            Lock(a, _) | TryLock(_, a, _) | Unlock(a) | Holds(_, a) | Enlist(a) | Park(a) => {
+            Lock(a, _)
+            | TryLock(_, a, _)
+            | Unlock(a)
+            | Holds(_, a)
+            | Enlist(a)
+            | Park(a)
+            | Withdraw(a) => {
                 smallvec![a]
             }
             JoinAny(_) | Current(_) | Begin | End => smallvec![],

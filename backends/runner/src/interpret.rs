@@ -281,7 +281,8 @@ impl<'t, 'e, 'c> Turn<'t, 'e, 'c> {
                 self.set(top, *result, name);
             }
             Action::Halt(status) => {
-                let status = self.evaluate(top, status) as i64;
+                // A process passes on only the low byte.
+                let status = i64::from(self.evaluate(top, status) as u8);
                 return Err(self.halt(status));
             }
             Action::Output(text) => self.print(top, text),

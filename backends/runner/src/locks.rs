@@ -85,6 +85,12 @@ impl Turn<'_, '_, '_> {
                 return Err(Break::Blocked(Obstacle::Condition(operand)));
             }
             Park(_) => {}
+            Withdraw(_) => {
+                self.thread.is_enlisted = false;
+                if let Some(waiters) = self.world.conditions.get_mut(&operand) {
+                    waiters.retain(|&waiter| waiter != self.me);
+                }
+            }
             Notify { all, .. } => self.notify(operand, all)?,
             Begin => self.begin_region(),
             End => self.end_region(),

@@ -40,6 +40,8 @@ struct Search<'s> {
     turns: u32,
     work: u64,
     statistics: Statistics,
+    /// What has been proved although there is no answer for all kinds.
+    proved: Vec<Kind>,
 }
 
 impl Search<'_> {
@@ -140,6 +142,13 @@ impl Search<'_> {
             let kept = [kinds, &[Kind::Assertion, Kind::Memory, Kind::Overflow][..]].concat();
             answer = self.search_states(kinds, &kept, false);
         }
+        // Waits seldom depend on the inputs, and the engines that can take all their values know no deadlocks.
+        if let (Answer::Open(Reason::Sampled(_)), [_, _, ..]) = (&answer, &kinds[..])
+            && kinds.contains(&Kind::Deadlock)
+            && let Answer::Proved = self.search_states(&[Kind::Deadlock], &[Kind::Deadlock], false)
+        {
+            self.proved.push(Kind::Deadlock);
+        }
         let may_be_missed = match answer {
             Answer::Proved => has_weak_races(self.threads.program(), self.query),
             Answer::Found(_) => false,
@@ -150,6 +159,13 @@ impl Search<'_> {
     }
 }
 
+pub(crate) struct Searched {
+    pub answer: Answer,
+    /// Where the answer is open.
+    proved: Vec<Kind>,
+    statistics: Statistics,
+}
+
 /// With an outline, the runs look for one that ends as that does.
 pub(crate) fn search(
     threads: &ThreadsInput,
@@ -157,10 +173,16 @@ pub(crate) fn search(
     limits: &Limits,
     outline: Option<&Outline>,
     guesses: &Guesses,
-) -> (Answer, Statistics) {
+) -> Searched {
     let mut executable = match Executable::new(threads.streamlined(), Tier::Adaptive) {
         Ok(executable) => executable,
-        Err(clause) => return (Answer::Open(Reason::Cap(clause)), Statistics::default()),
+        Err(clause) => {
+            return Searched {
+                answer: Answer::Open(Reason::Cap(clause)),
+                proved: Vec::new(),
+                statistics: Statistics::default(),
+            };
+        }
     };
     let (rules, favoured) = (rules(query), outline.map_or(&[][..], |it| &it.values));
     executable.favour(favoured);
@@ -175,12 +197,14 @@ pub(crate) fn search(
         turns: 0,
         work: 0,
         statistics: Statistics::default(),
+        proved: Vec::new(),
     };
     let found = outline.and_then(|_| search.run_for(LAST_WORK[0]));
-    (
-        found.map_or_else(|| search.answer(), Answer::Found),
-        search.statistics,
-    )
+    Searched {
+        answer: found.map_or_else(|| search.answer(), Answer::Found),
+        proved: search.proved,
+        statistics: search.statistics,
+    }
 }
 
 pub struct ThreadSearch;
@@ -202,11 +226,18 @@ impl Engine for ThreadSearch {
             return Ok(Outcome::default());
         };
         let guesses = Guesses::default();
-        let (answer, statistics) = search(threads, job.query, job.limits, None, &guesses);
+        let Searched {
+            answer,
+            proved,
+            statistics,
+        } = search(threads, job.query, job.limits, None, &guesses);
         let mut outcome = match answer {
             Answer::Proved => Outcome::proved(job.query.safety_kinds()),
             Answer::Found(schedule) => Outcome::of_search(job.confirm(claim(schedule))),
-            Answer::Open(reason) => guesses.unknown(reason, job),
+            Answer::Open(reason) => Outcome {
+                proved,
+                ..guesses.unknown(reason, job)
+            },
         };
         outcome.coverage.count(statistics);
         Ok(outcome)

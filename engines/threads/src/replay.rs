@@ -94,7 +94,7 @@ fn find_again(
         Some(outline),
         &Default::default(),
     )
-    .0
+    .answer
     {
         Answer::Found(schedule) if (schedule.kind == Kind::Deadlock) == outline.is_deadlock() => {
             Ok(schedule)

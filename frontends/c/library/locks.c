@@ -112,8 +112,8 @@ int pthread_rwlock_tryrdlock(struct rwlock *lock) {
 int pthread_rwlock_trywrlock(struct rwlock *lock) { if (__scoopc_try_lock(initialised(lock))) return 0; return EBUSY; }
 int pthread_rwlock_unlock(struct rwlock *lock) { __scoopc_unlock(used(lock)); return 0; }
 
-/* Condition variables. The machine keeps their waiters, unless one can leave early: then all stand in
-   a queue of the library's. */
+/* Condition variables. The machine keeps their waiters, unless one can be interrupted, or must watch a
+   run's clock: then all stand in a queue of the library's. */
 
 struct condition { void *queue; int state; };
 
@@ -131,33 +131,47 @@ _Bool __scoopc_refuses_wait(struct mutex *mutex) {
   return __scoopc_uses(pthread_mutexattr_settype) && !__scoopc_holds(mutex) && (mutex->type == RECURSIVE || mutex->type == ERRORCHECK);
 }
 
+static _Bool has_queue(void) { return __scoopc_uses(__scoopc_interrupt) || (__scoopc_uses(__scoopc_wait_in_queue) && !__scoopc_is_proof()); }
+
 int pthread_cond_init(struct condition *condition, struct options *options) {
-  if (__scoopc_uses(__scoopc_wait_in_queue)) condition->queue = 0;
+  if (__scoopc_uses(__scoopc_wait_in_queue) && has_queue()) condition->queue = 0;
   return set_state(&condition->state, ALIVE);
 }
 int pthread_cond_destroy(struct condition *condition) {
-  __scoopc_if_used(__scoopc_wait_in_queue, __scoopc_await_empty_queue(condition));
+  if (__scoopc_uses(__scoopc_wait_in_queue) && has_queue()) __scoopc_if_used(__scoopc_wait_in_queue, __scoopc_await_empty_queue(condition));
   return set_state(&condition->state, DESTROYED);
 }
 int pthread_cond_broadcast(struct condition *condition) {
   __scoopc_condition(condition);
-  __scoopc_if_used(__scoopc_wait_in_queue, __scoopc_wake(condition, 0, -1, -1), __scoopc_notify_all(condition));
+  if (__scoopc_uses(__scoopc_wait_in_queue) && has_queue()) __scoopc_if_used(__scoopc_wait_in_queue, __scoopc_wake(condition, 0, -1, -1));
+  else __scoopc_notify_all(condition);
   return 0;
 }
 int pthread_cond_signal(struct condition *condition) {
   __scoopc_condition(condition);
-  __scoopc_if_used(__scoopc_wait_in_queue, __scoopc_wake(condition, 0, 1, -1), __scoopc_notify(condition));
+  if (__scoopc_uses(__scoopc_wait_in_queue) && has_queue()) __scoopc_if_used(__scoopc_wait_in_queue, __scoopc_wake(condition, 0, 1, -1));
+  else __scoopc_notify(condition);
   return 0;
 }
-static int wait_in_machine(struct condition *condition, struct mutex *mutex) {
+
+static int wait_in_machine(struct condition *condition, struct mutex *mutex, _Bool has_deadline) {
   if (__scoopc_uses(pthread_mutexattr_settype) && __scoopc_refuses_wait(mutex)) return EPERM;
   __scoopc_enlist(__scoopc_condition(condition));
   __scoopc_unlock_for_wait(mutex);
-  __scoopc_park(condition);
+  if (has_deadline) __scoopc_withdraw(condition);
+  else __scoopc_park(condition);
   __scoopc_lock(initialised(mutex));
-  return 0;
+  return has_deadline && __scoopc_any(0, 1, "whether the deadline passes") ? ETIMEDOUT : 0;
 }
 int pthread_cond_wait(struct condition *condition, struct mutex *mutex) {
-  return __builtin_choose_expr(__scoopc_uses(__scoopc_wait_in_queue, __scoopc_interrupt),
-                               __scoopc_wait_in_queue(condition, mutex, 0), wait_in_machine(condition, mutex));
+  if (__scoopc_uses(__scoopc_wait_in_queue, __scoopc_interrupt) && has_queue())
+    return __builtin_choose_expr(__scoopc_uses(__scoopc_wait_in_queue, __scoopc_interrupt), __scoopc_wait_in_queue(condition, mutex, 0), 0);
+  return wait_in_machine(condition, mutex, 0);
+}
+int pthread_cond_timedwait(struct condition *condition, struct mutex *mutex, long *deadline) {
+  (void)+*deadline;
+  return has_queue() ? __scoopc_wait_in_queue(condition, mutex, deadline) : wait_in_machine(condition, mutex, 1);
+}
+int pthread_cond_clockwait(struct condition *condition, struct mutex *mutex, int clock, long *deadline) {
+  return pthread_cond_timedwait(condition, mutex, deadline);
 }

@@ -121,6 +121,7 @@ static int format_into(struct sink *sink, const char *format, va_list rest) {
     } else if (*format && find_letter("diouxXc", *format)) {
       put_integer(sink, &rest, size, code, width, precision);
     } else if (*format && find_letter("fFeEgG", *format)) {
+      if (is_long_double && !sink->is_console && __scoopc_is_proof()) __scoopc_unsupported("a `long double` as text");
       double real = is_long_double ? __scoopc_next_long_double(&rest) : __builtin_va_arg(rest, double);
       for (int at = 0, letter; (letter = __scoopc_format(real, code, width, precision, at)); at++) put(sink, letter);
     } else {

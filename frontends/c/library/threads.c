@@ -8,7 +8,7 @@ typedef unsigned long size_t;
 typedef unsigned long thread;
 typedef void *(*routine)(void *);
 
-enum { EPERM = 1, EINTR = 4, EAGAIN = 11, EBUSY = 16, EINVAL = 22, ERANGE = 34, EDEADLK = 35, ENOTSUP = 95 };
+enum { EPERM = 1, EINTR = 4, EAGAIN = 11, EBUSY = 16, EINVAL = 22, ERANGE = 34, EDEADLK = 35, ENOTSUP = 95, ETIMEDOUT = 110 };
 
 static _Thread_local int last_error;
 int *__errno_location(void) { return &last_error; }

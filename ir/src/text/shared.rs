@@ -86,6 +86,7 @@ impl Display for ThreadAction {
             Self::Holds(..) => f.write_str("holds"),
             Self::Enlist(_) => f.write_str("enlist"),
             Self::Park(_) => f.write_str("park"),
+            Self::Withdraw(_) => f.write_str("withdraw"),
             Self::Notify { all: false, .. } => f.write_str("notify"),
             Self::Notify { all: true, .. } => f.write_str("notify_all"),
         }?;
@@ -323,6 +324,7 @@ impl Cursor<'_> {
             None if eat("unlock") => Action::Thread(Unlock(self.operand(proc)?)),
             None if eat("enlist") => Action::Thread(Enlist(self.operand(proc)?)),
             None if eat("park") => Action::Thread(Park(self.operand(proc)?)),
+            None if eat("withdraw") => Action::Thread(Withdraw(self.operand(proc)?)),
             None if eat("notify") => Action::Thread(Notify {
                 condition: self.operand(proc)?,
                 all: false,

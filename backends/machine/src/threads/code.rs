@@ -162,7 +162,11 @@ impl<'c> Machine<'c> {
                     )
                     | Action::Thread(Current(_) | End) => Never,
                     Action::Memory(access) if access.order().is_atomic() => Always,
-                    Action::Thread(Enlist(_) | Park(_) | Notify { .. }) if !tracks_waiters => Never,
+                    Action::Thread(Enlist(_) | Park(_) | Withdraw(_) | Notify { .. })
+                        if !tracks_waiters =>
+                    {
+                        Never
+                    }
                     // Threads without end would keep all others from moving.
                     Action::Thread(Spawn { .. })
                         if repeated.as_ref().is_some_and(|it| !it.contains(loc)) =>

@@ -133,7 +133,9 @@ impl System<'_> {
             Action::Thread(ThreadAction::Unlock(_)) => Some("releases a lock".to_owned()),
             Action::Thread(ThreadAction::Spawn { .. }) => Some("starts a thread".to_owned()),
             Action::Thread(ThreadAction::Join { .. }) => Some("joins a thread".to_owned()),
-            Action::Thread(ThreadAction::Park(_)) => Some("wakes".to_owned()),
+            Action::Thread(ThreadAction::Park(_) | ThreadAction::Withdraw(_)) => {
+                Some("wakes".to_owned())
+            }
             Action::Thread(ThreadAction::Notify { .. }) => Some("signals".to_owned()),
             Action::Halt(_) => Some("ends the program".to_owned()),
             Action::Call {

@@ -100,6 +100,7 @@ impl<H: Host> Interpreter<'_, H> {
             }
             Enlist(address)
             | Park(address)
+            | Withdraw(address)
             | Notify {
                 condition: address, ..
             } => {
@@ -208,7 +209,10 @@ impl<H: Host> Interpreter<'_, H> {
     fn on_condition(&mut self, action: &ThreadAction, address: &Expr, site: Site) -> Flow {
         let (object, offset) = match (action, self.eval(address)) {
             // A dead block has no waiters.
-            (ThreadAction::Park(_), Value::Address { object, offset }) => (object, offset as u32),
+            (
+                ThreadAction::Park(_) | ThreadAction::Withdraw(_),
+                Value::Address { object, offset },
+            ) => (object, offset as u32),
             _ => self.lock_at(address, site)?,
         };
         let entry = (offset, self.me);
@@ -217,7 +221,12 @@ impl<H: Host> Interpreter<'_, H> {
             ..waiters.partition_point(|it| it.0 <= offset);
         match action {
             ThreadAction::Park(_) if waiters.contains(&entry) => return self.wait_for(Vec::new()),
-            ThreadAction::Park(_) => {}
+            ThreadAction::Withdraw(_) if waiters.contains(&entry) => self
+                .host
+                .block_mut(object)?
+                .waiters
+                .retain(|&it| it != entry),
+            ThreadAction::Park(_) | ThreadAction::Withdraw(_) => {}
             ThreadAction::Notify { all, .. } => {
                 if !these.is_empty() {
                     let first = these.start + if *all { 0 } else { self.way(these.len()) };

@@ -248,7 +248,10 @@ impl<'p> Narrator<'p> {
             Park(_) if self.unsignalled.remove(&turn.me).is_some() => {
                 on_lock("wakes from", " without a signal, which POSIX allows")
             }
-            Park(_) => on_lock("wakes from", ""),
+            Withdraw(_) if self.unsignalled.remove(&turn.me).is_some() => {
+                on_lock("stops waiting on", "")
+            }
+            Park(_) | Withdraw(_) => on_lock("wakes from", ""),
             Notify { all, .. } => {
                 self.unsignalled.retain(|_, it| *it != operand);
                 on_lock(if all { "broadcasts on" } else { "signals" }, "")

@@ -134,12 +134,6 @@ void __scoopc_await_empty_queue(struct waiter **condition) {
   __scoopc_await(*condition == 0);
   END;
 }
-int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex, const struct timespec *time) {
-  return (void)+time->tv_sec, __scoopc_wait_in_queue((void *)condition, mutex, time);
-}
-int pthread_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t clock, const struct timespec *time) {
-  return pthread_cond_timedwait(condition, mutex, time);
-}
 
 /* Futexes */
 

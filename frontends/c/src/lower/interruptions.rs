@@ -13,11 +13,12 @@ const POLL: &str = "__scoopc_poll";
 /// Whether an interruption before the action can differ from one after it.
 fn is_visible(action: &Action) -> bool {
     use MemoryAction::*;
-    match action {
-        Action::Memory(Read(..) | Write(..) | Update { .. } | CompareSwap { .. }) => true,
-        Action::Memory(Copy { .. } | Fill { .. }) | Action::Call { .. } => true,
-        _ => false,
-    }
+    matches!(
+        action,
+        Action::Memory(Read(..) | Write(..) | Update { .. } | CompareSwap { .. })
+            | Action::Memory(Copy { .. } | Fill { .. })
+            | Action::Call { .. }
+    )
 }
 
 impl Compiler<'_> {

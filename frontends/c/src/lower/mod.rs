@@ -135,9 +135,10 @@ impl<'a> Compiler<'a> {
             line: 1,
             column: 1,
         };
-        let mut program = Program::default();
-        program.dialect = Dialect::Threads {
-            address_bytes: options.data_model.address_bytes(),
+        let address_bytes = options.data_model.address_bytes();
+        let mut program = Program {
+            dialect: Dialect::Threads { address_bytes },
+            ..Program::default()
         };
         let [_, thread_hooks @ ..] = ["start", "start of a thread", "end of a thread"]
             .map(|name| program.procs.push(scoopc_ir::Proc::new(name.to_owned())));

@@ -195,6 +195,7 @@ impl<'a> Compiler<'a> {
                         "holds" => |at, _, gives| Action::Thread(Holds(gives(Ty::Bool), at)),
                         "enlist" => |at, _, _| Action::Thread(Enlist(at)),
                         "park" => |at, _, _| Action::Thread(Park(at)),
+                        "withdraw" => |at, _, _| Action::Thread(Withdraw(at)),
                         "notify" => |condition, _, _| {
                             Action::Thread(Notify {
                                 condition,

@@ -173,7 +173,7 @@ impl<'a> Compiler<'a> {
         let rank = match size {
             b"hh" => Rank::Byte,
             b"h" => Rank::Short,
-            b"" => Rank::Int,
+            b"" if numbers[0] as u8 != b'p' => Rank::Int,
             b"ll" | b"j" => Rank::LongLong,
             _ => Rank::Long,
         };

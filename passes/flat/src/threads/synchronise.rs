@@ -64,6 +64,7 @@ impl Builder<'_> {
             // A waiter may wake at any time.
             ThreadAction::Enlist(address)
             | ThreadAction::Park(address)
+            | ThreadAction::Withdraw(address)
             | ThreadAction::Notify {
                 condition: address, ..
             } => {

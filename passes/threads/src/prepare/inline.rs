@@ -13,6 +13,7 @@ const MAX_TOTAL_SIZE: usize = 200_000;
 /// functions stay calls if their copies would have more than the second.
 const HEAVY_SIZE: usize = 250;
 const MAX_HEAVY_TOTAL: usize = 8_000;
+const CALLBACK_SIZE: usize = 80;
 
 /// The function whose address the expression is.
 pub fn function_of(program: &Program, expr: &Expr) -> Option<BlockId> {
@@ -112,6 +113,14 @@ fn too_heavy(
     if total <= MAX_HEAVY_TOTAL {
         heavy.clear();
     }
+    // One that calls back what may call it again would be copied anew in each round.
+    let cycles = CallGraph::filtered(program, |call| !call.is_spawn).components();
+    heavy.extend(
+        sizes
+            .iter()
+            .filter(|&(id, &size)| size > CALLBACK_SIZE && cycles.is_recursive(id))
+            .map(|(id, _)| id),
+    );
     heavy
 }
 
