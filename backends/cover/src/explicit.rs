@@ -79,11 +79,6 @@ impl<'n> NetSystem<'n> {
     }
 }
 
-fn component(body: Marking) -> Component<Marking> {
-    let links = Vec::new();
-    Component { body, links }
-}
-
 impl TransitionSystem for NetSystem<'_> {
     type Body = Marking;
     /// None for the move that reports a hazard or a limit.
@@ -91,7 +86,7 @@ impl TransitionSystem for NetSystem<'_> {
     type Fault = ();
 
     fn initial(&self) -> Vec<Component<Marking>> {
-        vec![component(self.net.initial.least.clone())]
+        vec![Component::unlinked(self.net.initial.least.clone())]
     }
 
     fn role(&self, _: &Marking) -> Role {
@@ -132,7 +127,7 @@ impl TransitionSystem for NetSystem<'_> {
                 continue;
             }
             let visited = fired.for_each_choice(marking, |flows| {
-                let next = component(fired.successor(marking, flows));
+                let next = Component::unlinked(fired.successor(marking, flows));
                 let flows = flows.to_vec();
                 let label = Some(Step { transition, flows });
                 moves.push(step(label, Effect::Write(vec![(actor, next)])));

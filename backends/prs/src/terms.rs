@@ -88,11 +88,6 @@ impl<'p> TermSystem<'p> {
     }
 }
 
-fn component(body: Term) -> Component<Term> {
-    let links = Vec::new();
-    Component { body, links }
-}
-
 impl TransitionSystem for TermSystem<'_> {
     type Body = Term;
     /// The rule, and the number of the successor. None for the move that reports a goal or a limit.
@@ -100,7 +95,7 @@ impl TransitionSystem for TermSystem<'_> {
     type Fault = ();
 
     fn initial(&self) -> Vec<Component<Term>> {
-        vec![component(self.rules.prs.initial.clone())]
+        vec![Component::unlinked(self.rules.prs.initial.clone())]
     }
 
     fn role(&self, term: &Term) -> Role {
@@ -133,7 +128,7 @@ impl TransitionSystem for TermSystem<'_> {
             return vec![step(None, Effect::Fault(()))].into();
         }
         let write = |(nth, (rule, next))| {
-            let effect = Effect::Write(vec![(actor, component(next))]);
+            let effect = Effect::Write(vec![(actor, Component::unlinked(next))]);
             step(Some((rule, nth)), effect)
         };
         Vec::from_iter((0..).zip(successors).map(write)).into()

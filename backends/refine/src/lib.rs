@@ -5,4 +5,4 @@ mod engine;
 mod proof;
 
 pub use engine::{Options, Outcome, Refiner, Statistics};
-pub use proof::{Proof, limit};
+pub use proof::{Proof, limit, rejection};

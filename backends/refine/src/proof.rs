@@ -2,9 +2,9 @@
 
 use scoopc_cover::evidence::{Invariant, Rejection};
 use scoopc_flat::Model;
-use scoopc_predicates::{Fault, Table, Vocabulary};
+use scoopc_predicates::{Table, Vocabulary};
 use scoopc_search::{Limit, Monitor};
-use scoopc_smt::{Interrupt, Solver, Term, Undecided};
+use scoopc_smt::{Fault, Interrupt, Solver, Term, Undecided};
 
 #[derive(Clone, Debug)]
 pub struct Proof {
@@ -28,6 +28,13 @@ pub fn limit(undecided: Undecided, monitor: &dyn Monitor) -> Limit {
     }
 }
 
+pub fn rejection(fault: Fault, monitor: &dyn Monitor) -> Rejection {
+    match fault {
+        Fault::Wrong(clause) => Rejection::Wrong(clause),
+        Fault::Undecided(undecided) => Rejection::Unfinished(limit(undecided, monitor)),
+    }
+}
+
 impl Proof {
     /// Checks, with a fresh solver, that no run of the model reaches an error. The model must be
     /// strict if the proof is.
@@ -41,10 +48,7 @@ impl Proof {
                     .check(&vocabulary, &mut Solver::new(&model.terms, interrupt))
             },
         );
-        checked.map_err(|fault| match fault {
-            Fault::Wrong(clause) => Rejection::Wrong(clause),
-            Fault::Undecided(undecided) => Rejection::Unfinished(limit(undecided, monitor)),
-        })?;
+        checked.map_err(|fault| rejection(fault, monitor))?;
         let is_error = |location| model.locations[location].error.is_some();
         let mut locals = self
             .table

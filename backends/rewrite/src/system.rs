@@ -21,11 +21,6 @@ impl<'s> Shared<'s> {
     }
 }
 
-fn component(body: u32) -> Component<u32> {
-    let links = Vec::new();
-    Component { body, links }
-}
-
 impl TransitionSystem for Shared<'_> {
     type Body = u32;
     /// The target, and the rule.
@@ -33,7 +28,7 @@ impl TransitionSystem for Shared<'_> {
     type Fault = ();
 
     fn initial(&self) -> Vec<Component<u32>> {
-        vec![component(0)]
+        vec![Component::unlinked(0)]
     }
 
     /// A final state is a deadlock, for those who ask.
@@ -54,7 +49,12 @@ impl TransitionSystem for Shared<'_> {
         let moves: Vec<Move<Self>> = match edges.unwrap_or(Ok(Vec::new())) {
             Ok(edges) => edges
                 .into_iter()
-                .map(|(to, rule)| step((to, rule), Effect::Write(vec![(actor, component(to))])))
+                .map(|(to, rule)| {
+                    step(
+                        (to, rule),
+                        Effect::Write(vec![(actor, Component::unlinked(to))]),
+                    )
+                })
                 .collect(),
             Err(limit) => {
                 let reason = match limit {

@@ -32,6 +32,13 @@ pub struct Component<Body> {
     pub links: Vec<Link>,
 }
 
+impl<Body> Component<Body> {
+    pub fn unlinked(body: Body) -> Component<Body> {
+        let links = Vec::new();
+        Component { body, links }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Activity {
     /// It has no moves, and is garbage unless it is pinned or an active component reaches it.

@@ -3,12 +3,12 @@
 use crate::commute::{are_disjoint, non_commutation};
 use crate::order::Order;
 use crate::program::{Effect, Flow, LetterId, Program, Slot};
-use crate::proof::{CommutedPairs, Fault, Proof};
+use crate::proof::{CommutedPairs, Proof};
 use crate::reduction::{Layer, is_refuted};
 use crate::refinement_loop::{Learnt, Progress, RefinementLoop};
 use scoopc_flat::{Checked, EdgeId, Error, LocationId, Model, Witness};
 use scoopc_ir::cap_reached;
-use scoopc_smt::{Interrupt, Set, Solver, Undecided};
+use scoopc_smt::{Fault, Interrupt, Set, Solver, Undecided};
 
 /// For one query, in Z3's resource units.
 const EFFORT: u32 = 2_000_000;

@@ -22,5 +22,5 @@ pub use abstraction::{Abstraction, Test};
 pub use engine::{Engine, Options, Outcome, Statistics};
 pub use order::Order;
 pub use program::Slot;
-pub use proof::{Fault, Node, Proof};
+pub use proof::{Node, Proof};
 pub use reduction::Layer;

@@ -14,7 +14,7 @@ use crate::program::{Control, LetterId, Program, Slot, ThreadId};
 use crate::reduction::is_refuted;
 use indexmap::IndexSet;
 use scoopc_flat::Model;
-use scoopc_smt::{Interrupt, Set, Solver, Term, Undecided};
+use scoopc_smt::{Fault, Interrupt, Set, Solver, Term, Undecided};
 use serde::{Deserialize, Serialize};
 
 /// Its control state is the one that the moves lead to.
@@ -39,19 +39,6 @@ pub struct Proof {
     pub predicates: Vec<Term>,
     /// Each but the first comes after one that leads to it.
     pub nodes: Vec<Node>,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub enum Fault {
-    /// A clause.
-    Wrong(String),
-    Undecided(Undecided),
-}
-
-impl From<Undecided> for Fault {
-    fn from(undecided: Undecided) -> Fault {
-        Fault::Undecided(undecided)
-    }
 }
 
 fn require(holds: bool, node: usize, fault: &str) -> Result<(), Fault> {

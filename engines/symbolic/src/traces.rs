@@ -8,7 +8,7 @@ use scoopc_flat::Model;
 use scoopc_ir::{Diagnostic, Position, Program};
 use scoopc_search::{Limit, Monitor};
 use scoopc_smt::{Interrupt, Listing};
-use scoopc_tar::{self as tar, Abstraction, Fault, Layer, Node, Order, Proof, Slot, Test};
+use scoopc_tar::{self as tar, Abstraction, Layer, Node, Order, Proof, Slot, Test};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -149,13 +149,10 @@ impl Certificate {
             model.make_strict();
         }
         let proof = self.into_proof(&model)?;
-        match Interrupt::watch(
-            || limits.poll().is_err(),
-            |interrupt| proof.check(&model, interrupt),
-        ) {
+        let check = |interrupt: &Interrupt| proof.check(&model, interrupt);
+        match Interrupt::watch(|| limits.poll().is_err(), check) {
             Ok(_) => Ok(()),
-            Err(Fault::Wrong(clause)) => Err(Rejection::Wrong(clause)),
-            Err(Fault::Undecided(why)) => Err(scoopc_refine::limit(why, limits).into()),
+            Err(fault) => Err(scoopc_refine::rejection(fault, limits)),
         }
     }
 

@@ -8,20 +8,7 @@ use crate::vocabulary::Role::{Active, Passive, Third};
 use crate::{Bits, Effect, Local, Move, State, Table, Vocabulary};
 use fixedbitset::FixedBitSet;
 use scoopc_flat::EdgeId;
-use scoopc_smt::{Map, Set, Solver, Term, Undecided};
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Fault {
-    /// A clause.
-    Wrong(String),
-    Undecided(Undecided),
-}
-
-impl From<Undecided> for Fault {
-    fn from(undecided: Undecided) -> Fault {
-        Fault::Undecided(undecided)
-    }
-}
+use scoopc_smt::{Fault, Map, Set, Solver, Term};
 
 fn require(holds: bool, fault: &str) -> Result<(), Fault> {
     if holds {

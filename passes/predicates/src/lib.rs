@@ -16,7 +16,6 @@ mod short_paths;
 mod table;
 mod vocabulary;
 
-pub use check::Fault;
 pub use explore::Explorer;
 pub use file::parse_predicates;
 pub use learn::Learner;

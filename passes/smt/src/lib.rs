@@ -17,7 +17,7 @@ mod trace;
 pub use command::Command;
 pub use encode::{Encoder, Signed, block_start};
 pub use sample::Sample;
-pub use solver::{HAS_Z3, Interrupt, Scope, Solver, Undecided};
+pub use solver::{Fault, Interrupt, Scope, Solver, Undecided};
 pub use term::{BitOp, Bounds, Linear, Node, Operator, Sort, Symbol, Term, Terms};
 pub use text::{Listing, SyntaxError};
 pub use trace::{Feasibility, Refutation, check_trace};

@@ -14,9 +14,6 @@ use std::fmt;
 /// In Z3's resource units, which do not depend on the clock. It takes a few seconds to spend.
 const DEFAULT_EFFORT: u32 = 10_000_000;
 
-/// Whether this build has Z3. If not, every query that needs it is [`Undecided::Unavailable`].
-pub const HAS_Z3: bool = cfg!(has_z3);
-
 /// Why a query has no answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Undecided {
@@ -25,6 +22,20 @@ pub enum Undecided {
     TooHard,
     /// The build has no Z3, or one that is too old.
     Unavailable(String),
+}
+
+/// Why a proof was not accepted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// A clause.
+    Wrong(String),
+    Undecided(Undecided),
+}
+
+impl From<Undecided> for Fault {
+    fn from(undecided: Undecided) -> Fault {
+        Fault::Undecided(undecided)
+    }
 }
 
 impl fmt::Display for Undecided {
