@@ -86,6 +86,12 @@ impl Project {
             .unwrap_or_default())
     }
 
+    /// The members in the same folder.
+    pub fn neighbours(&self, member: usize) -> impl Iterator<Item = usize> {
+        let folder = self.members[member].path.parent();
+        (0..self.members.len()).filter(move |&other| self.members[other].path.parent() == folder)
+    }
+
     pub fn candidates(&self, symbol: &str, search: Search) -> Vec<usize> {
         match search {
             Search::Exhaustive => (0..self.members.len()).collect(),

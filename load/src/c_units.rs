@@ -9,7 +9,7 @@ use crate::preprocess::{self, Preprocessor, Source};
 use crate::reader::{decode, decode_c};
 use crate::request::Request;
 use scoopc_c::{DataModel, Search, Toolchain, Unit};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -33,6 +33,8 @@ pub struct Units<'a> {
     jobs: usize,
     /// The members of the project that the compiler has been given.
     given: Mutex<HashSet<usize>>,
+    /// Those that idle jobs have preprocessed, since their neighbours were needed.
+    ahead: Mutex<HashMap<usize, Result<Unit, Failure>>>,
     /// Why the compiler has not got what it asked for.
     pub failure: Mutex<Option<Failure>>,
 }
@@ -167,6 +169,7 @@ impl<'a> Units<'a> {
                 .jobs
                 .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)),
             given: Mutex::default(),
+            ahead: Mutex::default(),
             failure: Mutex::default(),
         })
     }
@@ -208,6 +211,19 @@ impl<'a> Units<'a> {
         })
     }
 
+    fn of_members(&self, wanted: &[usize]) -> Vec<Result<Unit, Failure>> {
+        let mut ahead = self.ahead.lock().expect("no holder panics");
+        let mut due = Vec::from_iter(wanted.iter().copied().filter(|it| !ahead.contains_key(it)));
+        if let Some(&first) = due.first() {
+            let given = self.given.lock().expect("no holder panics");
+            let neighbours = self.project.neighbours(first).filter(|it| !given.contains(it) && !ahead.contains_key(it));
+            due.extend(neighbours.take(self.jobs.saturating_sub(due.len())));
+        }
+        let units = map_in_parallel(&due, self.jobs, |&member| self.of_member(member));
+        ahead.extend(due.into_iter().zip(units));
+        wanted.iter().filter_map(|member| ahead.remove(member)).collect()
+    }
+
     /// Keeps the failure, which takes the place of the compiler's error.
     fn fail(&self, failure: Failure) -> String {
         *self.failure.lock().expect("no holder panics") = Some(failure);
@@ -229,7 +245,7 @@ impl Toolchain for Units<'_> {
     fn candidates(&self, symbol: &str, search: Search) -> Result<Vec<Unit>, String> {
         let mut members = self.project.candidates(symbol, search);
         members.retain(|&member| self.given.lock().expect("no holder panics").insert(member));
-        let mut units = map_in_parallel(&members, self.jobs, |&member| self.of_member(member));
+        let mut units = self.of_members(&members);
         units.retain(|unit| search == Search::Likely || !matches!(unit, Err(Failure::Refused(_))));
         let units: Result<_, _> = units.into_iter().collect();
         units.map_err(|failure| self.fail(failure))
