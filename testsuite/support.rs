@@ -80,7 +80,7 @@ impl Scratch {
     }
 
     pub fn json(&self, line: &str) -> Value {
-        let ran = self.run(&format!("{line} --json"));
+        let ran = self.run(&line.replacen(' ', " --json ", 1));
         serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{line}: {}", ran.stderr))
     }
 }

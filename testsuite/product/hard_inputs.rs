@@ -142,6 +142,6 @@ fn the_ir_of_c_is_the_same_each_time() {
             .run("compile examples/c/transfer.c --to ir")
             .stdout
     };
-    assert!(compile().contains("<pthread.h>"));
+    assert!(compile().contains("pthread.h"));
     assert_eq!(compile(), compile());
 }

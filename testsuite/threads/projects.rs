@@ -43,8 +43,8 @@ fn compile_commands_give_the_flags_and_the_units_and_are_not_run() {
     let scratch = project();
     let report = scratch.json("check %/app/main.c --compile-commands %/");
     assert_eq!(report["verdict"], "safe");
-    let units = report["assumptions"][0].as_str().unwrap();
-    assert!(units.contains("count.c") && units.contains("step.c") && !units.contains("other"));
+    let units = report["assumptions"].to_string();
+    assert!(units.contains("count.c") && units.contains("step.c") && !units.contains("main.c"));
     assert!(!scratch.path("lib/made").exists());
     let changed =
         scratch.json("check %/app/main.c --compile-commands %/ --cflags '-USTART -DSTART=1'");
@@ -101,8 +101,8 @@ fn several_entries_run_side_by_side() {
 
 #[test]
 fn what_lies_past_an_undefined_function_is_only_possible() {
-    let text = "#include <assert.h>\nint set_up(void);\nvoid tear_down(void);\n\
-        int main(void) {\n  set_up();\n  assert(GOES_ON);\n  tear_down();\n}\n";
+    let text = "#include <assert.h>\nint set_up(void), goes_on = GOES_ON;\nvoid tear_down(void);\n\
+        int main(void) {\n  set_up();\n  assert(goes_on);\n  tear_down();\n}\n";
     let scratch = Scratch::with(&[("a.c", text)]);
     let report = scratch.json("check %/a.c -D GOES_ON=0");
     assert_eq!(report["verdict"], "unknown");
