@@ -216,7 +216,8 @@ static ssize_t receive_from_outside(struct file *file, char *bytes, size_t size,
   if (!comes_from_outside(deadline_for(file, flags, 1))) return FAIL(EAGAIN);
   if (__scoopc_rarely("whether the peer resets the connection")) return FAIL(ECONNRESET);
   size_t length = 0;
-  while (length < size && __scoopc_any(0, length ? 63 : 3, "whether the peer sends more")) bytes[length++] = __scoopc_any(0, 255, "a byte from the peer");
+  while (length < size && (length ? __scoopc_any(0, 63, "whether the peer sends more") : __scoopc_any(0, 3, "whether the peer sends anything")))
+    bytes[length++] = __scoopc_any(0, 255, "a byte from the peer");
   return length;
 }
 
