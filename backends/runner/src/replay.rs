@@ -91,12 +91,16 @@ fn confirm_stuck(world: &World, stuck: &[Actor]) -> Result<(), String> {
         rest.edges + PATIENT_EDGES,
     );
     for _ in 0..PATIENT_TURNS {
+        // A review wakes the threads that wait in a region, so it must not come between a turn and the look at it.
+        let last_review = std::mem::replace(&mut rest.last_review, end + PATIENT_EDGES);
         let moved = scheduler.turn(&mut rest).filter(|it| stuck.contains(it));
         if let Some(thread) =
             moved.filter(|&it| rest.obstacle(it).is_none() || places(&rest) != before)
         {
             return Err(moves(&thread));
         }
+        rest.last_review = last_review;
+        rest.review_waits();
         match rest.ending {
             Some(Ending::Halted(_)) => {
                 return Err("the program ends in spite of the waits".to_owned());
