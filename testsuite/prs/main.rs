@@ -8,6 +8,7 @@ mod generator;
 mod language;
 mod paper;
 mod random;
+mod starvation;
 
 use scoopc::engine::PrsInput;
 use scoopc::ir::prs::{Prs, RuleIndex, Term};

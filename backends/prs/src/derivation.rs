@@ -1,5 +1,6 @@
 //! Derivations, and the check that one reaches its goal.
 
+use crate::starvation::Starvation;
 use crate::{Outcome, unsupported};
 use scoopc_ir::prs::{Atom, Cactus, FrameId, Prs, Rewrite, RuleIndex};
 
@@ -8,7 +9,7 @@ pub const MAX_STEPS: u64 = 2_000_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Goal {
-    /// A term that has no successor and is not final.
+    /// A term that has no successor and is not final, or in which a `sync` waits beside endless frames.
     Deadlock,
     /// A term in which one of these is not to the right of a dot.
     Points(Vec<Atom>),
@@ -43,9 +44,11 @@ impl Derivation {
             .flat_map(|(atom, n)| std::iter::repeat_n(atom, n))
             .collect();
         active.sort_unstable();
+        let rules = RuleIndex::new(prs);
         let fault = match goal {
+            Goal::Deadlock if Starvation::of(prs).holds(&end, &rules) => return Ok(()),
             Goal::Deadlock if end.is_final(prs) => "is final",
-            Goal::Deadlock if end.rewrites(&RuleIndex::new(prs)).next().is_some() => "can go on",
+            Goal::Deadlock if end.rewrites(&rules).next().is_some() => "can go on",
             Goal::Points(points) if points.iter().all(|q| active.binary_search(q).is_err()) => {
                 "is at no target"
             }

@@ -8,6 +8,7 @@
 //! Recursion".
 
 mod derivation;
+mod starvation;
 mod summary;
 mod terms;
 

@@ -1,5 +1,6 @@
 //! Any process rewrite system as a [`TransitionSystem`], whose one component is the term.
 
+use crate::starvation::Starvation;
 use crate::{Derivation, Goal, Outcome};
 use scoopc_ir::prs::{Cactus, Prs, RuleId, RuleIndex, Term};
 use scoopc_search::{
@@ -25,6 +26,7 @@ pub fn is_too_large(term: &Term) -> bool {
 
 pub struct TermSystem<'p> {
     rules: RuleIndex<'p>,
+    starvation: Starvation,
     /// A term that meets it has a fault as its only move.
     goal: Option<&'p Goal>,
 }
@@ -32,7 +34,11 @@ pub struct TermSystem<'p> {
 impl<'p> TermSystem<'p> {
     pub fn new(prs: &'p Prs) -> TermSystem<'p> {
         let rules = RuleIndex::new(prs);
-        TermSystem { rules, goal: None }
+        TermSystem {
+            rules,
+            starvation: Starvation::of(prs),
+            goal: None,
+        }
     }
 
     pub fn search(
@@ -77,7 +83,13 @@ impl<'p> TermSystem<'p> {
     fn meets_goal(&self, term: &Term, is_stuck: bool) -> bool {
         match self.goal {
             None => false,
-            Some(Goal::Deadlock) => is_stuck && !self.rules.prs.is_final(term),
+            Some(Goal::Deadlock) if is_stuck => !self.rules.prs.is_final(term),
+            Some(Goal::Deadlock) => {
+                term.active()
+                    .iter()
+                    .any(|&it| self.starvation.is_endless(it))
+                    && self.starvation.holds(&Cactus::new(term), &self.rules)
+            }
             Some(Goal::Points(points)) => term.active().iter().any(|q| points.contains(q)),
             Some(Goal::Image(image)) => {
                 let mut active = term.active();

@@ -41,6 +41,8 @@ pub enum Ending {
     Atom(Place),
     /// It is dead, and more than an atom.
     Stuck,
+    /// It is dead but for endless children, and has no `sync` that waits.
+    Endless,
     /// It is at a target.
     Hit,
 }
@@ -65,8 +67,10 @@ impl Bounds {
             let mut next = marking.clone();
             next.take_all(pre);
             next.add_all(post);
-            // One stuck child is as good as several.
-            next.set(net.stuck, next.get(net.stuck).min(1));
+            // One such child is as good as several.
+            for place in [net.stuck, net.endless] {
+                next.set(place, next.get(place).min(1));
+            }
             next
         };
         Bounds {
@@ -130,7 +134,9 @@ impl Bounds {
             _ => Vec::new(),
         };
         for place in alone {
-            if place != net.stuck && (net[place].is_popped || net.is_dead(&single(place))) {
+            if ![net.stuck, net.endless].contains(&place)
+                && (net[place].is_popped || net.is_dead(&single(place)))
+            {
                 endings.push(Ending::Atom(place));
             }
         }
@@ -139,11 +145,17 @@ impl Bounds {
             more.add(place, 1);
             most > self.least.get(place) && net.is_dead(&more)
         };
-        if net.seeks_deadlock
-            && net.is_dead(&self.least)
-            && (total > 1 || self.least.get(net.stuck) > 0 || self.most.iter().any(stays_dead))
+        if !net.seeks_deadlock || !net.is_dead(&self.least) {
+            return endings;
+        }
+        let waits = |marking: &Marking| marking.places().any(|place| net[place].is_waiting);
+        if (total > 1 || self.least.get(net.stuck) > 0 || self.most.iter().any(stays_dead))
+            && (self.least.get(net.endless) == 0 || waits(&self.most))
         {
             endings.push(Ending::Stuck);
+        }
+        if self.most.get(net.endless) > 0 && !waits(&self.least) {
+            endings.push(Ending::Endless);
         }
         endings
     }

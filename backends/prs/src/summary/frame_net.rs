@@ -1,6 +1,7 @@
 //! The Petri net that all frames share.
 
 use crate::Goal;
+use crate::starvation::Starvation;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
@@ -28,6 +29,8 @@ pub struct Call<'p> {
     pub rest: Marking,
     /// What each rule `x.rest → t` takes and gives.
     pub pops: Vec<(Place, RuleId, Marking)>,
+    /// It can never return.
+    pub is_endless: bool,
 }
 
 #[derive(Default)]
@@ -43,11 +46,13 @@ pub struct PlaceInfo<'p> {
     pub is_result: bool,
     /// It is the `x` of some rule `x.y → t`.
     pub is_popped: bool,
+    /// A process there waits in a `sync`, or the token stands for a child that is stuck.
+    pub is_waiting: bool,
     pub is_target: bool,
     pub is_final: bool,
 }
 
-/// The places are the atoms, then `stuck` and `hit`, then the calls.
+/// The places are the atoms, then `stuck`, `hit` and `endless`, then the calls.
 pub struct FrameNet<'p> {
     places: Vec<PlaceInfo<'p>>,
     pub starts: PrimaryMap<Start, Marking>,
@@ -56,6 +61,8 @@ pub struct FrameNet<'p> {
     pub stuck: Place,
     /// A child that is at a target.
     pub hit: Place,
+    /// A child that runs for ever, and is followed no further.
+    pub endless: Place,
     pub seeks_deadlock: bool,
 }
 
@@ -98,6 +105,7 @@ impl<'p> Builder<'p> {
             start: self.start(&term.top),
             rest: self.marking(&term.rest),
             pops: Vec::new(),
+            is_endless: false,
         };
         let new = Place::new(self.places.len());
         self.places.push(PlaceInfo {
@@ -115,7 +123,7 @@ impl<'p> FrameNet<'p> {
     pub fn new(prs: &'p Prs, goal: &Goal) -> Option<FrameNet<'p>> {
         let count = prs.points.len();
         let mut builder = Builder {
-            places: (0..count + 2).map(|_| PlaceInfo::default()).collect(),
+            places: (0..count + 3).map(|_| PlaceInfo::default()).collect(),
             starts: IndexSet::default(),
             calls: HashMap::default(),
         };
@@ -131,13 +139,22 @@ impl<'p> FrameNet<'p> {
                 pops.entry(rest).or_default().push((place(top), rule, post));
             }
         }
-        let mut places = builder.places;
+        let (mut places, starvation) = (builder.places, Starvation::of(prs));
         for call in places.iter_mut().filter_map(|info| info.call.as_mut()) {
             let own = call.term.rest.as_atom().and_then(|rest| pops.get(&rest));
             call.pops = own.cloned().unwrap_or_default();
+            call.is_endless = call
+                .term
+                .top
+                .as_atom()
+                .is_some_and(|it| starvation.is_endless(it));
+        }
+        for atom in prs.points.keys() {
+            places[atom.index()].is_waiting = starvation.is_sync(atom);
         }
         let (stuck, hit) = (Place::new(count), Place::new(count + 1));
         places[stuck.index()].is_result = true;
+        places[stuck.index()].is_waiting = true;
         places[hit.index()].is_target = true;
         for atom in prs.finals.iter() {
             places[atom.index()].is_final = true;
@@ -153,6 +170,7 @@ impl<'p> FrameNet<'p> {
             root,
             stuck,
             hit,
+            endless: Place::new(count + 2),
             seeks_deadlock: *goal == Goal::Deadlock,
         };
         net.file(transitions);

@@ -180,7 +180,7 @@ impl<'n> Table<'n> {
 
     fn is_goal(&self, ending: Ending) -> bool {
         match ending {
-            Ending::Empty => false,
+            Ending::Empty | Ending::Endless => false,
             Ending::Atom(atom) => {
                 let net = self.net;
                 net.seeks_deadlock && !net[atom].is_final && net.is_dead(&single(atom))
@@ -232,6 +232,11 @@ impl<'n> Table<'n> {
         let Some(call) = &self.net[place].call else {
             return;
         };
+        if call.is_endless && self.net.seeks_deadlock {
+            let (child, rule) = (None, None);
+            let arrival = Arrival { from, child, rule };
+            self.fire(&single(place), &single(self.net.endless), arrival);
+        }
         self.start(call.start);
         let summary = &mut self.summaries[call.start];
         summary.callers.push((from, place));
@@ -264,6 +269,7 @@ impl<'n> Table<'n> {
             Ending::Empty => leave(&call.rest, None),
             Ending::Hit => leave(&single(net.hit), None),
             Ending::Stuck => leave(&single(net.stuck), None),
+            Ending::Endless => leave(&single(net.endless), None),
             Ending::Atom(top) => {
                 let mut pops = call
                     .pops
