@@ -80,3 +80,14 @@ fn line_ends_marks_and_tabs_change_nothing() {
         assert_eq!((ran.status, ran.stdout), (1, expected.stdout));
     }
 }
+
+#[test]
+fn a_carriage_return_ends_a_comment() {
+    let text = "service S { proc main() { // waits\r sync f;\n } async proc f() {} }";
+    assert_eq!(
+        Scratch::with(&[("s.svc", text)])
+            .run("check %/s.svc")
+            .status,
+        1
+    );
+}

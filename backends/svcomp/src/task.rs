@@ -1,7 +1,7 @@
 //! SV-COMP's task files. Their expected verdicts are not read here.
 
 use scoopc_ir::Kind;
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 use std::path::{Path, PathBuf};
 
 pub struct Task {
@@ -11,8 +11,16 @@ pub struct Task {
     pub data_model: Option<String>,
 }
 
+/// A key that is misspelt must not leave a default in force. Those with an underscore bear on no verdict.
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Definition {
+    #[serde(rename = "format_version")]
+    _format_version: Option<IgnoredAny>,
+    #[serde(rename = "required_files")]
+    _required_files: Option<IgnoredAny>,
+    #[serde(rename = "additional_information")]
+    _additional_information: Option<IgnoredAny>,
     input_files: Files,
     #[serde(default)]
     properties: Vec<Property>,
@@ -32,8 +40,16 @@ struct Property {
     property_file: PathBuf,
 }
 
+#[derive(Deserialize)]
+enum Language {
+    C,
+}
+
 #[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Settings {
+    #[serde(rename = "language")]
+    _language: Option<Language>,
     data_model: Option<String>,
 }
 

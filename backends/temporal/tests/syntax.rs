@@ -179,6 +179,12 @@ fn mistakes_are_named_and_located() {
         (claim, "never { p }", "p", "not an atom"),
         (claim, "never { skip; goto far }", "far", "no label"),
         (claim, "never { a: skip; a: skip }", "a", "twice"),
+        (
+            claim,
+            "#define q true\n#define q false\nnever { q }",
+            "q",
+            "twice",
+        ),
         (claim, "never { accept: goto accept }", "goto", "a jump"),
         (claim, "never { if :: break fi }", "break", "outside"),
         (claim, "never { skip /* }", "/*", "not closed"),

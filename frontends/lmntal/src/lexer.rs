@@ -8,7 +8,7 @@ use scoopc_ir::graph::Place;
 const MAX_TOKENS: usize = 500_000;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[\s\u{feff}]+|(//|%|#)[^\n]*")]
+#[logos(skip r"[\s\u{feff}]+|(//|%|#)[^\n\r]*")]
 pub enum Token {
     #[regex("[A-Z_][A-Za-z0-9_]*")]
     Link,

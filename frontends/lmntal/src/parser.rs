@@ -209,6 +209,9 @@ impl<'t> Parser<'t> {
             Token::Quoted | Token::Text => unquote(word),
             _ => word.text.to_owned(),
         };
+        if word.token == Token::Quoted && name.starts_with("/*inline") {
+            return Err(word.place.error("inline Java is not supported"));
+        }
         let mut arguments = Vec::new();
         if self.eat("(") {
             arguments = self.processes()?;

@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::builder::{Arc, Builder};
 use crate::scanner::Scanner;
+use foldhash::HashMap;
 use scoopc_ir::net::{Count, Net, Place};
 use std::borrow::Cow;
 
@@ -18,12 +19,15 @@ enum Subject {
 struct Reader<'t> {
     scanner: Scanner<'t>,
     net: Builder,
+    /// Those that the text has stated.
+    markings: HashMap<Place, Count>,
 }
 
 pub fn read(text: &str) -> Result<Net> {
     let mut reader = Reader {
         scanner: Scanner::new(text, false),
         net: Builder::default(),
+        markings: HashMap::default(),
     };
     loop {
         reader.declaration()?;
@@ -68,8 +72,13 @@ impl<'t> Reader<'t> {
                 let name = self.labelled_name()?;
                 let place = self.net.place(&name);
                 if self.scanner.eat("(") {
-                    self.net.places[place.index()] = self.weight()?;
+                    let tokens = self.weight()?;
                     self.scanner.expect(")")?;
+                    if *self.markings.entry(place).or_insert(tokens) != tokens {
+                        let message = "this place already has another marking";
+                        return Err(self.scanner.error_since(start, message));
+                    }
+                    self.net.places[place.index()] = tokens;
                 }
                 self.arcs(Subject::Place(place))
             }

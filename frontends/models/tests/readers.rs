@@ -144,6 +144,19 @@ fn pnml_refuses_what_it_would_otherwise_drop() {
         (r#"<transportArc source="p" target="p"/>"#, "`transportArc`"),
         (r#"<place id="q" invariant="&lt;= 3"/>"#, "`invariant`"),
         (r#"<place id="q" tokens="1"/>"#, "`tokens`"),
+        (r#"<place id="q">1</place>"#, "text in `place`"),
+        (
+            r#"<place id="q" xmlns:x="x" x:initialMarking="1"/>"#,
+            "`initialMarking`",
+        ),
+        (
+            r#"<place id="q"><initialMarking>2<text>1</text></initialMarking></place>"#,
+            "two different",
+        ),
+        (
+            r#"<arc source="p" target="t"><source>q</source></arc>"#,
+            "`source`",
+        ),
         (
             r#"<place id="q"><capacity><value>1</value></capacity></place>"#,
             "`capacity`",
@@ -181,7 +194,13 @@ fn pnml_refuses_what_it_would_otherwise_drop() {
 #[test]
 fn errors_point_at_their_cause() {
     type Read = fn(&str) -> Result<Net>;
-    let cases: [(Read, String, &str, &str); 14] = [
+    let cases: [(Read, String, &str, &str); 15] = [
+        (
+            tina::read,
+            "pl q (1)\npl p (1)\npl  p (2)".into(),
+            "pl  p",
+            "another marking",
+        ),
         (
             mdrp::read,
             "2 2\n0 0 -> 1 7".into(),

@@ -5,7 +5,7 @@ use logos::Logos;
 use scoopc_ir::{FileId, Span};
 
 #[derive(Logos, Clone, Copy, PartialEq, Eq)]
-#[logos(skip r"[\s\u{feff}]+|//[^\n]*")]
+#[logos(skip r"[\s\u{feff}]+|//[^\n\r]*")]
 pub enum Token {
     #[regex(r"[\p{XID_Start}_]\p{XID_Continue}*")]
     Name,

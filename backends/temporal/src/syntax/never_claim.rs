@@ -63,9 +63,13 @@ impl<'a> ClaimParser<'a> {
     fn definitions(&mut self) -> Parsed<()> {
         while self.parser.scanner.eat(&["#"]) {
             self.parser.scanner.expect("define")?;
+            let range = self.parser.scanner.range();
             let name = self.parser.scanner.name("a name")?;
             let meaning = self.parser.formula()?;
-            self.parser.definitions.insert(name, meaning);
+            if self.parser.definitions.insert(name, meaning).is_some() {
+                let message = format!("`{name}` is defined twice");
+                return Err(ParseError { range, message });
+            }
         }
         Ok(())
     }

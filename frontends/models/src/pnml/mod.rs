@@ -33,7 +33,7 @@ pub fn read(text: &str) -> Result<Net> {
     let mut arcs = Vec::new();
     let (mut line, mut counted) = (1, 0);
     let net_element = the_net(document.root_element())?;
-    markup::check(document.root_element())?;
+    markup::check_object(document.root_element())?;
     for node in objects(net_element) {
         line += text[counted..node.range().start].matches('\n').count() as u32;
         counted = node.range().start;
