@@ -47,6 +47,7 @@ pub struct Flags {
     /// For the preprocessor, with paths from the working folder.
     pub arguments: Vec<OsString>,
     pub wraps: bool,
+    pub unwinds: bool,
     pub data_model: Option<DataModel>,
 }
 
@@ -103,6 +104,7 @@ impl Flags {
                 "-m32" => self.data_model = Some(DataModel::Ilp32),
                 "-m64" => self.data_model = Some(DataModel::Lp64),
                 "-fwrapv" | "-fno-strict-overflow" => self.wraps = true,
+                "-fexceptions" | "-fno-exceptions" => self.unwinds = word == "-fexceptions",
                 "-Xclang" | "-Xlinker" | "-Xassembler" | "-mllvm" | "-include-pch" => {
                     _ = words.next()
                 }
@@ -173,6 +175,7 @@ impl Flags {
         Flags {
             arguments: [&self.arguments[..], &others.arguments].concat(),
             wraps: self.wraps || others.wraps,
+            unwinds: self.unwinds || others.unwinds,
             data_model: others.data_model.or(self.data_model),
         }
     }

@@ -125,6 +125,7 @@ impl Input {
             name: name.clone(),
             text,
             wraps: flags.wraps,
+            unwinds: flags.unwinds,
         })
     }
 }
@@ -208,6 +209,7 @@ impl<'a> Units<'a> {
             name,
             text,
             wraps: flags.wraps,
+            unwinds: flags.unwinds,
         })
     }
 
@@ -216,12 +218,18 @@ impl<'a> Units<'a> {
         let mut due = Vec::from_iter(wanted.iter().copied().filter(|it| !ahead.contains_key(it)));
         if let Some(&first) = due.first() {
             let given = self.given.lock().expect("no holder panics");
-            let neighbours = self.project.neighbours(first).filter(|it| !given.contains(it) && !ahead.contains_key(it));
+            let neighbours = self
+                .project
+                .neighbours(first)
+                .filter(|it| !given.contains(it) && !ahead.contains_key(it));
             due.extend(neighbours.take(self.jobs.saturating_sub(due.len())));
         }
         let units = map_in_parallel(&due, self.jobs, |&member| self.of_member(member));
         ahead.extend(due.into_iter().zip(units));
-        wanted.iter().filter_map(|member| ahead.remove(member)).collect()
+        wanted
+            .iter()
+            .filter_map(|member| ahead.remove(member))
+            .collect()
     }
 
     /// Keeps the failure, which takes the place of the compiler's error.

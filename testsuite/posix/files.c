@@ -36,7 +36,7 @@ int main(void) {
   int file = open("made/b", O_RDWR | O_APPEND);
   SHOW(write(file, "end", 3) + lseek(file, 0, SEEK_CUR));
   SHOW(pread(dup(file), text, 4, 20));
-  SHOW(((char *)mmap(0, 10, PROT_READ, MAP_PRIVATE, file, 0))[1]);
+  SHOW(((char *)mmap(0, 10, PROT_READ | PROT_WRITE, MAP_PRIVATE, file, 0))[1]);
   SHOW(open("made/b", O_CREAT | O_EXCL, 0644));
   SHOW(scandir("made", &items, 0, alphasort));
   puts(items[2]->d_name);

@@ -1,6 +1,7 @@
 // native:
 // check: => safe
 // check: -D NO_WAKE => deadlock
+// check: -D WAKE=FUTEX_WAKE => deadlock
 #define _GNU_SOURCE
 #include <assert.h>
 #include <linux/futex.h>
@@ -8,14 +9,17 @@
 #include <stdatomic.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#ifndef WAKE
+#define WAKE FUTEX_WAKE_PRIVATE
+#endif
 atomic_int state;
 int count;
 void *add(void *unused) {
-  while (atomic_exchange(&state, 1)) syscall(SYS_futex, &state, FUTEX_WAIT_PRIVATE, 1, NULL);
+  while (atomic_exchange(&state, 1)) syscall(SYS_futex, &state, FUTEX_WAIT_PRIVATE, 1, 0);
   count++;
   state = 0;
 #ifndef NO_WAKE
-  syscall(SYS_futex, &state, FUTEX_WAKE_PRIVATE, 1);
+  syscall(SYS_futex, &state, WAKE, 1);
 #endif
   return 0;
 }

@@ -14,8 +14,30 @@ double round(double number) {
   double whole = trunc(number);
   return fabs(number - whole) < 0.5 ? whole : whole + (number < 0 ? -1 : 1);
 }
+
+enum { EDOM = 33 };
+
+/* Sets `errno` as glibc does for this result of these operands. `may_vanish` tells that a zero is an underflow. */
+double __scoopc_math_result(double result, double a, double b, _Bool may_vanish) {
+  if (!__scoopc_uses(__errno_location)) return result;
+  if (result != result && a == a && b == b) __scoopc_fail(EDOM);
+  else if (result == result && a - a == 0 && b - b == 0 && (result - result != 0 || (result == 0 && may_vanish))) __scoopc_fail(ERANGE);
+  return result;
+}
+/* The machine has these. They are called through their addresses, or by a program that looks at `errno`. */
+double floor(double number) { return __builtin_floor(number); }
+double atan(double number) { return __builtin_atan(number); }
+double sqrt(double number) { return __scoopc_math_result(__builtin_sqrt(number), number, 0, 0); }
+double exp(double number) { return __scoopc_math_result(__builtin_exp(number), number, 0, 1); }
+double log(double number) { return __scoopc_math_result(__builtin_log(number), number, 0, 0); }
+double sin(double number) { return __scoopc_math_result(__builtin_sin(number), number, 0, 0); }
+double cos(double number) { return __scoopc_math_result(__builtin_cos(number), number, 0, 0); }
+double asin(double number) { return __scoopc_math_result(__builtin_asin(number), number, 0, 0); }
+double acos(double number) { return __scoopc_math_result(__builtin_acos(number), number, 0, 0); }
+double pow(double base, double exponent) { return __scoopc_math_result(__builtin_pow(base, exponent), base, exponent, base != 0); }
+
 float fabsf(float number) { return fabs(number); }
-float sqrtf(float number) { return __builtin_sqrt(number); }
+float sqrtf(float number) { return sqrt(number); }
 float floorf(float number) { return __builtin_floor(number); }
 
 int __builtin_popcountll(unsigned long long bits) {
@@ -101,7 +123,16 @@ double strtod(const char *text, char **end) {
   if (end) *end = (char *)(count ? at : text);
   if ((digits >= 1ll << 53 || abs(exponent) > 22) && __scoopc_is_proof()) __scoopc_unsupported("the conversion of a real with many digits");
   for (int left = abs(exponent); left > 0 && digits; left--) power *= 10;
-  return count ? sign * (exponent < 0 ? digits / power : digits * power) : 0;
+  return count ? __scoopc_math_result(sign * (exponent < 0 ? digits / power : digits * power), 0, 0, digits != 0) : 0;
 }
-float strtof(const char *text, char **end) { return strtod(text, end); }
+float strtof(const char *text, char **end) {
+  double real = strtod(text, end);
+  return __scoopc_math_result((float)real, real, 0, real != 0);
+}
+long double strtold(const char *text, char **end) {
+  double real = strtod(text, end);
+  /* Only a number with few binary digits is sure to have lost none. */
+  if (real != (float)real && __scoopc_is_proof()) __scoopc_unsupported("the conversion of this real to a `long double`");
+  return real;
+}
 double atof(const char *text) { return strtod(text, 0); }

@@ -165,6 +165,7 @@ static int scan(struct source *source, const char *format, va_list rest) {
 
 int vsscanf(const char *text, const char *format, va_list rest) { return scan(&(struct source){text}, format, rest); }
 int vfscanf(void *stream, const char *format, va_list rest) {
+  __scoopc_require_stream(stream);
   if (!__scoopc_uses(__scoopc_stream) && has_only_integers(format) && (given_back < 0 || is_space(given_back)))
     return given_back = -1, scan_typed_integers(format, rest);
   return scan(&(struct source){0, stream}, format, rest);

@@ -6,12 +6,15 @@ typedef __builtin_va_list va_list;
 char __scoopc_standard_streams[3];
 void *stdin = __scoopc_standard_streams, *stdout = __scoopc_standard_streams + 1, *stderr = __scoopc_standard_streams + 2;
 
+void __scoopc_require_stream(void *stream) { __scoopc_require(stream != 0, "the use of a null `FILE *`"); }
+
 static _Bool is_console(void *stream) {
   return !__scoopc_uses(__scoopc_watch_console) &&
          (!__scoopc_uses(__scoopc_stream) || __scoopc_same_object(stream, __scoopc_standard_streams));
 }
 
 size_t fwrite(const char *bytes, size_t size, size_t count, void *stream) {
+  __scoopc_require_stream(stream);
   if (size == 0) return 0;
   if (__scoopc_uses(__scoopc_stream) && !is_console(stream))
     return __scoopc_if_used(__scoopc_stream, __scoopc_write_stream(stream, bytes, size * count)) / size;
@@ -136,20 +139,26 @@ int vsnprintf(char *buffer, size_t size, const char *format, va_list rest) { ret
 int vsprintf(char *buffer, const char *format, va_list rest) { return vsnprintf(buffer, -1, format, rest); }
 int vasprintf(char **text, const char *format, va_list rest) {
   size_t size = vsnprintf(0, 0, format, rest) + 1;
+  return vsnprintf(*text = __scoopc_users_malloc(size), size, format, rest);
+}
+/* The same for a text that the library frees. */
+int __scoopc_format_text(char **text, const char *format, va_list rest) {
+  size_t size = vsnprintf(0, 0, format, rest) + 1;
   return vsnprintf(*text = __builtin_malloc(size), size, format, rest);
 }
 static int print_to_stream(void *stream, const char *format, va_list rest) {
   char *text;
-  int length = vasprintf(&text, format, rest), written = fwrite(text, 1, length, stream);
+  int length = __scoopc_format_text(&text, format, rest), written = fwrite(text, 1, length, stream);
   __scoopc_free(text);
   return written < length ? -1 : length;
 }
-int vfprintf(void *stream, const char *format, va_list rest) {
+static int print(void *stream, const char *format, va_list rest) {
   if (__scoopc_uses(__scoopc_stream) && !is_console(stream)) return __scoopc_if_used(__scoopc_stream, print_to_stream(stream, format, rest));
   return format_into(&(struct sink){1}, format, rest);
 }
-int vprintf(const char *format, va_list rest) { return vfprintf(stdout, format, rest); }
-int printf(const char *format, ...) { va_list rest; __builtin_va_start(rest); return vfprintf(stdout, format, rest); }
+int vfprintf(void *stream, const char *format, va_list rest) { return __scoopc_require_stream(stream), print(stream, format, rest); }
+int vprintf(const char *format, va_list rest) { return print(stdout, format, rest); }
+int printf(const char *format, ...) { va_list rest; __builtin_va_start(rest); return print(stdout, format, rest); }
 int fprintf(void *stream, const char *format, ...) { va_list rest; __builtin_va_start(rest); return vfprintf(stream, format, rest); }
 int sprintf(char *buffer, const char *format, ...) { va_list rest; __builtin_va_start(rest); return vsprintf(buffer, format, rest); }
 int asprintf(char **text, const char *format, ...) { va_list rest; __builtin_va_start(rest); return vasprintf(text, format, rest); }
@@ -160,13 +169,14 @@ int snprintf(char *buffer, size_t size, const char *format, ...) {
 }
 
 static int put_to_stream(char letter, void *stream) { return fwrite(&letter, 1, 1, stream) ? (byte)letter : -1; }
-int fputc(int letter, void *stream) {
+static int put_letter(int letter, void *stream) {
   if (__scoopc_uses(__scoopc_stream) && !is_console(stream)) return __scoopc_if_used(__scoopc_stream, put_to_stream(letter, stream));
   __scoopc_output(letter);
   return (byte)letter;
 }
+int fputc(int letter, void *stream) { return __scoopc_require_stream(stream), put_letter(letter, stream); }
 int putc(int letter, void *stream) { return fputc(letter, stream); }
-int putchar(int letter) { return fputc(letter, __scoopc_if_used(__scoopc_stream, stdout)); }
+int putchar(int letter) { return put_letter(letter, __scoopc_if_used(__scoopc_stream, stdout)); }
 int fputs(const char *text, void *stream) {
   size_t length = strlen(text);
   return fwrite(text, 1, length, stream) < length ? -1 : 1;
@@ -176,8 +186,17 @@ void perror(const char *text) {
   __builtin_fprintf(stderr, "%s%s%s\n", text ? text : "", text && *text ? ": " : "", (__errno_location(), last_error_text()));
 }
 int fflush(void *stream) { return __scoopc_if_used(__scoopc_stream, stream && is_console(stream) ? 0 : __scoopc_flush(stream)); }
-int setvbuf(void *stream, char *buffer, int mode, size_t size) { return __scoopc_if_used(__scoopc_stream, __scoopc_set_buffering(stream, mode)); }
-void setbuf(void *stream, char *buffer) { setvbuf(stream, buffer, buffer ? 0 : 2, 0); }
+int setvbuf(void *stream, char *buffer, int mode, size_t size) {
+  __scoopc_require_stream(stream);
+  if (mode < 0 || mode > 2) return -1;
+  if (buffer && mode != 2 && size) {
+    if (!__scoopc_uses(__scoopc_lends_buffers)) __scoopc_unsupported("a stream's buffer that is set through a pointer to a function");
+    __scoopc_if_used(__scoopc_lends_buffers, __scoopc_borrow_buffer(stream, buffer, size));
+  }
+  return __scoopc_if_used(__scoopc_stream, __scoopc_set_buffering(stream, mode));
+}
+void setbuffer(void *stream, char *buffer, size_t size) { setvbuf(stream, buffer, buffer ? 0 : 2, size); }
+void setbuf(void *stream, char *buffer) { setbuffer(stream, buffer, 8192); }
 void setlinebuf(void *stream) { setvbuf(stream, 0, 1, 0); }
 
 /* What `ungetc` has given back to the console, or -1. */
@@ -187,16 +206,26 @@ static int read_console(void) {
   int letter = __scoopc_if_used(ungetc, __atomic_exchange_n(&given_back, -1, 5), -1);
   return letter >= 0 ? letter : __scoopc_character(-1, 255, "a character of the input");
 }
-int ungetc(int letter, void *stream) { return __scoopc_if_used(__scoopc_stream, __scoopc_unread(stream, letter), given_back = letter); }
-int fgetc(void *stream) { return __scoopc_if_used(__scoopc_stream, __scoopc_read_letter(stream), read_console()); }
+int ungetc(int letter, void *stream) {
+  __scoopc_require_stream(stream);
+  return __scoopc_if_used(__scoopc_stream, __scoopc_unread(stream, letter), given_back = letter);
+}
+int fgetc(void *stream) {
+  return __scoopc_if_used(__scoopc_stream, __scoopc_read_letter(stream), (__scoopc_require_stream(stream), read_console()));
+}
 int getc(void *stream) { return fgetc(stream); }
-int getchar(void) { return fgetc(__scoopc_if_used(__scoopc_stream, stdin)); }
-char *fgets(char *line, int size, void *stream) {
+int getchar(void) { return __scoopc_if_used(__scoopc_stream, fgetc(stdin), read_console()); }
+
+/* The stream's lock is the caller's concern. */
+char *__scoopc_get_line(char *line, int size, void *stream) {
   int length = 0, letter = 0;
-  __scoopc_if_used(__scoopc_stream, flockfile(stream));
-  while (length + 1 < size && letter != '\n' && (letter = fgetc(stream)) >= 0) line[length++] = letter;
-  __scoopc_if_used(__scoopc_stream, funlockfile(stream));
+  while (length + 1 < size && letter != '\n' && (letter = __scoopc_if_used(__scoopc_stream, __scoopc_next_letter(stream), read_console())) >= 0)
+    line[length++] = letter;
   if (size <= 0 || (letter < 0 && length == 0)) return 0;
   line[length] = 0;
   return line;
+}
+char *fgets(char *line, int size, void *stream) {
+  __scoopc_require_stream(stream);
+  return __scoopc_if_used(__scoopc_stream, __scoopc_read_line(line, size, stream), __scoopc_get_line(line, size, stream));
 }

@@ -63,8 +63,8 @@ char *strncpy(char *to, const char *from, size_t size) {
 }
 char *strncat(char *to, const char *from, size_t most) { copy_text(to + length_up_to(to, -1), from, most); return to; }
 char *strcat(char *to, const char *from) { copy_text(to + length_up_to(to, -1), from, -1); return to; }
-char *strndup(const char *text, size_t most) { return copy_text(__builtin_malloc(length_up_to(text, most) + 1), text, most); }
-char *strdup(const char *text) { return copy_text(__builtin_malloc(length_up_to(text, -1) + 1), text, -1); }
+char *strndup(const char *text, size_t most) { return copy_text(__scoopc_users_malloc(length_up_to(text, most) + 1), text, most); }
+char *strdup(const char *text) { return copy_text(__scoopc_users_malloc(length_up_to(text, -1) + 1), text, -1); }
 int strcmp(const byte *a, const byte *b) { return compare_texts(a, b, -1, 0); }
 int strncmp(const byte *a, const byte *b, size_t most) { return compare_texts(a, b, most, 0); }
 int strcasecmp(const byte *a, const byte *b) { return compare_texts(a, b, -1, 1); }

@@ -41,6 +41,8 @@ pub struct Unit {
     pub text: String,
     /// Signed arithmetic wraps, as with `-fwrapv`.
     pub wraps: bool,
+    /// A thread that exits or is cancelled calls `cleanup` functions, as with `-fexceptions`.
+    pub unwinds: bool,
 }
 
 /// What only some programs need of the preprocessor. An error is a sentence.

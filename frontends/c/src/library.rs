@@ -17,9 +17,10 @@ pub const CORE: &str = sources!("":
 
 /// The rest. It includes the system's headers, and is preprocessed once a program needs it.
 pub const SYSTEM: &str = sources!("system/":
-    "headers.h" "tasks.c" "signals.c" "waits.c" "timers.c" "named_semaphores.c" "descriptors.c" "channels.c" "files.c"
-    "sockets.c" "addresses.c" "poll.c" "streams.c" "mappings.c" "process.c" "options.c"
-    "errors.c" "calendar.c" "math.c" "text.c"
+    "headers.h" "tasks.c" "signals.c" "outside_signals.c" "waits.c" "timers.c" "named_semaphores.c" "descriptors.c"
+    "channels.c" "files.c" "status.c" "folders.c" "fifos.c" "sockets.c" "socket_data.c" "addresses.c" "poll.c"
+    "signalfd.c" "generators.c" "patterns.c"
+    "streams.c" "memory_streams.c" "mappings.c" "process.c" "options.c" "errors.c" "calendar.c" "math.c" "text.c"
 );
 
 /// Whether [`SYSTEM`] has the word at all.
@@ -37,7 +38,6 @@ pub fn plain_name(symbol: &str, model: DataModel) -> &str {
         .iter()
         .find_map(|prefix| symbol.strip_prefix(prefix));
     let name = name.unwrap_or(symbol);
-    let name = name.strip_suffix("_unlocked").unwrap_or(name);
     match name.strip_suffix("64") {
         Some(plain) if model == DataModel::Lp64 || plain.ends_with("open") => plain,
         _ => name,

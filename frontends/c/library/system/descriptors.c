@@ -1,26 +1,26 @@
 /* File descriptors, and the calls that take any kind of them. */
 
 enum { MAX_DESCRIPTORS = 1024 };
-enum kind { CONSOLE, NULL_DEVICE, ZERO_DEVICE, RANDOM_DEVICE, REGULAR, FOLDER, PIPE, SOCKET, COUNTER, EPOLL };
+enum kind { CONSOLE, NULL_DEVICE, ZERO_DEVICE, RANDOM_DEVICE, REGULAR, FOLDER, PIPE, SOCKET, COUNTER, EPOLL, SIGNALS };
 
 /* An open file. What can change in it is used in atomic regions, or under its node's lock. It is never
    freed, since a call may still be blocked on it. */
 struct file {
   enum kind kind;
   int flags, descriptors;
-  /* A regular file or a folder. */
+  /* What has a path. `lock` is how `flock` holds it. */
   struct node *node;
   long long offset;
+  int lock;
   /* A pipe or a socket. */
   struct channel *in, *out;
   struct socket *socket;
-  /* An `eventfd` or a `timerfd`. */
+  /* An `eventfd` or a `timerfd`, or the mask of a `signalfd`. */
   unsigned long long count;
   _Bool counts_down;
   struct timer *timer;
-  /* An `epoll`, and how often such a one could have seen a change here. */
+  /* An `epoll`. */
   struct interest *interests;
-  unsigned changes;
 };
 
 static struct file console = {CONSOLE, O_RDWR, .descriptors = 3};
@@ -64,9 +64,11 @@ static void release_descriptor(int descriptor) {
   struct file *file = files[descriptor];
   files[descriptor] = 0;
   if (!file || --file->descriptors > 0) return;
-  IF_USED(new_channel, close_channels(file, SHUT_RDWR));
+  if (file->kind == PIPE && !file->node) IF_USED(pipe2, close_pipe(file));
+  if (file->kind == PIPE && file->node) IF_USED(mkfifo, close_fifo(file));
+  IF_USED(flock, unlock_file(file));
   IF_USED(timerfd_create, file->timer ? file->timer->setting = 0 : 0);
-  IF_USED(new_socket, file->socket ? close_socket(file) : 0);
+  IF_USED(new_socket, file->socket ? close_socket(file), 0 : 0);
 }
 
 int close(int descriptor) {
@@ -119,7 +121,7 @@ int ioctl(int descriptor, unsigned long request, ...) {
   if (!file) return -1;
   if (request == FIOCLEX || request == FIONCLEX) return fcntl(descriptor, F_SETFD, request == FIOCLEX);
   if (request == FIONBIO) return change_flags(file, O_NONBLOCK, *OPTIONAL(request, int *) ? O_NONBLOCK : 0);
-  if (request == FIONREAD && file->in) return *OPTIONAL(request, int *) = ATOMICALLY(file->in->length), 0;
+  if (request == FIONREAD && file->in) return *OPTIONAL(request, int *) = ATOMICALLY(file->in->keeps_messages && file->in->first ? file->in->first->size : file->in->length), 0;
   NO_PROOF("this request of `ioctl`");
   return FAIL(ENOTTY);
 }
@@ -155,8 +157,9 @@ ssize_t read(int descriptor, void *bytes, size_t size) {
   case REGULAR: return IF_USED(new_node, read_node(file, bytes, size, -1));
   case FOLDER: return FAIL(EISDIR);
   case PIPE: return IF_USED(new_channel, receive(file, bytes, size, 0, 0));
-  case SOCKET: return IF_USED(new_socket, recv(descriptor, bytes, size, 0));
+  case SOCKET: return IF_USED(new_socket, size ? recv(descriptor, bytes, size, 0) : 0);
   case COUNTER: return IF_USED(new_counter, read_counter(file, bytes, size));
+  case SIGNALS: return IF_USED(signalfd, read_signals(file, bytes, size));
   default: return FAIL(EINVAL);
   }
 }
@@ -212,7 +215,7 @@ ssize_t writev(int descriptor, const struct iovec *parts, int count) {
 
 int vdprintf(int descriptor, const char *format, va_list rest) {
   char *text;
-  int length = vasprintf(&text, format, rest);
+  int length = __scoopc_format_text(&text, format, rest);
   return scatter(text, write(descriptor, text, length), 0, 0);
 }
 int dprintf(int descriptor, const char *format, ...) { va_list rest; va_start(rest, format); return vdprintf(descriptor, format, rest); }

@@ -2,7 +2,20 @@
 
 char *strerror_r(int error, char *buffer, size_t size) { return strerror(error); }
 int __xpg_strerror_r(int error, char *buffer, size_t size) { return snprintf(buffer, size, "%s", strerror(error)) < size ? 0 : ERANGE; }
-char *strsignal(int signal) { return "Signal"; }
+char *strsignal(int signal) {
+  static char *const texts[FIRST_QUEUED_SIGNAL] = {
+      0, "Hangup", "Interrupt", "Quit", "Illegal instruction", "Trace/breakpoint trap", "Aborted", "Bus error", "Floating point exception",
+      "Killed", "User defined signal 1", "Segmentation fault", "User defined signal 2", "Broken pipe", "Alarm clock", "Terminated",
+      "Stack fault", "Child exited", "Continued", "Stopped (signal)", "Stopped", "Stopped (tty input)", "Stopped (tty output)",
+      "Urgent I/O condition", "CPU time limit exceeded", "File size limit exceeded", "Virtual timer expired", "Profiling timer expired",
+      "Window changed", "I/O possible", "Power failure", "Bad system call"};
+  static _Thread_local char text[32];
+  if (signal > 0 && signal < COUNT(texts)) return texts[signal];
+  _Bool is_real_time = signal >= SIGRTMIN && signal <= SIGRTMAX;
+  snprintf(text, sizeof text, "%s signal %d", is_real_time ? "Real-time" : "Unknown", is_real_time ? signal - SIGRTMIN : signal);
+  return text;
+}
+void psignal(int signal, const char *text) { fprintf(stderr, "%s%s%s\n", text ? text : "", text && *text ? ": " : "", strsignal(signal)); }
 
 /* Adds the text of the error, unless that is -1. */
 static void complain(int error, const char *format, va_list rest) {

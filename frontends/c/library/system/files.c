@@ -1,9 +1,22 @@
-/* Files and folders. One that the program may see is read from the disk when first needed. All changes stay in memory. */
+/* Files and their paths. One that the program may see is read from the disk when first needed. All changes stay in memory. */
 
 enum { MODE = -1, SIZE = -2, MODIFIED = -3, FORBIDDEN = -1 };
 
 /* Its members are used under its own lock. Until it is loaded, its bytes are on the disk at `source`. */
-struct node { char lock; mode_t mode; ino_t number; time_t modified; size_t size, allocated; char *bytes, *source; };
+struct node {
+  char lock;
+  mode_t mode;
+  ino_t number;
+  struct timespec modified;
+  size_t size, allocated;
+  char *bytes, *source;
+  /* That of a folder which has been opened. It is used under the lock of the entries. */
+  char *path;
+  struct mapping *mappings;
+  /* These are used in atomic regions. */
+  struct fifo *fifo;
+  int shared_locks, exclusive_locks;
+};
 
 /* The paths that have been looked up, each absolute and plain. They are used under the one lock. */
 static struct entry { struct entry *next; char *path; struct node *node; _Bool is_unknown; } *entries;
@@ -17,10 +30,23 @@ static char *read_disk(const char *path, size_t size) {
   return bytes;
 }
 
+/* In a proof it is any number of 32 bits. One that is uninitialised costs nothing until it is used, unlike an input. */
+static void set_time_part(void *part, long in_a_run) {
+  unsigned time_of_a_file[1];
+  *(long *)part = __scoopc_is_proof() ? 0 : in_a_run;
+  if (__scoopc_is_proof()) memcpy(part, time_of_a_file, sizeof time_of_a_file);
+}
+static void set_time(struct timespec *time, struct timespec in_a_run) {
+  set_time_part(&time->tv_sec, in_a_run.tv_sec);
+  set_time_part(&time->tv_nsec, in_a_run.tv_nsec);
+}
+static void touch(struct node *node) { IF_USED(describe, set_time(&node->modified, timespec_of(__scoopc_is_proof() ? 0 : __scoopc_now()))); }
+
 static struct node *new_node(mode_t mode) {
   struct node *node = NEW(struct node);
   node->mode = mode;
   node->number = ++node_count;
+  touch(node);
   return node;
 }
 
@@ -33,6 +59,7 @@ static struct node *loaded(struct node *node) {
 }
 
 static void resize(struct node *node, size_t size) {
+  IF_USED(map_file, cut_mappings(node, size));
   if (size > node->allocated) node->bytes = realloc(node->bytes, node->allocated = size + node->allocated);
   if (size > node->size) memset(node->bytes + node->size, 0, size - node->size);
   node->size = size;
@@ -81,7 +108,7 @@ static struct entry *entry_at(const char *relative) {
   if (mode > 0) {
     entry->node = new_node(mode);
     entry->node->size = __scoopc_read_file(path, SIZE);
-    entry->node->modified = __scoopc_read_file(path, MODIFIED);
+    entry->node->modified.tv_sec = __scoopc_read_file(path, MODIFIED);
     entry->node->source = path;
   } else if (mode == FORBIDDEN) {
     static const char *const scratch[] = {"/tmp", "/var/tmp", "/dev/shm"};
@@ -95,9 +122,24 @@ static struct entry *entry_at(const char *relative) {
   return entries = entry;
 }
 
+/* The error of a path that leads through what is no folder, or 0. */
+static int obstacle_in(const char *path) {
+  int error = *path ? 0 : ENOENT;
+  for (const char *slash = path; !error && (slash = strchr(slash + 1, '/'));) {
+    char *above = memcpy(calloc(1, slash - path + 1), path, slash - path);
+    struct entry *entry = entry_at(above);
+    free(above);
+    if (entry->node && !S_ISDIR(entry->node->mode)) error = ENOTDIR;
+    /* The folders above those that the program may see only seem to be missing. */
+    if (!entry->node && !entry->is_unknown && !strncmp(slash, "/..", 3) && !is_within(working_folder, entry->path)) error = ENOENT;
+  }
+  return error;
+}
+static int why_missing(const char *path) { return obstacle_in(path) ?: ENOENT; }
+
 /* Null if there is none. */
 static struct node *node_at(const char *path) {
-  if (!*path) return 0;
+  if (obstacle_in(path)) return 0;
   struct entry *entry = entry_at(path);
   if (entry->is_unknown) NO_PROOF("a path that is not below the working folder or an argument");
   return entry->node;
@@ -105,33 +147,52 @@ static struct node *node_at(const char *path) {
 
 /* Gives an error, unless the folder for it exists. */
 static int put_node(const char *path, struct node *node) {
+  int error = obstacle_in(path);
+  if (error) return error;
   struct entry *entry = entry_at(path);
   char *above = plain_path(entry->path, "..");
   struct entry *folder = entry_at(above);
   free(above);
-  if (!*path || (!folder->is_unknown && !folder->node)) return ENOENT;
-  if (folder->node && !S_ISDIR(folder->node->mode)) return ENOTDIR;
+  if (!folder->is_unknown && !folder->node) return ENOENT;
+  if (folder->node) __scoopc_lock(folder->node), touch(folder->node), __scoopc_unlock(folder->node);
   entry->node = node;
   entry->is_unknown = 0;
   return 0;
+}
+
+static _Atomic mode_t creation_mask = 022;
+mode_t umask(mode_t mask) { return __atomic_exchange_n(&creation_mask, mask & 0777, __ATOMIC_SEQ_CST); }
+static mode_t masked(mode_t mode) { return mode & ~IF_USED(umask, creation_mask, 022); }
+
+/* Gives an error or 0. */
+static int make_node(const char *path, mode_t mode, struct node **made) {
+  lock_entries();
+  int error = node_at(path) || (*path && entry_at(path)->node) ? EEXIST : put_node(path, *made = new_node(masked(mode)));
+  return unlock_entries(0), error;
+}
+/* Null for a path that the program cannot see, where a peer outside may listen. */
+static struct node *socket_node(const char *path) {
+  lock_entries();
+  struct node *node = entry_at(path)->node;
+  return unlock_entries(0), node;
 }
 
 char *getcwd(char *buffer, size_t size) {
   lock_entries();
   char *folder = working_folder;
   if (unlock_entries(size && strlen(folder) >= size ? ERANGE : 0)) return 0;
-  return strcpy(buffer ? buffer : malloc(size ? size : strlen(folder) + 1), folder);
+  return strcpy(buffer ? buffer : __scoopc_users_malloc(size ? size : strlen(folder) + 1), folder);
 }
 int chdir(const char *path) {
   lock_entries();
   struct node *node = strcmp(path, "/") ? node_at(path) : new_node(S_IFDIR);
   if (node && S_ISDIR(node->mode)) working_folder = entry_at(path)->path;
-  return unlock_entries(!node ? ENOENT : S_ISDIR(node->mode) ? 0 : ENOTDIR);
+  return unlock_entries(!node ? why_missing(path) : S_ISDIR(node->mode) ? 0 : ENOTDIR);
 }
 char *realpath(const char *path, char *buffer) {
   lock_entries();
   char *plain = entry_at(path)->path;
-  return unlock_entries(node_at(path) ? 0 : ENOENT) ? 0 : buffer ? strcpy(buffer, plain) : strdup(plain);
+  return unlock_entries(node_at(path) ? 0 : why_missing(path)) ? 0 : buffer ? strcpy(buffer, plain) : strdup(plain);
 }
 
 /* Opening */
@@ -151,7 +212,8 @@ static int open_node(struct node *node, int flags) {
   if (flags & O_TRUNC) {
     __scoopc_lock(node);
     node->source = 0;
-    node->size = 0;
+    resize(node, 0);
+    touch(node);
     __scoopc_unlock(node);
   }
   return install(file, 0);
@@ -164,17 +226,37 @@ static int open_path(const char *path, int flags, mode_t mode) {
   lock_entries();
   /* What is about to be replaced does not matter. */
   _Bool replaces = (flags & (O_CREAT | O_TRUNC | O_EXCL)) == (O_CREAT | O_TRUNC);
-  struct node *node = replaces ? entry_at(path)->node : node_at(path);
-  if (!node) error = flags & O_CREAT ? put_node(path, node = new_node(S_IFREG | (mode & 0755))) : ENOENT;
+  struct node *node = replaces && !obstacle_in(path) ? entry_at(path)->node : node_at(path);
+  if (flags & O_CREAT && *path && path[strlen(path) - 1] == '/') error = EISDIR;
+  else if (!node) error = flags & O_CREAT ? put_node(path, node = new_node(S_IFREG | masked(mode & 07777))) : why_missing(path);
   else if (flags & O_CREAT && flags & O_EXCL) error = EEXIST;
   else if (S_ISDIR(node->mode) && (flags & O_ACCMODE) != O_RDONLY) error = EISDIR;
   else if (!S_ISDIR(node->mode) && flags & O_DIRECTORY) error = ENOTDIR;
-  return unlock_entries(error) ? -1 : open_node(node, flags);
+  else if (S_ISSOCK(node->mode)) error = ENXIO;
+  _Bool is_fifo = !error && S_ISFIFO(node->mode);
+  if (!error && S_ISDIR(node->mode)) node->path = entry_at(path)->path;
+  if (unlock_entries(error)) return -1;
+  return is_fifo ? IF_USED(mkfifo, open_fifo(node, flags), (__scoopc_unsupported("a named pipe of another process"), -1)) : open_node(node, flags);
 }
+
+/* The path from a folder's descriptor, as a new string. Null after an error. */
+static char *path_from(int folder, const char *path) {
+  struct file *file = folder == AT_FDCWD || *path == '/' || !*path ? 0 : file_of(folder);
+  if (!file && folder != AT_FDCWD && *path && *path != '/') return 0;
+  if (file && file->kind != FOLDER) return FAIL(ENOTDIR), (char *)0;
+  lock_entries();
+  const char *above = file ? file->node->path : "";
+  unlock_entries(0);
+  char *whole = malloc(strlen(above) + strlen(path) + 2);
+  return strcpy(stpcpy(stpcpy(whole, above), file ? "/" : ""), path), whole;
+}
+/* Evaluates a call that takes `whole`. */
+#define AT_PATH(folder, path, call) ({ char *whole = path_from(folder, path); int result_ = whole ? (call) : -1; free(whole); result_; })
+
 int open(const char *path, int flags, ...) { return open_path(path, flags, flags & O_CREAT ? OPTIONAL(flags, mode_t) : 0); }
 int openat(int folder, const char *path, int flags, ...) {
-  if (folder != AT_FDCWD && *path != '/') __scoopc_unsupported("a path from a folder's descriptor");
-  return open_path(path, flags, flags & O_CREAT ? OPTIONAL(flags, mode_t) : 0);
+  mode_t mode = flags & O_CREAT ? OPTIONAL(flags, mode_t) : 0;
+  return AT_PATH(folder, path, open_path(whole, flags, mode));
 }
 int creat(const char *path, mode_t mode) { return open_path(path, O_WRONLY | O_CREAT | O_TRUNC, mode); }
 int memfd_create(const char *name, unsigned flags) {
@@ -199,6 +281,7 @@ static ssize_t read_node(struct file *file, void *bytes, size_t size, long long 
   struct node *node = loaded(file->node);
   long long start = offset < 0 ? file->offset : offset;
   size_t count = start < node->size ? MIN(size, node->size - start) : 0;
+  IF_USED(map_file, read_mappings(node, start, count));
   if (count) memcpy(bytes, node->bytes + start, count);
   if (offset < 0) file->offset += count;
   __scoopc_unlock(node);
@@ -209,7 +292,8 @@ static ssize_t write_node(struct file *file, const void *bytes, size_t size, lon
   struct node *node = loaded(file->node);
   long long start = appends ? node->size : offset < 0 ? file->offset : offset;
   if (size && start + size > node->size) resize(node, start + size);
-  if (size) memcpy(node->bytes + start, bytes, size);
+  if (size) memcpy(node->bytes + start, bytes, size), touch(node);
+  IF_USED(map_file, write_mappings(node, start, size));
   if (offset < 0) file->offset = start + size;
   __scoopc_unlock(node);
   return size;
@@ -238,9 +322,23 @@ off_t lseek(int descriptor, off_t offset, int whence) {
 }
 int ftruncate(int descriptor, off_t size) {
   struct file *file = regular_file(descriptor, EINVAL);
-  if (!file || size < 0) return file ? FAIL(EINVAL) : -1;
+  if (!file || size < 0 || (flags_of(file) & O_ACCMODE) == O_RDONLY) return file ? FAIL(EINVAL) : -1;
   resize(loaded(file->node), size);
+  touch(file->node);
   __scoopc_unlock(file->node);
+  return 0;
+}
+int truncate(const char *path, off_t size) {
+  int descriptor = open_path(path, O_WRONLY | O_NONBLOCK, 0);
+  return descriptor < 0 ? -1 : ftruncate(descriptor, size) | close(descriptor);
+}
+int posix_fallocate(int descriptor, off_t offset, off_t size) {
+  struct file *file = file_of(descriptor);
+  if (!file || (flags_of(file) & O_ACCMODE) == O_RDONLY) return EBADF;
+  if (offset < 0 || size <= 0 || file->kind != REGULAR) return offset < 0 || size <= 0 ? EINVAL : file->kind == PIPE ? ESPIPE : ENODEV;
+  struct node *node = loaded(file->node);
+  if (offset + size > node->size) resize(node, offset + size), touch(node);
+  __scoopc_unlock(node);
   return 0;
 }
 ssize_t sendfile(int to, int from, off_t *offset, size_t size) {
@@ -256,125 +354,31 @@ int fsync(int descriptor) { return look_at(descriptor); }
 int fdatasync(int descriptor) { return look_at(descriptor); }
 int posix_fadvise(int descriptor, off_t offset, off_t size, int advice) { return 0; }
 
-/* Status. Links are followed. Owners, rights and times are kept as they were. */
+/* Locks. Those of `flock` belong to an open file, so threads can contend for them. Those of `lockf` belong to the process. */
 
-static int describe(struct node *node, struct stat *status) {
-  __scoopc_lock(node);
-  *status = (struct stat){.st_dev = 1, .st_ino = node->number, .st_mode = node->mode, .st_nlink = 1, .st_size = node->size,
-                          .st_blksize = 4096, .st_blocks = (node->size + 511) / 512, .st_mtime = node->modified};
-  __scoopc_unlock(node);
-  return 0;
+/* In an atomic region. */
+static void unlock_file(struct file *file) {
+  if (file->lock) --*(file->lock == LOCK_EX ? &file->node->exclusive_locks : &file->node->shared_locks);
+  file->lock = 0;
 }
-int stat(const char *path, struct stat *status) {
-  lock_entries();
-  struct node *node = node_at(path);
-  return unlock_entries(node ? 0 : ENOENT) ? -1 : describe(node, status);
-}
-int lstat(const char *path, struct stat *status) { return stat(path, status); }
-int fstat(int descriptor, struct stat *status) {
+int flock(int descriptor, int operation) {
+  __scoopc_assume("No other process locks a file.");
   struct file *file = file_of(descriptor);
-  if (!file || file->node) return file ? describe(file->node, status) : -1;
-  mode_t type = file->kind == SOCKET ? S_IFSOCK : file->kind == PIPE || file->kind == CONSOLE ? S_IFIFO : S_IFCHR;
-  *status = (struct stat){.st_mode = type | 0600, .st_nlink = 1, .st_blksize = 4096};
-  return 0;
+  int wanted = operation & ~LOCK_NB;
+  if (!file || (wanted != LOCK_SH && wanted != LOCK_EX && wanted != LOCK_UN)) return file ? FAIL(EINVAL) : -1;
+  if (!file->node) __scoopc_unsupported("a lock on what has no path");
+  if (ATOMICALLY(file->lock == wanted || (unlock_file(file), wanted == LOCK_UN))) return 0;
+  struct node *node = file->node;
+  int error = AWAIT_FILE(file->lock == wanted || !(node->exclusive_locks || (wanted == LOCK_EX && node->shared_locks)), operation & LOCK_NB ? -1 : NEVER);
+  if (error) return FAIL(error);
+  unlock_file(file);
+  file->lock = wanted;
+  ++*(wanted == LOCK_EX ? &node->exclusive_locks : &node->shared_locks);
+  return END, 0;
 }
-int access(const char *path, int rights) { return stat(path, &(struct stat){0}); }
-ssize_t readlink(const char *path, char *buffer, size_t size) { return access(path, F_OK) ? -1 : FAIL(EINVAL); }
-int chmod(const char *path, mode_t mode) { return access(path, F_OK); }
-int chown(const char *path, uid_t user, gid_t group) { return access(path, F_OK); }
-int utimes(const char *path, const struct timeval times[2]) { return access(path, F_OK); }
-int utime(const char *path, const void *times) { return access(path, F_OK); }
-int fchmod(int descriptor, mode_t mode) { return look_at(descriptor); }
-int fchown(int descriptor, uid_t user, gid_t group) { return look_at(descriptor); }
-int utimensat(int folder, const char *path, const struct timespec times[2], int flags) { return access(path, F_OK); }
-int futimens(int descriptor, const struct timespec times[2]) { return look_at(descriptor); }
-dev_t gnu_dev_makedev(unsigned major, unsigned minor) {
-  return (major & 0xfffull) << 8 | (major & ~0xfffull) << 32 | (minor & 0xff) | (minor & ~0xffull) << 12;
+int lockf(int descriptor, int command, off_t size) {
+  __scoopc_assume("No other process locks a file.");
+  struct file *file = file_of(descriptor);
+  if (!file || command < F_ULOCK || command > F_TEST) return file ? FAIL(EINVAL) : -1;
+  return (command == F_LOCK || command == F_TLOCK) && (flags_of(file) & O_ACCMODE) == O_RDONLY ? FAIL(EBADF) : 0;
 }
-mode_t umask(mode_t mask) { return 022; }
-long pathconf(const char *path, int name) { return name == _PC_NAME_MAX ? NAME_MAX : name == _PC_PATH_MAX ? PATH_MAX : FAIL(EINVAL); }
-
-/* Folders */
-
-/* Looks up all that the disk has in the folder. */
-static void list_folder(struct entry *folder) {
-  struct node *node = loaded(folder->node);
-  for (size_t at = 0; at < node->size; at += strlen(node->bytes + at) + 1) {
-    char *path = plain_path(folder->path, node->bytes + at);
-    entry_at(path);
-    free(path);
-  }
-  __scoopc_unlock(node);
-}
-/* The entry's name, if it exists right in the folder. */
-static char *name_in(struct entry *folder, struct entry *entry) {
-  char *name = strrchr(entry->path, '/') + 1;
-  size_t length = strlen(folder->path);
-  return entry->node && entry != folder && is_within(entry->path, folder->path) && name == entry->path + length + (length > 1) ? name : 0;
-}
-
-int mkdir(const char *path, mode_t mode) {
-  lock_entries();
-  return unlock_entries(node_at(path) ? EEXIST : put_node(path, new_node(S_IFDIR | (mode & 0755))));
-}
-static int remove_node(const char *path, _Bool may_be_file, _Bool may_be_folder) {
-  lock_entries();
-  struct node *node = node_at(path);
-  int error = !node ? ENOENT : S_ISDIR(node->mode) ? (may_be_folder ? 0 : EISDIR) : may_be_file ? 0 : ENOTDIR;
-  if (!error && S_ISDIR(node->mode)) {
-    struct entry *folder = entry_at(path);
-    list_folder(folder);
-    for (struct entry *entry = entries; entry; entry = entry->next)
-      if (name_in(folder, entry)) error = ENOTEMPTY;
-  }
-  return unlock_entries(error ? error : put_node(path, 0));
-}
-int unlink(const char *path) { return remove_node(path, 1, 0); }
-int rmdir(const char *path) { return remove_node(path, 0, 1); }
-int remove(const char *path) { return remove_node(path, 1, 1); }
-int rename(const char *old, const char *new) {
-  lock_entries();
-  struct node *node = node_at(old);
-  if (node && S_ISDIR(node->mode)) __scoopc_unsupported("the renaming of a folder");
-  int error = node ? put_node(new, node) : ENOENT;
-  return unlock_entries(error || entry_at(old) == entry_at(new) ? error : put_node(old, 0));
-}
-
-struct __dirstream { size_t count, position; struct dirent *items; };
-
-static void add_item(DIR *listing, const char *name, struct node *node) {
-  listing->items = realloc(listing->items, (listing->count + 1) * sizeof(struct dirent));
-  struct dirent *item = &listing->items[listing->count++];
-  *item = (struct dirent){.d_ino = node->number, .d_reclen = sizeof *item, .d_type = S_ISDIR(node->mode) ? DT_DIR : DT_REG};
-  strncpy(item->d_name, name, NAME_MAX);
-}
-DIR *opendir(const char *path) {
-  __scoopc_assume("A folder lists its names in one order.");
-  lock_entries();
-  struct node *node = node_at(path);
-  if (!node || !S_ISDIR(node->mode)) return unlock_entries(node ? ENOTDIR : ENOENT), (DIR *)0;
-  struct entry *folder = entry_at(path);
-  DIR *listing = NEW(DIR);
-  list_folder(folder);
-  add_item(listing, ".", node);
-  add_item(listing, "..", node);
-  for (struct entry *entry = entries; entry; entry = entry->next)
-    if (name_in(folder, entry)) add_item(listing, name_in(folder, entry), entry->node);
-  unlock_entries(0);
-  return listing;
-}
-struct dirent *readdir(DIR *listing) { return listing->position < listing->count ? &listing->items[listing->position++] : 0; }
-int alphasort(const struct dirent **a, const struct dirent **b) { return strcmp((*a)->d_name, (*b)->d_name); }
-int scandir(const char *path, struct dirent ***items, int (*is_wanted)(const struct dirent *),
-            int (*compare)(const struct dirent **, const struct dirent **)) {
-  DIR *listing = opendir(path);
-  if (!listing) return -1;
-  int count = 0;
-  *items = malloc(listing->count * sizeof **items);
-  for (struct dirent *item; (item = readdir(listing));)
-    if (!is_wanted || is_wanted(item)) (*items)[count++] = memcpy(malloc(sizeof *item), item, sizeof *item);
-  if (compare) qsort(*items, count, sizeof **items, (void *)compare);
-  return closedir(listing), count;
-}
-void rewinddir(DIR *listing) { listing->position = 0; }
-int closedir(DIR *listing) { return free(listing->items), free(listing), 0; }

@@ -6,10 +6,12 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <getopt.h>
 #include <linux/futex.h>
 #include <locale.h>
 #include <netdb.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <pthread.h>
 #include <pwd.h>
@@ -21,9 +23,11 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -40,6 +44,7 @@
 #define FAIL __scoopc_fail
 #define NEW(type) ((type *)calloc(1, sizeof(type)))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define COUNT(array) (int)(sizeof(array) / sizeof *(array))
 /* What follows is only one of the things that can happen, or is close to it. A single run goes on. */
 #define NO_PROOF(what) do { if (__scoopc_is_proof()) __scoopc_unsupported(what); } while (0)
@@ -48,9 +53,10 @@
 
 typedef unsigned long long signal_set;
 
-/* An `epoll` can wait for edges, which are told by counting. */
-#define NOTE_CHANGE(subject) IF_USED(epoll_ctl, (subject)->changes++)
+/* In an atomic region: the kernel would wake those who wait for these events of a file or a channel. */
+#define NOTE_EDGE(subject, events) IF_USED(epoll_ctl, note_edge(subject, events))
 
+#define PAGE_BYTES 4096
 #define SECOND 1000000000ll
 #define NEVER 0x7fffffffffffffffll
 

@@ -4,14 +4,12 @@
 static int events_of(struct file *file) {
   int events = 0;
   if (file->kind == COUNTER) return (file->count ? POLLIN : 0) | (file->timer ? 0 : POLLOUT);
+  if (file->kind == SIGNALS) return IF_USED(signalfd, pending_signals() & file->count) ? POLLIN : 0;
   if (file->kind == EPOLL) return IF_USED(epoll_ctl, has_events(file)) ? POLLIN : 0;
-  if (file->kind != PIPE && file->kind != SOCKET) return POLLIN | POLLOUT;
-  if (file->socket && file->socket->is_listening) return can_accept(file) ? POLLIN : 0;
-  if (file->socket && file->socket->has_outside_peer) return POLLIN | POLLOUT;
-  if (file->in && (file->kind == PIPE ? file->in->first != 0 : can_receive(file))) events |= POLLIN;
-  if (file->in && file->in->has_no_writer) events |= file->kind == PIPE ? POLLHUP : POLLRDHUP;
-  if (file->out ? can_transmit(file->out, PIPE_BUF) : file->socket && file->socket->type == SOCK_DGRAM) events |= POLLOUT;
-  if (file->out && file->out->has_no_reader) events |= file->kind == PIPE ? POLLERR : file->socket->family == AF_UNIX ? POLLHUP : 0;
+  if (file->kind == SOCKET) return IF_USED(new_socket, socket_events(file));
+  if (file->kind != PIPE) return POLLIN | POLLOUT;
+  if (file->in) events |= (file->in->first ? POLLIN : 0) | (file->in->has_no_writer && !IF_USED(mkfifo, awaits_first_writer(file)) ? POLLHUP : 0);
+  if (file->out) events |= (is_writable(file->out) ? POLLOUT : 0) | (file->out->has_no_reader ? POLLERR : 0);
   return events;
 }
 
@@ -95,21 +93,44 @@ int pselect(int count, fd_set *readable, fd_set *writable, fd_set *urgent, const
 /* epoll. Its list is used in atomic regions. */
 
 struct interest {
-  struct interest *next;
+  struct interest *next, *next_on_edge;
   int descriptor;
   struct file *file;
   struct epoll_event event;
-  /* With EPOLLET: the changes of the file when it was last reported. */
-  unsigned changes;
-  _Bool was_reported, is_spent;
+  /* It has been reported, and waits for the next edge, or with EPOLLONESHOT for a change. */
+  _Bool awaits_edge, is_spent;
 };
 
-static unsigned changes_of(struct file *file) { return file->changes + (file->in ? file->in->changes : 0) + (file->out ? file->out->changes : 0); }
+/* Those that wait for an edge, in any `epoll`. */
+static struct interest *edge_waiters;
+
+/* POLLHUP wakes all. The subject of a signal is null. */
+static void note_edge(void *subject, int events) {
+  for (struct interest *interest, **link = &edge_waiters; (interest = *link);) {
+    struct file *file = interest->file;
+    _Bool is_about_it = subject ? file == subject || (events != POLLOUT && file->in == subject) || (events != POLLIN && file->out == subject)
+                                : file->kind == SIGNALS;
+    int heeded = interest->event.events | POLLHUP | (interest->event.events & POLLRDNORM ? POLLIN : 0) | (interest->event.events & POLLWRNORM ? POLLOUT : 0);
+    if (is_about_it && events & heeded) *link = interest->next_on_edge, interest->next_on_edge = 0, interest->awaits_edge = 0;
+    else link = &interest->next_on_edge;
+  }
+}
+static void await_edge(struct interest *interest) {
+  if (interest->awaits_edge) return;
+  interest->awaits_edge = 1;
+  interest->next_on_edge = edge_waiters;
+  edge_waiters = interest;
+}
+static void stop_awaiting_edge(struct interest *interest) {
+  struct interest **link = &edge_waiters;
+  while (*link && *link != interest) link = &(*link)->next_on_edge;
+  if (*link) *link = interest->next_on_edge;
+}
 
 static int events_due(struct interest *interest, _Bool is_silent) {
   struct file *file = interest->file;
   if (interest->is_spent || file->descriptors == 0) return 0;
-  if (interest->event.events & EPOLLET && interest->was_reported && interest->changes == changes_of(file) && !is_outside(file)) return 0;
+  if (interest->awaits_edge && (is_silent || !is_outside(file) || !(interest->event.events & EPOLLIN))) return 0;
   return wanted_events(file, interest->event.events, is_silent);
 }
 static _Bool has_events_unless_silent(struct file *epoll, _Bool is_silent) {
@@ -126,15 +147,17 @@ int epoll_ctl(int descriptor, int operation, int watched, struct epoll_event *ev
   struct file *epoll = file_of(descriptor), *file = file_of(watched);
   if (!epoll || !file) return -1;
   if (epoll->kind != EPOLL || file == epoll) return FAIL(EINVAL);
-  if (file->node) return FAIL(EPERM);
+  if (file->node && file->kind != PIPE) return FAIL(EPERM);
   struct interest fresh = {.descriptor = watched, .file = file};
   if (operation != EPOLL_CTL_DEL) fresh.event = *event;
+  if (file->kind == EPOLL && fresh.event.events & EPOLLET) __scoopc_unsupported("a wait for the edges of an `epoll`");
   BEGIN;
   struct interest **link = &epoll->interests;
   while (*link && ((*link)->descriptor != watched || (*link)->file != file)) link = &(*link)->next;
   int error = operation == EPOLL_CTL_ADD ? (*link ? EEXIST : 0) : *link ? 0 : ENOENT;
   fresh.next = *link ? (*link)->next : 0;
   if (!error && operation == EPOLL_CTL_ADD) *link = NEW(struct interest);
+  else if (!error) stop_awaiting_edge(*link);
   if (!error && operation == EPOLL_CTL_DEL) *link = fresh.next;
   else if (!error) **link = fresh;
   END;
@@ -157,7 +180,7 @@ int epoll_wait(int descriptor, struct epoll_event *events, int most, int millise
     }
     events[count++] = (struct epoll_event){due, interest->event.data};
     interest->is_spent = interest->event.events & EPOLLONESHOT;
-    if (interest->event.events & EPOLLET) interest->was_reported = 1, interest->changes = changes_of(interest->file);
+    if (interest->event.events & EPOLLET) await_edge(interest);
     /* It goes to the end, so that none starves. */
     *link = interest->next;
     interest->next = 0;

@@ -55,6 +55,22 @@ char *dcgettext(const char *domain, const char *text, int category) { return (ch
 char *textdomain(const char *domain) { return (char *)domain; }
 char *bindtextdomain(const char *domain, const char *folder) { return (char *)folder; }
 
+/* Further handlers for the end */
+
+struct exit_handler { struct exit_handler *next; void (*run)(void); };
+static struct exit_handler *quick_exit_handlers;
+
+int at_quick_exit(void (*run)(void)) {
+  BEGIN;
+  quick_exit_handlers = memcpy(NEW(struct exit_handler), &(struct exit_handler){quick_exit_handlers, run}, sizeof(struct exit_handler));
+  END;
+  return 0;
+}
+void quick_exit(int status) {
+  for (struct exit_handler *handler = ATOMICALLY(quick_exit_handlers); handler; handler = handler->next) handler->run();
+  _exit(status);
+}
+
 /* Processors */
 
 int get_nprocs(void) {

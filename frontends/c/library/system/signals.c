@@ -1,4 +1,4 @@
-/* Signals that the program sends itself. */
+/* Signals. Those that come from outside are in outside_signals.c. */
 
 enum { LAST_SIGNAL = 64, FIRST_QUEUED_SIGNAL = 32 };
 
@@ -6,14 +6,17 @@ enum { LAST_SIGNAL = 64, FIRST_QUEUED_SIGNAL = 32 };
 #define UNBLOCKABLE (ONLY(SIGKILL) | ONLY(SIGSTOP))
 #define IGNORED_BY_DEFAULT (ONLY(SIGCHLD) | ONLY(SIGURG) | ONLY(SIGWINCH) | ONLY(SIGCONT))
 #define STOPPING (ONLY(SIGSTOP) | ONLY(SIGTSTP) | ONLY(SIGTTIN) | ONLY(SIGTTOU))
-/* A user's ways to end a program. */
-#define FROM_OUTSIDE (ONLY(SIGINT) | ONLY(SIGTERM))
+#define SENDS_SIGNALS __scoopc_uses(signal_thread, signal_process, setitimer, timer_create)
+/* What a user sends. Those without a fixed meaning are the program's own, if it sends any. */
+#define FROM_OUTSIDE                                                   \
+  (ONLY(SIGINT) | ONLY(SIGTERM) | ONLY(SIGHUP) | ONLY(SIGQUIT) |       \
+   (SENDS_SIGNALS || __scoopc_uses(raise) ? 0 : ONLY(SIGUSR1) | ONLY(SIGUSR2) | ONLY(SIGWINCH)))
 #define BITS(set) (*(signal_set *)(set))
 
 /* These are used in atomic regions. */
 static struct action { void *handler; signal_set mask; int flags; } actions[LAST_SIGNAL + 1];
 static struct cause { int code; union sigval value; } causes[LAST_SIGNAL + 1];
-static signal_set pending_for_process;
+static signal_set pending_for_process, interrupting;
 
 static _Bool is_signal(int signal) { return signal >= 1 && signal <= LAST_SIGNAL; }
 static int store_set(sigset_t *set, signal_set bits) { memset(set, 0, sizeof *set); BITS(set) = bits; return 0; }
@@ -30,7 +33,7 @@ int __libc_current_sigrtmax(void) { return LAST_SIGNAL; }
 
 int sigaction(int signal, const struct sigaction *action, struct sigaction *old) {
   if (!is_signal(signal) || (action && ONLY(signal) & UNBLOCKABLE)) return FAIL(EINVAL);
-  __scoopc_assume("No signal comes from outside, unless the program waits for one.");
+  __scoopc_assume("A signal from outside is one that a user sends, and that the program handles or waits for.");
   void *handler = action ? (void *)action->sa_handler : 0;
   _Bool is_function = handler != SIG_DFL && handler != SIG_IGN;
   signal_set mask = is_function ? BITS(&action->sa_mask) : 0;
@@ -38,7 +41,13 @@ int sigaction(int signal, const struct sigaction *action, struct sigaction *old)
   BEGIN;
   struct action before = actions[signal];
   if (action) actions[signal] = (struct action){handler, mask, flags};
+  if (action && handler == SIG_IGN) pending_for_process &= ~ONLY(signal);
+  if (action && !is_function) IF_USED(__scoopc_handles_outside_signals, withdraw_outside_signal(signal));
   END;
+  if (is_function && ONLY(signal) & FROM_OUTSIDE) {
+    if (!__scoopc_uses(__scoopc_handles_outside_signals)) NO_PROOF("a handler of this signal that is set through a pointer to a function");
+    IF_USED(__scoopc_handles_outside_signals, expect_outside_signal(signal, __scoopc_may_return(handler)));
+  }
   if (old) {
     *old = (struct sigaction){.sa_handler = before.handler, .sa_flags = before.flags};
     store_set(&old->sa_mask, before.mask);
@@ -49,7 +58,17 @@ static sighandler_t set_handler(int number, sighandler_t handler, int flags) {
   struct sigaction action = {.sa_handler = handler, .sa_flags = flags};
   return sigaction(number, &action, &action) ? SIG_ERR : action.sa_handler;
 }
-sighandler_t signal(int number, sighandler_t handler) { return set_handler(number, handler, SA_RESTART); }
+sighandler_t signal(int number, sighandler_t handler) {
+  return set_handler(number, handler, IF_USED(siginterrupt, is_signal(number) && ATOMICALLY(interrupting & ONLY(number))) ? 0 : SA_RESTART);
+}
+int siginterrupt(int signal, int interrupts) {
+  if (!is_signal(signal) || ONLY(signal) & UNBLOCKABLE) return FAIL(EINVAL);
+  BEGIN;
+  interrupting = interrupts ? interrupting | ONLY(signal) : interrupting & ~ONLY(signal);
+  actions[signal].flags = interrupts ? actions[signal].flags & ~SA_RESTART : actions[signal].flags | SA_RESTART;
+  END;
+  return 0;
+}
 sighandler_t __sysv_signal(int number, sighandler_t handler) { return set_handler(number, handler, SA_RESETHAND | SA_NODEFER); }
 int sigaltstack(const stack_t *stack, stack_t *old) {
   if (old) *old = (stack_t){.ss_flags = SS_DISABLE};
@@ -108,6 +127,7 @@ static void post_signal(struct task *task, int signal, int code, union sigval va
   if (signal >= FIRST_QUEUED_SIGNAL && *pending & ONLY(signal)) __scoopc_unsupported("a real-time signal that is queued twice");
   *pending |= ONLY(signal);
   causes[signal] = (struct cause){code, value};
+  IF_USED(signalfd, NOTE_EDGE(0, POLLIN));
   /* A thread that runs no handlers never looks for signals, though they may end the program. */
   for (struct task *taker = tasks; taker && actions[signal].handler == SIG_DFL; taker = taker->next)
     if ((!task || taker == task) && !taker->has_ended && !(taker->blocked & ONLY(signal))) act_by_default(signal);
@@ -119,7 +139,7 @@ static void allow_signals_anywhere(void) {
   IF_USED(sigaction, __scoopc_poll());
 }
 
-int raise(int signal) {
+static int signal_self(int signal) {
   if (signal == 0) return 0;
   if (!is_signal(signal)) return FAIL(EINVAL);
   BEGIN;
@@ -127,14 +147,17 @@ int raise(int signal) {
   END;
   return deliver_signals(0);
 }
-int pthread_kill(pthread_t name, int signal) {
+int raise(int signal) { return signal_self(signal); }
+static int signal_thread(pthread_t name, int signal, int code, union sigval value) {
   if (signal && !is_signal(signal)) return EINVAL;
   allow_signals_anywhere();
   struct task *task = begin_with(name);
-  if (signal) post_signal(task, signal, SI_TKILL, (union sigval){0});
+  if (signal) post_signal(task, signal, code, value);
   END;
   return deliver_signals(0);
 }
+int pthread_kill(pthread_t name, int signal) { return signal_thread(name, signal, SI_TKILL, (union sigval){0}); }
+int pthread_sigqueue(pthread_t name, int signal, const union sigval value) { return signal_thread(name, signal, SI_QUEUE, value); }
 static int signal_process(pid_t process, int signal, int code, union sigval value) {
   if (signal && !is_signal(signal)) return FAIL(EINVAL);
   if (process > 0 && process != getpid()) {
@@ -176,20 +199,13 @@ void __scoopc_restore_signal_mask(struct __jmp_buf_tag *place) {
 
 /* Waiting for a signal */
 
-/* A program that sends none waits for its user, who is in no hurry. Gives that signal, or 0. */
-static int signal_from_outside(signal_set wanted) {
-  if (__scoopc_uses(pthread_kill, signal_process, setitimer, timer_create) || !(wanted & FROM_OUTSIDE)) return 0;
-  sleep(10);
-  if ((wanted & FROM_OUTSIDE) != FROM_OUTSIDE) return ffsll(wanted & FROM_OUTSIDE);
-  return __scoopc_rarely("whether the signal from outside is SIGTERM") ? SIGTERM : SIGINT;
-}
-
 static int take_signal(signal_set wanted, siginfo_t *info, long long deadline, int manner) {
   int signal = deadline == NEVER && !ATOMICALLY(pending_signals() & wanted) ? signal_from_outside(wanted) : 0;
   if (signal) {
     if (info) *info = (siginfo_t){.si_signo = signal};
     return signal;
   }
+  if (SENDS_SIGNALS || __scoopc_uses(sigtimedwait)) await_outside_signals(wanted);
   int error = AWAIT(pending_signals() & wanted, deadline, manner);
   if (error) return FAIL(error == ETIMEDOUT ? EAGAIN : error);
   signal = accept_signal(pending_signals() & wanted, info);
@@ -200,14 +216,14 @@ int sigwait(const sigset_t *set, int *signal) { *signal = take_signal(BITS(set),
 int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *time) {
   return take_signal(BITS(set), info, time ? deadline_after(nanoseconds_of(time)) : NEVER, CANCELS | BREAKS);
 }
-int sigwaitinfo(const sigset_t *set, siginfo_t *info) { return sigtimedwait(set, info, 0); }
+int sigwaitinfo(const sigset_t *set, siginfo_t *info) { return take_signal(BITS(set), info, NEVER, CANCELS | BREAKS); }
 
 static int suspend(signal_set mask) {
   struct task *task = __scoopc_own_task();
   signal_set blocked = ATOMICALLY(task->blocked);
   ATOMICALLY(task->blocked = mask & ~UNBLOCKABLE);
   for (int error = deliver_signals(BREAKS); !error; error = deliver_signals(BREAKS)) {
-    int signal = signal_from_outside(~mask);
+    int signal = signal_from_outside(~mask & ending_a_pause());
     BEGIN;
     if (signal) post_signal(task, signal, SI_USER, (union sigval){0});
     else __scoopc_await(deliverable_signals() || IS_INTERRUPTED(CANCELS));

@@ -1,4 +1,4 @@
-/* Sockets. They join the program's own threads. What a peer outside does is an input. */
+/* Sockets and their connections. They join the program's own threads. What a peer outside does is an input. */
 
 enum { FIRST_FREE_PORT = 40000 };
 
@@ -6,7 +6,9 @@ enum { FIRST_FREE_PORT = 40000 };
 struct socket {
   int family, type;
   struct address own, peer;
-  _Bool is_listening, is_connected, has_outside_peer;
+  _Bool is_listening, is_connected, has_outside_peer, is_paired, has_stopped_sending;
+  /* A bit for each option that is on. */
+  unsigned switches;
   /* The nanoseconds that sending and receiving wait, or 0 for ever. */
   long long patience[2];
   /* The next that is bound, the first that waits to be accepted, and the next that does. */
@@ -23,7 +25,7 @@ static struct file *new_socket(int family, int type) {
   socket->own.length = family == AF_INET ? sizeof socket->own.in : family == AF_INET6 ? sizeof socket->own.in6 : sizeof(sa_family_t);
   socket->peer.length = socket->own.length;
   socket->type = type & ~(SOCK_NONBLOCK | SOCK_CLOEXEC);
-  file->in = new_channel(SOCKET_CAPACITY, socket->type != SOCK_STREAM);
+  file->in = new_channel(family == AF_UNIX ? UNIX_BUFFERS : socket->type == SOCK_STREAM ? TCP : UDP, socket->type != SOCK_STREAM);
   return file;
 }
 static void join_sockets(struct file *one, struct file *other) {
@@ -33,13 +35,24 @@ static void join_sockets(struct file *one, struct file *other) {
   other->socket->peer = one->socket->own;
   one->socket->is_connected = other->socket->is_connected = 1;
 }
-static int close_socket(struct file *file) {
+static void shut_down(struct file *file, int how) {
+  if (how != SHUT_WR) stop_reading(file->in);
+  if (how != SHUT_RD && file->socket->type == SOCK_DGRAM) file->socket->has_stopped_sending = 1;
+  else if (how != SHUT_RD && file->out) stop_writing(file->out);
+}
+static void hang_up(struct file *file, _Bool resets) {
+  file->in->is_closed = 1;
+  if (resets && file->out && file->socket->type != SOCK_DGRAM) file->in->is_reset = 1, file->out->error = ECONNRESET;
+  shut_down(file, SHUT_RDWR);
+}
+static void close_socket(struct file *file) {
+  hang_up(file, file->in->first != 0);
+  for (struct file *waiting = file->socket->first_waiting; waiting; waiting = waiting->socket->next_waiting) hang_up(waiting, 1);
+  /* A path stays taken. */
+  if (is_path(&file->socket->own)) return;
   struct file **link = &bound_sockets;
   while (*link && *link != file) link = &(*link)->socket->next_bound;
   if (*link) *link = file->socket->next_bound;
-  for (struct file *waiting = file->socket->first_waiting; waiting; waiting = waiting->socket->next_waiting)
-    close_channels(waiting, SHUT_RDWR);
-  return 0;
 }
 static struct file *socket_file(int descriptor) {
   struct file *file = file_of(descriptor);
@@ -51,14 +64,18 @@ int socket(int family, int type, int protocol) {
   return install(new_socket(family, type), 0);
 }
 int socketpair(int family, int type, int protocol, int descriptors[2]) {
+  if (family != AF_UNIX) return FAIL(EOPNOTSUPP);
   struct file *one = new_socket(family, type), *other = new_socket(family, type);
   join_sockets(one, other);
+  one->socket->is_paired = other->socket->is_paired = 1;
   descriptors[0] = install(one, 0);
   descriptors[1] = install(other, 0);
   return descriptors[1] < 0 ? -1 : 0;
 }
 
 /* Addresses. Of an internet address only the port counts, which both versions keep in one place. */
+
+static _Bool is_path(struct address *address) { return address->any.sa_family == AF_UNIX && address->un.sun_path[0]; }
 
 static void take_address(struct address *address, const struct sockaddr *given, socklen_t length) {
   *address = (struct address){0};
@@ -67,7 +84,8 @@ static void take_address(struct address *address, const struct sockaddr *given, 
     const char *path = ((struct sockaddr_un *)given)->sun_path;
     size_t most = MIN(length, sizeof address->un) - sizeof(sa_family_t), size = *path ? strnlen(path, most) : most;
     memcpy(address->un.sun_path, path, size);
-    address->length = sizeof(sa_family_t) + size;
+    address->length = sizeof(sa_family_t) + size + (*path != 0);
+    if (*path) address->node = IF_USED(new_node, socket_node(address->un.sun_path), (struct node *)0);
   } else {
     memcpy(&address->any, given, address->length = MIN(length, sizeof address->in6));
   }
@@ -83,6 +101,7 @@ static struct file *socket_at(struct address *address, int type) {
     struct address *own = &file->socket->own;
     if (file->socket->type != type || own->any.sa_family != address->any.sa_family) continue;
     if (own->any.sa_family != AF_UNIX ? own->in.sin_port == address->in.sin_port
+                                      : own->node || address->node ? own->node == address->node
                                       : own->length == address->length && !memcmp(&own->un, &address->un, own->length))
       return file;
   }
@@ -92,6 +111,23 @@ static _Bool is_local(struct address *address) {
   if (address->any.sa_family == AF_INET) return address->in.sin_addr.s_addr == 0 || ntohl(address->in.sin_addr.s_addr) >> 24 == 127;
   return address->any.sa_family == AF_UNIX || !memcmp(&address->in6.sin6_addr, &in6addr_any, 15);
 }
+/* Gives an address that stands for any the one that the other side sees. */
+static struct address *as_seen(struct address *address, _Bool is_from_outside) {
+  enum { EXAMPLE = 0xcb0071c8 };
+  if (address->any.sa_family == AF_INET && !address->in.sin_addr.s_addr) address->in.sin_addr.s_addr = htonl(is_from_outside ? EXAMPLE : INADDR_LOOPBACK);
+  if (address->any.sa_family == AF_INET6 && is_local(address)) address->in6.sin6_addr.s6_addr[15] = 1;
+  return address;
+}
+/* Of one that reaches the socket from outside. */
+static void make_up_peer(struct socket *socket, struct address *peer) {
+  if (socket->family == AF_UNIX) return;
+  __scoopc_assume("A peer outside has one address and port.");
+  peer->in.sin_port = htons(FIRST_FREE_PORT - 1);
+  as_seen(peer, socket->family == AF_INET && ntohl(socket->own.in.sin_addr.s_addr) >> 24 != 127);
+}
+/* Why nobody answers at a local address. */
+static int absence(struct address *address, struct file *bound) { return is_path(address) && !bound && !address->node ? ENOENT : ECONNREFUSED; }
+
 static void add_binding(struct file *file) {
   struct socket *socket = file->socket;
   if (socket->family != AF_UNIX && !socket->own.in.sin_port) socket->own.in.sin_port = htons(FIRST_FREE_PORT + ports_given++);
@@ -107,6 +143,8 @@ int bind(int descriptor, const struct sockaddr *given, socklen_t length) {
   if (!file) return -1;
   struct address address;
   take_address(&address, given, length);
+  int error = is_path(&address) ? IF_USED(new_node, make_node(address.un.sun_path, S_IFSOCK | 0777, &address.node)) : 0;
+  if (error) return FAIL(error == EEXIST ? EADDRINUSE : error);
   __scoopc_assume("No other process has the addresses that the program binds.");
   /* A program that never reaches out is there for others. */
   _Bool is_server = !__scoopc_uses(connect) && (file->socket->type == SOCK_STREAM || !__scoopc_uses(sendto, sendmsg) || !is_local(&address) ||
@@ -156,7 +194,10 @@ int accept4(int descriptor, struct sockaddr *to, socklen_t *length, int flags) {
   } else {
     accepted = new_socket(socket->family, socket->type);
     accepted->socket->is_connected = accepted->socket->has_outside_peer = 1;
+    accepted->socket->own = socket->own;
+    make_up_peer(socket, &accepted->socket->peer);
   }
+  accepted->socket->switches = socket->switches;
   accepted->flags |= flags;
   END;
   give_address(&accepted->socket->peer, to, length);
@@ -170,17 +211,19 @@ static int reach(struct file *file, struct address *address) {
   struct file *other = is_local(address) ? socket_at(address, socket->type) : 0;
   if (socket->is_connected && socket->type != SOCK_DGRAM) return EISCONN;
   bind_if_unbound(file);
-  if (other && socket->type == SOCK_DGRAM) {
+  as_seen(&socket->own, !is_local(address));
+  as_seen(address, 0);
+  if (other && socket->type == SOCK_DGRAM && !other->in->is_closed) {
     file->out = other->in;
   } else if (other && other->socket->is_listening && !other->in->has_no_reader) {
     struct file *accepted = new_socket(socket->family, socket->type), **link = &other->socket->first_waiting;
-    accepted->socket->own = other->socket->own;
+    accepted->socket->own = socket->family == AF_UNIX ? other->socket->own : *address;
     join_sockets(file, accepted);
     while (*link) link = &(*link)->socket->next_waiting;
     *link = accepted;
-    NOTE_CHANGE(other);
-  } else if ((is_local(address) && __scoopc_uses(listen)) || __scoopc_rarely("whether the peer refuses the connection")) {
-    return ECONNREFUSED;
+    NOTE_EDGE(other, POLLIN);
+  } else if (other || (is_local(address) && __scoopc_uses(listen)) || __scoopc_rarely("whether the peer refuses the connection")) {
+    return absence(address, other);
   } else {
     socket->has_outside_peer = 1;
   }
@@ -200,80 +243,22 @@ int connect(int descriptor, const struct sockaddr *given, socklen_t length) {
 }
 int shutdown(int descriptor, int how) {
   struct file *file = socket_file(descriptor);
-  return file ? ATOMICALLY(close_channels(file, how)) : -1;
-}
-
-/* Data */
-
-/* A peer outside takes its time. False if that is more than the call waits. */
-static _Bool comes_from_outside(long long deadline) {
-  if (deadline != NEVER && __scoopc_any(0, 1, "whether the peer is silent")) return 0;
-  usleep(1000);
-  return 1;
-}
-static ssize_t receive_from_outside(struct file *file, char *bytes, size_t size, int flags) {
-  if (ATOMICALLY(file->in->has_no_reader)) return 0;
-  if (!comes_from_outside(deadline_for(file, flags, 1))) return FAIL(EAGAIN);
-  if (__scoopc_rarely("whether the peer resets the connection")) return FAIL(ECONNRESET);
-  size_t length = 0;
-  while (length < size && (length ? __scoopc_any(0, 63, "whether the peer sends more") : __scoopc_any(0, 3, "whether the peer sends anything")))
-    bytes[length++] = __scoopc_any(0, 255, "a byte from the peer");
-  return length;
-}
-
-ssize_t recvfrom(int descriptor, void *bytes, size_t size, int flags, struct sockaddr *to, socklen_t *length) {
-  struct file *file = socket_file(descriptor);
-  if (!file) return -1;
-  struct socket *socket = file->socket;
-  struct address sender;
+  if (!file || how < SHUT_RD || how > SHUT_RDWR) return file ? FAIL(EINVAL) : -1;
   BEGIN;
-  _Bool has_peer = socket->is_connected || socket->type == SOCK_DGRAM, is_outside = socket->has_outside_peer && !file->in->first;
-  sender = socket->peer;
+  _Bool is_idle = file->socket->family != AF_UNIX && !file->socket->is_connected && !file->socket->is_listening;
+  if (!is_idle || file->socket->type == SOCK_DGRAM) shut_down(file, how);
   END;
-  if (!has_peer) return FAIL(ENOTCONN);
-  ssize_t count = is_outside ? receive_from_outside(file, bytes, size, flags) : receive(file, bytes, size, flags, &sender);
-  if (count >= 0) give_address(&sender, to, length);
-  return count;
-}
-ssize_t recv(int descriptor, void *bytes, size_t size, int flags) { return recvfrom(descriptor, bytes, size, flags, 0, 0); }
-
-static ssize_t send_to(int descriptor, const void *bytes, size_t size, int flags, const struct sockaddr *given, socklen_t length) {
-  ENTER(CANCELS);
-  struct file *file = socket_file(descriptor);
-  if (!file) return -1;
-  struct socket *socket = file->socket;
-  struct address address;
-  _Bool is_addressed = given && socket->type == SOCK_DGRAM;
-  if (is_addressed) take_address(&address, given, length);
-  BEGIN;
-  struct file *other = is_addressed && is_local(&address) ? socket_at(&address, SOCK_DGRAM) : 0;
-  struct channel *channel = is_addressed ? (other ? other->in : 0) : file->out;
-  if (is_addressed) bind_if_unbound(file), socket->has_outside_peer |= !other && !(is_local(&address) && __scoopc_uses(bind));
-  _Bool has_peer = is_addressed || socket->is_connected;
-  END;
-  if (!has_peer) return FAIL(ENOTCONN);
-  if (channel) return transmit(file, channel, bytes, size, flags);
-  return socket->type == SOCK_STREAM && __scoopc_rarely("whether the peer has gone") ? break_pipe(flags) : discard(bytes, size);
-}
-ssize_t send(int descriptor, const void *bytes, size_t size, int flags) { return send_to(descriptor, bytes, size, flags, 0, 0); }
-ssize_t sendto(int descriptor, const void *bytes, size_t size, int flags, const struct sockaddr *given, socklen_t length) {
-  return send_to(descriptor, bytes, size, flags, given, length);
-}
-
-ssize_t recvmsg(int descriptor, struct msghdr *message, int flags) {
-  size_t size;
-  char *whole = gathered(message->msg_iov, message->msg_iovlen, 0, &size);
-  message->msg_flags = message->msg_controllen = 0;
-  return scatter(whole, recvfrom(descriptor, whole, size, flags, message->msg_name, &message->msg_namelen), message->msg_iov, message->msg_iovlen);
-}
-ssize_t sendmsg(int descriptor, const struct msghdr *message, int flags) {
-  if (message->msg_controllen) __scoopc_unsupported("a control message on a socket");
-  size_t size;
-  char *whole = gathered(message->msg_iov, message->msg_iovlen, 1, &size);
-  return scatter(whole, send_to(descriptor, whole, size, flags, message->msg_name, message->msg_namelen), 0, 0);
+  return is_idle ? FAIL(ENOTCONN) : 0;
 }
 
 /* Options. Only the time-outs have an effect. */
+
+/* The bit of an option that is only on or off, or 0. */
+static unsigned switch_for(int level, int name) {
+  if (level == IPPROTO_TCP) return name == TCP_NODELAY;
+  _Bool is_switch = name == SO_REUSEADDR || name == SO_KEEPALIVE || name == SO_BROADCAST || name == SO_REUSEPORT;
+  return level == SOL_SOCKET && is_switch ? 1 << name : 0;
+}
 
 int setsockopt(int descriptor, int level, int name, const void *value, socklen_t length) {
   struct file *file = socket_file(descriptor);
@@ -283,7 +268,14 @@ int setsockopt(int descriptor, int level, int name, const void *value, socklen_t
     long long patience = nanoseconds_in(value);
     ATOMICALLY(file->socket->patience[name == SO_RCVTIMEO] = patience);
   }
-  if (level == SOL_SOCKET && (name == SO_SNDBUF || name == SO_RCVBUF || name == SO_REUSEPORT)) NO_PROOF("this option of a socket");
+  unsigned bit = switch_for(level, name);
+  if (bit && length < sizeof(int)) return FAIL(EINVAL);
+  if (bit && level == IPPROTO_TCP && file->socket->family == AF_UNIX) return FAIL(EOPNOTSUPP);
+  _Bool is_on = bit && *(const int *)value;
+  if (bit) ATOMICALLY(file->socket->switches = is_on ? file->socket->switches | bit : file->socket->switches & ~bit);
+  _Bool has_effect = level == SOL_SOCKET ? name == SO_SNDBUF || name == SO_RCVBUF || name == SO_REUSEPORT || name == SO_LINGER || name == SO_RCVLOWAT
+                                         : level == IPPROTO_TCP && name == TCP_CORK;
+  if (has_effect) NO_PROOF("this option of a socket");
   return 0;
 }
 int getsockopt(int descriptor, int level, int name, void *value, socklen_t *length) {
@@ -292,6 +284,8 @@ int getsockopt(int descriptor, int level, int name, void *value, socklen_t *leng
   memset(value, 0, *length);
   if (level == SOL_SOCKET && name == SO_TYPE) *(int *)value = file->socket->type;
   else if (level == SOL_SOCKET && (name == SO_SNDBUF || name == SO_RCVBUF)) *(int *)value = SOCKET_CAPACITY;
-  else if (level != SOL_SOCKET || name != SO_ERROR) NO_PROOF("this option of a socket");
+  else if (level == SOL_SOCKET && name == SO_ERROR) *(int *)value = ATOMICALLY(take_error(file->in));
+  else if (switch_for(level, name)) *(int *)value = (ATOMICALLY(file->socket->switches) & switch_for(level, name)) != 0;
+  else NO_PROOF("this option of a socket");
   return 0;
 }

@@ -87,3 +87,21 @@ size_t wcslen(const wchar_t *text) {
   while (text[length]) length++;
   return length;
 }
+
+/* The locale "C" has only ASCII. */
+size_t mbstowcs(wchar_t *to, const char *from, size_t most) {
+  for (size_t length = 0;; length++) {
+    if (to && length == most) return length;
+    if (from[length] & 128) return FAIL(EILSEQ);
+    if (to) to[length] = from[length];
+    if (!from[length]) return length;
+  }
+}
+size_t wcstombs(char *to, const wchar_t *from, size_t most) {
+  for (size_t length = 0;; length++) {
+    if (to && length == most) return length;
+    if (from[length] & ~127) return FAIL(EILSEQ);
+    if (to) to[length] = from[length];
+    if (!from[length]) return length;
+  }
+}

@@ -21,7 +21,7 @@ static void *tick(struct timer *timer, struct setting *setting) {
     __scoopc_sleep(delay);
     BEGIN;
     _Bool is_set = timer->setting == setting;
-    if (is_set && timer->file) timer->file->count++, NOTE_CHANGE(timer->file);
+    if (is_set && timer->file) timer->file->count++, NOTE_EDGE(timer->file, POLLIN);
     else if (is_set && timer->event.sigev_notify == SIGEV_SIGNAL)
       IF_USED(allow_signals_anywhere, post_signal(0, timer->event.sigev_signo, SI_TIMER, timer->event.sigev_value));
     delay = is_set ? setting->interval : 0;
@@ -71,6 +71,12 @@ unsigned alarm(unsigned seconds) {
   setitimer(ITIMER_REAL, &setting, &setting);
   return setting.it_value.tv_sec + (setting.it_value.tv_usec > 0);
 }
+useconds_t ualarm(useconds_t delay, useconds_t interval) {
+  if (delay >= 1000000 || interval >= 1000000) return FAIL(EINVAL);
+  struct itimerval setting = {{0, interval}, {0, delay}};
+  setitimer(ITIMER_REAL, &setting, &setting);
+  return setting.it_value.tv_sec * 1000000 + setting.it_value.tv_usec;
+}
 
 int timer_create(clockid_t clock, struct sigevent *event, timer_t *made) {
   allow_signals_anywhere();
@@ -81,6 +87,9 @@ int timer_create(clockid_t clock, struct sigevent *event, timer_t *made) {
 }
 int timer_settime(timer_t timer, int flags, const struct itimerspec *new, struct itimerspec *old) { return set_timer(timer, flags & TIMER_ABSTIME, new, old); }
 int timer_gettime(timer_t timer, struct itimerspec *told) { return tell_setting(ATOMICALLY(((struct timer *)timer)->setting), told); }
+int timer_getoverrun(timer_t timer) {
+  return __scoopc_rarely("whether the timer has overrun") ? __scoopc_any(1, 2147483647, "the overruns of a timer") : 0;
+}
 int timer_delete(timer_t timer) { return set_timer(timer, 0, &(struct itimerspec){0}, 0); }
 
 int timerfd_create(clockid_t clock, int flags) {

@@ -21,6 +21,7 @@ static long long pause_before(long long deadline, long long last) {
 }
 
 long long __scoopc_sleep_interruptibly(long long time) {
+  IF_USED(__scoopc_handles_outside_signals, repeat_outside_signal());
   long long deadline = deadline_after(time);
   if (AWAIT(0, deadline, CANCELS | BREAKS) != EINTR) return 0;
   if (__scoopc_is_proof()) return __scoopc_rarely("whether the signal comes at the end of the sleep") ? 1 : time + (time == 0);
@@ -139,9 +140,12 @@ void __scoopc_await_empty_queue(struct waiter **condition) {
 
 static struct waiter *futex_waiters;
 
-static long wait_on_futex(unsigned *word, unsigned expected, long long deadline, unsigned bits) {
+/* A private futex is another than the shared one at its address. */
+static void *key_of(unsigned *word, _Bool is_private) { return (char *)word + is_private; }
+
+static long wait_on_futex(unsigned *word, void *key, unsigned expected, long long deadline, unsigned bits) {
   BEGIN;
-  struct waiter waiter = {.futex = word, .bits = bits};
+  struct waiter waiter = {.futex = key, .bits = bits};
   _Bool is_expected = *word == expected;
   if (is_expected) enqueue(&futex_waiters, &waiter);
   END;
@@ -150,12 +154,12 @@ static long wait_on_futex(unsigned *word, unsigned expected, long long deadline,
   return error ? FAIL(error) : 0;
 }
 
-static long requeue(unsigned *word, unsigned *expected, unsigned most_woken, unsigned most_moved, unsigned *other) {
+static long requeue(unsigned *word, void *key, unsigned *expected, unsigned most_woken, unsigned most_moved, void *other) {
   BEGIN;
   _Bool is_expected = !expected || *word == *expected;
-  unsigned woken = is_expected ? __scoopc_wake(&futex_waiters, word, most_woken, -1) : 0, moved = 0;
+  unsigned woken = is_expected ? __scoopc_wake(&futex_waiters, key, most_woken, -1) : 0, moved = 0;
   for (struct waiter *waiter = futex_waiters; is_expected && waiter && moved < most_moved; waiter = waiter->next)
-    if (waiter->futex == word) waiter->futex = other, moved++;
+    if (waiter->futex == key) waiter->futex = other, moved++;
   END;
   return is_expected ? woken + moved : FAIL(EAGAIN);
 }
@@ -163,18 +167,20 @@ static long requeue(unsigned *word, unsigned *expected, unsigned most_woken, uns
 /* Only the arguments that the operation has are read. */
 static long futex(va_list rest) {
   unsigned *word = va_arg(rest, unsigned *);
-  int operation = va_arg(rest, int) & FUTEX_CMD_MASK;
+  int command = va_arg(rest, int), operation = command & FUTEX_CMD_MASK;
+  void *key = key_of(word, command & FUTEX_PRIVATE_FLAG);
   unsigned value = va_arg(rest, unsigned);
-  if (operation == FUTEX_WAKE) return __scoopc_wake(&futex_waiters, word, value ? value : 1, -1);
+  if (operation == FUTEX_WAKE) return __scoopc_wake(&futex_waiters, key, value ? value : 1, -1);
   if (operation == FUTEX_REQUEUE || operation == FUTEX_CMP_REQUEUE) {
     unsigned most_moved = va_arg(rest, unsigned), *other = va_arg(rest, unsigned *);
-    return requeue(word, operation == FUTEX_CMP_REQUEUE ? &(unsigned){va_arg(rest, unsigned)} : 0, value, most_moved, other);
+    return requeue(word, key, operation == FUTEX_CMP_REQUEUE ? &(unsigned){va_arg(rest, unsigned)} : 0, value, most_moved,
+                   key_of(other, command & FUTEX_PRIVATE_FLAG));
   }
   struct timespec *time = va_arg(rest, struct timespec *);
-  if (operation == FUTEX_WAIT) return wait_on_futex(word, value, time ? deadline_after(nanoseconds_of(time)) : NEVER, -1);
+  if (operation == FUTEX_WAIT) return wait_on_futex(word, key, value, time ? deadline_after(nanoseconds_of(time)) : NEVER, -1);
   (void)&va_arg(rest, void *);
   unsigned bits = va_arg(rest, unsigned);
-  if (operation == FUTEX_WAIT_BITSET) return wait_on_futex(word, value, time ? deadline_at(time) : NEVER, bits);
+  if (operation == FUTEX_WAIT_BITSET) return wait_on_futex(word, key, value, time ? deadline_at(time) : NEVER, bits);
   if (operation != FUTEX_WAKE_BITSET) __scoopc_unsupported("this operation on a futex");
-  return __scoopc_wake(&futex_waiters, word, value ? value : 1, bits);
+  return __scoopc_wake(&futex_waiters, key, value ? value : 1, bits);
 }

@@ -61,7 +61,7 @@ impl<'a> Compiler<'a> {
         let Ty::Function(signature) = callee.ty else {
             return self.error("this is not a function");
         };
-        let values = arguments
+        let mut values = arguments
             .iter()
             .map(|it| self.value(it))
             .collect::<Result<Vec<_>>>()?;
@@ -69,6 +69,7 @@ impl<'a> Compiler<'a> {
         if matches!(callee.at, At::Value(_)) {
             return self.call_undefined(function.name().unwrap_or_default(), signature.result);
         }
+        self.prepare_library_call(linked_name.unwrap_or_default(), &mut values)?;
         if let (Some(name), Some(first)) = (linked_name, values.first()) {
             self.require_whole_object(name, first)?;
             self.body.span = node.span();

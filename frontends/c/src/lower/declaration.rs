@@ -9,8 +9,8 @@ use super::{Compiler, Operand};
 use crate::error::{Fault, Result};
 use crate::syntax::Node;
 use crate::syntax::token::{attributes, text_at};
-use crate::types::{Length, Qualifiers, Ty};
-use scoopc_ir::Variable;
+use crate::types::{Length, POINTER, Qualifiers, Ty};
+use scoopc_ir::{Expr, ProcId, Variable};
 
 pub fn unknown_type(node: &Node) -> Fault {
     Fault::error(
@@ -201,10 +201,25 @@ impl<'a> Compiler<'a> {
                     at: At::Function(proc),
                     ty: Ty::Function(signature),
                 }) if signature.lowered().0 == [scoopc_ir::Type::Addr] => {
-                    self.body.adopt(Life::Cleanup(proc, address));
+                    self.body.adopt(Life::Cleanup(proc, address.clone()));
+                    if self.units[self.body.unit].unwinds && self.uses("pthread_exit") {
+                        self.clean_up_at_thread_exit(proc, address)?;
+                    }
                 }
                 _ => return self.unsupported("this cleanup function"),
             }
+        }
+        Ok(())
+    }
+
+    /// Makes the function one of the thread's cleanup handlers while the variable lives.
+    fn clean_up_at_thread_exit(&mut self, function: ProcId, variable: Expr) -> Result<()> {
+        let handler = self.stack_object("a cleanup", Ty::Array(&POINTER, Length::Known(3)))?;
+        let arguments = [handler.clone(), self.function_address(function), variable];
+        let arguments = arguments.map(|expr| Operand { expr, ty: POINTER });
+        self.call_library("__scoopc_push_cleanup", arguments.into())?;
+        if let Some(remove) = self.library_function("__pthread_unregister_cancel")? {
+            self.body.adopt(Life::Cleanup(remove, handler));
         }
         Ok(())
     }

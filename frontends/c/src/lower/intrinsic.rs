@@ -139,6 +139,13 @@ impl<'a> Compiler<'a> {
                 return Ok(Some(self.allocate(size, true, plain)));
             }
             ("printf" | "fprintf" | "puts", _) if !is_used => return self.print(plain, arguments),
+            // The library's functions set `errno`.
+            _ if (name == "pow" || ON_REALS.iter().any(|it| it.0 == name))
+                && !self.body.is_in_initial_value
+                && self.uses("__errno_location") =>
+            {
+                return Ok(None);
+            }
             ("pow", [_, _]) => {
                 return self.arguments(arguments, [Ty::Double; 2]).map(|it| {
                     Some(Operand {

@@ -7,7 +7,10 @@ use super::{Compiler, Pending};
 use crate::error::{Fault, Result};
 use crate::types::Ty;
 use crate::{Search, library};
-use scoopc_ir::Proc;
+use scoopc_ir::{Proc, ProcId};
+
+/// The library names a function with this prefix to get the program's own, if that has one.
+const USERS_PREFIX: &str = "__scoopc_users_";
 
 #[derive(Clone, Copy)]
 pub struct Definition<'a> {
@@ -25,12 +28,32 @@ impl<'a> Compiler<'a> {
         if !self.units[unit].may_define(name) {
             return Ok(None);
         }
-        let declared = self.declared(unit, name)?.filter(|it| it.is_defined);
+        let own = self.declared(unit, name)?;
+        let (is_weak, mut target) = (self.units[unit].weak_names.contains(name), name);
+        let mut seen = Vec::new();
+        while self.units[unit].aliases.contains(target) && !seen.contains(&target) {
+            seen.push(target);
+            target = self.units[unit].symbols[target];
+            self.declared(unit, target)?;
+        }
+        let declared = self.declared(unit, target)?.filter(|it| it.is_defined);
         Ok(declared.map(|declared| Definition {
             unit,
-            name,
-            declared,
+            name: target,
+            declared: Declared {
+                is_static: own.is_some_and(|it| it.is_static),
+                is_weak: own.map_or(is_weak, |it| it.is_weak),
+                ..declared
+            },
         }))
+    }
+
+    /// A linker gives a variable without a value the greatest size that any unit asks for.
+    fn is_larger(&mut self, one: &Declared<'a>, other: &Declared<'a>) -> Result<bool> {
+        self.complete(one.ty)?;
+        self.complete(other.ty)?;
+        let [one, other] = [one, other].map(|it| self.layouts.measure(it.ty).map(|it| it.0));
+        Ok(one > other)
     }
 
     fn is_from_system(&self, declared: &Declared) -> bool {
@@ -66,6 +89,12 @@ impl<'a> Compiler<'a> {
                     let message =
                         format!("`{name}` is defined in two files, here and in {other}{advice}");
                     return Err(Fault::error(found.declared.span, message));
+                }
+                Some(old)
+                    if [strength(&old), strength(&found)] == [(false, true); 2]
+                        && self.is_larger(&found.declared, &old.declared)? =>
+                {
+                    best = Some(found)
                 }
                 Some(old) if strength(&old) >= strength(&found) => {}
                 _ => best = Some(found),
@@ -118,6 +147,10 @@ impl<'a> Compiler<'a> {
         let declared = self.declared(own, name)?;
         let is_static = declared.is_some_and(|it| it.is_static);
         if self.units[own].role == Role::Library {
+            if let Some(name) = name.strip_prefix(USERS_PREFIX) {
+                let users = self.exported(Role::Program, name)?;
+                return users.map_or_else(|| self.librarys_definition(name), |it| Ok(Some(it)));
+            }
             return match is_static {
                 true => self.definition_in(own, name),
                 false => self.librarys_definition(name),
@@ -159,6 +192,15 @@ impl<'a> Compiler<'a> {
         self.references.insert(key, term.clone());
         self.body.span = span;
         Ok(term)
+    }
+
+    pub(super) fn library_function(&mut self, name: &'static str) -> Result<Option<ProcId>> {
+        let library = self.units_in(Role::Library)[0];
+        let term = self.at_file_scope(library, |this| this.link(name))?;
+        Ok(match term.map(|it| it.at) {
+            Some(At::Function(proc)) => Some(proc),
+            _ => None,
+        })
     }
 
     /// Has the definition compiled, once.

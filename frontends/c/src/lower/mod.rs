@@ -25,6 +25,7 @@ mod interruptions;
 mod intrinsic;
 mod jumps;
 mod labels;
+mod library_calls;
 mod link;
 mod long_double;
 mod names;

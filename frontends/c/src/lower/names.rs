@@ -2,6 +2,7 @@
 
 use super::Compiler;
 use super::scope::Symbol;
+use super::specifiers::has_attribute;
 use super::units::Role;
 use crate::error::{Fault, Result};
 use crate::syntax::outline::Outline;
@@ -35,20 +36,31 @@ pub struct Unit<'a> {
     /// Signed arithmetic wraps.
     pub wraps: bool,
     pub scope: super::scope::Scope<'a>,
-    /// The symbols of the names that have an `asm` label or an `alias`.
+    /// A thread that exits or is cancelled calls the `cleanup` functions of its variables.
+    pub unwinds: bool,
+    /// The symbols of the names that have an `asm` label, an `alias` or a `weakref`.
     pub symbols: HashMap<&'a str, &'a str>,
+    /// The names that an `alias` defines.
+    pub aliases: HashSet<&'a str>,
+    /// The names in `#pragma weak`.
+    pub weak_names: HashSet<&'a str>,
+    weak_references: HashSet<&'a str>,
     declared: HashMap<&'a str, Declared<'a>>,
     visited: HashSet<usize>,
     depth: usize,
 }
 
 impl<'a> Unit<'a> {
-    pub fn new(outline: Outline<'a>, file: FileId, wraps: bool) -> Unit<'a> {
+    pub fn new(outline: Outline<'a>, file: FileId, source: &crate::Unit) -> Unit<'a> {
         Unit {
             outline,
             file,
             role: Role::Candidate,
-            wraps,
+            wraps: source.wraps,
+            unwinds: source.unwinds,
+            aliases: HashSet::default(),
+            weak_names: HashSet::default(),
+            weak_references: HashSet::default(),
             scope: Default::default(),
             symbols: HashMap::default(),
             declared: HashMap::default(),
@@ -60,6 +72,9 @@ impl<'a> Unit<'a> {
     /// False if it plainly has only declarations of the name. That spares parsing those of every
     /// header in every unit.
     pub fn may_define(&self, name: &str) -> bool {
+        if self.aliases.contains(name) {
+            return true;
+        }
         let Some(items) = self.outline.names.get(name) else {
             return self.declared.contains_key(name);
         };
@@ -71,19 +86,32 @@ impl<'a> Unit<'a> {
                     let (word, next) = (item.tokens[index].text, text_at(item.tokens, index + 1));
                     word == "extern" || word == name && next == "("
                 };
-                item.has_code || !outermost(item.tokens).any(only_declares)
+                item.has_code
+                    || !outermost(item.tokens).any(only_declares)
+                    || has_attribute(item.tokens, "alias")
             })
     }
-}
 
-/// The other symbol that the declarator of this name asks for.
-fn symbol_of<'a>(name: &str, declaration: Tokens<'a>) -> Option<&'a str> {
-    let is_own = |part: &Tokens| outermost(part).any(|index| part[index].text == name);
-    let part = split(declaration, ",").into_iter().find(is_own)?;
-    let label = outermost(part).find(|&index| part[index].text == "asm");
-    let alias = || attributes(part).find(|it| it.0 == "alias").map(|it| it.1);
-    let strings = label.map(|index| inside(part, index + 1)).or_else(alias)?;
-    Some(strings.last()?.text.trim_matches('"'))
+    /// Notes the other symbol that the declarator of this name asks for.
+    fn note_symbol(&mut self, name: &'a str, declaration: Tokens<'a>) {
+        let is_own = |part: &Tokens| outermost(part).any(|index| part[index].text == name);
+        let Some(part) = split(declaration, ",").into_iter().find(is_own) else {
+            return;
+        };
+        let label = outermost(part).find(|&index| part[index].text == "asm");
+        let target = attributes(part).find(|it| matches!(it, ("alias" | "weakref", [_, ..])));
+        let strings = target
+            .map(|it| it.1)
+            .or(label.map(|it| inside(part, it + 1)));
+        let symbol = strings.and_then(|it| it.last());
+        self.symbols
+            .extend(symbol.map(|it| (name, it.text.trim_matches('"'))));
+        if has_attribute(part, "weakref") {
+            self.weak_references.insert(name);
+        } else if target.is_some() {
+            self.aliases.insert(name);
+        }
+    }
 }
 
 impl<'a> Compiler<'a> {
@@ -122,8 +150,7 @@ impl<'a> Compiler<'a> {
         if let Some((name, items)) = self.units[unit].outline.names.remove_entry(name) {
             for item in items {
                 let state = &mut self.units[unit];
-                let symbol = symbol_of(name, state.outline.items[item].tokens);
-                state.symbols.extend(symbol.map(|symbol| (name, symbol)));
+                state.note_symbol(name, state.outline.items[item].tokens);
                 self.visit(unit, item)?;
             }
         }
@@ -182,6 +209,13 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn declared(&mut self, unit: usize, name: &str) -> Result<Option<Declared<'a>>> {
         self.file_symbol(unit, name)?;
-        Ok(self.units[unit].declared.get(name).copied())
+        let state = &self.units[unit];
+        let is_reference = state.weak_references.contains(name);
+        Ok(state.declared.get(name).map(|&declared| Declared {
+            is_static: declared.is_static && !is_reference,
+            is_defined: declared.is_defined && !is_reference,
+            is_weak: declared.is_weak || is_reference || state.weak_names.contains(name),
+            ..declared
+        }))
     }
 }

@@ -143,9 +143,10 @@ impl<'a> Compiler<'a> {
                 return Ok(Some(VOID));
             }
             "any" | "line" | "character" | "clock" | "any_layout" => {
-                let [low, high] = self
-                    .arguments(arguments, [LONG_LONG; 2])?
-                    .map(|it| it.constant().map_or(0, Value::bits));
+                let ends = self.arguments(arguments, [LONG_LONG; 2])?;
+                let [Some(low), Some(high)] = ends.map(|it| it.constant().map(Value::bits)) else {
+                    return self.error("the range of an input must be constant");
+                };
                 let kinds = [
                     ("line", InputKind::Line),
                     ("character", InputKind::Character),

@@ -95,9 +95,13 @@ impl<'a> Compiler<'a> {
         else {
             return Ok(None);
         };
-        arguments[..position]
-            .iter()
-            .try_for_each(|stream| self.effect(stream))?;
+        for stream in &arguments[..position] {
+            if !self.is_standard_stream(stream)? {
+                let stream = self.value(stream)?;
+                self.body.span = span;
+                self.call_library("__scoopc_require_stream", vec![stream])?;
+            }
+        }
         let values = rest
             .iter()
             .map(|it| self.printed(it))
@@ -137,15 +141,19 @@ impl<'a> Compiler<'a> {
         Ok(Some(VOID))
     }
 
+    fn is_standard_stream(&mut self, stream: &'a Node<'a>) -> Result<bool> {
+        Ok(match stream.name() {
+            Some(name @ ("stdout" | "stderr")) => {
+                self.body.local(name).is_none() && self.users_definition(name)?.is_none()
+            }
+            _ => false,
+        })
+    }
+
     /// Whether the stream, or without one `stdout`, is sure to be the console, where printing has no
     /// other effect.
     fn is_plain_console(&mut self, stream: Arguments<'a>) -> Result<bool> {
-        let is_standard = match stream.first().map(|it| it.name()) {
-            Some(Some(name @ ("stdout" | "stderr"))) => {
-                self.body.local(name).is_none() && self.users_definition(name)?.is_none()
-            }
-            other => other.is_none(),
-        };
+        let is_standard = (stream.first()).map_or(Ok(true), |it| self.is_standard_stream(it))?;
         // Without other streams, every stream is the console.
         let is_console = is_standard || !self.uses("__scoopc_stream");
         Ok(is_console && !self.uses("__scoopc_watch_console"))

@@ -29,6 +29,26 @@ pub struct Constructor<'a> {
     function: Definition<'a>,
 }
 
+/// When the functions that a section of this name lists are called, and with which priority.
+fn list_in_section(name: Tokens) -> Option<(Moment, i64)> {
+    let name = String::from_iter(name.iter().map(|it| it.text.trim_matches('"')));
+    let mut parts = name.strip_prefix('.')?.split('.');
+    let (list, number) = (
+        parts.next()?,
+        parts.next().and_then(|it| it.parse::<u16>().ok()),
+    );
+    let priority = number.map_or(DEFAULT_PRIORITY, i64::from);
+    let reversed = DEFAULT_PRIORITY - number.map_or(0, i64::from);
+    match list {
+        "preinit_array" => Some((Moment::Start, -1)),
+        "init_array" => Some((Moment::Start, priority)),
+        "fini_array" => Some((Moment::Exit, priority)),
+        "ctors" => Some((Moment::Start, reversed)),
+        "dtors" => Some((Moment::Exit, reversed)),
+        _ => None,
+    }
+}
+
 /// The first token in the body of a function that uses one of its parameters.
 fn first_use_of_parameter<'a>(function: &str, tokens: Tokens<'a>) -> Option<Span> {
     let body = tokens.iter().position(|it| it.text == "{").unwrap_or(0);
@@ -47,11 +67,16 @@ fn first_use_of_parameter<'a>(function: &str, tokens: Tokens<'a>) -> Option<Span
 impl<'a> Compiler<'a> {
     pub(super) fn collect_constructors(&mut self, unit: usize) -> Result<()> {
         let (outline, mut marked) = (&self.units[unit].outline, Vec::new());
+        let mut listed = Vec::new();
         for item in &outline.items {
             for (attribute, priority) in attributes(item.tokens) {
                 let moment = match attribute {
                     "constructor" => Moment::Start,
                     "destructor" => Moment::Exit,
+                    "section" => {
+                        listed.extend(list_in_section(priority).map(|it| (it, item.tokens)));
+                        continue;
+                    }
                     _ => continue,
                 };
                 let start = specifiers(item.tokens, &|name| outline.typedefs.contains(name)).0;
@@ -70,18 +95,39 @@ impl<'a> Compiler<'a> {
                     [] => DEFAULT_PRIORITY,
                     _ => self.at_file_scope(unit, |this| this.constant_of(priority))?,
                 };
-                self.constructors.push(Constructor {
-                    moment,
-                    priority,
-                    function,
-                });
-                self.invalidate(CONSTRUCTORS);
-                if moment == Moment::Exit {
-                    self.note_use("atexit");
+                self.add_constructor(moment, priority, function);
+            }
+        }
+        for ((moment, priority), tokens) in listed {
+            let value = tokens.iter().skip_while(|it| it.text != "=");
+            for token in value.filter(|it| it.class == Class::Name) {
+                if self.units[unit].outline.typedefs.contains(token.text) {
+                    continue;
+                }
+                match self.definition_in(unit, token.text)? {
+                    Some(function) if matches!(function.declared.ty, Ty::Function(_)) => {
+                        self.add_constructor(moment, priority, function)
+                    }
+                    _ => {
+                        let what = "a constructor or destructor that its unit does not define";
+                        self.fault_at_start = Some(Fault::unsupported(token.span, what));
+                    }
                 }
             }
         }
         Ok(())
+    }
+
+    fn add_constructor(&mut self, moment: Moment, priority: i64, function: Definition<'a>) {
+        self.constructors.push(Constructor {
+            moment,
+            priority,
+            function,
+        });
+        self.invalidate(CONSTRUCTORS);
+        if moment == Moment::Exit {
+            self.note_use("atexit");
+        }
     }
 
     /// By ascending priority, and destructors the other way round.

@@ -25,6 +25,17 @@ fn system_headers(text: &str) -> HashSet<&str> {
     text.match_indices("\" 1 3").filter_map(name).collect()
 }
 
+/// Each name in a `#pragma weak`, and the symbol that it is to stand for, if any.
+fn weak_pragmas(text: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
+    text.match_indices("pragma").filter_map(|(at, word)| {
+        let before = text[..at].rsplit('\n').next()?;
+        let line = text[at + word.len()..].lines().next()?.trim_start();
+        let names = line.strip_prefix("weak").filter(|_| before.trim() == "#")?;
+        let mut names = names.split('=').map(str::trim);
+        Some((names.next()?, names.next()))
+    })
+}
+
 impl<'a> Compiler<'a> {
     pub(super) fn file_named(&mut self, name: &str, is_system: bool) -> FileId {
         let files = &mut self.program.files;
@@ -41,7 +52,13 @@ impl<'a> Compiler<'a> {
         let mut file_named = |name: &str| self.file_named(name, system.contains(name));
         let tokens = syntax::tokenize(text, file, &mut file_named)?;
         let outline = Outline::of(self.arena.alloc_slice_copy(&tokens));
-        self.units.push(Unit::new(outline, file, source.wraps));
+        let mut unit = Unit::new(outline, file, &source);
+        for (name, target) in weak_pragmas(text) {
+            unit.weak_names.insert(name);
+            unit.aliases.extend(target.map(|_| name));
+            unit.symbols.extend(target.map(|target| (name, target)));
+        }
+        self.units.push(unit);
         self.set_role(self.units.len() - 1, role)
     }
 
@@ -59,7 +76,15 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn add_library(&mut self, text: String, wraps: bool) -> Result<()> {
         let name = super::START.to_owned();
-        self.add_unit(crate::Unit { name, text, wraps }, Role::Library)
+        self.add_unit(
+            crate::Unit {
+                name,
+                text,
+                wraps,
+                unwinds: false,
+            },
+            Role::Library,
+        )
     }
 
     /// Does nothing unless that part of the library is still missing, and may define the symbol.
