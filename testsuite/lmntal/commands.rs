@@ -150,3 +150,14 @@ fn errors_name_their_place() {
         );
     }
 }
+
+#[test]
+fn no_text_is_dropped() {
+    let scratch = Scratch::with(&[
+        ("mac.lmn", "% a comment\ra.\ra :- b.\r"),
+        ("java.lmn", "a.\n[:/*inline*/ System.exit(1); :]."),
+    ]);
+    assert!(scratch.run("run %/mac.lmn").stdout.starts_with("b."));
+    let ran = scratch.run("run %/java.lmn");
+    assert!(ran.stderr.contains("inline Java") && ran.stderr.contains("java.lmn:2:1"));
+}

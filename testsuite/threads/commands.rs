@@ -175,3 +175,20 @@ fn a_task_chooses_the_data_model_and_the_properties() {
         serde_json::json!(["assertion"])
     );
 }
+
+#[test]
+fn a_task_with_an_unknown_key_or_language_is_refused() {
+    for (option, word) in [
+        ("datamodel: ILP32", "`datamodel`"),
+        ("language: Java", "`Java`"),
+    ] {
+        let task = format!("input_files: a.c\noptions:\n  {option}\n");
+        let scratch = Scratch::with(&[("a.yml", &task), ("a.c", "int main(void) {}")]);
+        let ran = scratch.run("check %/a.yml");
+        assert!(
+            ran.stderr.contains(word) && ran.stderr.contains("line 3"),
+            "{}",
+            ran.stderr
+        );
+    }
+}
