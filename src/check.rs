@@ -3,9 +3,10 @@
 use crate::semantics;
 use scoopc_engine::{
     Conclusion, Coverage, Engine, Extent, Input, Job, LabelledGraph, Limits, Query, Reason,
-    Replayed, RunEnd, Search, Verdict,
+    Replayed, RunEnd, Search, ThreadsInput, Verdict,
 };
 use scoopc_engine_threads as threads;
+use scoopc_ir::Caveat;
 use scoopc_ir::net::Places;
 use scoopc_ir::{Caps, Kind};
 use scoopc_load::Failure;
@@ -51,11 +52,37 @@ pub fn check(
             }
         }
     }
+    if report.verdict == Verdict::Safe && !query.unknown_properties.is_empty() {
+        let names = query.unknown_properties.join("`, `");
+        report.set_unknown(Reason::Unsupported(format!(
+            "the task asks for `{names}`, which scoopc does not check"
+        )));
+        report.advice = Some("Choose among its properties with `--property` or `--property-file`");
+    }
     if report.verdict != Verdict::Safe {
         report.unreached.clear();
     }
     if let Input::Threads(input) = input {
-        qualify(&mut report, input.program(), query);
+        let ends_show_leaks = input
+            .program()
+            .caveats
+            .iter()
+            .any(|&(caveat, _)| caveat == Caveat::Leaks);
+        if ends_show_leaks && report.verdict == Verdict::Safe && query.kinds.contains(&Kind::Memory)
+        {
+            let query = &Query {
+                kinds: vec![Kind::Deadlock],
+                ..query.clone()
+            };
+            let (ending, _) = scoopc_engine::run_portfolio(engines, Job { query, ..job })?;
+            if !matches!(ending.conclusion, Conclusion::Finished) {
+                (report.proved, report.claims) = Default::default();
+                report.set_unknown(Reason::Unsupported(
+                    "a run may never end, and only its end would show a leak".to_owned(),
+                ));
+            }
+        }
+        qualify(&mut report, input, query);
     }
     Ok(report.with_caps(&caps))
 }
@@ -136,8 +163,9 @@ fn give_up(report: &mut Report, reason: Reason, input: &Input) {
 }
 
 /// Says what a proof about threads assumes, and withdraws it if the user has not agreed to that.
-fn qualify(report: &mut Report, program: &scoopc_ir::Program, query: &Query) {
-    if let Some(obstacle) = threads::obstacle(program, query) {
+fn qualify(report: &mut Report, input: &ThreadsInput, query: &Query) {
+    let program = input.program();
+    if let Some(obstacle) = threads::obstacle(input, query) {
         report.proved.clear();
         if report.verdict != Verdict::Violated {
             report.claims.clear();

@@ -32,6 +32,7 @@ void *second(void *unused) {
 int main(void) {
     i = __VERIFIER_nondet_int();
     j = __VERIFIER_nondet_int();
+    if (i < 0 || i >= 999999 || j < 0 || j >= 1000000) return 0;
 #ifdef APART
     j = i + 1;
 #endif

@@ -2,6 +2,7 @@
 
 mod action;
 mod atomic;
+mod call_graph;
 mod cap;
 mod cycles;
 mod disk;
@@ -29,6 +30,7 @@ mod verify;
 
 pub use action::{Action, CallKind, Callee, Place, Placement};
 pub use atomic::{Order, UpdateOp};
+pub use call_graph::{CallGraph, Components, Invocation};
 pub use cap::{Caps, cap_reached};
 pub use disk::{Disk, DiskEntry, FileSystem};
 pub use entities::*;
@@ -38,8 +40,8 @@ pub use liveness::{Liveness, Predecessors};
 pub use memory::{Block, MemoryAction, Shape, Storage};
 pub use procedure::{Edge, Handler, Location, Proc, Variable};
 pub use program::{
-    Caveat, Check, Class, Constant, Dialect, Field, Global, Input, InputKind, Method, Probe,
-    Program, Routine, Site,
+    Caveat, Check, Class, Constant, Conventions, Dialect, Field, Global, Input, InputKind, Method,
+    Probe, Program, Routine, Site,
 };
 pub use property::{Kind, ProbeRequest, Runtime};
 pub use source::{Diagnostic, File, Label, Sources, Span};

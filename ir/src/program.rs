@@ -72,6 +72,10 @@ pub enum InputKind {
     Clock,
     /// An `i64`: nanoseconds since 1970. Only threads have it.
     FineClock,
+    /// The same in two parts, which spares a proof a division: the seconds, and then their fraction,
+    /// in the unit that its range suggests.
+    Seconds,
+    Fraction,
     /// A line of the console, converted from text to the input's type.
     Line,
     /// The code of the console's next character.
@@ -87,6 +91,8 @@ pub enum InputKind {
     /// A run passes over a call of a function that has no definition, whose name is the input's
     /// description. What it finds from then on is only possible. Its range is 0 alone.
     UndefinedCall,
+    /// 1 if nothing points to some block of the heap, and 0 if a run cannot tell. A proof takes both.
+    Leak,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -125,6 +131,38 @@ pub enum Caveat {
     WeakOrder,
     /// The program's arguments, which were compiled in as none.
     CommandLine,
+    /// Leaks are looked for as the program ends, so a run that never ends could hide one.
+    Leaks,
+}
+
+/// What a program of threads expects of a verifier, beyond its code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Conventions {
+    /// SV-COMP's: a violation of a kind that is not checked ends the run, and only blocking is a deadlock.
+    #[default]
+    Task,
+    /// The same, but to spin for ever is a deadlock too: a thread stays in a loop, and takes no
+    /// [`ThreadAction::Progress`].
+    Harness,
+    /// Spinning is a deadlock. A run goes on after an overflow or an exit status that is not checked,
+    /// and no proof passes over a fault of memory that is not.
+    Native,
+}
+
+impl Conventions {
+    pub fn counts_spinning(self) -> bool {
+        self != Conventions::Task
+    }
+
+    /// Whether a run goes on after a violation of this kind, if that is not checked.
+    pub fn goes_on_after(self, kind: Kind) -> bool {
+        self == Conventions::Native && matches!(kind, Kind::Overflow | Kind::ExitStatus)
+    }
+
+    /// Whether nothing is known of a run after such a violation, if that is not checked.
+    pub fn is_lost_after(self, kind: Kind) -> bool {
+        self == Conventions::Native && kind == Kind::Memory
+    }
 }
 
 /// A count that can be taken in every state.
@@ -169,6 +207,7 @@ pub struct Program {
     pub constants: Vec<Constant>,
     /// With the place of their first use.
     pub caveats: Vec<(Caveat, Span)>,
+    pub conventions: Conventions,
     /// What a proof takes for granted, in sentences.
     pub assumptions: Vec<String>,
     /// The functions that the user has accepted to return anything and touch nothing.
@@ -196,6 +235,7 @@ impl Default for Program {
             procs: PrimaryMap::new(),
             constants: Vec::new(),
             caveats: Vec::new(),
+            conventions: Conventions::Task,
             assumptions: Vec::new(),
             stubs: Vec::new(),
             disk: Disk::default(),

@@ -52,7 +52,7 @@ named! {
         VoidCall "void-call",
         /// An exception that is raised and never handled.
         Exception "exception",
-        /// A false `assert`, or a call of `reach_error`.
+        /// A false `assert`, or a call of `abort` or `reach_error`.
         Assertion "assertion",
         /// Two threads access the same byte with nothing to order them. One writes, and one is
         /// not atomic.
@@ -62,6 +62,8 @@ named! {
         /// Arithmetic that is undefined: a signed result or a shift out of range, or a division
         /// by zero.
         Overflow "overflow",
+        /// The program ends with a status other than 0, though it has read no input.
+        ExitStatus "exit-status",
         /// A run that breaks a linear-time formula.
         Ltl "ltl",
         /// A branching-time formula that is false at the start.

@@ -1,9 +1,9 @@
 //! Threads that share [memory](crate::MemoryAction), and runs of them.
 //!
 //! Threads interleave edge by edge. Each has its own copy of every [`crate::Global`]. They raise
-//! no exceptions: a false [`crate::Action::Check`] is a violation if its kind is asked for, and
-//! otherwise ends the run, as [`crate::Action::Halt`] does. So does an invalid access. The run
-//! also ends when every thread has ended.
+//! no exceptions: a false [`crate::Action::Check`] is a violation if its kind is asked for, and so is an invalid
+//! access. Otherwise the [conventions](crate::Conventions) say what follows. The run
+//! ends when every thread has ended.
 
 use crate::{Expr, FileId, Loc, Proc, ProcId, Program, Span, Type, Var};
 use serde::{Deserialize, Serialize};
@@ -63,6 +63,10 @@ pub enum ThreadAction {
     Withdraw(Expr),
     /// Removes any one of the waiters, or all.
     Notify { condition: Expr, all: bool },
+    /// A violation of [`crate::Kind::Memory`] if a thread holds this lock, or waits on this condition variable.
+    Retire(Expr),
+    /// The thread gets on with its work, though it is in a loop: see [`crate::Conventions`].
+    Progress,
 }
 
 macro_rules! operands {
@@ -70,7 +74,11 @@ macro_rules! operands {
         use ThreadAction::*;
         match $action {
             Spawn { args, .. } => SmallVec::from_iter(args),
-            Join { thread: a, .. } | Exit(a) | Await(a) | Notify { condition: a, .. } => {
+            Join { thread: a, .. }
+            | Exit(a)
+            | Retire(a)
+            | Await(a)
+            | Notify { condition: a, .. } => {
                 smallvec![a]
             }
             Lock(a, _)
@@ -82,7 +90,7 @@ macro_rules! operands {
             | Withdraw(a) => {
                 smallvec![a]
             }
-            JoinAny(_) | Current(_) | Begin | End => smallvec![],
+            JoinAny(_) | Current(_) | Begin | End | Progress => smallvec![],
         }
     }};
 }
@@ -172,20 +180,26 @@ impl Program {
     }
 
     /// The values that inputs are tried with: the smallest numbers, and then those at and beside the
-    /// program's smallest constants.
+    /// program's smallest constants, the user's before the library's.
     pub fn sample_values(&self) -> Vec<i64> {
         const MAX_CONSTANTS: usize = 24;
         let mut constants = BTreeSet::new();
         let edges = self.procs.values().flat_map(Proc::edges);
-        for operand in edges.flat_map(|it| it.1.action.operands()) {
-            operand.for_each_constant(&mut |ty, value| {
-                if matches!(ty, Type::Int(int) if int.bits <= 32) {
-                    constants.insert((value.bits().unsigned_abs(), value.bits()));
-                }
-            });
+        for (_, edge) in edges {
+            for operand in edge.action.operands() {
+                operand.for_each_constant(&mut |ty, value| {
+                    if matches!(ty, Type::Int(int) if int.bits <= 32) {
+                        constants.insert((
+                            !self.is_users(edge.span),
+                            value.bits().unsigned_abs(),
+                            value.bits(),
+                        ));
+                    }
+                });
+            }
         }
         let mut samples = vec![0, 1, 2, -1, 3];
-        for (_, constant) in constants.into_iter().take(MAX_CONSTANTS) {
+        for (.., constant) in constants.into_iter().take(MAX_CONSTANTS) {
             for near in [constant, constant + 1, constant - 1] {
                 samples.extend((!samples.contains(&near)).then_some(near));
             }

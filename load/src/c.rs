@@ -5,12 +5,12 @@ use crate::c_units::Units;
 use crate::failure::Failure;
 use crate::language::ends_in;
 use crate::loader::{Compiled, Loader};
-use crate::reader::read_text;
+use crate::reader::{Reader, read_text};
 use codespan_reporting::files::Files;
-use scoopc_c::{Labels, Options};
+use scoopc_c::{Labels, Leaks, Options};
 use scoopc_engine::{Input, Limits};
 use scoopc_ir::{Diagnostic, Label, Program, Sources};
-use scoopc_svcomp::Task;
+use scoopc_svcomp::{MEMORY_CLEANUP, MEMORY_SAFETY, Property, Task};
 use std::path::Path;
 
 pub fn load(loader: &mut Loader) -> Result<Compiled, Failure> {
@@ -26,7 +26,15 @@ pub fn load(loader: &mut Loader) -> Result<Compiled, Failure> {
     let properties = loader.formulas.parse(None, loader.sources)?;
     let paths = task.as_ref().map_or(loader.paths, |it| &it.inputs);
     let mut units = Units::read(loader, paths, data_model)?;
+    let (asked, unknown_properties) = properties_of_competition(loader, task.as_ref())?;
+    let asks_for = |name| asked.iter().any(|property| property.name == name);
     let options = Options {
+        error_function: asked.iter().find_map(|property| property.function.clone()),
+        leaks: match (asks_for(MEMORY_CLEANUP), asks_for(MEMORY_SAFETY)) {
+            (true, _) => Leaks::Unfreed,
+            (false, true) => Leaks::Lost,
+            (false, false) => Leaks::Ignored,
+        },
         data_model: units.data_model,
         arguments: request.arguments.clone(),
         entries: request.entries.clone(),
@@ -61,9 +69,44 @@ pub fn load(loader: &mut Loader) -> Result<Compiled, Failure> {
     }
     compiled.properties = properties;
     if let Some(task) = task {
-        (compiled.default_kinds, compiled.task_inputs) = (task.kinds, Some(task.inputs));
+        compiled.default_kinds = asked.iter().map(|property| property.kind).collect();
+        (compiled.task_inputs, compiled.unknown_properties) =
+            (Some(task.inputs), unknown_properties);
     }
     Ok(compiled)
+}
+
+/// SV-COMP's properties that are asked for, and the names of those among them that scoopc does not know.
+fn properties_of_competition(
+    loader: &Loader,
+    task: Option<&Task>,
+) -> Result<(Vec<Property>, Vec<String>), Failure> {
+    if let Some(property) = crate::loaded::read_property(loader.request, &Reader::default())? {
+        return Ok((vec![property], Vec::new()));
+    }
+    let (mut known, mut unknown, request) = (Vec::new(), Vec::new(), loader.request);
+    for path in task.iter().flat_map(|task| &task.property_files) {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        // A task is often copied without its property files.
+        let property = match read_text(path) {
+            Ok(text) => Property::parse(&text).ok(),
+            Err(_) => Property::named_by(path),
+        };
+        match property {
+            Some(property) if request.skipped.contains(&property.kind) => {}
+            Some(property)
+                if request.kinds.is_empty() || request.kinds.contains(&property.kind) =>
+            {
+                known.push(property)
+            }
+            // A goal for coverage is no property of the program.
+            None if request.kinds.is_empty() && !name.starts_with("coverage-") => {
+                unknown.push(name.into_owned())
+            }
+            _ => {}
+        }
+    }
+    Ok((known, unknown))
 }
 
 fn compile(

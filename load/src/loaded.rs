@@ -98,6 +98,11 @@ fn with_query(compiled: Compiled, loader: Loader, arithmetic: bool) -> Result<Lo
         (None, kinds) => kinds.to_vec(),
     };
     kinds.extend(compiled.properties.iter().map(|property| property.kind()));
+    let count = kinds.len();
+    kinds.retain(|kind| !request.skipped.contains(kind));
+    if kinds.is_empty() && count > 0 {
+        return Err(Failure::refused("`--skip` leaves nothing to check"));
+    }
     // SV-COMP's memory is sequentially consistent.
     let is_task = property.is_some() || compiled.task_inputs.is_some();
     let inputs = compiled.task_inputs.unwrap_or(loader.paths.to_vec());
@@ -108,6 +113,7 @@ fn with_query(compiled: Compiled, loader: Loader, arithmetic: bool) -> Result<Lo
             properties: compiled.properties,
             probes: compiled.probes,
             fair: loader.formulas.fair,
+            unknown_properties: compiled.unknown_properties,
             memory_model: request
                 .memory_model
                 .or(is_task.then_some(scoopc_engine::MemoryModel::Sc)),
@@ -123,7 +129,10 @@ fn with_query(compiled: Compiled, loader: Loader, arithmetic: bool) -> Result<Lo
     })
 }
 
-fn read_property(request: &Request, reader: &Reader) -> Result<Option<Property>, Failure> {
+pub(crate) fn read_property(
+    request: &Request,
+    reader: &Reader,
+) -> Result<Option<Property>, Failure> {
     let Some(path) = &request.property_file else {
         return Ok(None);
     };

@@ -5,7 +5,7 @@ use crate::formulas::Formulas;
 use crate::reader::Reader;
 use crate::request::Request;
 use scoopc_engine::{Input, Limits};
-use scoopc_ir::{Disk, Kind, ProbeRequest, Program, Sources};
+use scoopc_ir::{Conventions, Disk, Kind, ProbeRequest, Program, Sources};
 use scoopc_temporal::{Atom, Property};
 use std::path::PathBuf;
 
@@ -46,6 +46,7 @@ pub struct Compiled {
     pub source_digest: Option<String>,
     /// The files that a task stands for.
     pub task_inputs: Option<Vec<PathBuf>>,
+    pub unknown_properties: Vec<String>,
 }
 
 impl Compiled {
@@ -58,6 +59,7 @@ impl Compiled {
             propositions: Vec::new(),
             source_digest: None,
             task_inputs: None,
+            unknown_properties: Vec::new(),
         }
     }
 
@@ -73,8 +75,10 @@ impl Compiled {
             .map(|proc| proc.locations.len())
             .sum();
         tracing::info!(procedures = program.procs.len(), locations);
+        let has_status = program.conventions == Conventions::Native;
         let input = Input::of_program(program);
-        let kinds = input.kinds().to_vec();
+        let mut kinds = input.kinds().to_vec();
+        kinds.retain(|&kind| has_status || kind != Kind::ExitStatus);
         Ok(Compiled::new(input, kinds))
     }
 

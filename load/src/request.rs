@@ -28,6 +28,8 @@ pub enum EngineChoice {
 pub struct Request {
     /// `--property`
     pub kinds: Vec<Kind>,
+    /// `--skip`
+    pub skipped: Vec<Kind>,
     /// `-D`
     pub defines: Vec<(String, String)>,
     /// `--target`

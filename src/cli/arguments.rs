@@ -193,6 +193,9 @@ pub struct Check {
     /// Check only this: deadlock, contract, void-call, exception, assertion, data-race, memory, overflow, ltl, ctl or covered (repeatable)
     #[arg(long = "property", value_name = "KIND")]
     pub kinds: Vec<Kind>,
+    /// Leave this kind out (repeatable)
+    #[arg(long = "skip", value_name = "KIND")]
+    pub skipped: Vec<Kind>,
     /// A linear-time formula that every run must satisfy
     #[arg(
         long,

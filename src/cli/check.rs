@@ -40,11 +40,10 @@ pub fn check(command: &Check, session: &mut Session, children: &mut Children) ->
     session.probe_outputs(&outputs)?;
     problem.query.leaks = true;
     let report = session.complete(problem.check(&session.limits)?);
-    let competition = problem.competition.as_ref().zip(problem.input.program());
+    let competition = problem.competition.as_ref();
     let epilogue = Epilogue {
         hint: replay_hint(command, &report),
-        result_word: competition
-            .map(|(competition, program)| competition.property.result(program, &report)),
+        result_word: competition.map(|competition| competition.property.result(&report)),
     };
     let status = session
         .reporter

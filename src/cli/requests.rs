@@ -101,6 +101,7 @@ impl Check {
         }
         Ok(Request {
             kinds: self.kinds.clone(),
+            skipped: self.skipped.clone(),
             ltl: self.ltl.clone(),
             ctl: self.ctl.clone(),
             never_claim: self.nc.clone(),

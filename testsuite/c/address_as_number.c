@@ -1,6 +1,5 @@
 // check: --engine cover --property assertion => assertion
 // check: --engine tar --property assertion => assertion
-#include <assert.h>
 #include <pthread.h>
 int cell;
 void *find(void *unused) { return &cell; }
@@ -10,5 +9,5 @@ int main(void) {
   pthread_create(&thread, 0, find, 0);
   pthread_join(thread, (void **)&number);
   *(int *)number = 1;
-  assert(cell == 0);
+  if (cell) reach_error();
 }

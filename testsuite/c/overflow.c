@@ -13,4 +13,4 @@
 int big = 2147483647, one = 1;
 unsigned short wide = 65535;
 signed char narrow = 127;
-int main(void) { return EXPR; }
+int main(void) { volatile int result = EXPR; }

@@ -45,7 +45,7 @@ fn block(rng: &mut Rng, may_loop: bool) -> String {
 
 pub fn source(rng: &mut Rng) -> String {
     let [a, b, c] = [(); 3].map(|()| rng.u8(..3));
-    let question = format!("ATOMIC(assert(!(x == {a} && y == {b} && z + row[1] == {c}));)");
+    let question = format!("ATOMIC(if (x == {a} && y == {b} && z + row[1] == {c}) reach_error();)");
     let (mut text, asker) = (PRELUDE.to_owned(), rng.u8(..8));
     let own = |thread| if thread == asker { &question[..] } else { "" };
     for thread in 0..3 {

@@ -151,12 +151,68 @@ fn a_property_file_gives_a_result_word_and_a_witness() {
     assert!(under(&["F end"]).0.contains("is none of"));
 }
 
-#[test]
-fn memory_safety_is_not_claimed_where_blocks_may_leak() {
-    assert_eq!(
-        under(&["G valid-free", "G valid-deref", "G valid-memtrack"]).0,
-        "result: unknown"
+/// The result word for a `main` with this body.
+fn result_of(body: &str, formulas: &[&str]) -> String {
+    let text = format!(
+        "#include <stdlib.h>\nvoid *kept; void reach_error(void) {{}} void fail(void) {{}}\nint main(void) {{ {body} }}\n"
     );
+    let checks = formulas
+        .iter()
+        .map(|formula| format!("CHECK( init(main()), LTL({formula}) )\n"));
+    let scratch = Scratch::with(&[("a.c", &text), ("a.prp", &checks.collect::<String>())]);
+    let stdout = scratch.run("check %/a.c --property-file %/a.prp").stdout;
+    stdout.lines().last().unwrap().replace("result: ", "")
+}
+
+#[test]
+fn leaks_count_where_a_property_says_so() {
+    for (body, safety, cleanup) in [
+        ("free(realloc(malloc(1), 2));", "true", "true"),
+        (
+            "void *own = malloc(1);",
+            "false(valid-memtrack)",
+            "false(valid-memcleanup)",
+        ),
+        (
+            "kept = malloc(8); *(void **)kept = malloc(1);",
+            "unknown",
+            "false(valid-memcleanup)",
+        ),
+        ("kept = malloc(1); kept = 0; for (;;);", "unknown", "true"),
+    ] {
+        assert_eq!(
+            result_of(body, &["G valid-free", "G valid-deref", "G valid-memtrack"]),
+            safety,
+            "{body}"
+        );
+        assert_eq!(result_of(body, &["G valid-memcleanup"]), cleanup, "{body}");
+    }
+}
+
+#[test]
+fn only_the_function_that_a_property_names_counts() {
+    assert_eq!(
+        result_of("fail();", &["G ! call(fail())"]),
+        "false(unreach-call)"
+    );
+    assert_eq!(result_of("reach_error();", &["G ! call(fail())"]), "true");
+    assert_eq!(
+        result_of("__VERIFIER_error();", &["G ! call(reach_error())"]),
+        "true"
+    );
+}
+
+#[test]
+fn a_property_that_is_not_known_is_not_passed_over() {
+    let task = "input_files: a.c\nproperties:\n  - property_file: unreach-call.prp\n  - property_file: termination.prp\n";
+    let scratch = Scratch::with(&[("a.c", "int main(void) {}"), ("a.yml", task)]);
+    assert!(
+        scratch.json("check %/a.yml")["reason"]
+            .as_str()
+            .unwrap()
+            .contains("termination")
+    );
+    assert_eq!(scratch.run("check %/a.yml --property assertion").status, 0);
 }
 
 #[test]

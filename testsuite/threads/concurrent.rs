@@ -16,7 +16,7 @@ typedef struct { long words[6]; } mutex;
 struct cell { mutex lock; int value; } cells[2];
 mutex locks[2], gate, signal;
 int x, y, table[2], *shared = &x, *heap;
-unsigned tokens = 1;
+struct { long words[4]; } tokens;
 _Atomic int flag;
 unsigned long names[4];
 void *malloc(unsigned long);
@@ -131,7 +131,7 @@ impl Generator {
         let last = self.pick(&["x", "y", "table[0]", "cells[1].value"]);
         let (between, after) = (self.statements(1), self.access(last));
         text + &format!(
-            "int main(void) {{ int own = 0, local = 0; long count = 1 + __VERIFIER_nondet_bool(); *(heap = malloc(4)) = 0;\n{starts}\n{between}{joins}\n{after} }}\n"
+            "int main(void) {{ int own = 0, local = 0; long count = 1 + __VERIFIER_nondet_bool(); *(heap = malloc(4)) = 0; sem_init(&tokens, 0, 1); if (count > 2) reach_error();\n{starts}\n{between}{joins}\n{after} }}\n"
         )
     }
 }

@@ -2,6 +2,7 @@
 
 mod commands;
 mod concurrent;
+mod misuse;
 mod projects;
 mod sequential;
 #[path = "../support.rs"]

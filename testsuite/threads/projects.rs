@@ -137,7 +137,7 @@ fn what_lies_past_an_undefined_function_is_only_possible() {
 fn a_name_that_nothing_reaches_changes_no_verdict() {
     let text = "#include <pthread.h>\nvoid *work(void *cell) { return *(void **)cell; }\n\
         void unused(void) { int atexit = 0; }\n\
-        int main(void) { pthread_t thread; void *cell = 0; pthread_create(&thread, 0, work, &cell); }\n";
+        int main(void) { pthread_t thread; void *cell = 0; pthread_create(&thread, 0, work, &cell); if (cell) reach_error(); }\n";
     assert_eq!(
         Scratch::with(&[("a.c", text)]).json("check %/a.c")["verdict"],
         "safe"

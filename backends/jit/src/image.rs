@@ -58,9 +58,10 @@ pub fn is_step(action: &Action) -> bool {
         Action::Memory(action) => {
             action.order().is_atomic() && !matches!(action, MemoryAction::Fence(_))
         }
-        Action::Thread(action) => {
-            !matches!(action, Current(_) | Holds(..) | End | Await(_) | Park(_))
-        }
+        Action::Thread(action) => !matches!(
+            action,
+            Current(_) | Holds(..) | End | Await(_) | Park(_) | Progress
+        ),
         _ => false,
     }
 }

@@ -315,7 +315,7 @@ impl Turn<'_, '_, '_> {
         let Some(block) = self.block_at(address, &Storage::Heap) else {
             return Err(self.invalid(address, 0, Verb::Free));
         };
-        self.require_no_waiters(&block)?;
+        self.require_no_waiters(block.start..block.start + u64::from(block.size))?;
         self.record(address, block.size.max(1).into(), Verb::Free, false)?;
         self.world.memory.release(block);
         if self.world.finds_races && !self.world.checks(Kind::Memory) {
@@ -330,7 +330,7 @@ impl Turn<'_, '_, '_> {
     #[inline]
     pub fn leave_block(&mut self, address: u64) -> Flow {
         if let Some(block) = self.block_at(address, &Storage::Stack) {
-            self.require_no_waiters(&block)?;
+            self.require_no_waiters(block.start..block.start + u64::from(block.size))?;
             self.world.memory.release(block);
         }
         if let Some(position) = self

@@ -4,6 +4,7 @@ use crate::memory::Memory;
 use cranelift_entity::PrimaryMap;
 use scoopc_ir::*;
 use scoopc_jit::{Code, Image};
+use std::sync::OnceLock;
 
 /// What counts as a violation in a run.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -33,6 +34,8 @@ pub struct Executable<'p> {
     /// The values that inputs are tried with.
     pub(crate) samples: Vec<i64>,
     pub(crate) has_exits: bool,
+    /// A clause about the first run that has ended where [nothing is known](Conventions::is_lost_after) of it.
+    pub lost_run: OnceLock<String>,
 }
 
 impl<'p> Executable<'p> {
@@ -70,6 +73,7 @@ impl<'p> Executable<'p> {
             tier,
             statics,
             samples: program.sample_values(),
+            lost_run: OnceLock::new(),
             has_exits: program
                 .procs
                 .values()

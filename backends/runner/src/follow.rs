@@ -11,6 +11,7 @@ use std::ops::Range;
 
 /// Between two events a thread takes at most this many edges.
 const MAX_EDGES_BETWEEN: u64 = 200_000_000;
+const MAX_EDGES_TO_BLOCK: u64 = 100_000;
 const EDGES_BETWEEN_POLLS: u64 = 1 << 16;
 
 /// An event, and the bytes that it finds where nothing was written, by their distance from its address.
@@ -186,6 +187,18 @@ impl Follower<'_, '_> {
         }
     }
 
+    /// Whether the thread, left alone, goes on for long without being blocked.
+    fn may_spin(&mut self, thread: Actor) -> bool {
+        if !self.world.executable.program.conventions.counts_spinning()
+            || !self.world.living.contains(&thread)
+        {
+            return false;
+        }
+        let (mut world, mut outside) = (self.world.clone(), Outside::silent(Inputs::Given(0)));
+        let mut turn = Turn::new(&mut world, thread, &mut self.steering, &mut outside);
+        (0..MAX_EDGES_TO_BLOCK).all(|_| matches!(turn.step(), Ok(()) | Err(Break::Asleep(_))))
+    }
+
     fn take(&mut self, due: Due) -> Result<(), String> {
         let thread = due.event.thread;
         if thread != self.world.running {
@@ -253,6 +266,7 @@ pub fn follow(
     }
     for &thread in run.stuck.iter().chain(&run.stuck) {
         if follower.world.ending.is_none()
+            && !follower.may_spin(thread)
             && follower.advance(thread, Goal::AsFarAsItCan)?.is_none()
             && follower.world.ending.is_none()
         {

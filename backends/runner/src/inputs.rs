@@ -50,11 +50,11 @@ pub struct Outside<'c> {
 
 impl<'c> Outside<'c> {
     pub fn silent(inputs: Inputs<'c>) -> Outside<'c> {
-        // Any time after 1970 serves a run that has no console.
+        // Any time serves a run that has no console. At the end of a second, a forgotten carry shows.
         Outside {
             inputs,
             console: None,
-            start_time: 1_000_000_000_000,
+            start_time: 1_000_000_000_999,
         }
     }
 
@@ -178,9 +178,13 @@ impl Turn<'_, '_, '_> {
                 self.world.undefined_call.get_or_insert((id, span));
                 return 0;
             }
+            InputKind::Leak => return self.has_lost_block().into(),
             _ => {}
         }
-        let bits = self.choose(Question::Input(id));
+        let mut bits = self.choose(Question::Input(id));
+        if self.world.is_for_any_layout {
+            bits = self.with_time_in_order(input, bits);
+        }
         match input.ty {
             Type::Int(int) => {
                 int.widen(int.wrap(bits))
@@ -196,6 +200,24 @@ impl Turn<'_, '_, '_> {
             }
             _ => bits as u64,
         }
+    }
+
+    /// A proof takes any times. Its run is real only if they go forward, by as much as its threads sleep.
+    fn with_time_in_order(&mut self, input: &Input, chosen: i64) -> i64 {
+        const SECOND: i64 = 1_000_000_000;
+        let earliest = self.world.earliest_time;
+        let (start, unit) = match input.kind {
+            InputKind::FineClock => (0, 1),
+            InputKind::Seconds => (0, SECOND),
+            InputKind::Fraction => (
+                earliest - earliest % SECOND,
+                (SECOND / (*input.bounds().end() as i64).saturating_add(1).max(1)).max(1),
+            ),
+            _ => return chosen,
+        };
+        let value = chosen.max((earliest - start) / unit);
+        self.world.earliest_time = earliest.max(value.saturating_mul(unit).saturating_add(start));
+        value
     }
 
     pub fn choose(&mut self, question: Question) -> i64 {

@@ -208,7 +208,22 @@ impl<'t, 'e, 'c> Turn<'t, 'e, 'c> {
     pub fn fail(&mut self, kind: Kind, what: impl Into<String>) -> Break {
         match self.world.checks(kind) {
             true => Break::Fault(Box::new(Fault::Violation(kind, what.into()))),
-            false => self.halt(1),
+            false => {
+                if self.program.conventions.is_lost_after(kind)
+                    && self.compiled_site.is_none()
+                    && !self.world.is_guess()
+                {
+                    let position = self.program.position(self.thread.place(self.program).1);
+                    let clause = || {
+                        format!(
+                            "{position} reaches {}, and {kind} is not checked",
+                            what.into()
+                        )
+                    };
+                    self.world.executable.lost_run.get_or_init(clause);
+                }
+                self.halt(1)
+            }
         }
     }
 
@@ -260,7 +275,11 @@ impl<'t, 'e, 'c> Turn<'t, 'e, 'c> {
             Action::Check(holds, _) if self.evaluate(top, holds) != 0 => {}
             Action::Check(_, check) => {
                 let check = &self.program.checks[*check];
-                return Err(self.fail(check.kind, &check.description));
+                if self.world.checks(check.kind)
+                    || !self.program.conventions.goes_on_after(check.kind)
+                {
+                    return Err(self.fail(check.kind, &check.description));
+                }
             }
             Action::Havoc(..) if self.image.is_unused_input(top.proc, edge) => {}
             Action::Load(var, Place::Global(global)) => {
@@ -288,7 +307,9 @@ impl<'t, 'e, 'c> Turn<'t, 'e, 'c> {
             Action::Output(text) => self.print(top, text),
             Action::Sleep(time) if !self.world.region.is_open() => {
                 self.go_to(target);
-                return Err(Break::Asleep((self.evaluate(top, time) as i64).max(0)));
+                let time = (self.evaluate(top, time) as i64).max(0);
+                self.world.earliest_time = self.world.earliest_time.saturating_add(time);
+                return Err(Break::Asleep(time));
             }
             Action::Sleep(_) => {}
             Action::Unsupported(what) => return Err(Break::Unsupported(what[..].into())),

@@ -14,6 +14,7 @@ mod follow;
 mod history;
 mod inputs;
 mod interpret;
+mod leaks;
 mod lives;
 mod locks;
 mod memory;
@@ -21,6 +22,7 @@ mod narrator;
 mod replay;
 mod run;
 mod schedule;
+mod spinning;
 mod waits;
 mod world;
 

@@ -4,7 +4,6 @@ use crate::clock::VectorClock;
 use crate::fault::Verb;
 use crate::inputs::Question;
 use crate::interpret::{Break, Flow, Turn};
-use crate::memory::Block;
 use crate::world::Obstacle;
 use foldhash::fast::FixedState;
 use indexmap::IndexMap;
@@ -92,6 +91,8 @@ impl Turn<'_, '_, '_> {
                 }
             }
             Notify { all, .. } => self.notify(operand, all)?,
+            Retire(_) => self.retire(operand)?,
+            Progress => {}
             Begin => self.begin_region(),
             End => self.end_region(),
             Await(_) if operand == 0 => return Err(Break::Blocked(Obstacle::Region)),
@@ -219,6 +220,15 @@ impl Turn<'_, '_, '_> {
         Ok(())
     }
 
+    fn retire(&mut self, address: u64) -> Flow {
+        self.require_lock_at(address)?;
+        let lock = self.world.locks.all.get(&address);
+        if lock.is_some_and(|it| it.rivals(LockMode::Exclusive).next().is_some()) {
+            return Err(self.fail(Kind::Memory, "the end of a lock that a thread holds"));
+        }
+        self.require_no_waiters(address..address + 1)
+    }
+
     fn enlist(&mut self, address: u64) -> Flow {
         self.require_lock_at(address)?;
         if self.choose(Question::WakesSpuriously) == 0 {
@@ -233,13 +243,12 @@ impl Turn<'_, '_, '_> {
         Ok(())
     }
 
-    /// Fails if a condition variable in a block that is about to end has waiters.
+    /// Fails if a condition variable among these bytes has waiters.
     #[inline]
-    pub fn require_no_waiters(&mut self, block: &Block) -> Flow {
+    pub fn require_no_waiters(&mut self, bytes: std::ops::Range<u64>) -> Flow {
         if self.world.conditions.is_empty() {
             return Ok(());
         }
-        let bytes = block.start..block.start + u64::from(block.size);
         let mut within = self.world.conditions.range(bytes);
         if within.any(|(_, waiters)| !waiters.is_empty()) {
             return Err(self.fail(

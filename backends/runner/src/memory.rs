@@ -213,6 +213,10 @@ impl Memory {
         queues[class].push_back(index);
     }
 
+    pub fn living_blocks(&self) -> impl Iterator<Item = &Block> {
+        self.blocks.iter().filter(|block| block.is_alive)
+    }
+
     /// The living block on whose pages the address is.
     #[inline]
     pub fn living_block(&self, address: u64) -> Option<&Block> {

@@ -151,9 +151,14 @@ pub fn replay(
             (narrator.conclude_with_fault(&world, fault), landmarks)
         }
         (None, _) if schedule.kind == Kind::Deadlock && !schedule.stuck.is_empty() => {
-            confirm_stuck(&world, &schedule.stuck)?;
+            let spins = match confirm_stuck(&world, &schedule.stuck) {
+                Err(_) if executable.program.conventions.counts_spinning() => {
+                    crate::spinning::confirm(&mut world, &schedule.stuck)?
+                }
+                blocked => blocked.map(|()| Default::default())?,
+            };
             (
-                narrator.conclude_with_deadlock(&world, &schedule.stuck),
+                narrator.conclude_with_deadlock(&world, &schedule.stuck, &spins),
                 None,
             )
         }

@@ -106,7 +106,7 @@ pub fn run(
     let trace = match (&world.fault, &world.stuck[..]) {
         (Some(fault), _) => narrator.conclude_with_fault(&world, fault),
         (None, []) => Trace::default(),
-        (None, stuck) => narrator.conclude_with_deadlock(&world, stuck),
+        (None, stuck) => narrator.conclude_with_deadlock(&world, stuck, &Default::default()),
     };
     (world.qualified(ending), trace)
 }

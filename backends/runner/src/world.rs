@@ -116,6 +116,8 @@ pub struct World<'e> {
     /// Whether a thread has got anywhere since all regions that wait were last tried.
     pub(crate) has_moved: bool,
     pub(crate) choices: u64,
+    /// In the run of a proof: the nanoseconds that the clock shows at least.
+    pub(crate) earliest_time: i64,
     pub(crate) log: Option<Log>,
     pub(crate) watch: Option<Watch>,
     pub(crate) sighting: Option<Sighting>,
@@ -155,6 +157,7 @@ impl<'e> World<'e> {
             last_review: 0,
             has_moved: false,
             choices: 0,
+            earliest_time: 0,
             log: Some(Log::default()),
             watch: None,
             sighting: None,

@@ -4,6 +4,6 @@ mod property;
 mod task;
 mod witness;
 
-pub use property::Property;
+pub use property::{MEMORY_CLEANUP, MEMORY_SAFETY, Property};
 pub use task::{Task, without_line_markers};
 pub use witness::witness;

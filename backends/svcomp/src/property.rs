@@ -1,42 +1,47 @@
 //! SV-COMP's property files and result words.
 
 use scoopc_engine::Verdict;
-use scoopc_ir::{Action, Kind, MemoryAction, Program, Storage};
+use scoopc_ir::Kind;
 use scoopc_report::Report;
 use std::path::Path;
 
-/// The name that SV-COMP gives a property, its kind, and its formulas without spaces.
+/// The name that SV-COMP gives a property, its kind, and its formulas without spaces. A `*` stands for a name.
 const PROPERTIES: [(&str, Kind, &[&str]); 6] = [
-    ("unreach-call", Kind::Assertion, &["G!call(reach_error())"]),
-    (
-        "unreach-call",
-        Kind::Assertion,
-        &["G!call(__VERIFIER_error())"],
-    ),
+    ("unreach-call", Kind::Assertion, &["G!call(*())"]),
     ("no-data-race", Kind::DataRace, &["G!data-race"]),
     ("no-overflow", Kind::Overflow, &["G!overflow"]),
     ("no-deadlock", Kind::Deadlock, &["G!deadlock"]),
     (
-        "valid-memsafety",
+        MEMORY_SAFETY,
         Kind::Memory,
         &["Gvalid-deref", "Gvalid-free", "Gvalid-memtrack"],
     ),
+    (MEMORY_CLEANUP, Kind::Memory, &["Gvalid-memcleanup"]),
 ];
+pub const MEMORY_SAFETY: &str = "valid-memsafety";
+pub const MEMORY_CLEANUP: &str = "valid-memcleanup";
 
 pub struct Property {
-    name: &'static str,
+    pub name: &'static str,
     pub kind: Kind,
+    /// The function that `unreach-call` names.
+    pub function: Option<String>,
     /// The text of its file.
     pub specification: String,
 }
 
 impl Property {
-    /// The kind that a property file of this name asks for.
-    pub fn kind_named_by(path: &Path) -> Option<Kind> {
-        PROPERTIES
+    /// The property that a file of this name has by custom.
+    pub fn named_by(path: &Path) -> Option<Property> {
+        let &(name, kind, _) = PROPERTIES
             .iter()
-            .find(|(name, ..)| path.file_stem() == Some(name.as_ref()))
-            .map(|&(_, kind, _)| kind)
+            .find(|(name, ..)| path.file_stem() == Some(name.as_ref()))?;
+        Some(Property {
+            name,
+            kind,
+            function: None,
+            specification: String::new(),
+        })
     }
 
     /// Fails with what the file is not.
@@ -49,26 +54,40 @@ impl Property {
             .collect();
         let mut formulas = formulas.unwrap_or_default();
         formulas.sort_unstable();
+        let mut function = None;
+        if let [formula] = &mut formulas[..]
+            && let Some(name) = formula
+                .strip_prefix("G!call(")
+                .and_then(|rest| rest.strip_suffix("())"))
+        {
+            (function, *formula) = (Some(name.to_owned()), "G!call(*())");
+        }
         match PROPERTIES.iter().find(|&&(.., known)| known == formulas) {
             Some(&(name, kind, _)) => Ok(Property {
                 name,
                 kind,
+                function,
                 specification,
             }),
             None => Err(
-                "none of unreach-call, no-data-race, no-overflow, no-deadlock and valid-memsafety, from `main`",
+                "none of unreach-call, no-data-race, no-overflow, no-deadlock, valid-memsafety and valid-memcleanup, from `main`",
             ),
         }
     }
 
     /// `true`, `false(PROPERTY)` or `unknown`. scoopc's kinds `memory` and `overflow` have faults
-    /// that SV-COMP does not count, and lack leaks.
-    pub fn result(&self, program: &Program, report: &Report) -> String {
+    /// that SV-COMP does not count.
+    pub fn result(&self, report: &Report) -> String {
         let failure = report.trace.last().map_or("", |step| &step.action);
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| failure.contains(phrase));
         let broken = match (report.verdict, self.kind) {
-            (Verdict::Safe, Kind::Memory) if allocates(program) => None,
             (Verdict::Safe, _) => return "true".to_owned(),
+            (Verdict::Violated, _) if self.name == MEMORY_CLEANUP => {
+                says(&["not freed"]).then_some(self.name)
+            }
+            (Verdict::Violated, Kind::Memory) if says(&["nothing points to"]) => {
+                Some("valid-memtrack")
+            }
             (Verdict::Violated, Kind::Memory) if says(&["a free ", "a second free "]) => {
                 Some("valid-free")
             }
@@ -83,10 +102,4 @@ impl Property {
         };
         broken.map_or("unknown".to_owned(), |name| format!("false({name})"))
     }
-}
-
-fn allocates(program: &Program) -> bool {
-    program.procs.values().flat_map(|proc| proc.edges()).any(|(_, edge)| {
-        matches!(edge.action, Action::Memory(MemoryAction::New { block, .. }) if program.blocks[block].storage == Storage::Heap)
-    })
 }

@@ -1,13 +1,11 @@
 //! SV-COMP's task files. Their expected verdicts are not read here.
 
-use scoopc_ir::Kind;
 use serde::{Deserialize, de::IgnoredAny};
 use std::path::{Path, PathBuf};
 
 pub struct Task {
     pub inputs: Vec<PathBuf>,
-    /// Those of its properties that scoopc knows.
-    pub kinds: Vec<Kind>,
+    pub property_files: Vec<PathBuf>,
     pub data_model: Option<String>,
 }
 
@@ -65,8 +63,8 @@ impl Task {
         let properties = definition.properties.iter();
         Ok(Task {
             inputs: files.iter().map(|file| path.with_file_name(file)).collect(),
-            kinds: properties
-                .filter_map(|property| crate::Property::kind_named_by(&property.property_file))
+            property_files: properties
+                .map(|property| path.with_file_name(&property.property_file))
                 .collect(),
             data_model: definition.options.data_model,
         })

@@ -30,6 +30,7 @@ impl Input {
                 program,
                 specialised: OnceLock::new(),
                 streamlined: OnceLock::new(),
+                lost_run: OnceLock::new(),
                 observed: Vec::new(),
             }),
         }
@@ -63,6 +64,8 @@ pub struct ThreadsInput {
     program: Program,
     specialised: OnceLock<Specialised>,
     streamlined: OnceLock<Program>,
+    /// A clause about a run that has ended at a fault of memory which was not checked.
+    pub lost_run: OnceLock<String>,
     pub observed: Vec<ObservedProgram>,
 }
 
@@ -91,6 +94,7 @@ impl ThreadsInput {
         Kind::DataRace,
         Kind::Memory,
         Kind::Overflow,
+        Kind::ExitStatus,
     ];
 
     pub fn program(&self) -> &Program {

@@ -15,7 +15,11 @@ pub enum MemoryModel {
 pub struct Query {
     /// The kinds of violation to look for. Those of `properties` are among them.
     pub kinds: Vec<Kind>,
+    /// The further kinds that the user has asked for, and that are left to other engines.
+    pub others: Vec<Kind>,
     pub properties: Vec<Property>,
+    /// The names of a task's properties that scoopc cannot check. With any, no proof is complete.
+    pub unknown_properties: Vec<String>,
     /// What the program was compiled to count for the properties, in the order of its probes.
     pub probes: Vec<ProbeRequest>,
     /// The properties speak only of weakly fair runs.
@@ -45,6 +49,8 @@ impl Query {
     pub fn new(kinds: &[Kind]) -> Query {
         Query {
             kinds: kinds.to_vec(),
+            others: Vec::new(),
+            unknown_properties: Vec::new(),
             properties: Vec::new(),
             probes: Vec::new(),
             fair: false,
@@ -67,6 +73,9 @@ impl Query {
         query
             .properties
             .retain(|property| kinds.contains(&property.kind()));
+        query
+            .others
+            .extend(self.kinds.iter().filter(|kind| !kinds.contains(kind)));
         query.kinds = kinds;
         query
     }

@@ -73,10 +73,17 @@ pub fn reason(limit: &Limit, place: Option<Position>, limits: &Limits) -> Reason
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Question {
     pub kinds: Vec<Kind>,
+    /// See [`scoopc_flat::Options::assumed`].
+    #[serde(default = "all_kinds")]
+    pub assumed: Vec<Kind>,
     pub runtime: Runtime,
     reduces: bool,
     /// A certificate names the locations of the model as this release makes it.
     release: Option<String>,
+}
+
+fn all_kinds() -> Vec<Kind> {
+    KINDS.to_vec()
 }
 
 impl Question {
@@ -92,6 +99,7 @@ impl Question {
                 .copied()
                 .filter(|kind| KINDS.contains(kind))
                 .collect(),
+            assumed: [&query.others[..], &query.kinds].concat(),
             runtime: widest.unwrap_or(Runtime::Qoq),
             reduces: query.simplifies,
             release: Some(RELEASE.to_owned()),
@@ -121,6 +129,7 @@ impl Question {
         let flatten = |interrupt: &Interrupt| {
             let options = scoopc_flat::Options {
                 kinds: self.kinds.clone(),
+                assumed: self.assumed.clone(),
                 runtime: self.runtime,
                 fuses: self.reduces,
                 merges,

@@ -1,6 +1,6 @@
 //! What a proof about threads takes for granted.
 
-use scoopc_engine::{Query, Reason};
+use scoopc_engine::{Query, Reason, ThreadsInput};
 use scoopc_ir::{Caveat, Kind, Program};
 use scoopc_runner::Rules;
 
@@ -29,7 +29,19 @@ pub(crate) fn has_weak_races(program: &Program, query: &Query) -> bool {
         && program.caveats.iter().any(|it| it.0 == Caveat::WeakOrder)
 }
 
-pub fn obstacle(program: &Program, query: &Query) -> Option<Obstacle> {
+pub fn obstacle(threads: &ThreadsInput, query: &Query) -> Option<Obstacle> {
+    if let Some(clause) = threads
+        .lost_run
+        .get()
+        .filter(|_| !query.kinds.contains(&Kind::Memory))
+    {
+        let advice = "To see that run, check `memory` too";
+        return Some(Obstacle {
+            reason: Reason::Unsupported(clause.clone()),
+            advice,
+        });
+    }
+    let program = threads.program();
     program.caveats.iter().find_map(|&(caveat, span)| {
         let (clause, advice) = match caveat {
             Caveat::WeakOrder if assumes_sequential_consistency(query) => return None,
@@ -37,6 +49,7 @@ pub fn obstacle(program: &Program, query: &Query) -> Option<Obstacle> {
                 "asks for a weak memory order, and only sequential consistency was checked",
                 "To accept a proof under sequential consistency, add `--memory-model sc`",
             ),
+            Caveat::Leaks => return None,
             Caveat::CommandLine => (
                 "reads the program's arguments, and only a run without any was checked",
                 "Give the arguments after `--`, or end the command with `--` for none",
@@ -60,6 +73,7 @@ pub fn assumptions(program: &Program, query: &Query) -> Vec<String> {
         sentences.push("Memory is sequentially consistent.".to_owned());
     }
     let faults = [Kind::Assertion, Kind::Memory, Kind::Overflow].into_iter();
+    let faults = faults.filter(|&kind| !program.conventions.goes_on_after(kind));
     let unchecked = Vec::from_iter(
         faults
             .filter(|it| !query.kinds.contains(it))

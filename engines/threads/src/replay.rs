@@ -73,7 +73,11 @@ pub fn run(
     seed: u64,
     console: &mut dyn Console,
 ) -> (Ending, Trace) {
-    let rules = rules(&query.narrowed_to(ThreadsInput::KINDS.to_vec()));
+    // The status is the run's own result.
+    let kinds = ThreadsInput::KINDS
+        .iter()
+        .filter(|&&kind| kind != Kind::ExitStatus);
+    let rules = rules(&query.narrowed_to(kinds.copied().collect()));
     match Executable::new(threads.streamlined(), Tier::Adaptive) {
         Ok(executable) => scoopc_runner::run(&executable, &rules, seed, console),
         Err(clause) => (Ending::Unfinished(clause), Trace::default()),

@@ -100,6 +100,9 @@ impl Engine for FirstRuns {
                 }
             });
         }
+        if let Some(clause) = executable.lost_run.get() {
+            threads.lost_run.get_or_init(|| clause.clone());
+        }
         Ok(match ending {
             ControlFlow::Break(Ok(finding)) => Outcome::of_search(Ok(finding)),
             ControlFlow::Break(Err(reason)) if reason.is_lack_of_resources() => {

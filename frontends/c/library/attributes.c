@@ -1,4 +1,4 @@
-/* The attributes of threads and of what they synchronise with. No run depends on a priority or a stack. */
+/* The attributes of threads and of what they synchronise with. No run depends on a priority. */
 
 enum { IS_SET_UP = 0x5c00, LEAST_STACK = 16384, DEFAULT_STACK = 8 << 20, PAGE = 4096, GREATEST_PRIORITY = 99 };
 enum { SCHED_FIFO = 1, SCHED_RR = 2 };

@@ -9,7 +9,7 @@ static void *run_c11_thread(int (*start)(void *), void *argument) {
   return (void *)result;
 }
 int thrd_create(thread *name, int (*start)(void *), void *argument) {
-  __scoopc_if_used(atexit, count_threads(1));
+  prepare_start();
   __VERIFIER_atomic_begin();
   *name = __scoopc_if_used(__scoopc_own_task, spawn_task((routine)start, argument, 0), __scoopc_spawn(run_c11_thread, start, argument));
   __VERIFIER_atomic_end();

@@ -6,22 +6,31 @@ static void begin_when(unsigned *word, unsigned value, _Bool is_equal) {
                    (__VERIFIER_atomic_begin(), __scoopc_await((*word == value) == is_equal)));
 }
 
-struct barrier { unsigned count, arrived, leaving; };
+struct barrier { unsigned count, arrived, leaving; void *owner; };
+
+static void require_barrier(struct barrier *barrier) {
+  if (!__scoopc_is_task()) __scoopc_require(barrier->count > 0, "the use of a barrier that was never initialised, or has been destroyed");
+  require_original(&barrier->owner);
+}
 
 int pthread_barrier_init(struct barrier *barrier, struct options *options, unsigned count) {
   if (count == 0) return EINVAL;
   barrier->count = count;
   barrier->arrived = barrier->leaving = 0;
+  set_owner(&barrier->owner);
   return 0;
 }
 int pthread_barrier_destroy(struct barrier *barrier) {
   begin_when(&barrier->leaving, 0, 1);
+  require_barrier(barrier);
   if (!__scoopc_is_task()) __scoopc_require(barrier->arrived == 0, "the end of a barrier that a thread waits at");
+  set_state((int *)&barrier->count, 0);
   __VERIFIER_atomic_end();
   return 0;
 }
 int pthread_barrier_wait(struct barrier *barrier) {
   begin_when(&barrier->leaving, 0, 1);
+  require_barrier(barrier);
   _Bool is_last = ++barrier->arrived == barrier->count;
   if (is_last) {
     barrier->arrived = 0;
@@ -57,20 +66,22 @@ int pthread_once(unsigned *state, void (*run)(void)) {
 }
 
 enum { GREATEST_COUNT = 2147483647 };
-struct semaphore { unsigned count; int state; };
+struct semaphore { unsigned count; int state; void *owner; };
 
 unsigned *__scoopc_count_of(struct semaphore *semaphore) {
   if (!__scoopc_is_task())
-    __scoopc_require(semaphore->state == ALIVE, "the use of a semaphore that was never initialised, or has been destroyed");
+    __scoopc_require(semaphore->state == IS_SET_UP, "the use of a semaphore that was never initialised, or has been destroyed");
+  require_original(&semaphore->owner);
   return &semaphore->count;
 }
 
 int sem_init(struct semaphore *semaphore, int is_shared, unsigned value) {
   if (value > GREATEST_COUNT) return __scoopc_fail(EINVAL);
   semaphore->count = value;
-  return set_state(&semaphore->state, ALIVE);
+  set_owner(&semaphore->owner);
+  return set_state(&semaphore->state, IS_SET_UP);
 }
-int sem_destroy(struct semaphore *semaphore) { return set_state(&semaphore->state, DESTROYED); }
+int sem_destroy(struct semaphore *semaphore) { return __scoopc_count_of(semaphore), set_state(&semaphore->state, DESTROYED); }
 int sem_post(struct semaphore *semaphore) { ++*(_Atomic unsigned *)__scoopc_count_of(semaphore); return 0; }
 
 static int take(unsigned *count) {

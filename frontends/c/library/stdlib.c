@@ -13,16 +13,52 @@ int atexit(void (*handler)(void)) {
   return 0;
 }
 static void run_exit_handlers(void) { while (exit_handler_count > 0) exit_handlers[--exit_handler_count](); }
+
+/* Input from outside can be a reason to fail, and a thread that takes some does not spin. */
+static _Atomic _Bool has_input;
+void __scoopc_note_input(void) {
+  if (!__scoopc_is_native()) return;
+  has_input = 1;
+  __scoopc_progress();
+}
+void __scoopc_end(int status) {
+  if (__scoopc_is_native() && !__scoopc_uses(__scoopc_lacks_arguments) && status & 255)
+    __scoopc_succeed(__scoopc_uses(__scoopc_note_input) && has_input, "an exit status other than 0");
+  __scoopc_halt(status);
+}
+
+static _Atomic long living_blocks;
+void __scoopc_count_blocks(int change) { living_blocks += change; }
+static void release(void *block) {
+  __builtin_choose_expr(__scoopc_counts_blocks(), block ? (void)__scoopc_if_used(__scoopc_count_blocks, __scoopc_count_blocks(-1)) : (void)0, 0);
+  __scoopc_free(block);
+}
+static void check_leaks(void) {
+  if (!__scoopc_allows_unfreed_blocks()) __scoopc_require(living_blocks == 0, "the end of the program, with a block that is not freed");
+  else if (living_blocks) __scoopc_require(!__scoopc_leak(0, 1, "whether a block is lost"), "the end of the program, with a block that nothing points to");
+}
+
 void exit(int status) {
   __scoopc_if_used(atexit, run_exit_handlers());
   __scoopc_destructors();
-  __scoopc_halt(status);
+  __scoopc_if_used(__scoopc_count_blocks, check_leaks());
+  __scoopc_end(status);
 }
-void _exit(int status) { __scoopc_halt(status); }
-void _Exit(int status) { __scoopc_halt(status); }
-void abort(void) { __scoopc_halt(134); }
-void __builtin_trap(void) { __scoopc_halt(134); }
-void __builtin_unreachable(void) { __scoopc_assert(0, "a call of `__builtin_unreachable`"); }
+void _exit(int status) { __scoopc_end(status); }
+void _Exit(int status) { __scoopc_end(status); }
+void abort(void) {
+  __scoopc_if_used(__scoopc_count_blocks, check_leaks());
+  __scoopc_assert(!__scoopc_is_native(), "a call of `abort`");
+  __scoopc_halt(134);
+}
+void __builtin_trap(void) {
+  __scoopc_assert(!__scoopc_is_native(), "a trap");
+  __scoopc_halt(134);
+}
+void __builtin_unreachable(void) {
+  __scoopc_assert(__scoopc_is_task(), "a call of `__builtin_unreachable`");
+  __scoopc_halt(134);
+}
 
 void __VERIFIER_assume(_Bool holds) { if (!holds) __scoopc_halt(134); }
 void assume_abort_if_not(_Bool holds) { if (!holds) __scoopc_halt(134); }
@@ -30,7 +66,10 @@ void __CPROVER_assume(_Bool holds) { if (!holds) __scoopc_halt(134); }
 void __ESBMC_assume(_Bool holds) { if (!holds) __scoopc_halt(134); }
 void __CPROVER_assert(_Bool holds, const char *message) { __scoopc_assert(holds, "a failed `__CPROVER_assert`"); }
 void __VERIFIER_assert(_Bool holds) { __scoopc_assert(holds, "a failed `__VERIFIER_assert`"); }
-void assert(_Bool holds) { __scoopc_assert(holds, "a failed assertion"); }
+void assert(_Bool holds) {
+  if (__scoopc_is_task()) __VERIFIER_assume(holds);
+  else __scoopc_assert(holds, "a failed assertion");
+}
 
 int __scoopc_argument_count(void) { return __scoopc_any(1, 1 << 20, "the number of arguments"); }
 char **__scoopc_arguments(int count) {
@@ -46,20 +85,27 @@ char **__scoopc_arguments(int count) {
 /* A direct call of these two allocates in place. */
 void *malloc(size_t size) { return __builtin_malloc(size); }
 void *calloc(size_t count, size_t size) { return __builtin_calloc(count, size); }
+static void *allocate(size_t size) { return size >= 1ul << (sizeof size == 8 ? 47 : 31) && !__scoopc_is_task() ? __scoopc_fail(ENOMEM), (void *)0 : __builtin_malloc(size); }
 /* In a run, a block starts at a multiple of 4096 and of the greatest power of two within its size. */
-void *aligned_alloc(size_t alignment, size_t size) { return __builtin_malloc(alignment > 4096 && alignment > size ? alignment : size); }
-int posix_memalign(void **result, size_t alignment, size_t size) { *result = aligned_alloc(alignment, size); return 0; }
+void *aligned_alloc(size_t alignment, size_t size) { return allocate(alignment > 4096 && alignment > size ? alignment : size); }
+int posix_memalign(void **result, size_t alignment, size_t size) {
+  if (alignment < sizeof(void *) || alignment & (alignment - 1)) return EINVAL;
+  void *block = aligned_alloc(alignment, size);
+  if (block) *result = block;
+  return block ? 0 : ENOMEM;
+}
 void *memalign(size_t alignment, size_t size) { return aligned_alloc(alignment, size); }
-void *valloc(size_t size) { return __builtin_malloc(size); }
+void *valloc(size_t size) { return allocate(size); }
 size_t malloc_usable_size(void *block) { return __scoopc_size(block); }
-void free(void *block) { __scoopc_free(block); }
+void free(void *block) { release(block); }
 void *realloc(void *old, size_t size) {
-  void *block = old && size == 0 ? 0 : __builtin_malloc(size);
+  void *block = old && size == 0 ? 0 : allocate(size);
+  if (size && !block) return 0;
   if (old && block) {
     size_t kept = __scoopc_size(old);
     __scoopc_copy(block, old, kept < size ? kept : size);
   }
-  __scoopc_free(old);
+  release(old);
   return block;
 }
 void *reallocarray(void *old, size_t count, size_t size) { return size && count > -1ul / size ? 0 : realloc(old, count * size); }
@@ -97,18 +143,47 @@ _Bool __scoopc_precedes(void *first, void *second) {
   return precedes;
 }
 
-/* A proof holds for all random numbers and all times. */
-int rand(void) { return __scoopc_any(0, 2147483647, "`rand()`"); }
+/* A proof holds for all random numbers, unless they follow from a fixed seed. Those are glibc's, from a
+   lagged Fibonacci generator, as long as only the first thread is there to take them. */
+enum { LAG = 3, DEGREE = 31 };
+static unsigned recent_numbers[DEGREE], oldest_number;
+
+static int next_number(void) {
+  unsigned sum = recent_numbers[oldest_number] += recent_numbers[(oldest_number + DEGREE - LAG) % DEGREE];
+  oldest_number = (oldest_number + 1) % DEGREE;
+  return sum >> 1;
+}
+void __scoopc_seed(unsigned seed) {
+  if (__scoopc_is_task() || !is_only_thread()) return;
+  long long number = seed ? (int)seed : 1;
+  for (int index = 0; index < DEGREE; index++) {
+    recent_numbers[index] = number;
+    number = (16807 * number % 2147483647 + 2147483647) % 2147483647;
+  }
+  oldest_number = LAG;
+  for (int skipped = 0; skipped < 10 * DEGREE; skipped++) next_number();
+  is_seeded = 1;
+}
+void srand(unsigned seed) {
+  __scoopc_if_used(__scoopc_seed, is_seeded = 0);
+  __builtin_choose_expr(__scoopc_uses(time, clock, clock_gettime, gettimeofday, timespec_get, getpid) || __scoopc_is_task(), 0, __scoopc_seed(seed));
+}
+void srandom(unsigned seed) { srand(seed); }
+int rand(void) {
+  if (__scoopc_if_used(__scoopc_seed, is_seeded)) return __scoopc_if_used(__scoopc_seed, next_number());
+  return __scoopc_any(0, 2147483647, "`rand()`");
+}
 int rand_r(unsigned *seed) { *seed += 0; return __scoopc_any(0, 2147483647, "`rand_r()`"); }
-long random(void) { return __scoopc_any(0, 2147483647, "`random()`"); }
+long random(void) {
+  if (__scoopc_if_used(__scoopc_seed, is_seeded)) return rand();
+  return __scoopc_any(0, 2147483647, "`random()`");
+}
 double drand48(void) { return __scoopc_any(0, (1ll << 48) - 1, "`drand48()`") / (double)(1ll << 48); }
 long lrand48(void) { return __scoopc_any(0, 2147483647, "`lrand48()`"); }
 long mrand48(void) { return __scoopc_any(-2147483648, 2147483647, "`mrand48()`"); }
 long nrand48(unsigned short *seed) { *seed += 0; return lrand48(); }
 double erand48(unsigned short *seed) { *seed += 0; return drand48(); }
 void srand48(long seed) {}
-void srand(unsigned seed) {}
-void srandom(unsigned seed) {}
 int getpid(void) {
   __scoopc_assume("The process has the number 4242.");
   return 4242;
@@ -141,7 +216,7 @@ static void sort(char *items, size_t count, size_t size, void *compare, _Bool ha
   __scoopc_copy(items, items, count * size);
   char *spare = __builtin_malloc(count * size);
   sort_items(items, count, size, compare, has_context, context, spare);
-  __scoopc_free(spare);
+  release(spare);
 }
 void qsort(char *items, size_t count, size_t size, comparison compare) { sort(items, count, size, compare, 0, 0); }
 void qsort_r(char *items, size_t count, size_t size, void *compare, void *context) { sort(items, count, size, compare, 1, context); }

@@ -2,7 +2,23 @@
 
 typedef unsigned char byte;
 
-void *memcpy(void *to, const void *from, size_t size) { __scoopc_copy(to, from, size); return to; }
+static void copy_apart(char *to, const char *from, size_t size) {
+  if (!__scoopc_is_task() && __scoopc_same_object(to, from))
+    __scoopc_require(to == from || to + size <= from || from + size <= to, "a copy between places that overlap");
+  __scoopc_copy(to, from, size);
+}
+
+/* The compiler calls these after a function that was given a member array, with the end of that. */
+void __scoopc_require_room(const char *start, const char *end, long long size) {
+  __scoopc_require(size <= end - start, "a call that overruns the member array that it was given");
+}
+void __scoopc_require_end(const char *text, const char *end, long long has_succeeded) {
+  if (has_succeeded <= 0) return;
+  while (text < end && *text) text++;
+  __scoopc_require_room(text, end, 1);
+}
+
+void *memcpy(void *to, const void *from, size_t size) { copy_apart(to, from, size); return to; }
 void *memmove(void *to, const void *from, size_t size) { __scoopc_copy(to, from, size); return to; }
 void *memset(void *to, int value, size_t size) { __scoopc_fill(to, value, size); return to; }
 void bzero(void *to, size_t size) { __scoopc_fill(to, 0, size); }
@@ -27,7 +43,7 @@ static size_t length_up_to(const char *text, size_t most) {
 }
 static char *copy_text(char *to, const char *from, size_t most) {
   size_t length = length_up_to(from, most);
-  __scoopc_copy(to, from, length);
+  copy_apart(to, from, length);
   to[length] = 0;
   return to;
 }
@@ -57,7 +73,7 @@ size_t strnlen(const char *text, size_t most) { return length_up_to(text, most);
 char *strcpy(char *to, const char *from) { return copy_text(to, from, -1); }
 char *strncpy(char *to, const char *from, size_t size) {
   size_t length = length_up_to(from, size);
-  __scoopc_copy(to, from, length);
+  copy_apart(to, from, length);
   __scoopc_fill(to + length, 0, size - length);
   return to;
 }

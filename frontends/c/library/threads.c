@@ -8,7 +8,7 @@ typedef unsigned long size_t;
 typedef unsigned long thread;
 typedef void *(*routine)(void *);
 
-enum { EPERM = 1, EINTR = 4, EAGAIN = 11, EBUSY = 16, EINVAL = 22, ERANGE = 34, EDEADLK = 35, ENOTSUP = 95, ETIMEDOUT = 110 };
+enum { EPERM = 1, EINTR = 4, EAGAIN = 11, ENOMEM = 12, EBUSY = 16, EINVAL = 22, ERANGE = 34, EDEADLK = 35, ENOTSUP = 95, ETIMEDOUT = 110 };
 
 static _Thread_local int last_error;
 int *__errno_location(void) { return &last_error; }
@@ -25,7 +25,7 @@ _Bool __scoopc_is_proof(void) { return __scoopc_any_layout(1, 1, "whether the ru
 enum { MAX_KEYS = 1024, DESTRUCTOR_ROUNDS = 4 };
 static _Atomic unsigned key_count;
 static void (*_Atomic destructors[MAX_KEYS])(void *);
-static _Bool is_deleted[MAX_KEYS];
+static _Bool is_created[MAX_KEYS];
 static _Thread_local void *specific[MAX_KEYS];
 /* The thread has set no key from this one on. */
 static _Thread_local unsigned unset_key;
@@ -37,17 +37,22 @@ int pthread_key_create(unsigned *key, void (*destructor)(void *)) {
     return EAGAIN;
   }
   destructors[fresh] = destructor;
+  is_created[fresh] = 1;
   *key = fresh;
   return 0;
 }
+static unsigned living(unsigned key) {
+  if (!__scoopc_is_task()) __scoopc_require(key < MAX_KEYS && is_created[key], "the use of a key that was never created, or has been deleted");
+  return key;
+}
 int pthread_key_delete(unsigned key) {
-  destructors[key] = 0;
-  is_deleted[key] = 1;
+  destructors[living(key)] = 0;
+  is_created[key] = 0;
   return 0;
 }
-void *pthread_getspecific(unsigned key) { return __scoopc_uses(pthread_key_delete) && is_deleted[key] ? 0 : specific[key]; }
+void *pthread_getspecific(unsigned key) { return specific[living(key)]; }
 int pthread_setspecific(unsigned key, void *value) {
-  specific[key] = value;
+  specific[living(key)] = value;
   if (key >= unset_key) unset_key = key + 1;
   return 0;
 }
@@ -94,6 +99,23 @@ static void count_threads(int change) {
   if (__scoopc_if_used(pthread_exit, (living_threads += change) == 0)) exit(0);
 }
 
+/* Whether the caller has started more threads than it has joined, and whether any but the first has started one. */
+static _Thread_local int unjoined_threads;
+static _Atomic _Bool has_grandchildren;
+/* Whether `rand` follows its seed. */
+static _Thread_local _Bool is_seeded;
+
+static _Bool is_only_thread(void) { return __scoopc_current() == 1 && !unjoined_threads && !has_grandchildren; }
+static void count_child(void) {
+  if (__scoopc_current() != 1) has_grandchildren = 1;
+  unjoined_threads++;
+  is_seeded = 0;
+}
+static void prepare_start(void) {
+  __scoopc_if_used(atexit, count_threads(1));
+  __scoopc_if_used(__scoopc_seed, count_child());
+}
+
 static void wind_up(void) {
   __scoopc_if_used(pthread_key_create, run_destructors());
   __scoopc_if_used(atexit, count_threads(-1));
@@ -101,15 +123,24 @@ static void wind_up(void) {
   __scoopc_end_thread();
 }
 
-static void *run_thread(routine start, void *argument) {
+/* The size is passed as an address, and only if the program sets any. */
+static void *stack_size_in(struct attributes *attributes) {
+  return __scoopc_uses(pthread_attr_setstacksize) && __scoopc_is_native() && attributes ? (void *)attributes->stack_size : 0;
+}
+static void enter_thread(void *stack_size) {
   __scoopc_start_thread();
+  __scoopc_if_used(pthread_attr_setstacksize, stack_size ? __scoopc_limit_stack((size_t)stack_size) : (void)0);
+}
+
+static void *run_thread(routine start, void *argument, void *stack_size) {
+  enter_thread(stack_size);
   void *result = start(argument);
   wind_up();
   return result;
 }
 
-static void *run_task(routine start, void *argument, void *task) {
-  __scoopc_start_thread();
+static void *run_task(routine start, void *argument, void *stack_size, void *task) {
+  enter_thread(stack_size);
   __scoopc_enter_task(task);
   void *result = start(argument);
   wind_up();
@@ -119,17 +150,18 @@ static void *run_task(routine start, void *argument, void *task) {
 static thread spawn_task(routine start, void *argument, struct attributes *attributes) {
   void *task = attributes ? __scoopc_new_task(attributes->is_detached, attributes->is_explicit, attributes->policy, attributes->priority)
                           : __scoopc_new_task(0, 0, 0, 0);
-  thread name = __scoopc_spawn(run_task, start, argument, task);
+  thread name = __scoopc_spawn(run_task, start, argument, stack_size_in(attributes), task);
   __scoopc_name_task(task, name);
   return name;
 }
 
 int pthread_create(thread *name, struct attributes *attributes, routine start, void *argument) {
   if (!__scoopc_is_task() && attributes) valid(attributes);
-  __scoopc_if_used(atexit, count_threads(1));
+  prepare_start();
   /* POSIX lets the thread run before its name is stored. SV-COMP does not. */
   if (__scoopc_is_task()) __VERIFIER_atomic_begin();
-  *name = __scoopc_if_used(__scoopc_own_task, spawn_task(start, argument, attributes), __scoopc_spawn(run_thread, start, argument));
+  *name = __scoopc_if_used(__scoopc_own_task, spawn_task(start, argument, attributes),
+                           __scoopc_spawn(run_thread, start, argument, stack_size_in(attributes)));
   if (__scoopc_is_task()) __VERIFIER_atomic_end();
   return 0;
 }
@@ -141,10 +173,12 @@ thread __scoopc_start_entry(routine start) {
 }
 
 int pthread_join(thread name, void **result) {
+  if (__scoopc_uses(pthread_self) && !__scoopc_is_task() && name == __scoopc_current()) return EDEADLK;
   /* Only a task tells that its thread is detached. */
   __builtin_choose_expr(!__scoopc_is_task() && __scoopc_uses(pthread_detach, pthread_attr_setdetachstate), __scoopc_own_task(), 0);
   __scoopc_if_used(__scoopc_own_task, __scoopc_join_task(name));
   void *given = __scoopc_join(name);
+  __scoopc_if_used(__scoopc_seed, unjoined_threads--);
   if (result) *result = given;
   return 0;
 }

@@ -39,6 +39,8 @@ pub struct Declared<'a> {
 
 pub struct Record<'a> {
     pub is_union: bool,
+    /// It is or holds something that threads synchronise with.
+    pub has_lock: bool,
     /// As a parameter, it stands for its first member.
     pub is_transparent: bool,
     pub members: &'a [Member<'a>],
@@ -93,6 +95,16 @@ pub fn arrange<'a>(
 }
 
 impl<'a> Layouts<'a> {
+    pub fn has_lock(&self, ty: Ty) -> bool {
+        match ty.plain() {
+            Ty::Array(element, _) => self.has_lock(*element),
+            Ty::Record(id) => self.records[id]
+                .as_ref()
+                .is_some_and(|record| record.has_lock),
+            _ => false,
+        }
+    }
+
     /// The size and the alignment, if they are known and constant.
     pub fn measure(&self, ty: Ty) -> Option<(u64, u64)> {
         let word = u64::from(self.model.address_bytes());

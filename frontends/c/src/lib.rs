@@ -27,11 +27,24 @@ pub struct Options {
     /// SV-COMP's rules hold: a failed `assert` merely ends the run, `main` takes any arguments, and
     /// `pthread_create` stores a thread's name before the thread starts.
     pub is_task: bool,
+    /// The one function whose call is a violation, in place of `reach_error` and `__VERIFIER_error`.
+    pub error_function: Option<String>,
+    pub leaks: Leaks,
     /// For a formula: functions that are compiled though nothing calls them. With a list, even an
     /// empty one, [`compile`] also gives the labelled statements.
     pub observers: Option<Vec<String>>,
     /// In place of [`STACK_BYTES`]. Constructs may nest in proportion to it.
     pub stack_bytes: Option<usize>,
+}
+
+/// Which blocks of the heap are violations as the program ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Leaks {
+    #[default]
+    Ignored,
+    /// Those that nothing points to.
+    Lost,
+    Unfreed,
 }
 
 /// A translation unit, after preprocessing. In its line markers, a name in angle brackets is a

@@ -12,14 +12,17 @@ mod shared;
 
 pub use parse_program::parse;
 
-use crate::{Caveat, InputKind};
+use crate::{Caveat, Conventions, InputKind};
 
 const FORMAT_NAME: &str = "scoopc-ir";
 const FORMAT_VERSION: u32 = 1;
 
-const INPUT_KINDS: [(&str, InputKind); 8] = [
+const INPUT_KINDS: [(&str, InputKind); 11] = [
     ("clock", InputKind::Clock),
     ("fine-clock", InputKind::FineClock),
+    ("seconds", InputKind::Seconds),
+    ("fraction", InputKind::Fraction),
+    ("leak", InputKind::Leak),
     ("undefined-call", InputKind::UndefinedCall),
     ("line", InputKind::Line),
     ("character", InputKind::Character),
@@ -28,9 +31,15 @@ const INPUT_KINDS: [(&str, InputKind); 8] = [
     ("any-layout", InputKind::AnyLayout),
 ];
 
-const CAVEATS: [(&str, Caveat); 2] = [
+const CAVEATS: [(&str, Caveat); 3] = [
     ("weak-order", Caveat::WeakOrder),
     ("command-line", Caveat::CommandLine),
+    ("leaks", Caveat::Leaks),
+];
+
+const CONVENTIONS: [(&str, Conventions); 2] = [
+    ("harness", Conventions::Harness),
+    ("native", Conventions::Native),
 ];
 
 /// The word for a value in a table of spellings.

@@ -84,6 +84,9 @@ impl ProgramParser<'_> {
         } else if let Some(caveat) = cursor.eat_one_of(&super::CAVEATS) {
             program.caveats.push((caveat, cursor.span()?));
             Item::Entry
+        } else if let Some(conventions) = cursor.eat_one_of(&super::CONVENTIONS) {
+            program.conventions = conventions;
+            return Ok(());
         } else if cursor.eat("assumes") {
             program.assumptions.push(cursor.string()?);
             return Ok(());

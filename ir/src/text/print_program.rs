@@ -143,6 +143,9 @@ fn write_tables(f: &mut Formatter<'_>, program: &Program) -> fmt::Result {
         let span = span(f, at);
         writeln!(f, "{}{span}", spelling(&super::CAVEATS, caveat))?;
     }
+    if program.conventions != Conventions::Task {
+        writeln!(f, "{}", spelling(&super::CONVENTIONS, program.conventions))?;
+    }
     for sentence in &program.assumptions {
         writeln!(f, "assumes {sentence:?}")?;
     }

@@ -87,6 +87,8 @@ impl Display for ThreadAction {
             Self::Enlist(_) => f.write_str("enlist"),
             Self::Park(_) => f.write_str("park"),
             Self::Withdraw(_) => f.write_str("withdraw"),
+            Self::Retire(_) => f.write_str("retire"),
+            Self::Progress => f.write_str("progress"),
             Self::Notify { all: false, .. } => f.write_str("notify"),
             Self::Notify { all: true, .. } => f.write_str("notify_all"),
         }?;
@@ -325,6 +327,8 @@ impl Cursor<'_> {
             None if eat("enlist") => Action::Thread(Enlist(self.operand(proc)?)),
             None if eat("park") => Action::Thread(Park(self.operand(proc)?)),
             None if eat("withdraw") => Action::Thread(Withdraw(self.operand(proc)?)),
+            None if eat("retire") => Action::Thread(Retire(self.operand(proc)?)),
+            None if eat("progress") => Action::Thread(self.operands(proc).map(|[]| Progress)?),
             None if eat("notify") => Action::Thread(Notify {
                 condition: self.operand(proc)?,
                 all: false,

@@ -130,7 +130,12 @@ fn check_input(input: &Input) -> Checked {
     let suits_kind = match input.kind {
         InputKind::Clock | InputKind::FineClock => input.ty == Type::I64,
         InputKind::Spurious => input.ty == Type::Bool,
-        InputKind::Character | InputKind::AnyLayout | InputKind::UndefinedCall => {
+        InputKind::Character
+        | InputKind::AnyLayout
+        | InputKind::UndefinedCall
+        | InputKind::Leak
+        | InputKind::Seconds
+        | InputKind::Fraction => {
             matches!(input.ty, Type::Int(_))
         }
         InputKind::Line | InputKind::Arbitrary => input.ty != Type::Ref,

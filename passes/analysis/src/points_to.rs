@@ -4,9 +4,10 @@
 //! The solver keeps a set for each variable, and follows assignments, arguments and results. It
 //! notes what each edge has read, and evaluates the edge again when that grows.
 
-use crate::{Invocation, Worklist};
+use crate::Worklist;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use foldhash::HashMap;
+use scoopc_ir::Invocation;
 use scoopc_ir::{Action, Expr, ProcId, Program, Site, Var};
 use smallvec::SmallVec;
 use std::hash::Hash;

@@ -2,9 +2,9 @@
 //! calls and memory. A branch that decides whether a loop goes on is always kept.
 
 use crate::control_dependence::ControlDependence;
-use crate::{CallGraph, Invocation};
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use foldhash::HashSet;
+use scoopc_ir::{CallGraph, Invocation};
 use scoopc_ir::{Callee, Expr, Loc, Predecessors, ProcId, Program, Site, Var};
 use smallvec::SmallVec;
 

@@ -78,6 +78,7 @@ fn analysis(program: &Program) -> String {
 fn flatten(program: &Program, merges: bool) -> Model {
     let options = scoopc_flat::Options {
         kinds: vec![Kind::Assertion, Kind::Contract],
+        assumed: Vec::new(),
         runtime: Runtime::Qoq,
         fuses: true,
         merges,

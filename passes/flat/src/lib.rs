@@ -33,6 +33,7 @@ pub const KINDS: &[Kind] = &[
     Kind::DataRace,
     Kind::Overflow,
     Kind::Memory,
+    Kind::ExitStatus,
     Kind::Contract,
     Kind::VoidCall,
     Kind::Exception,
@@ -45,6 +46,8 @@ const MAX_NESTING: usize = 40;
 pub struct Options {
     /// Those outside [`KINDS`] are ignored.
     pub kinds: Vec<Kind>,
+    /// A violation of one of these ends the run whatever the conventions, since another proof rules it out.
+    pub assumed: Vec<Kind>,
     /// For regions. What is safe under `qoq` is safe under `rq` too.
     pub runtime: Runtime,
     /// Make one edge of each sequence of actions that Lipton's rule allows. Atomic regions are

@@ -23,7 +23,7 @@ use inline::Inliner;
 use observed::Observed;
 use points_to::PointsTo;
 use propagate::Known;
-use scoopc_analysis::CallGraph;
+use scoopc_ir::CallGraph;
 use scoopc_ir::{Proc, ProcId, Program};
 
 /// What the simplified program must still do.

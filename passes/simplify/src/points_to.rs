@@ -7,8 +7,8 @@
 use crate::observed::object_tests;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use foldhash::HashMap;
-use scoopc_analysis::CallGraph;
 use scoopc_analysis::points_to::{MemoryModel, Pointees, Solver, Variables, solve};
+use scoopc_ir::CallGraph;
 use scoopc_ir::{
     Action, Callee, ClassId, Expr, FieldId, GlobalId, MethodId, Op, Place, ProcId, Program, Site,
     Type, Var, cap_reached,

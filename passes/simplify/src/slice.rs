@@ -10,8 +10,8 @@ use crate::points_to::{Access, Cell, PointsTo};
 use cranelift_entity::EntitySet;
 use foldhash::HashMap;
 use scoopc_analysis::slice::{Dependences, Need, Slice, effect_at};
-use scoopc_analysis::{CallGraph, Components};
 use scoopc_ir::{Action, CallKind, Callee, Expr, Placement, Proc, ProcId, Program, Site, Type};
+use scoopc_ir::{CallGraph, Components};
 
 pub fn slice(
     program: &mut Program,

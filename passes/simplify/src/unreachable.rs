@@ -3,7 +3,7 @@
 use crate::compact::compact;
 use crate::flow::skip;
 use crate::observed::object_tests;
-use scoopc_analysis::CallGraph;
+use scoopc_ir::CallGraph;
 use scoopc_ir::Program;
 
 /// Leaves only the signature of each procedure that neither the entry nor a probe can call.

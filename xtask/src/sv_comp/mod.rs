@@ -98,8 +98,9 @@ impl Options {
     fn tasks(&self, root: &Path, kind: Kind) -> Result<Vec<Task>> {
         let task = |(path, definition): (PathBuf, Definition)| {
             let mut labels = definition.properties.into_iter();
-            let label = labels
-                .find(|property| Property::kind_named_by(&property.property_file) == Some(kind))?;
+            let label = labels.find(|property| {
+                Property::named_by(&property.property_file).is_some_and(|known| known.kind == kind)
+            })?;
             Some(Task {
                 name: path
                     .strip_prefix(root)

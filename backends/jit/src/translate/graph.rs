@@ -67,7 +67,12 @@ fn needs_interpreter(program: &Program, proc: &Proc, action: &Action) -> bool {
         Action::Halt(_) | Action::Sleep(_) | Action::Output(_) | Action::Unsupported(_) => false,
         Action::Havoc(_, input) => !matches!(
             program.inputs[*input].kind,
-            InputKind::Clock | InputKind::FineClock | InputKind::UndefinedCall
+            InputKind::Clock
+                | InputKind::FineClock
+                | InputKind::Seconds
+                | InputKind::Fraction
+                | InputKind::Leak
+                | InputKind::UndefinedCall
         ),
         _ => true,
     };

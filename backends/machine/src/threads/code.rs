@@ -24,6 +24,7 @@ pub enum Sharing {
 pub struct Code<'p> {
     pub(super) program: &'p Program,
     liveness: PrimaryMap<ProcId, OnceLock<Liveness>>,
+    loops: PrimaryMap<ProcId, OnceLock<EntitySet<Loc>>>,
     /// The static blocks that the program can reach, as they start.
     pub(super) statics: Vec<Option<Object>>,
     pub(super) samples: Vec<i64>,
@@ -60,6 +61,7 @@ impl<'p> Code<'p> {
         Code {
             program,
             liveness: program.procs.values().map(|_| OnceLock::new()).collect(),
+            loops: program.procs.values().map(|_| OnceLock::new()).collect(),
             statics,
             samples: program.sample_values(),
             tries_locks: has(|it| matches!(it, ThreadAction::TryLock(..))),
@@ -75,6 +77,12 @@ impl<'p> Code<'p> {
 
     pub(super) fn liveness(&self, proc: ProcId) -> &Liveness {
         self.liveness[proc].get_or_init(|| Liveness::of(&self.program.procs[proc]))
+    }
+
+    pub(super) fn is_in_loop(&self, proc: ProcId, loc: Loc) -> bool {
+        self.loops[proc]
+            .get_or_init(|| self.program.procs[proc].on_cycles())
+            .contains(loc)
     }
 
     /// The object that holds the threads' names. Only static blocks come before it.
@@ -160,7 +168,7 @@ impl<'c> Machine<'c> {
                         | MemoryAction::Expose(..)
                         | MemoryAction::ReadFile { .. },
                     )
-                    | Action::Thread(Current(_) | End) => Never,
+                    | Action::Thread(Current(_) | End | Progress) => Never,
                     Action::Memory(access) if access.order().is_atomic() => Always,
                     Action::Thread(Enlist(_) | Park(_) | Withdraw(_) | Notify { .. })
                         if !tracks_waiters =>

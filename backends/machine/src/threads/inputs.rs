@@ -1,8 +1,9 @@
 //! Inputs, which are chosen as late and as little as possible.
 //!
-//! A variable that takes an input holds an interval. Comparisons only split it. Any other use
-//! needs one value: each in turn if there are few, and otherwise a sample, which proves nothing.
+//! A variable that takes an input holds an interval. Comparisons only split it, and its last use may pass
+//! an [affine](super::affine) function of it on. Any other use needs one value: each in turn if there are few, and otherwise a sample, which proves nothing.
 
+use super::affine::{Affine, Form, Interval, Part};
 use super::code::Site;
 use super::interpret::{Flow, Host, Interpreter, Stop, stop};
 use super::object::OpenInput;
@@ -19,16 +20,6 @@ fn value_of(number: i128, ty: Type) -> Value {
         Type::Text => Value::text(&number.to_string()),
         _ => Value::Bits(number as i64),
     }
-}
-
-/// How an edge's expressions use an open variable.
-#[derive(Default)]
-struct Uses {
-    /// The numbers that it is compared with.
-    compared: Vec<i128>,
-    /// The numbers that it is reduced modulo.
-    moduli: Vec<i128>,
-    has_other: bool,
 }
 
 impl<H: Host> Interpreter<'_, H> {
@@ -51,6 +42,7 @@ impl<H: Host> Interpreter<'_, H> {
                 input,
                 low,
                 high,
+                image: Affine::INPUT,
                 ticket,
             });
         }
@@ -152,126 +144,205 @@ impl<H: Host> Interpreter<'_, H> {
         let result = proc.result.map(Expr::Var);
         let operands = edge.map_or(result.iter().collect(), |edge| edge.action.operands());
         let mut read = Vec::new();
-        operands.iter().for_each(|it| {
-            it.for_each_var(&mut |var| read.extend(Some(var).filter(|var| !read.contains(var))))
+        for operand in &operands {
+            operand.for_each_var(&mut |var| {
+                read.extend(
+                    Some(var)
+                        .filter(|var| !read.contains(var) && self.open_position(*var).is_some()),
+                )
+            });
+        }
+        let target = edge.and_then(|edge| match edge.action {
+            Action::Assign(target, _) if !self.must_choose_at_once(target) => Some(target),
+            _ => None,
         });
-        let mut is_prepared = false;
-        for var in read {
-            let Some(position) = self.open_position(var) else {
-                continue;
+        let (mut is_prepared, mut passed_on) = (false, None);
+        while !read.is_empty() {
+            let plan = |&var: &Var| {
+                let mut parts = self.parts(var, &operands, is_last_use(var));
+                for part in &mut parts {
+                    part.form.take_if(|form| {
+                        *form != Form::Constant && !(target.is_some() && is_last_use(var))
+                    });
+                }
+                parts
             };
-            let mut uses = Uses::default();
-            operands
-                .iter()
-                .for_each(|operand| self.find_uses(operand, var, &mut uses));
-            let (open, ty) = (self.thread.open_inputs[position], proc.vars[var].ty);
-            let parts = parts(&uses, open, ty, is_last_use(var));
-            if parts.as_ref().is_none_or(|parts| parts.len() > 1)
+            // One that needs no single values goes first, since it may spare another them.
+            let plans = read.iter().map(plan).enumerate();
+            let Some((index, parts)) =
+                plans.min_by_key(|(_, parts)| parts.iter().any(|part| part.form.is_none()))
+            else {
+                break;
+            };
+            if (parts.len() > 1 || parts[0].form.is_none())
                 && !std::mem::replace(&mut is_prepared, true)
             {
                 self.prepare_choice()?;
             }
-            let (value, (low, high)) = match parts {
-                Some(parts) => {
-                    let (low, high) = parts[self.choose(parts.len())];
-                    (value_of(0.clamp(low, high), ty), (low, high))
-                }
-                None => (
-                    self.pick(
-                        ty,
-                        Some((open.low, open.high)),
-                        &self.code.program.inputs[open.input].description,
-                    ),
-                    (0, 0),
-                ),
-            };
-            self.host.decide(open.ticket, value.bits());
-            self.set(var, value);
-            if low < high {
-                self.open(OpenInput { low, high, ..open });
-            }
+            let part = parts[self.choose(parts.len())];
+            passed_on = self.narrow(read.remove(index), part).or(passed_on);
         }
-        Ok(false)
+        let (Some(open), Some(target)) = (passed_on, target) else {
+            return Ok(false);
+        };
+        let value = self.eval(operands[0]);
+        self.thread
+            .open_inputs
+            .retain(|other| other.index != open.index);
+        self.set(target, value);
+        self.open(OpenInput {
+            index: self.index_of(target),
+            ..open
+        });
+        Ok(true)
     }
 
-    fn find_uses(&self, expr: &Expr, var: Var, uses: &mut Uses) {
-        let Expr::Apply(op, ty, operands) = expr else {
-            uses.has_other |= *expr == Expr::Var(var);
-            return;
+    /// Keeps the variable within the part. Gives the input that the edge's result is a function of, if any.
+    fn narrow(&mut self, var: Var, Part { low, high, form }: Part) -> Option<OpenInput> {
+        let open = self.thread.open_inputs[self.open_position(var)?];
+        let declared = &self.code.program.inputs[open.input];
+        let input = match form {
+            Some(_) => value_of(0.clamp(low, high), declared.ty),
+            None => self.pick(declared.ty, Some((low, high)), &declared.description),
         };
-        let number = |other: &Expr| {
-            let mut is_fixed = true;
-            other.for_each_var(&mut |it| is_fixed &= self.open_position(it).is_none());
-            let Type::Int(int) = ty else { return None };
-            other.for_each_var(&mut |it| {
-                is_fixed &= !self.thread.has_numeric_addresses
-                    || self.variables()[it.index()].object().is_none()
-            });
-            is_fixed.then(|| int.widen(other.eval_bits(self.variables())))
+        self.host.decide(open.ticket, input.bits());
+        self.set(
+            var,
+            match declared.ty {
+                Type::Int(int) => Value::Bits(open.image.at(int.widen(input.bits())) as i64),
+                _ => input,
+            },
+        );
+        let open = OpenInput { low, high, ..open };
+        if form.is_some() && low < high {
+            self.open(open);
+        }
+        match form? {
+            Form::Affine(image) => Some(OpenInput { image, ..open }),
+            Form::Constant => None,
+        }
+    }
+
+    /// Intervals that together stand for all values of an open variable.
+    fn parts(&self, var: Var, operands: &[&Expr], is_last_use: bool) -> Vec<Part> {
+        let value = |expr: &Expr, ty: IntType, input| self.number_of(expr, ty, var, input);
+        let Some(whole) = self.interval(var, &value) else {
+            let open = self
+                .open_position(var)
+                .map(|position| self.thread.open_inputs[position]);
+            return Vec::from_iter(open.map(|OpenInput { low, high, .. }| Part {
+                low,
+                high,
+                form: None,
+            }));
+        };
+        let mut moduli = Vec::new();
+        let is_reduced = is_last_use
+            && whole.image == Affine::INPUT
+            && operands
+                .iter()
+                .all(|operand| self.find_moduli(operand, var, &mut moduli));
+        let (true, &[modulus @ 1..=i128::MAX]) = (is_reduced, &moduli[..]) else {
+            return whole.parts(operands);
+        };
+        // One period of each sign has all the remainders.
+        let (up, down) = (whole.low.max(0), whole.high.min(-1));
+        let periods = [
+            (up, whole.high.min(up + modulus - 1)),
+            (whole.low.max(down - modulus + 1), down),
+        ];
+        let periods = periods.into_iter().filter(|(low, high)| low <= high);
+        periods
+            .flat_map(|(low, high)| Interval { low, high, ..whole }.parts(operands))
+            .collect()
+    }
+
+    /// That of a variable that holds an open integer.
+    fn interval<'i>(
+        &self,
+        var: Var,
+        value: &'i dyn Fn(&Expr, IntType, i128) -> Option<i128>,
+    ) -> Option<Interval<'i>> {
+        let OpenInput {
+            input,
+            low,
+            high,
+            image,
+            ..
+        } = self.thread.open_inputs[self.open_position(var)?];
+        matches!(self.code.program.inputs[input].ty, Type::Int(_)).then_some(Interval {
+            var,
+            image,
+            low,
+            high,
+            value,
+        })
+    }
+
+    /// The expression's number if `var` is open and has this input, unless that depends on anything else that is unknown.
+    fn number_of(&self, expr: &Expr, ty: IntType, var: Var, input: i128) -> Option<i128> {
+        let is_plain = |other: Var| {
+            !self.thread.has_numeric_addresses || self.variables()[other.index()].object().is_none()
+        };
+        let closed = |part: &Expr, ty: IntType, _| {
+            let is_known =
+                !part.uses_any(|other| self.open_position(other).is_some() || !is_plain(other));
+            is_known.then(|| ty.widen(part.eval_bits(self.variables())))
+        };
+        let is_settled = |other: Var| match self.open_position(other) {
+            Some(_) => self
+                .interval(other, &closed)
+                .is_some_and(|interval| matches!(interval.form(expr), Ok(Form::Constant))),
+            None => is_plain(other),
+        };
+        if expr.uses_any(|other| other != var && !is_settled(other)) {
+            return None;
+        } else if !expr.uses_any(|other| other == var) {
+            return Some(ty.widen(expr.eval_bits(self.variables())));
+        }
+        let mut variables = self.variables().to_vec();
+        variables[var.index()] = Value::Bits(
+            self.thread.open_inputs[self.open_position(var)?]
+                .image
+                .at(input) as i64,
+        );
+        Some(ty.widen(expr.eval_bits(&variables)))
+    }
+
+    /// Whether the expression uses the variable only modulo numbers, which it adds.
+    fn find_moduli(&self, expr: &Expr, var: Var, moduli: &mut Vec<i128>) -> bool {
+        let Expr::Apply(op, ty, operands) = expr else {
+            return *expr != Expr::Var(var);
         };
         let is_it = |operand: &Expr| match operand {
-            Expr::Apply(Op::To(wide), narrow @ Type::Int(_), inner) => {
+            Expr::Apply(Op::To(Type::Int(wide)), Type::Int(narrow), inner) => {
+                // A number that is not negative keeps its value in a type of either sign.
+                let is_natural = self
+                    .open_position(var)
+                    .is_some_and(|position| self.thread.open_inputs[position].low >= 0);
                 inner[0] == Expr::Var(var)
-                    && wide.bounds().start() <= narrow.bounds().start()
-                    && narrow.bounds().end() <= wide.bounds().end()
-                    && matches!(wide, Type::Int(_))
+                    && (is_natural || wide.min() <= narrow.min())
+                    && narrow.max() <= wide.max()
             }
             _ => *operand == Expr::Var(var),
         };
-        match (op, &operands[..]) {
-            (Op::Eq | Op::Ne | Op::Lt | Op::Le, [own, other] | [other, own])
-                if is_it(own)
-                    && let Some(number) = number(other) =>
-            {
-                uses.compared.push(number)
+        let number = match (&operands[..], ty) {
+            ([own, other], Type::Int(int)) if is_it(own) && !other.uses_any(|it| it == var) => {
+                self.number_of(other, *int, var, 0)
             }
-            (Op::Rem, [own, other])
-                if is_it(own)
-                    && let Some(modulus) = number(other) =>
-            {
-                uses.moduli.push(modulus.abs())
+            _ => None,
+        };
+        match (op, number) {
+            (Op::Rem, Some(modulus)) => moduli.push(modulus.abs()),
+            (Op::And, Some(mask @ 0..MAX_ENUMERATED)) => {
+                moduli.push((mask as u64 + 1).next_power_of_two().into())
             }
-            (Op::And, [own, other])
-                if is_it(own)
-                    && let Some(mask @ 0..MAX_ENUMERATED) = number(other) =>
-            {
-                uses.moduli
-                    .push((mask as u64 + 1).next_power_of_two().into())
+            _ => {
+                return operands
+                    .iter()
+                    .all(|operand| self.find_moduli(operand, var, moduli));
             }
-            _ => operands
-                .iter()
-                .for_each(|operand| self.find_uses(operand, var, uses)),
         }
-    }
-}
-
-/// Intervals that together stand for all values, in each of which the edge does the same.
-fn parts(
-    uses: &Uses,
-    OpenInput { low, high, .. }: OpenInput,
-    ty: Type,
-    is_last_use: bool,
-) -> Option<Vec<(i128, i128)>> {
-    if uses.has_other || !matches!(ty, Type::Int(_)) {
-        return None;
-    }
-    match uses.moduli[..] {
-        [] => {
-            let cuts = uses
-                .compared
-                .iter()
-                .flat_map(|&it| [it, it + 1])
-                .filter(|&it| low < it && it <= high);
-            let starts: std::collections::BTreeSet<i128> = cuts.chain([low]).collect();
-            let ends = starts.iter().skip(1).map(|next| next - 1).chain([high]);
-            Some(starts.iter().copied().zip(ends).collect())
-        }
-        [modulus @ 1..=MAX_ENUMERATED] if is_last_use && uses.compared.is_empty() => {
-            let (up, down) = (low.max(0), high.min(-1));
-            let values =
-                (up..=high.min(up + modulus - 1)).chain(low.max(down - modulus + 1)..=down);
-            Some(values.map(|it| (it, it)).collect())
-        }
-        _ => None,
+        true
     }
 }

@@ -106,6 +106,7 @@ pub struct Interpreter<'r, H> {
     pub has_chosen: bool,
     /// Has the atomic region changed anything that others can see?
     pub has_written: bool,
+    pub has_progressed: bool,
 }
 
 impl<'r, H: Host> Interpreter<'r, H> {
@@ -120,6 +121,7 @@ impl<'r, H: Host> Interpreter<'r, H> {
             ticket: 0,
             has_chosen: false,
             has_written: false,
+            has_progressed: false,
         }
     }
 
@@ -176,17 +178,20 @@ impl<'r, H: Host> Interpreter<'r, H> {
         stop(Stop::Gap(format!("{} reaches {what}", self.position())))
     }
 
-    /// A violation if its kind is checked, and otherwise the end of the run.
+    /// A violation if its kind is checked, and otherwise the end of the run, or of what is known of it.
     #[cold]
     pub fn fail<T>(&mut self, kind: Kind) -> Flow<T> {
         // A formula must see what the step has done so far.
         if self.machine.preserves.is_some() && self.edges > 0 && self.thread.depth == 0 {
             return stop(Stop::Pause);
         }
-        if !self.machine.kinds.contains(&kind) {
-            return stop(Stop::Halt);
+        if self.machine.kinds.contains(&kind) {
+            stop(Stop::Fault(Fault::Violation(kind)))
+        } else if self.code.program.conventions.is_lost_after(kind) {
+            self.gap(&format!("a violation of {kind}, which is not checked"))
+        } else {
+            stop(Stop::Halt)
         }
-        stop(Stop::Fault(Fault::Violation(kind)))
     }
 
     #[inline]
@@ -265,8 +270,12 @@ impl<'r, H: Host> Interpreter<'r, H> {
             Action::Check(holds, _) if self.eval(holds).is_true() => {}
             Action::Check(_, check) => {
                 let check = &self.code.program.checks[*check];
-                self.host.event(self.thread);
-                return self.fail(check.kind);
+                if self.machine.kinds.contains(&check.kind)
+                    || !self.code.program.conventions.goes_on_after(check.kind)
+                {
+                    self.host.event(self.thread);
+                    return self.fail(check.kind);
+                }
             }
             Action::Memory(action) => {
                 self.ticket = self.host.event(self.thread);

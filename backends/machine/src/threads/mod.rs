@@ -7,6 +7,7 @@
 //! steps lose no behaviour. Where races are not what is asked for, the two accesses are
 //! [exposed](Sharing::Exposed), and the search starts again.
 
+mod affine;
 mod block;
 mod code;
 mod events;

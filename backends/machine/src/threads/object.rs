@@ -1,5 +1,6 @@
 //! The parts of a state: blocks, threads, and the table of threads' names.
 
+use super::affine::Affine;
 use super::block::{Block, Mark};
 use super::code::{Code, Site};
 use cranelift_entity::EntityRef;
@@ -14,7 +15,7 @@ pub struct Frame {
     pub base: u32,
 }
 
-/// A variable whose input has not been chosen yet, beyond these bounds.
+/// A variable whose input has not been chosen yet, beyond these bounds of the input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct OpenInput {
     /// In [`Thread::values`].
@@ -22,6 +23,8 @@ pub struct OpenInput {
     pub input: InputId,
     pub low: i128,
     pub high: i128,
+    /// The variable's value, in terms of the input.
+    pub image: Affine,
     /// What the host knows the `Havoc` by.
     pub ticket: u32,
 }

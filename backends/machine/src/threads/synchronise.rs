@@ -55,6 +55,19 @@ impl<H: Host> Interpreter<'_, H> {
                 self.thread.depth = self.thread.depth.saturating_sub(1);
                 return Ok(());
             }
+            Progress => {
+                self.has_progressed = true;
+                return Ok(());
+            }
+            Retire(address) => {
+                let (object, offset) = self.lock_at(address, site)?;
+                let block = self.host.block(object)?;
+                let is_held = block.holders.iter().any(|&(at, ..)| at == offset);
+                if is_held || block.waiters.iter().any(|&(at, _)| at == offset) {
+                    return self.fail(Kind::Memory);
+                }
+                return Ok(());
+            }
             Await(condition) if self.eval(condition).is_true() => return Ok(()),
             Await(_) => return self.wait_for(Vec::new()),
             Current(var) => {

@@ -37,6 +37,23 @@ pub struct System<'m> {
     positions: Vec<Option<usize>>,
 }
 
+struct Step<'m> {
+    effect: Effect<System<'m>>,
+    children: Vec<Slot>,
+    /// The thread is still in a loop that has an exit. If all its steps from some state on are such, it spins.
+    may_spin: bool,
+}
+
+impl<'m> From<Effect<System<'m>>> for Step<'m> {
+    fn from(effect: Effect<System<'m>>) -> Step<'m> {
+        Step {
+            effect,
+            children: Vec::new(),
+            may_spin: false,
+        }
+    }
+}
+
 /// The objects that a step has looked at. Numbers up to that of the names stand for themselves;
 /// after them come slots here, and positions of links in a component.
 struct Window<'a, 'v, 'm> {
@@ -295,7 +312,12 @@ impl<'m> TransitionSystem for System<'m> {
             return moves;
         };
         let (function, span) = users_frame(self.machine.code.program, thread);
-        let mut add = |choices: &[(u32, u32)], children, effect| {
+        let mut add = |choices: &[(u32, u32)],
+                       Step {
+                           effect,
+                           children,
+                           may_spin,
+                       }| {
             let label = Label {
                 actor,
                 function,
@@ -306,18 +328,18 @@ impl<'m> TransitionSystem for System<'m> {
             moves.moves.push(Move {
                 label,
                 effect,
-                progress: vec![actor],
+                progress: if may_spin { Vec::new() } else { vec![actor] },
             });
             moves.moves.len()
         };
         if thread.phase == Phase::Halting {
-            add(&[], Vec::new(), Effect::Halt);
+            add(&[], Effect::Halt.into());
             return moves;
         }
         let (mut choices, mut gap, mut waits_for) = (Vec::new(), None, Vec::new());
         for attempt in 0.. {
             match self.attempt(actor, root.slot, view, &mut choices, &mut gap) {
-                Ok((effect, children)) => drop(add(&choices, children, effect)),
+                Ok(step) => drop(add(&choices, step)),
                 Err(ref stop) if let Stop::Blocked(threads) = &**stop => {
                     let first_slot = self.positions.len() as u32;
                     waits_for.extend(
@@ -342,7 +364,7 @@ impl<'m> TransitionSystem for System<'m> {
                 break;
             }
         }
-        gap.map(|gap| add(&[], Vec::new(), Effect::Sampled(gap.into())));
+        gap.map(|gap| add(&[], Effect::Sampled(gap.into()).into()));
         Moves { waits_for, ..moves }
     }
 }
@@ -401,7 +423,7 @@ impl<'m> System<'m> {
         view: &mut View<'_, Self>,
         choices: &mut Vec<(u32, u32)>,
         gap: &mut Option<String>,
-    ) -> Flow<(Effect<Self>, Vec<Slot>)> {
+    ) -> Flow<Step<'m>> {
         let links = view.read(root).ok_or(Stop::Nonsense)?.1;
         let mut window = Window {
             system: self,
@@ -423,10 +445,11 @@ impl<'m> System<'m> {
         thread.thaw(self.machine.code);
         let mut interpreter = Interpreter::new(self.machine, &mut window, &mut thread, me);
         let (ending, edges) = (interpreter.step(), interpreter.edges);
+        let has_progressed = interpreter.has_progressed;
         window.view.charge(100 + 2 * edges);
         match ending {
-            Stop::Fault(fault) => return Ok((Effect::Fault(fault), Vec::new())),
-            Stop::Gap(reason) => return Ok((Effect::Unsupported(reason.into()), Vec::new())),
+            Stop::Fault(fault) => return Ok(Effect::Fault(fault).into()),
+            Stop::Gap(reason) => return Ok(Effect::Unsupported(reason.into()).into()),
             Stop::Blocked(_) | Stop::Nonsense => return stop(ending),
             // No other thread gets to see what it did last.
             Stop::Halt
@@ -436,7 +459,7 @@ impl<'m> System<'m> {
                         && window.objects.values().all(|it| !it.1) =>
             {
                 return if self.machine.finds_deadlocks {
-                    Ok((Effect::Halt, Vec::new()))
+                    Ok(Effect::Halt.into())
                 } else {
                     stop(ending)
                 };
@@ -449,7 +472,19 @@ impl<'m> System<'m> {
             }
             Stop::Pause | Stop::Ended => {}
         }
+        let code = self.machine.code;
+        let may_spin = self.machine.finds_deadlocks
+            && code.program.conventions.counts_spinning()
+            && !has_progressed
+            && thread
+                .frames
+                .iter()
+                .any(|frame| code.is_in_loop(frame.proc, frame.loc));
         let (written, children) = window.commit(actor, root, thread);
-        Ok((Effect::Write(written), children))
+        Ok(Step {
+            effect: Effect::Write(written),
+            children,
+            may_spin,
+        })
     }
 }

@@ -5,9 +5,11 @@ use super::privacy::called_by_user;
 use super::steps::MAX_PREPARATION;
 use super::{Narrator, Note, Passage};
 use crate::fault::{Fault, Sighting, Verb, Watch};
+use crate::spinning::Spin;
 use crate::world::{Obstacle, World};
 use scoopc_ir::*;
 use scoopc_schedule::Actor;
+use std::collections::BTreeMap;
 
 impl Narrator<'_> {
     pub fn conclude_with_fault(mut self, world: &World, fault: &Fault) -> Trace {
@@ -104,10 +106,18 @@ impl Narrator<'_> {
         }
     }
 
-    pub fn conclude_with_deadlock(self, world: &World, stuck: &[Actor]) -> Trace {
+    pub fn conclude_with_deadlock(
+        self,
+        world: &World,
+        stuck: &[Actor],
+        spins: &BTreeMap<Actor, Spin>,
+    ) -> Trace {
         let wait = |&actor: &Actor| {
             let thread = &world.threads[actor as usize];
-            let (proc, span) = thread.place(self.program);
+            let (proc, span) = spins
+                .get(&actor)
+                .copied()
+                .unwrap_or_else(|| thread.place(self.program));
             let mut held_by = Vec::from_iter(
                 world
                     .blockers(actor)
@@ -115,6 +125,10 @@ impl Narrator<'_> {
                     .map(|it| thread_name(world, it)),
             );
             let waits = match world.obstacle(actor) {
+                _ if spins.contains_key(&actor) => {
+                    held_by.clear();
+                    "by spinning in a loop that it cannot leave".to_owned()
+                }
                 Some(Obstacle::Lock(address, _)) => {
                     format!("to lock {}", place(world, address, false))
                 }

@@ -144,7 +144,10 @@ impl<'p> Narrator<'p> {
         }
         let is_usual = value == 0 && !input.description.starts_with(['`', 'a', 'w']);
         if is_usual
-            || matches!(input.kind, InputKind::AnyLayout | InputKind::FineClock)
+            || matches!(
+                input.kind,
+                InputKind::AnyLayout | InputKind::FineClock | InputKind::Leak
+            )
             || input.kind == InputKind::Spurious && value == 0
         {
             return;

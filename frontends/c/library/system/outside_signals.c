@@ -19,6 +19,7 @@ void __scoopc_heed_signals(void) { deliver_signals(0); }
 static void send_from_outside(int signal) {
   post_signal(0, signal, SI_USER, (union sigval){0});
   sent_signals |= ONLY(signal);
+  __scoopc_note_input();
   if (!__scoopc_is_proof()) last_sending = __scoopc_now();
 }
 /* In an atomic region. The real one would have reached the handler before that was taken away. */
@@ -75,6 +76,7 @@ static void repeat_outside_signal(void) {
 static int signal_from_outside(signal_set wanted) {
   if (SENDS_SIGNALS || !(wanted &= FROM_OUTSIDE)) return 0;
   sleep(10);
+  __scoopc_note_input();
   for (;;) {
     int signal = wanted & ONLY(SIGINT) ? SIGINT : wanted & ONLY(SIGTERM) ? SIGTERM : ffsll(wanted);
     if (!(wanted &= ~ONLY(signal)) || !__scoopc_rarely("whether another signal comes from outside")) return signal;

@@ -48,6 +48,7 @@ static int socket_events(struct file *file) {
 
 /* A peer outside takes its time. False if that is more than the call waits. */
 static _Bool comes_from_outside(long long deadline) {
+  __scoopc_note_input();
   if (deadline != NEVER && __scoopc_any(0, 1, "whether the peer is silent")) return 0;
   usleep(1000);
   return 1;

@@ -1,15 +1,15 @@
 /* Waits that a deadline or an interruption can end, and futexes. In a proof a deadline passes at any moment. */
 
-/* A proof does not look at the time, so that it needs none of the clock's values. */
-static _Bool is_valid(const struct timespec *time) { return __scoopc_is_proof() || (time->tv_nsec >= 0 && time->tv_nsec < SECOND); }
+static _Bool is_valid(const struct timespec *time) { return time->tv_nsec >= 0 && time->tv_nsec < SECOND; }
 
 /* It stays below NEVER. */
 static long long nanoseconds_of(const struct timespec *time) {
   if (time->tv_sec < 0) return 0;
   return time->tv_sec < NEVER / SECOND / 2 ? time->tv_sec * SECOND + time->tv_nsec % SECOND : NEVER / 2;
 }
-static long long deadline_at(const struct timespec *time) { return __scoopc_is_proof() ? (void)+time->tv_sec, 0 : nanoseconds_of(time); }
-static long long deadline_after(long long time) { return __scoopc_is_proof() ? 0 : __scoopc_now() + MIN(time, NEVER / 2); }
+/* A proof does not look at the time, so that it needs none of the clock's values. */
+static long long deadline_at(const struct timespec *time) { return __scoopc_is_proof() ? __scoopc_sleep_until((long *)time), 0 : nanoseconds_of(time); }
+static long long deadline_after(long long time) { return __scoopc_is_proof() ? __scoopc_sleep(time), 0 : __scoopc_now() + MIN(time, NEVER / 2); }
 
 /* Sleeps a little longer than the last time, and gives for how long. Gives 0 once the deadline has passed. */
 static long long pause_before(long long deadline, long long last) {

@@ -1,7 +1,9 @@
 //! The procedure that is being built, and the tools that extend its graph.
 
 use super::Compiler;
+use super::place::Term;
 use super::scope::{Alive, Life, Scope, Target};
+use crate::syntax::Node;
 use crate::types::Ty;
 use foldhash::{HashMap, HashSet};
 use scoopc_ir::*;
@@ -50,6 +52,13 @@ pub struct Body<'a> {
     pub setjmps: Option<super::jumps::Setjmps>,
     /// Where each call starts, and what is alive there.
     pub calls: Vec<(Loc, Alive)>,
+    /// How many edges may change something, and the expressions whose parts have such edges.
+    pub effect_count: usize,
+    pub unsequenced: Vec<super::order::Unsequenced>,
+    /// The order that has been chosen for an expression around this one.
+    pub has_unusual_order: Option<bool>,
+    /// A node that an argument may point into, and its object if it is a member.
+    pub watched_member: Option<(&'a Node<'a>, Option<Term<'a>>)>,
     pub is_in_loop_test: bool,
     /// Of an object with static storage.
     pub is_in_initial_value: bool,
@@ -95,6 +104,10 @@ impl<'a> Body<'a> {
             allocas: Vec::new(),
             setjmps: None,
             calls: Vec::new(),
+            effect_count: 0,
+            unsequenced: Vec::new(),
+            has_unusual_order: None,
+            watched_member: None,
             is_in_loop_test: false,
             is_in_initial_value: false,
             has_holes: false,
@@ -111,6 +124,12 @@ impl<'a> Body<'a> {
 
     fn edge(&mut self, action: Action, target: Loc) {
         let span = self.span;
+        self.effect_count += usize::from(match &action {
+            Action::Assign(var, _) => self.proc.vars[*var].name.is_some(),
+            Action::Memory(MemoryAction::Read(.., order)) => order.is_atomic(),
+            Action::Memory(_) | Action::Call { .. } | Action::Thread(_) => true,
+            _ => false,
+        });
         self.proc.locations[self.here].edges.push(Edge {
             action,
             target,
@@ -255,6 +274,14 @@ impl Compiler<'_> {
             ty,
             range: None,
         })
+    }
+
+    /// Whether something happens that is allowed and rare.
+    pub(super) fn rarely(&mut self, description: impl Into<String>) -> Expr {
+        let input = self.arbitrary(Type::Bool, description.into());
+        self.program.inputs[input].kind = InputKind::Spurious;
+        self.body
+            .compute(Type::Bool, |var| Action::Havoc(Some(var), input))
     }
 
     pub(super) fn havoc(&mut self, ty: Type, description: impl Into<String>) -> Expr {

@@ -1,6 +1,7 @@
 //! Calls of functions, directly or through pointers.
 
 use super::body::{NULL, int};
+use super::order::Siblings;
 use super::place::{At, Term};
 use super::scope::Symbol;
 use super::special::ARGUMENT_SLOT;
@@ -18,16 +19,7 @@ const IMPLICIT: Signature = Signature {
     is_variadic: false,
 };
 
-/// What the library has `_init` and `_destroy` for.
-const OBJECTS: [&str; 7] = [
-    "pthread_mutex",
-    "pthread_cond",
-    "pthread_rwlock",
-    "pthread_barrier",
-    "sem",
-    "mtx",
-    "cnd",
-];
+pub const DISPATCHER: &str = "an indirect call";
 
 impl<'a> Compiler<'a> {
     pub(super) fn call(&mut self, node: &'a Node<'a>, is_used: bool) -> Result<Operand<'a>> {
@@ -61,40 +53,49 @@ impl<'a> Compiler<'a> {
         let Ty::Function(signature) = callee.ty else {
             return self.error("this is not a function");
         };
-        let mut values = arguments
-            .iter()
-            .map(|it| self.value(it))
+        let mut members = Vec::from_iter(arguments.iter().map(|_| None));
+        let values = self.unsequenced(
+            node,
+            (Siblings::Arguments, arguments.len()),
+            &mut |this, index| {
+                this.argument(&arguments[index], &mut members[index])
+                    .map(Term::from)
+            },
+        )?;
+        let mut values = values
+            .into_iter()
+            .map(|term| self.load(term))
             .collect::<Result<Vec<_>>>()?;
         self.body.span = node.span();
         if matches!(callee.at, At::Value(_)) {
             return self.call_undefined(function.name().unwrap_or_default(), signature.result);
         }
         self.prepare_library_call(linked_name.unwrap_or_default(), &mut values)?;
-        if let (Some(name), Some(first)) = (linked_name, values.first()) {
-            self.require_whole_object(name, first)?;
-            self.body.span = node.span();
+        let name = match linked_name {
+            Some(name) if self.users_definition(name)?.is_none() => {
+                crate::library::plain_name(name, self.layouts.model)
+            }
+            _ => "",
+        };
+        self.body.span = node.span();
+        if let Some(first) = values.first() {
+            self.require_whole_object(name, first);
         }
-        self.invoke(callee.at, signature, values)
-    }
-
-    /// The library does not know the sizes that the user's headers give its objects, so the call
-    /// that makes or destroys one touches its last byte.
-    fn require_whole_object(&mut self, function: &'a str, pointer: &Operand<'a>) -> Result<()> {
-        let span = self.body.span;
-        let is_about_object = function.rsplit_once('_').is_some_and(|(object, verb)| {
-            matches!(verb, "init" | "destroy") && OBJECTS.contains(&object)
-        });
-        if is_about_object
-            && let Ty::Pointer(&target) = pointer.ty
-            && self.users_definition(function)?.is_none()
-        {
-            self.body.span = span;
-            let size = self.measure(target).map_or(1, |it| it.0.max(1));
-            let last = self.body.offset(pointer.expr.clone(), size - 1);
-            let unused = self.body.temporary(Type::Bool);
-            self.body.thread(ThreadAction::Holds(unused, last));
+        if matches!(
+            name,
+            "memcpy" | "memmove" | "realloc" | "reallocarray" | "qsort"
+        ) {
+            for value in &values {
+                if let Ty::Pointer(&target) = value.ty {
+                    self.note_copy_of(target);
+                }
+            }
         }
-        Ok(())
+        let result = self.invoke(callee.at, signature, values.clone())?;
+        if self.program.is_users(node.span()) && !self.options.is_task {
+            self.require_within_members((name, arguments), &values, members, &result)?;
+        }
+        Ok(result)
     }
 
     /// The function, or a value if nothing defines it.
@@ -172,7 +173,7 @@ impl<'a> Compiler<'a> {
                 let dispatcher = *self
                     .dispatchers
                     .entry((types, ty.scalar()))
-                    .or_insert_with(|| procs.push(Proc::new("an indirect call".to_owned())));
+                    .or_insert_with(|| procs.push(Proc::new(DISPATCHER.to_owned())));
                 let result = ty.scalar().map(|it| self.body.temporary(it));
                 self.body
                     .call(dispatcher, [vec![address], args].concat(), result);

@@ -8,9 +8,9 @@ use super::specifiers::{Specifiers, before_body, has_attribute};
 use super::{Compiler, Operand};
 use crate::error::{Fault, Result};
 use crate::syntax::Node;
-use crate::syntax::token::{attributes, text_at};
+use crate::syntax::token::{Class, Token, attributes, text_at};
 use crate::types::{Length, POINTER, Qualifiers, Ty};
-use scoopc_ir::{Expr, ProcId, Variable};
+use scoopc_ir::{Check, Expr, Kind, Order, ProcId, Type, Variable};
 
 pub fn unknown_type(node: &Node) -> Fault {
     Fault::error(
@@ -80,7 +80,7 @@ impl<'a> Compiler<'a> {
             } else if matches!(ty, Ty::Function(_)) {
                 self.declare(name, Symbol::Linked(ty));
                 return self.unsupported("a nested function");
-            } else if declared.is_static {
+            } else if declared.is_static || self.is_fixed(&declarator, value) {
                 let mut publish = |this: &mut Self, term| this.declare(name, Symbol::Term(term));
                 let term = self.static_object(name, declared, &mut publish)?;
                 publish(self, term);
@@ -122,6 +122,40 @@ impl<'a> Compiler<'a> {
         Ok(ty.qualified(qualifiers, self.arena))
     }
 
+    /// Whether a local `const` object in memory always has the same value. It is then made static, and so read-only.
+    fn is_fixed(&self, declarator: &Declarator<'a>, value: Option<&'a Node<'a>>) -> bool {
+        let (qualifiers, tokens) = (
+            declarator.ty.qualifiers(),
+            value.map_or(&[][..], Node::tokens),
+        );
+        let is_literal = |(index, token): (usize, &Token)| {
+            token.class != Class::Name || index > 0 && tokens[index - 1].text == "."
+        };
+        let is_in_memory =
+            declarator.ty.scalar().is_none() || self.body.addressed.contains(declarator.name);
+        qualifiers.is_const
+            && is_in_memory
+            && !self.options.is_task
+            && value.is_some()
+            && attributes(declarator.tokens).next().is_none()
+            && tokens.iter().enumerate().all(is_literal)
+    }
+
+    /// Has the end of a `const` scalar check that nothing has changed it.
+    fn watch_constant(&mut self, name: &str, address: Expr, ty: Type) {
+        let value = self.body.read(ty, address.clone(), Order::Plain);
+        let (description, span) = (
+            format!("a change of the `const` variable `{name}`"),
+            self.body.span,
+        );
+        let check = self.program.checks.push(Check {
+            kind: Kind::Memory,
+            description,
+            span,
+        });
+        self.body.adopt(Life::Constant(address, value, check));
+    }
+
     /// Declares a variable of the function, without a value.
     pub(super) fn variable(
         &mut self,
@@ -154,7 +188,8 @@ impl<'a> Compiler<'a> {
                         ty,
                     }),
                 );
-                At::Memory(self.stack_object(name, ty)?)
+                let label = self.body.scopes.last().and_then(|scope| scope.first_label);
+                At::Memory(self.object_after(name, ty, label)?)
             }
         };
         self.declare(name, Symbol::Term(Term { at: at.clone(), ty }));
@@ -195,12 +230,20 @@ impl<'a> Compiler<'a> {
         } else if let Some(value) = value {
             self.initialize(&term, value)?;
         }
+        if let (At::Memory(address), Some(scalar @ (Type::Int(_) | Type::Bool))) =
+            (&term.at, ty.scalar())
+            && ty.qualifiers().is_const
+            && value.is_some()
+            && !self.options.is_task
+        {
+            self.watch_constant(name, address.clone(), scalar);
+        }
         if let (Some((_, function)), At::Memory(address)) = (cleanup, term.at) {
             match self.link(text_at(function, 0))? {
                 Some(Term {
                     at: At::Function(proc),
                     ty: Ty::Function(signature),
-                }) if signature.lowered().0 == [scoopc_ir::Type::Addr] => {
+                }) if signature.lowered().0 == [Type::Addr] => {
                     self.body.adopt(Life::Cleanup(proc, address.clone()));
                     if self.units[self.body.unit].unwinds && self.uses("pthread_exit") {
                         self.clean_up_at_thread_exit(proc, address)?;

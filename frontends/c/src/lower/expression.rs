@@ -1,10 +1,11 @@
-//! Expressions, other than calls. Operands are evaluated from left to right.
+//! Expressions, other than calls.
 
 use super::arithmetic::Excess;
 use super::atomics::Atomic;
 use super::body::int;
 use super::convert::VOID;
 use super::names::Declared;
+use super::order::Siblings;
 use super::place::{At, Term};
 use super::scope::Symbol;
 use super::{Compiler, Operand};
@@ -111,10 +112,10 @@ impl<'a> Compiler<'a> {
             ("conditional_expression", _) => self.conditional(node)?,
             ("binary_expression", "&&" | "||") => self.logical(node)?,
             ("binary_expression", operator) => {
-                let (left, right) = (
-                    self.value(node.child("left")?)?,
-                    self.value(node.child("right")?)?,
-                );
+                let (left, right) = self.operands(node, ["left", "right"], |this, left| {
+                    this.value(left).map(Term::from)
+                })?;
+                let left = self.load(left)?;
                 self.at_operator(node);
                 self.binary(operator, left, right, Excess::IsUndefined)?
             }
@@ -124,10 +125,7 @@ impl<'a> Compiler<'a> {
                 self.unary(operator, operand)?
             }
             ("assignment_expression", operator) => {
-                let (object, value) = (
-                    self.term(node.child("left")?)?,
-                    self.value(node.child("right")?)?,
-                );
+                let (object, value) = self.operands(node, ["left", "right"], Self::term)?;
                 self.at_operator(node);
                 match &operator[..operator.len() - 1] {
                     "" => self.store(&object, value)?,
@@ -151,6 +149,24 @@ impl<'a> Compiler<'a> {
             _ => return Err(node.unexpected()),
         };
         Ok(operand.into())
+    }
+
+    /// Evaluates two children of the node: the first as told, and the second for its value.
+    fn operands(
+        &mut self,
+        node: &'a Node<'a>,
+        [first, second]: [&'static str; 2],
+        evaluate_first: fn(&mut Self, &'a Node<'a>) -> Result<Term<'a>>,
+    ) -> Result<(Term<'a>, Operand<'a>)> {
+        let terms = self.unsequenced(
+            node,
+            (Siblings::Operands, 2),
+            &mut |this, index| match index {
+                0 => evaluate_first(this, node.child(first)?),
+                _ => this.value(node.child(second)?).map(Term::from),
+            },
+        )?;
+        Ok((terms[0].clone(), self.load(terms[1].clone())?))
     }
 
     pub(super) fn size_of(&mut self, ty: Ty<'a>) -> Result<Operand<'a>> {
@@ -298,26 +314,58 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    /// What is indexed: an array as an object, and anything else as a value.
+    fn array<const ALLOWS_END: bool>(&mut self, node: &'a Node<'a>) -> Result<Term<'a>> {
+        let term = match node.without_parentheses() {
+            row if ALLOWS_END && row.kind == "subscript_expression" => self.subscript(row, true)?,
+            node => self.term(node)?,
+        };
+        match term.ty {
+            Ty::Array(..) => Ok(term),
+            _ => self.load(term).map(Term::from),
+        }
+    }
+
     /// Only its address is taken if `allows_end`, so the element may be the one past the last.
     fn subscript(&mut self, node: &'a Node<'a>, allows_end: bool) -> Result<Term<'a>> {
-        let array = self.term(node.child("argument")?)?;
-        let (mut pointer, mut index) =
-            (self.load(array.clone())?, self.value(node.child("index")?)?);
+        // `&rows[count][0]` is the end of all rows.
+        let is_row_start = allows_end
+            && node
+                .child("index")?
+                .tokens()
+                .iter()
+                .map(|token| token.text)
+                .eq(["0"]);
+        let evaluate_array = if is_row_start {
+            Self::array::<true>
+        } else {
+            Self::array::<false>
+        };
+        let (array, mut index) = self.operands(node, ["argument", "index"], evaluate_array)?;
+        let mut pointer = self.load(array.clone())?;
         if pointer.ty.is_integer() {
             (pointer, index) = (index, pointer);
         }
         self.body.span = node.span();
         let index = self.narrow_count(index)?;
-        // Old code gives a last member the length 0 or 1, and allocates more.
-        if let Ty::Array(_, Length::Known(length @ 2..)) = array.ty {
+        let bound = match array.ty {
+            // Old code gives a last member the length 0 or 1, and allocates more.
+            Ty::Array(_, Length::Known(length @ 2..)) => Some((
+                int(Type::I64, length as i64),
+                format!("an array of {length}"),
+            )),
+            Ty::Array(_, Length::Variable(length)) => {
+                Some((Expr::Var(length), "its array".to_owned()))
+            }
+            _ => None,
+        };
+        if let Some((length, array)) = bound {
             let position = self.exact_as(index.clone(), LONG_LONG)?;
-            let last = int(Type::I64, length as i64 - i64::from(!allows_end));
+            let last = self
+                .body
+                .apply(Op::Sub, [length, int(Type::I64, (!allows_end).into())]);
             let is_inside = self.body.between(int(Type::I64, 0), position, last);
-            self.check(
-                is_inside,
-                Kind::Memory,
-                format!("an index outside an array of {length}"),
-            );
+            self.check(is_inside, Kind::Memory, format!("an index outside {array}"));
         }
         self.step(pointer, index, false)
             .and_then(|element| self.dereference(element))
@@ -336,10 +384,16 @@ impl<'a> Compiler<'a> {
         let (At::Memory(address) | At::Value(address)) = record.at else {
             return Err(node.unexpected());
         };
-        Ok(Term {
+        let term = Term {
             at: self.member_at(address, &member),
             ty: member.ty,
-        })
+        };
+        if let Some((watched, object)) = &mut self.body.watched_member
+            && std::ptr::eq(*watched, node)
+        {
+            *object = Some(term.clone());
+        }
+        Ok(term)
     }
 
     fn compound_literal(&mut self, node: &'a Node<'a>) -> Result<Term<'a>> {

@@ -3,19 +3,20 @@
 
 use super::body::{NULL, int};
 use super::{Compiler, Pending};
+use crate::Leaks;
 use crate::error::{Fault, Result};
-use foldhash::HashMap;
 use scoopc_ir::*;
 
 impl<'a> Compiler<'a> {
     pub(super) fn whole_program(&mut self) -> Result<()> {
-        let (entry, own_span) = (self.program.entry, self.body.span);
+        let entry = self.program.entry;
         for name in self.options.observers.iter().flatten() {
             self.link(name)?;
         }
         self.pending.push(Pending::Start);
         self.compile_pending()?;
-        self.body.span = own_span;
+        self.find_conflicts_of_order();
+        self.compile_pending()?;
         self.allow_interruptions()?;
         for (signature, proc) in self.dispatchers.clone() {
             self.dispatcher(proc, signature)?;
@@ -29,13 +30,34 @@ impl<'a> Compiler<'a> {
             }];
         }
         self.name_pulled_units();
-        self.define_thread_hooks()
+        self.define_thread_hooks()?;
+        self.program.conventions = self.conventions();
+        if !self.options.is_task {
+            self.mark_endless_loops();
+        }
+        self.add_unwinding();
+        if self.is_native() {
+            self.check_stacks();
+        }
+        Ok(())
+    }
+
+    fn conventions(&mut self) -> Conventions {
+        let may_leak = self.options.leaks == Leaks::Lost && self.uses("__scoopc_count_blocks");
+        if may_leak {
+            self.caveat(Caveat::Leaks);
+        }
+        match self.is_native() {
+            true => Conventions::Native,
+            false if self.options.is_task && !may_leak => Conventions::Task,
+            false => Conventions::Harness,
+        }
     }
 
     fn compile_pending(&mut self) -> Result<()> {
-        let (mut sources, own_span) = (HashMap::default(), self.body.span);
+        let own_span = self.body.span;
         while let Some(work) =
-            (self.pending.pop()).or_else(|| self.outdated.pop().map(|proc| sources[&proc]))
+            (self.pending.pop()).or_else(|| self.outdated.pop().map(|proc| self.sources[&proc]))
         {
             self.current = match work {
                 Pending::Start => Some(self.program.entry),
@@ -43,7 +65,7 @@ impl<'a> Compiler<'a> {
                 Pending::Value(..) => None,
             };
             if let Some(proc) = self.current
-                && sources.insert(proc, work).is_some()
+                && self.sources.insert(proc, work).is_some()
             {
                 self.labels.retain(|(_, code)| code.proc != proc);
             }
@@ -56,6 +78,7 @@ impl<'a> Compiler<'a> {
                 }
             }
         }
+        self.body.span = own_span;
         Ok(())
     }
 

@@ -68,6 +68,10 @@ impl<'a> Compiler<'a> {
     ) -> Result<()> {
         let (result, mut body) = self.within(body, fill);
         body.flow_into(body.proc.exit);
+        if body.proc.routine.is_some() && !self.options.is_task {
+            self.frame_bytes.insert(proc, body.frame_bytes());
+            self.orders.candidates.insert(proc, body.unsequenced);
+        }
         for (label, locations) in body.labelled {
             self.labels
                 .push((label.to_owned(), CodeRange { proc, locations }));
@@ -115,8 +119,9 @@ impl<'a> Compiler<'a> {
             this.resolve_gotos()?;
             this.prepare_for_jumps(proc);
             this.body.here = this.body.epilogue;
-            if name != "main" {
+            if name != "main" || this.is_native() {
                 this.end_allocas();
+                this.body.end_lasting_blocks();
             }
             if is_atomic {
                 this.body.thread(ThreadAction::End);
@@ -178,11 +183,13 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn leave_function(&mut self) {
-        // The program ends with `main`, so other threads may use its objects to the last, unless
-        // there is code to run in between.
+        // For a verifier the program ends with `main`, so other threads may use its objects to the
+        // last, unless there is code to run in between.
         let mut lives = std::iter::successors(self.body.alive, |&it| self.body.lives[it].1);
         let is_last = self.body.proc.name == "main"
             && !lives.any(|it| matches!(self.body.lives[it].0, Life::Cleanup(..)))
+            && !self.is_native()
+            && self.options.leaks == crate::Leaks::Ignored
             && !self.uses("atexit");
         let alive = self.body.alive.filter(|_| is_last);
         self.body.go_to(Target {

@@ -16,6 +16,8 @@ pub type Arguments<'a> = &'a [Node<'a>];
 
 /// That of `max_align_t`, in both data models.
 const MALLOC_ALIGNMENT: u32 = 16;
+const ENOMEM: i64 = 12;
+const U64: Type = Type::int(64, false);
 const ON_REALS: [(&str, Op); 9] = [
     ("floor", Op::Floor),
     ("sqrt", Op::Sqrt),
@@ -69,7 +71,12 @@ impl<'a> Compiler<'a> {
         let span = self.body.span;
         let definition = self.users_definition(name)?;
         self.body.span = span;
-        if matches!(name, "reach_error" | "__VERIFIER_error") {
+        let is_error = match &self.options.error_function {
+            Some(named) => name == named,
+            None => matches!(name, "reach_error" | "__VERIFIER_error"),
+        };
+        if is_error {
+            self.note_use("reach_error");
             let body = definition.and_then(|it| it.declared.code?.get("body"));
             return self
                 .reach_error(name, body.is_some_and(|it| it.children.is_empty()))
@@ -102,6 +109,20 @@ impl<'a> Compiler<'a> {
         match (plain, arguments) {
             ("__VERIFIER_atomic_begin", _) => self.body.thread(ThreadAction::Begin),
             ("__VERIFIER_atomic_end", _) => self.body.thread(ThreadAction::End),
+            ("reach_error" | "__VERIFIER_error", _) => {
+                self.body.emit(Action::Halt(int(Type::I32, super::ABORTED)))
+            }
+            ("srand" | "srandom", [seed])
+                if self
+                    .detached(|this| this.value(seed))?
+                    .expr
+                    .constant()
+                    .is_some() =>
+            {
+                let seed = self.value(seed)?;
+                self.body.span = span;
+                self.call_library("__scoopc_seed", vec![seed])?;
+            }
             ("__assert_fail" | "__assert", _) => {
                 if !self.options.is_task {
                     self.check(
@@ -122,21 +143,24 @@ impl<'a> Compiler<'a> {
                 }
                 self.call_library("__scoopc_push_cleanup", values)?;
             }
-            ("malloc" | "alloca", [_]) => {
+            ("alloca", [_]) => {
                 let [size] = self.arguments(arguments, [size_t])?;
                 return Ok(Some(self.allocate(size, false, plain)));
+            }
+            ("malloc", [_]) => {
+                let [size] = self.arguments(arguments, [size_t])?;
+                let size = self.body.to(U64, size);
+                return self
+                    .allocate_on_heap(size, Expr::bool(false), plain)
+                    .map(Some);
             }
             ("calloc", [_, _]) => {
                 let factors = self
                     .arguments(arguments, [size_t; 2])?
-                    .map(|it| self.body.to(Type::int(64, false), it));
-                let is_too_large = self.body.apply(Op::MulOverflows, factors.clone());
-                self.body.unless(
-                    is_too_large.negated(),
-                    Action::Unsupported("a `calloc` whose size overflows".to_owned()),
-                );
+                    .map(|it| self.body.to(U64, it));
+                let overflows = self.body.apply(Op::MulOverflows, factors.clone());
                 let size = self.body.apply(Op::Mul, factors);
-                return Ok(Some(self.allocate(size, true, plain)));
+                return self.allocate_on_heap(size, overflows, plain).map(Some);
             }
             ("printf" | "fprintf" | "puts", _) if !is_used => return self.print(plain, arguments),
             // The library's functions set `errno`.
@@ -223,6 +247,50 @@ impl<'a> Compiler<'a> {
             ty,
         )
         .map(Some)
+    }
+
+    /// Gives null for a size that no address space has room for. In a task, allocation never fails.
+    fn allocate_on_heap(
+        &mut self,
+        size: Expr,
+        overflows: Expr,
+        function: &str,
+    ) -> Result<Operand<'a>> {
+        let is_zeroed = function == "calloc";
+        if self.options.is_task
+            || !self.program.is_users(self.body.span) && self.body.proc.name != function
+        {
+            self.body.unless(
+                overflows.negated(),
+                Action::Unsupported("a `calloc` whose size overflows".to_owned()),
+            );
+            if self.options.leaks != crate::Leaks::Ignored {
+                self.call_library("__scoopc_count_blocks", vec![number(1)])?;
+            }
+            return Ok(self.allocate(size, is_zeroed, function));
+        }
+        let address_space = if self.layouts.model == DataModel::Lp64 {
+            1 << 47
+        } else {
+            1 << 31
+        };
+        let is_vast = self
+            .body
+            .apply(Op::Le, [int(U64, address_space), size.clone()]);
+        let fails = self.body.apply(Op::Or, [overflows, is_vast]);
+        if fails.truth() == Some(false) {
+            return Ok(self.allocate(size, is_zeroed, function));
+        }
+        let [success, failure, end] = [(); 3].map(|()| self.body.location());
+        self.body.branch(fails.negated(), success, failure);
+        let block = self.allocate(size, is_zeroed, function);
+        self.body.jump(end, failure);
+        self.call_library("__scoopc_fail", vec![number(ENOMEM)])?;
+        if let Expr::Var(result) = block.expr {
+            self.body.emit(Action::Assign(result, super::body::NULL));
+        }
+        self.body.flow_into(end);
+        Ok(block)
     }
 
     pub(super) fn allocate(&mut self, size: Expr, zeroed: bool, function: &str) -> Operand<'a> {

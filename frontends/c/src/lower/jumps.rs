@@ -13,6 +13,7 @@ use super::scope::{Life, Target};
 use super::{Compiler, Operand};
 use crate::error::Result;
 use crate::types::*;
+use cranelift_entity::EntitySet;
 use foldhash::{HashMap, HashSet};
 use scoopc_ir::*;
 use std::sync::Arc;
@@ -308,7 +309,7 @@ impl<'a> Compiler<'a> {
         let interruption = self.landing(frame, &targets, way_out, Body::go_to_from_anywhere);
         self.jumps.interruptions.insert(proc, interruption);
         (self.body.here, self.body.span) = (self.body.epilogue, span);
-        if self.body.proc.name != "main" {
+        if self.body.proc.name != "main" || self.is_native() {
             self.body.end_all(&[frame]);
         }
         self.body.flow_into(epilogue);
@@ -416,23 +417,14 @@ impl<'a> Compiler<'a> {
     }
 
     /// The procedures that a jump can come out of.
-    fn jumping_procs(&self) -> HashSet<ProcId> {
-        let (mut callers, mut pending) = (HashMap::<ProcId, Vec<ProcId>>::default(), Vec::new());
-        for (id, proc) in &self.program.procs {
-            for callee in proc.edges().filter_map(|it| callee(it.1)) {
-                callers.entry(callee).or_default().push(id);
-            }
-            if self.jumps.sources.contains(&proc.name) {
-                pending.push(id);
-            }
-        }
-        let mut found = HashSet::default();
-        while let Some(proc) = pending.pop() {
-            if found.insert(proc) {
-                pending.extend(callers.remove(&proc).unwrap_or_default());
-            }
-        }
-        found
+    fn jumping_procs(&self) -> EntitySet<ProcId> {
+        let sources = self
+            .program
+            .procs
+            .iter()
+            .filter(|(_, proc)| self.jumps.sources.contains(&proc.name));
+        CallGraph::filtered(&self.program, |call| !call.is_spawn)
+            .with_callers(sources.map(|(id, _)| id))
     }
 
     /// Comes once all procedures are complete.
@@ -441,13 +433,13 @@ impl<'a> Compiler<'a> {
             return;
         }
         let (progress, jumping) = (self.progress(), self.jumping_procs());
-        for id in self.program.procs.keys().filter(|it| jumping.contains(it)) {
+        for id in self.program.procs.keys().filter(|&id| jumping.contains(id)) {
             let mut body = Body::new("", 0, self.body.span);
             std::mem::swap(&mut body.proc, &mut self.program.procs[id]);
             let calls = body
                 .proc
                 .edges()
-                .filter(|it| callee(it.1).is_some_and(|it| jumping.contains(&it)));
+                .filter(|it| callee(it.1).is_some_and(|it| jumping.contains(it)));
             let calls: Vec<Loc> = calls.map(|it| it.0).collect();
             let way_out = body.location();
             for call in calls {

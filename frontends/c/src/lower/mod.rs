@@ -15,9 +15,11 @@ mod compare;
 mod convert;
 mod declaration;
 mod declarator;
+mod endless;
 mod enumeration;
 mod expression;
 mod finish;
+mod footprint;
 mod function;
 mod initializer;
 mod int128;
@@ -29,6 +31,8 @@ mod library_calls;
 mod link;
 mod long_double;
 mod names;
+mod objects;
+mod order;
 mod overflow;
 mod place;
 mod primitive;
@@ -37,6 +41,7 @@ mod record;
 mod scope;
 mod special;
 mod specifiers;
+mod stack;
 mod start;
 mod statement;
 mod statics;
@@ -105,6 +110,7 @@ pub(crate) struct Compiler<'a> {
     current: Option<ProcId>,
     dependents: HashMap<&'a str, Vec<ProcId>>,
     outdated: Vec<ProcId>,
+    sources: HashMap<ProcId, Pending<'a>>,
     signatures: HashMap<ProcId, &'a Signature<'a>>,
     /// The functions whose address is taken.
     addressed: IndexMap<ProcId, BlockId>,
@@ -120,6 +126,10 @@ pub(crate) struct Compiler<'a> {
     fault_at_start: Option<Fault>,
     labels: Labels,
     jumps: jumps::Jumps,
+    orders: order::Orders,
+    /// For the user's functions, and the variable that [counts](stack) them.
+    frame_bytes: IndexMap<ProcId, i64>,
+    spent_stack: Option<GlobalId>,
     program: Program,
     body: Body<'a>,
 }
@@ -164,6 +174,7 @@ impl<'a> Compiler<'a> {
             current: None,
             dependents: HashMap::default(),
             outdated: Vec::new(),
+            sources: HashMap::default(),
             signatures: HashMap::default(),
             addressed: IndexMap::new(),
             dispatchers: IndexMap::new(),
@@ -174,6 +185,9 @@ impl<'a> Compiler<'a> {
             fault_at_start: None,
             labels: Vec::new(),
             jumps: Default::default(),
+            orders: Default::default(),
+            frame_bytes: IndexMap::new(),
+            spent_stack: None,
             program,
             body: Body::new("", 0, start),
         };
@@ -181,8 +195,7 @@ impl<'a> Compiler<'a> {
         let compiled = (units.into_iter())
             .try_for_each(|unit| compiler.add_unit(unit, units::Role::Program))
             .and_then(|()| compiler.add_library(library::CORE.to_owned(), false))
-            .and_then(|()| compiler.whole_program())
-            .map(|()| compiler.add_unwinding());
+            .and_then(|()| compiler.whole_program());
         match compiled {
             Ok(()) => Ok((compiler.program, compiler.labels)),
             Err(Fault {
@@ -206,6 +219,11 @@ impl<'a> Compiler<'a> {
 
     fn unsupported<T>(&self, what: impl Into<String>) -> Result<T> {
         Err(Fault::unsupported(self.body.span, what))
+    }
+
+    /// Whether the program is written to be run, and not for a verifier.
+    fn is_native(&mut self) -> bool {
+        !self.options.is_task && !self.uses("reach_error")
     }
 
     fn caveat(&mut self, caveat: Caveat) {

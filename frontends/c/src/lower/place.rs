@@ -153,6 +153,7 @@ impl<'a> Compiler<'a> {
             }
             (At::Memory(to), None) if ty.is_indirect() => {
                 let size = self.size(ty)?;
+                self.note_copy_of(ty);
                 self.body.memory(MemoryAction::Copy {
                     to: to.clone(),
                     from: expr,

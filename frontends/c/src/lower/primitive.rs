@@ -6,6 +6,7 @@ use super::intrinsic::Arguments;
 use super::place::{At, Term};
 use super::start::Moment;
 use super::{Compiler, Operand};
+use crate::Leaks;
 use crate::error::Result;
 use crate::types::*;
 use scoopc_ir::*;
@@ -52,13 +53,13 @@ impl<'a> Compiler<'a> {
             }
             "destructors" => return self.call_constructors(Moment::Exit).map(|()| Some(VOID)),
             "rarely" => {
-                let input = self.program.inputs.push(Input {
-                    description: self.wording(arguments.first()),
-                    kind: InputKind::Spurious,
-                    ty: Type::Bool,
-                    range: None,
-                });
-                Action::Havoc(Some(gives(self, Ty::Bool)), input)
+                let expr = self.rarely(self.wording(arguments.first()));
+                return Ok(Some(Operand { expr, ty: Ty::Bool }));
+            }
+            "progress" => Action::Thread(Progress),
+            "limit_stack" => {
+                let [size] = self.arguments(arguments, [LONG_LONG])?;
+                self.limit_stack(size)
             }
             "read_file" => {
                 let [path, position] = self.arguments(arguments, [POINTER, LONG_LONG])?;
@@ -74,11 +75,14 @@ impl<'a> Compiler<'a> {
                 self.load_file(to, path, size);
                 return Ok(Some(VOID));
             }
-            "is_task" => {
-                return Ok(Some(Operand {
-                    expr: Expr::bool(self.options.is_task),
-                    ty: INT,
-                }));
+            "is_task" | "is_native" | "counts_blocks" | "allows_unfreed_blocks" => {
+                let expr = Expr::bool(match name {
+                    "is_task" => self.options.is_task,
+                    "is_native" => self.is_native(),
+                    "counts_blocks" => self.options.leaks != Leaks::Ignored,
+                    _ => self.options.leaks == Leaks::Lost,
+                });
+                return Ok(Some(Operand { expr, ty: INT }));
             }
             "same_object" => {
                 let addresses = self.arguments(arguments, [POINTER; 2])?;
@@ -132,17 +136,22 @@ impl<'a> Compiler<'a> {
                 Action::Output(self.body.apply(Op::FromChar, [code]))
             })?,
             "unsupported" => Action::Unsupported(self.wording(arguments.first())),
-            "require" | "assert" | "defined" => {
+            "require" | "assert" | "defined" | "succeed" => {
                 let [holds] = self.arguments(arguments, [Ty::Bool])?;
                 let kind = match name {
                     "assert" => Kind::Assertion,
                     "defined" => Kind::Overflow,
+                    "succeed" => Kind::ExitStatus,
                     _ => Kind::Memory,
                 };
                 self.check(holds, kind, self.wording(arguments.get(1)));
                 return Ok(Some(VOID));
             }
-            "any" | "line" | "character" | "clock" | "any_layout" => {
+            "any" | "line" | "character" | "clock" | "seconds" | "fraction" | "any_layout"
+            | "leak" => {
+                if matches!(name, "line" | "character") {
+                    self.call_library("__scoopc_note_input", Vec::new())?;
+                }
                 let ends = self.arguments(arguments, [LONG_LONG; 2])?;
                 let [Some(low), Some(high)] = ends.map(|it| it.constant().map(Value::bits)) else {
                     return self.error("the range of an input must be constant");
@@ -151,7 +160,10 @@ impl<'a> Compiler<'a> {
                     ("line", InputKind::Line),
                     ("character", InputKind::Character),
                     ("clock", InputKind::FineClock),
+                    ("seconds", InputKind::Seconds),
+                    ("fraction", InputKind::Fraction),
                     ("any_layout", InputKind::AnyLayout),
+                    ("leak", InputKind::Leak),
                 ];
                 let kind = kinds
                     .iter()
@@ -193,6 +205,7 @@ impl<'a> Compiler<'a> {
                             |at, mode, gives| Action::Thread(TryLock(gives(Ty::Bool), at, mode))
                         }
                         "unlock" => |at, _, _| Action::Thread(Unlock(at)),
+                        "retire" => |at, _, _| Action::Thread(Retire(at)),
                         "holds" => |at, _, gives| Action::Thread(Holds(gives(Ty::Bool), at)),
                         "enlist" => |at, _, _| Action::Thread(Enlist(at)),
                         "park" => |at, _, _| Action::Thread(Park(at)),

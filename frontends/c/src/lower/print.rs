@@ -3,6 +3,8 @@
 use super::body::int;
 use super::convert::VOID;
 use super::intrinsic::Arguments;
+use super::order::Siblings;
+use super::place::Term;
 use super::{Compiler, Operand};
 use crate::error::Result;
 use crate::syntax::Node;
@@ -102,9 +104,14 @@ impl<'a> Compiler<'a> {
                 self.call_library("__scoopc_require_stream", vec![stream])?;
             }
         }
-        let values = rest
-            .iter()
-            .map(|it| self.printed(it))
+        let values = self.unsequenced(
+            &arguments[position],
+            (Siblings::Arguments, rest.len()),
+            &mut |this, index| this.printed(&rest[index]).map(Term::from),
+        )?;
+        let values = values
+            .into_iter()
+            .map(|term| self.load(term))
             .collect::<Result<Vec<_>>>()?;
         self.body.span = span;
         let mut values = rest.iter().zip(values);

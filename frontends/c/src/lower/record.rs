@@ -66,6 +66,10 @@ impl<'a> Compiler<'a> {
         parts.dedup_by_key(|part| part.0);
         Ok(Record {
             is_union,
+            // All of glibc's locks and their kin are unions with a member of this name.
+            has_lock: members.iter().any(|member| {
+                is_union && member.name == "__align" || self.layouts.has_lock(member.ty)
+            }),
             is_transparent: has_attribute(specifiers, "transparent_union"),
             members: self.arena.alloc_slice_copy(&members),
             size,

@@ -1,13 +1,14 @@
 //! Local names, the lives of local objects, and jumps that begin or end them.
 
 use super::Compiler;
-use super::body::{Body, int};
+use super::body::{Body, NULL, int};
 use super::names::Unit;
 use super::place::Term;
 use crate::error::Result;
 use crate::types::Ty;
 use foldhash::HashMap;
 use scoopc_ir::*;
+use std::ops::Range;
 
 #[derive(Clone)]
 pub enum Symbol<'a> {
@@ -24,6 +25,8 @@ pub struct Scope<'a> {
     pub tags: HashMap<&'a str, Ty<'a>>,
     /// For each `__label__`, a name that is unique in the function.
     pub labels: HashMap<&'a str, &'a str>,
+    /// That of the first label within it so far.
+    pub first_label: Option<Loc>,
 }
 
 /// The last local object that is alive, as an index of [`Body::lives`].
@@ -35,6 +38,10 @@ pub enum Life {
     Scalar(Var, InputId),
     /// A variable that holds the address of a stack block of this size.
     Block(Var, BlockId, Expr),
+    /// The same, declared after these locations of its own scope. It outlives a jump back to them.
+    Lasting(Var, BlockId, Expr, Range<Loc>),
+    /// A `const` scalar at an address, its value, and the check that it still has that.
+    Constant(Expr, Expr, CheckId),
     /// A function that is called with this address at the end.
     Cleanup(ProcId, Expr),
     /// A variable that holds the address of a call's result, which ends with its statement.
@@ -94,12 +101,32 @@ impl<'a> Body<'a> {
                 size,
                 zeroed: false,
             }),
-            Life::Cleanup(..) | Life::Temporary(_) | Life::Ended => {}
+            Life::Lasting(result, block, size, _) => {
+                let exists = self.apply(Op::Ne, [Expr::Var(result), NULL]);
+                self.unless(
+                    exists,
+                    Action::Memory(MemoryAction::New {
+                        result,
+                        block,
+                        size,
+                        zeroed: false,
+                    }),
+                );
+            }
+            // A jump has passed over its value.
+            Life::Constant(address, Expr::Var(value), _) => {
+                self.memory(MemoryAction::Read(value, address, Order::Plain))
+            }
+            Life::Constant(..) | Life::Cleanup(..) | Life::Temporary(_) | Life::Ended => {}
         }
     }
 
     /// Ends and begins lives, so that those of `alive` remain.
     pub fn pass_to(&mut self, alive: Alive) {
+        self.pass_towards(alive, None);
+    }
+
+    fn pass_towards(&mut self, alive: Alive, destination: Option<Loc>) {
         let (mut from, mut to, mut entered) = (self.alive, alive, Vec::new());
         while let Some(last) = from.max(to).filter(|_| from != to) {
             let (life, before) = self.lives[last].clone();
@@ -112,6 +139,17 @@ impl<'a> Body<'a> {
                 Life::Scalar(..) | Life::Ended => {}
                 Life::Block(var, ..) | Life::Temporary(var) => {
                     self.memory(MemoryAction::Leave(Expr::Var(var)))
+                }
+                Life::Lasting(.., within)
+                    if destination.is_some_and(|loc| within.contains(&loc)) => {}
+                Life::Lasting(var, ..) => {
+                    self.end_all(&[var]);
+                    self.emit(Action::Assign(var, NULL));
+                }
+                Life::Constant(address, value, check) => {
+                    let found = self.read(self.type_of(&value), address, Order::Plain);
+                    let is_same = self.apply(Op::Eq, [found, value]);
+                    self.emit(Action::Check(is_same, check));
                 }
                 Life::Cleanup(proc, address) => self.call(proc, vec![address], None),
             }
@@ -140,9 +178,18 @@ impl<'a> Body<'a> {
         }
     }
 
+    /// At the function's end, for those that a jump has kept alive.
+    pub fn end_lasting_blocks(&mut self) {
+        let lasting = self.lives.iter().filter_map(|(life, _)| match life {
+            Life::Lasting(var, ..) => Some(*var),
+            _ => None,
+        });
+        self.end_all(&Vec::from_iter(lasting));
+    }
+
     /// Jumps. What follows is not reached from here.
     pub fn go_to(&mut self, target: Target) {
-        self.pass_to(target.alive);
+        self.pass_towards(target.alive, Some(target.loc));
         let unreached = self.location();
         self.jump(target.loc, unreached);
     }
@@ -169,6 +216,16 @@ impl<'a> Compiler<'a> {
 
     /// Makes an object that lives to the end of the scope, and gives its address.
     pub(super) fn stack_object(&mut self, name: &str, ty: Ty<'a>) -> Result<Expr> {
+        self.object_after(name, ty, None)
+    }
+
+    /// The same, for a variable that comes after a label of its scope.
+    pub(super) fn object_after(
+        &mut self,
+        name: &str,
+        ty: Ty<'a>,
+        label: Option<Loc>,
+    ) -> Result<Expr> {
         let size = self.size(ty)?;
         if size.constant().is_none() {
             let is_positive = self.body.apply(Op::Lt, [int(Type::I64, 0), size.clone()]);
@@ -186,8 +243,14 @@ impl<'a> Compiler<'a> {
             alignment: self.layouts.alignment(ty),
         });
         let var = self.body.temporary(Type::Addr);
-        self.body.begin(Life::Block(var, block, size.clone()));
-        self.body.adopt(Life::Block(var, block, size));
+        let life = match label.filter(|_| size.constant().is_some()) {
+            Some(label) => {
+                Life::Lasting(var, block, size, label..self.body.proc.locations.next_key())
+            }
+            None => Life::Block(var, block, size),
+        };
+        self.body.begin(life.clone());
+        self.body.adopt(life);
         Ok(Expr::Var(var))
     }
 }

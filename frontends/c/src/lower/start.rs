@@ -182,12 +182,17 @@ impl<'a> Compiler<'a> {
                 [only] => this.call_entry(only)?,
                 several => this.run_in_threads(several).map(|()| int(Type::I32, 0))?,
             };
-            if this.uses("atexit") {
-                let status = Operand {
-                    expr: status.clone(),
-                    ty: INT,
-                };
-                this.call_library("exit", vec![status])?;
+            let has_more_to_do = this.uses("atexit")
+                || this.is_native()
+                || this.options.leaks != crate::Leaks::Ignored;
+            if has_more_to_do {
+                this.call_library(
+                    "exit",
+                    vec![Operand {
+                        expr: status.clone(),
+                        ty: INT,
+                    }],
+                )?;
             }
             this.body.emit(Action::Halt(status));
             Ok(())
@@ -303,6 +308,7 @@ impl<'a> Compiler<'a> {
                 let outer = std::mem::replace(&mut self.body.span, span);
                 self.caveat(Caveat::CommandLine);
                 self.body.span = outer;
+                self.note_use("__scoopc_lacks_arguments");
             }
             None => {}
         }

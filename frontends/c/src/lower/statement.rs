@@ -131,6 +131,9 @@ impl<'a> Compiler<'a> {
 
     fn define_label(&mut self, name: &'a str) -> Result<()> {
         let (name, target) = (self.body.label_named(name), self.label());
+        for scope in &mut self.body.scopes {
+            scope.first_label.get_or_insert(target.loc);
+        }
         match self.body.labels.insert(name, target) {
             Some(_) => self.error("this label is defined twice"),
             None => Ok(()),

@@ -76,6 +76,8 @@ pub struct Cells {
     /// The classes of locks that are tried, and of those that are shared.
     pub tried: IndexSet<usize>,
     pub shared: IndexSet<usize>,
+    /// Those of locks and condition variables that are destroyed.
+    pub retired: IndexSet<usize>,
 }
 
 pub fn extent(program: &Program, target: Target, ty: Type) -> Extent {
@@ -95,13 +97,16 @@ impl Cells {
             let id = spawns.proc_of(template);
             let proc = &program.procs[spawns.proc_of(template)];
             for (loc, edge) in proc.edges() {
-                use ThreadAction::{Holds, Lock, TryLock, Unlock};
+                use ThreadAction::{Enlist, Holds, Lock, Park, Retire, TryLock, Unlock, Withdraw};
                 let (address, ty, is_lock) = match &edge.action {
                     Action::Memory(MemoryAction::Read(var, address, _)) => {
                         (address, proc.vars[*var].ty, false)
                     }
                     Action::Memory(MemoryAction::Write(address, ty, ..)) => (address, *ty, false),
                     Action::Thread(Lock(at, _) | TryLock(_, at, _) | Unlock(at) | Holds(_, at)) => {
+                        (at, Type::Bool, true)
+                    }
+                    Action::Thread(Enlist(at) | Park(at) | Withdraw(at) | Retire(at)) => {
                         (at, Type::Bool, true)
                     }
                     Action::Memory(MemoryAction::New {
@@ -153,6 +158,11 @@ impl Cells {
         }
         for (target, action) in lock_uses {
             let class = this.class_of(program, target, Type::Bool, true);
+            match action {
+                Action::Thread(ThreadAction::Enlist(_)) => this.shared.extend(class),
+                Action::Thread(ThreadAction::Retire(_)) => this.retired.extend(class),
+                _ => {}
+            }
             if let Action::Thread(ThreadAction::Lock(_, mode) | ThreadAction::TryLock(_, _, mode)) =
                 action
             {

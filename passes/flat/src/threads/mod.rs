@@ -167,9 +167,18 @@ impl Builder<'_> {
 
     /// Adds a condition without which the run ends, in a violation if the kind is checked.
     fn require(&mut self, edge: &mut Edge, condition: Term, kind: Kind) {
-        if !self.checks(kind) {
-            return edge.defined.push(condition);
-        }
+        let (conventions, is_assumed) = (
+            self.program.conventions,
+            self.options.assumed.contains(&kind),
+        );
+        let error = match kind {
+            _ if self.checks(kind) => Error::Violation(kind),
+            _ if !is_assumed && conventions.goes_on_after(kind) => return,
+            _ if !is_assumed && conventions.is_lost_after(kind) => Error::Unsupported(format!(
+                "a run may end at a violation of {kind}, which is not checked"
+            )),
+            _ => return edge.defined.push(condition),
+        };
         let mut failure = Edge {
             marks: edge.marks.clone(),
             mover: edge.mover,
@@ -177,10 +186,7 @@ impl Builder<'_> {
         };
         failure.command.inputs.clone_from(&edge.command.inputs);
         failure.command.guard.clone_from(&edge.command.guard);
-        self.fail(
-            failure.assuming(self.model.terms.not(condition)),
-            Error::Violation(kind),
-        );
+        self.fail(failure.assuming(self.model.terms.not(condition)), error);
         edge.command.guard.push(condition);
     }
 

@@ -16,6 +16,7 @@ enum Use {
     Try(Var, LockMode),
     Unlock,
     Ask(Var),
+    Retire,
 }
 
 impl Builder<'_> {
@@ -61,6 +62,17 @@ impl Builder<'_> {
             ThreadAction::Holds(var, address) => {
                 return self.use_lock(edge, address, Use::Ask(*var));
             }
+            ThreadAction::Retire(address) => return self.use_lock(edge, address, Use::Retire),
+            ThreadAction::Progress => edge.mover = Mover::Both,
+            // The waiters are counted as readers of a lock are, so that none is there at its end.
+            ThreadAction::Enlist(address) if self.is_retired(address) => {
+                return self.use_lock(edge, address, Use::Lock(LockMode::Shared));
+            }
+            ThreadAction::Park(address) | ThreadAction::Withdraw(address)
+                if self.is_retired(address) =>
+            {
+                return self.use_lock(edge, address, Use::Unlock);
+            }
             // A waiter may wake at any time.
             ThreadAction::Enlist(address)
             | ThreadAction::Park(address)
@@ -79,6 +91,16 @@ impl Builder<'_> {
             }
         }
         self.proceed(edge);
+    }
+
+    fn is_retired(&self, address: &Expr) -> bool {
+        let class_of = |target| self.cells.class_of(self.program, target, Type::Bool, true);
+        let mut classes = self
+            .analysis
+            .targets(self.proc(), address)
+            .into_iter()
+            .filter_map(class_of);
+        classes.any(|class| self.cells.retired.contains(&class))
     }
 
     fn name_of(&self, template: TemplateId) -> Option<Term> {
@@ -220,8 +242,10 @@ impl Builder<'_> {
                 self.program.blocks[target.block].storage,
                 scoopc_ir::Storage::Static { .. }
             );
-            class_of(target).is_some_and(|class| self.cells.tried.contains(&class))
-                || self.checks(Kind::Memory) && !is_static
+            class_of(target).is_some_and(|class| {
+                self.cells.tried.contains(&class)
+                    || self.cells.retired.contains(&class) && self.cells.shared.contains(&class)
+            }) || self.checks(Kind::Memory) && !is_static
         });
         if self.redundant.contains(&(self.proc(), self.at.loc)) && !self.checks(Kind::Memory) {
             return self.proceed(edge);
@@ -232,6 +256,7 @@ impl Builder<'_> {
             Use::Lock(_) | Use::Try(..) => Mover::Right,
             Use::Unlock => Mover::Left,
             Use::Ask(_) => Mover::Both,
+            Use::Retire => Mover::Neither,
         };
         for (edge, pointer) in self.cases(edge, address, self.model.terms.int(1), false) {
             let class = self
@@ -279,6 +304,10 @@ impl Builder<'_> {
         };
         match how {
             Use::Ask(var) => self.set(&mut edge, var, holds),
+            Use::Retire => {
+                let is_free = terms.not(terms.or([is_taken, is_read]));
+                self.require(&mut edge, is_free, Kind::Memory);
+            }
             Use::Lock(mode) | Use::Try(_, mode) => {
                 let is_blocked = terms.or([
                     is_taken,

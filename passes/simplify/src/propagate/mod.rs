@@ -171,6 +171,14 @@ impl Analysis<'_> {
 
     fn apply(&self, action: &Action, facts: &mut Facts) {
         let (value, source) = match action {
+            Action::Check(_, check)
+                if self
+                    .program
+                    .conventions
+                    .goes_on_after(self.program.checks[*check].kind) =>
+            {
+                return;
+            }
             Action::Check(condition, _) => return facts.assume(condition, true),
             Action::Assign(_, copied @ Expr::Var(source)) => (facts.known(copied), Some(*source)),
             Action::Assign(_, value) => (facts.known(&fold(value, facts, self.proc)), None),

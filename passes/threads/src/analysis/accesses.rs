@@ -88,7 +88,14 @@ fn address_operands(program: &Program, site: Site) -> SmallVec<[AddressOperand; 
         Action::Thread(Holds(..)) => (AccessKind::Read, Some(1)),
         Action::Memory(Size(..))
         | Action::Thread(
-            Lock(..) | TryLock(..) | Unlock(_) | Enlist(_) | Park(_) | Withdraw(_) | Notify { .. },
+            Lock(..)
+            | TryLock(..)
+            | Unlock(_)
+            | Enlist(_)
+            | Park(_)
+            | Withdraw(_)
+            | Retire(_)
+            | Notify { .. },
         ) => (AccessKind::Use, Some(1)),
         _ => return SmallVec::new(),
     };

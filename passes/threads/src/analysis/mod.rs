@@ -7,6 +7,7 @@ mod joins;
 mod locks;
 mod points_to;
 mod races;
+mod spinning;
 mod targets;
 mod threads;
 mod waits;
@@ -91,6 +92,12 @@ impl Analysis {
         if kind == Kind::DataRace && !self.conflicts.racy.is_empty() {
             return false;
         }
+        if kind == Kind::Deadlock
+            && program.conventions.counts_spinning()
+            && spinning::may_spin(program, self)
+        {
+            return false;
+        }
         let all_waits_end = std::cell::LazyCell::new(|| waits::all_end(program, self));
         self.threads
             .actions(program)
@@ -102,7 +109,7 @@ impl Analysis {
                 {
                     *all_waits_end
                 }
-                Action::Thread(Join { .. } | Unlock(_)) => kind != Kind::Memory,
+                Action::Thread(Join { .. } | Unlock(_) | Retire(_)) => kind != Kind::Memory,
                 _ => kind != Kind::Memory || is_always_valid(program, site),
             })
     }

@@ -1,7 +1,6 @@
 //! Which threads there are, what they run, and whether there can be two of one.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use scoopc_analysis::CallGraph;
 use scoopc_ir::*;
 use std::collections::BTreeSet;
 

@@ -9,7 +9,7 @@ use super::{Analysis, joins};
 use crate::prepare::CountedLoop;
 use cranelift_entity::SecondaryMap;
 use foldhash::HashSet;
-use petgraph::algo::{is_cyclic_directed, kosaraju_scc};
+use petgraph::algo::is_cyclic_directed;
 use petgraph::graphmap::DiGraphMap;
 use scoopc_ir::*;
 
@@ -93,25 +93,18 @@ fn locksets(
 
 /// Whether every run leaves these locations.
 fn is_left(proc: &Proc, locs: &HashSet<Loc>, predecessors: &Predecessors) -> bool {
-    let mut graph = DiGraphMap::<Loc, ()>::new();
-    for &loc in locs {
-        for next in proc.successors(loc).filter(|next| locs.contains(next)) {
-            graph.add_edge(loc, next, ());
-        }
-    }
-    kosaraju_scc(&graph).into_iter().all(|component| {
-        if component.len() == 1 && !graph.contains_edge(component[0], component[0]) {
-            return true;
-        }
-        CountedLoop::of(proc, component, predecessors).is_some_and(|counted| {
-            let body = counted
-                .locs
-                .iter()
-                .copied()
-                .filter(|&loc| loc != counted.head);
-            joins::ends(proc, &counted) && is_left(proc, &body.collect(), predecessors)
+    super::spinning::cycles_among(proc, locs)
+        .into_iter()
+        .all(|component| {
+            CountedLoop::of(proc, component, predecessors).is_some_and(|counted| {
+                let body = counted
+                    .locs
+                    .iter()
+                    .copied()
+                    .filter(|&loc| loc != counted.head);
+                joins::ends(proc, &counted) && is_left(proc, &body.collect(), predecessors)
+            })
         })
-    })
 }
 
 pub fn all_end(program: &Program, analysis: &Analysis) -> bool {

@@ -2,7 +2,6 @@
 
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 use foldhash::HashMap;
-use scoopc_analysis::{CallGraph, Components, Invocation};
 use scoopc_ir::*;
 use scoopc_simplify::{local::clean, splice::splice};
 

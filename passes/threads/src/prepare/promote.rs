@@ -280,9 +280,45 @@ fn rewritten(
     )
 }
 
-/// Returns whether there were any.
+/// Decides the branches on whether such an address is null, and returns whether there were any.
+fn fold_null_tests(proc: &mut Proc, aliases: &Aliases) -> bool {
+    let test = |edge: &Edge| match &edge.action {
+        Action::Assume(Expr::Apply(op @ (Op::Eq | Op::Ne), Type::Addr, operands)) => {
+            match operands[..] {
+                [Expr::Var(var), Expr::Const(_, Value::Bits(0))] => {
+                    Some((var, aliases.get(&var)?.0, *op == Op::Ne))
+                }
+                _ => None,
+            }
+        }
+        _ => None,
+    };
+    let mut tests = Vec::from_iter(
+        proc.locations
+            .iter()
+            .filter_map(|(loc, at)| Some((loc, test(at.edges.first()?)?))),
+    );
+    if !tests.is_empty() {
+        // A variable is null until it is assigned.
+        let liveness = Liveness::of(proc);
+        tests.retain(|&(_, (var, root, _))| {
+            !liveness.is_live(proc.entry, var) && !liveness.is_live(proc.entry, root)
+        });
+    }
+    for &(loc, (.., holds)) in &tests {
+        let edges = &mut proc.locations[loc].edges;
+        edges.remove(usize::from(holds));
+        edges[0].action = Action::Skip;
+    }
+    !tests.is_empty()
+}
+
+/// Returns whether the procedure has changed.
 pub fn stack_blocks(proc: &mut Proc, program: &Program) -> bool {
     let (mut candidates, aliases) = candidates(proc, program);
+    if fold_null_tests(proc, &aliases) {
+        return true;
+    }
     if !candidates.is_empty() {
         filter(proc, program, &mut candidates, &aliases);
     }

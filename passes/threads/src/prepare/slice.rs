@@ -58,6 +58,8 @@ fn criterion(program: &Program, analysis: &Analysis, kinds: &[Kind]) -> Vec<Need
                 || kinds.contains(&Kind::DataRace) && analysis.may_race(site)
         }
         Action::Thread(ThreadAction::Current(_)) => false,
+        Action::Thread(ThreadAction::Progress) => kinds.contains(&Kind::Deadlock),
+        Action::Thread(ThreadAction::Retire(_)) => kinds.contains(&Kind::Memory),
         Action::Thread(_) | Action::Call { .. } | Action::Store(..) => true,
         Action::Halt(_) | Action::Unsupported(_) => true,
         _ => false,

@@ -6,7 +6,6 @@
 use super::chain::Chain;
 use super::promote::{self, access, resolve};
 use foldhash::HashMap;
-use scoopc_analysis::CallGraph;
 use scoopc_ir::*;
 use scoopc_simplify::{local::clean, splice::splice};
 use std::collections::BTreeMap;
@@ -21,6 +20,12 @@ pub fn streamline(original: &Program) -> Program {
     let mut program = super::layout::with_answer(original, false);
     for &id in CallGraph::of(original).components().callees_first() {
         let mut proc = std::mem::replace(&mut program.procs[id], Proc::new(String::new()));
+        for edge in proc.locations.values_mut().flat_map(|at| &mut at.edges) {
+            // Only a search looks for threads that spin.
+            if edge.action == Action::Thread(ThreadAction::Progress) {
+                edge.action = Action::Skip;
+            }
+        }
         if zero_stack_blocks(&mut proc, &program) && proc.locations.len() <= MAX_CALLER {
             inline_leaves(&mut proc, id, &program);
             clean(&mut proc, &program);

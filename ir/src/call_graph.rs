@@ -1,9 +1,9 @@
 //! Who calls or spawns whom.
 
+use crate::{Action, Callee, MethodId, ProcId, Program, Site, ThreadAction};
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
-use scoopc_ir::{Action, Callee, MethodId, ProcId, Program, Site, ThreadAction};
 
 /// A call, or the start of a thread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
