@@ -111,7 +111,13 @@ pub fn run(
         )),
         Input::Prs(input) => prs::run(&input.prs, seed, limits).map_err(Failure::refused),
         Input::Graph(input) => {
-            let (run, graph) = graphs::run(input, seed, guest, limits)?;
+            let (run, graph) = graphs::run(
+                input,
+                seed,
+                guest,
+                &mut |bytes| console.write(bytes),
+                limits,
+            )?;
             if let Some(graph) = graph {
                 console.write((graph + "\n").as_bytes());
             }

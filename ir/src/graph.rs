@@ -100,6 +100,15 @@ pub struct Rule {
     pub place: Place,
 }
 
+/// A type of graphs, as a grammar.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Typedef {
+    /// Its name and its links.
+    pub head: Atom,
+    /// Each has atoms as its head, and the types of the other parts as its guard.
+    pub productions: Vec<Rule>,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Program {
     /// A rule without a head, whose body is the initial graph.
@@ -108,6 +117,7 @@ pub struct Program {
     pub modules: Vec<(String, Vec<Rule>)>,
     /// Rules that apply in every membrane.
     pub system: Vec<Rule>,
+    pub types: Vec<Typedef>,
 }
 
 /// Visits the items of a process, and those in its membranes and rules.

@@ -1,6 +1,6 @@
 //! Each construct, with the graph that it ends in or the states that it has.
 
-use crate::{compile, counts, result};
+use crate::{compile, counts, output_and_result, result};
 
 /// Without rule sets, whose numbers are arbitrary, and in alphabetical order.
 fn atoms(text: &str) -> String {
@@ -165,6 +165,31 @@ fn states_are_counted_as_in_slim() {
 }
 
 #[test]
+fn hashmaps_and_empty_sets_are_written_as_for_slim() {
+    let map = "hashmap.insert(hashmap.insert(hashmap.init, 1, {old}), 1, {new})";
+    assert_results(&[
+        (
+            &format!("hashmap.free(hashmap.find(hashmap.find({map}, 1, A), 2, B)), a(A), b(B)."),
+            "a(some({new.})). b(none).",
+        ),
+        (
+            "r = set.to_list(set.union(set.insert(set_empty, 4), set_empty)), set.free(set_empty).",
+            "r([4]).",
+        ),
+    ]);
+}
+
+#[test]
+fn output_comes_in_the_order_in_which_the_port_is_passed_on() {
+    let (output, _) = output_and_result(
+        "io.free_port(io.print_mem(count(2, io.print(io.stdout, \"from \")), {a(1)})).
+         R = count(N, P) :- N > 0, M = N - 1 | R = count(M, io.print_byte(io.print_unary(P, N), 32)).
+         R = count(0, P) :- R = io.print_newline(io.print_line(P, \"off\")).",
+    );
+    assert_eq!(output, "from 2 1 off\n\n{a(1).}");
+}
+
+#[test]
 fn faults_are_named() {
     let deep = format!("{}a{}", "f(".repeat(5_000), ")".repeat(5_000));
     for (text, expected) in [
@@ -176,7 +201,8 @@ fn faults_are_named() {
         ("a(99999999999999999999).", "64 bits"),
         ("a(b", "the text ends"),
         ("/* a", "not closed"),
-        ("r = io.print(a).", "module `io`"),
+        ("r = array.new(a).", "module `array`"),
+        ("r = io.stdin.", "no `io.stdin`"),
         ("r = set.pick(a).", "no `set.pick`"),
         (&deep, "nesting"),
         (&"a. ".repeat(300_000), "tokens"),

@@ -8,6 +8,7 @@ mod commands;
 mod isomorphism;
 mod language;
 mod naive;
+mod types;
 
 use scoopc::{Limits, Sources};
 use scoopc_rewrite::{Execution, Rewriter, StateSpace, Sweep};
@@ -29,12 +30,21 @@ fn compile(text: &str) -> Result<Rewriter, String> {
 
 /// The graph at the end of a run.
 fn result(text: &str) -> String {
+    output_and_result(text).1
+}
+
+fn output_and_result(text: &str) -> (String, String) {
+    let mut output = Vec::new();
     let rewriter = compile(text).unwrap_or_else(|fault| panic!("{text}: {fault}"));
     let mut execution = Execution::start(rewriter, &()).unwrap();
     execution
-        .run(None, &limits())
+        .run(
+            None,
+            &mut |bytes| output.extend_from_slice(bytes),
+            &limits(),
+        )
         .unwrap_or_else(|limit| panic!("{text}: {limit:?}"));
-    execution.show()
+    (String::from_utf8(output).unwrap(), execution.show())
 }
 
 /// States, transitions and final states.

@@ -208,10 +208,8 @@ fn system_check(scoopc: &Scoopc, folder: &Path, surprises: &mut Surprises) -> Re
         if run.status == Some(0) && has_matched == expected.contains("ok") {
             passed += 1;
         } else {
-            let is_unsupported = run.status == Some(2) && program.starts_with("typedef");
-            let result = if is_unsupported { "refused" } else { "fails" };
             let name = test.strip_prefix(folder)?.display();
-            println!("| {name} | {} |", surprises.unless(is_unsupported, result));
+            println!("| {name} | {} |", surprises.unless(false, "fails"));
         }
     }
     println!("\n{passed} of {} pass.", tests.len());

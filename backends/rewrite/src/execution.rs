@@ -84,9 +84,11 @@ impl Execution {
     }
 
     /// Rewrites until no rule applies: inner membranes first, and rules in the order of the text.
+    /// `print` gets the output of `io`.
     pub fn run(
         &mut self,
         mut source: Option<&mut dyn Source>,
+        print: &mut dyn FnMut(&[u8]),
         monitor: &dyn Monitor,
     ) -> Result<(), Limit> {
         let (mut matcher, _) = self.scratch.parts(&mut self.rewriter.world);
@@ -105,6 +107,9 @@ impl Execution {
                     next_poll = work + POLL_INTERVAL;
                 }
                 let has_fired = matcher.steps_in(membrane, &mut fire) == Flow::Stop;
+                if !matcher.world.output.is_empty() {
+                    print(&std::mem::take(&mut matcher.world.output));
+                }
                 matcher.world.check()?;
                 self.steps += u64::from(has_fired);
                 if let Some(atom) = matcher.world.question.take() {
@@ -193,7 +198,7 @@ impl Execution {
 
     /// The graph in LMNtal's syntax, with each rule set as `@` and its number.
     pub fn show(&mut self) -> String {
-        print::show(&mut self.matcher())
+        print::show(&mut self.matcher(), NodeId::ROOT)
     }
 }
 

@@ -43,6 +43,7 @@ struct World {
     modules: compile::Modules,
     /// The rules that act in every membrane.
     system: RulesId,
+    shapes: Vec<compile::shapes::Shape>,
     rule_count: i64,
     /// By the bags of their atoms.
     first_class: foldhash::HashMap<u32, Arc<Rule>>,
@@ -51,6 +52,8 @@ struct World {
     layout: canon::Layout,
     spare: Vec<scratch::Scratch>,
     objects: natives::Objects,
+    /// What `io` has printed, and the run has not passed on.
+    output: Vec<u8>,
     /// The bag that `input.program` gives.
     model: Option<u32>,
     /// A call of `input` that waits for its answer.

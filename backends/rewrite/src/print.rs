@@ -27,8 +27,9 @@ struct Printer<'p> {
     hyperlinks: HashMap<i64, usize>,
 }
 
-pub fn show(matcher: &mut Matcher) -> String {
-    let mut pending = vec![NodeId::ROOT];
+/// The contents of a membrane that no link leaves.
+pub fn show(matcher: &mut Matcher, outermost: NodeId) -> String {
+    let mut pending = vec![outermost];
     while let Some(membrane) = pending.pop() {
         matcher.open(membrane);
         pending.extend(matcher.graph.with_functor(membrane, Functor::MEMBRANE));
@@ -42,7 +43,7 @@ pub fn show(matcher: &mut Matcher) -> String {
         links: Default::default(),
         hyperlinks: Default::default(),
     };
-    printer.contents(NodeId::ROOT);
+    printer.contents(outermost);
     let mut out = String::new();
     while let Some(task) = printer.tasks.pop() {
         match task {
@@ -60,7 +61,7 @@ fn text(text: &str) -> Task {
     Task::Text(text.to_owned())
 }
 
-fn spell(name: &Name) -> String {
+pub fn spell(name: &Name) -> String {
     let is_plain = |name: &str| {
         name.starts_with(|c: char| c.is_ascii_lowercase())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')

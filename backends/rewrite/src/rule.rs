@@ -125,6 +125,8 @@ pub enum Op {
     Constant(Register, Datum),
     Is(Register, Datum),
     HasType(Register, Functor),
+    /// The ground term is of the type with this number.
+    HasShape(Register, usize),
     Compute {
         to: Register,
         function: Function,

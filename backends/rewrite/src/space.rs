@@ -135,7 +135,8 @@ impl StateSpace {
 
     pub fn show(&mut self, state: u32) -> String {
         self.load(state);
-        crate::print::show(&mut self.scratch.parts(&mut self.rewriter.world).0)
+        let (mut matcher, _) = self.scratch.parts(&mut self.rewriter.world);
+        crate::print::show(&mut matcher, crate::graph::NodeId::ROOT)
     }
 
     /// Visits all states breadth first, and numbers them anew. Their numbers are the queue, so it

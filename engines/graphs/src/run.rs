@@ -9,10 +9,12 @@ use serde_json::json;
 
 /// Seed 0 takes the rules in order, and any other picks each step at random. Also gives the last
 /// graph, if the run has ended: one that has filled the memory is too large to print.
+/// `print` gets the output of `io`.
 pub fn run(
     input: &GraphInput,
     seed: u64,
     mut guest: Option<Guest>,
+    print: &mut dyn FnMut(&[u8]),
     limits: &Limits,
 ) -> Compiled<(Run, Option<String>)> {
     let rewriter = match guest.as_ref().and_then(|guest| guest.rules) {
@@ -24,7 +26,11 @@ pub fn run(
         let (mut execution, ending);
         if seed == 0 {
             execution = Execution::start(rewriter, limits)?;
-            ending = execution.run(guest.as_mut().map(|guest| guest as &mut dyn Source), limits);
+            ending = execution.run(
+                guest.as_mut().map(|guest| guest as &mut dyn Source),
+                print,
+                limits,
+            );
         } else {
             execution = Execution::start_stepwise(rewriter, limits)?;
             ending = run_at_random(&mut execution, seed, limits);

@@ -22,16 +22,19 @@ pub fn register(name: &str, text: &str, sources: &mut Sources) -> Place {
     }
 }
 
-/// A rule that makes what the files, given as names and texts, describe together.
-fn start(files: &[(String, String)], sources: &mut Sources) -> Parsed<Rule> {
+/// What the files, given as names and texts, describe together.
+fn parse(files: &[(String, String)], sources: &mut Sources) -> Parsed<Program> {
+    let mut program = Program::default();
     let (mut written, mut place) = (syntax::Rule::default(), Place::default());
     for (name, text) in files {
         place = register(name, text, sources);
         let mut parser = Parser::new(text, place)?;
         written.body.extend(parser.world()?);
         parser.expect_end()?;
+        program.types.append(&mut parser.types);
     }
-    expand::rule(&written, Place { end: 0, ..place })
+    program.start = expand::rule(&written, Place { end: 0, ..place })?;
+    Ok(program)
 }
 
 /// `arithmetic` makes operators on numbers reduce outside guards too.
@@ -40,10 +43,7 @@ pub fn compile(
     arithmetic: bool,
     sources: &mut Sources,
 ) -> Parsed<Program> {
-    let mut program = Program {
-        start: start(files, sources)?,
-        ..Program::default()
-    };
+    let mut program = parse(files, sources)?;
     library::link(&mut program, sources)?;
     if arithmetic {
         program.system = rules("arithmetic", library::arithmetic(), sources)?;
@@ -53,7 +53,7 @@ pub fn compile(
 
 /// The rules of a text that scoopc brings along.
 fn rules(name: &str, text: String, sources: &mut Sources) -> Parsed<Vec<Rule>> {
-    let items = start(&[(format!("<{name}>"), text)], sources)?.body;
+    let items = parse(&[(format!("<{name}>"), text)], sources)?.start.body;
     let rule = |item| match item {
         Item::Rule(rule) => Some(rule),
         _ => None,

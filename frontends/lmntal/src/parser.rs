@@ -3,7 +3,7 @@
 use crate::Parsed;
 use crate::lexer::{Token, Word, tokens, unquote};
 use crate::syntax::{Form, Rule, Term};
-use scoopc_ir::graph::Place;
+use scoopc_ir::graph::{Atom, Place, Typedef};
 
 /// Bounds the recursion of the parser, and of all that walks a term.
 const MAX_NESTING: usize = 500;
@@ -13,6 +13,8 @@ pub struct Parser<'t> {
     words: Vec<Word<'t>>,
     next: usize,
     depth: usize,
+    /// A type holds in the whole program, wherever it is defined.
+    pub types: Vec<Typedef>,
 }
 
 /// How loosely a binary operator binds.
@@ -35,6 +37,7 @@ impl<'t> Parser<'t> {
             words: tokens(text, part)?,
             next: 0,
             depth: 0,
+            types: Vec::new(),
         })
     }
 
@@ -107,8 +110,9 @@ impl<'t> Parser<'t> {
     /// Processes, or one rule.
     pub fn clause(&mut self) -> Parsed<Vec<Term>> {
         let Word { text, place, .. } = self.ahead(0);
-        if text == "typedef" {
-            return Err(place.error("`typedef` is not supported"));
+        if text == "typedef" && self.ahead(1).token == Token::Name {
+            self.next += 1;
+            return self.typedef().map(|()| Vec::new());
         }
         let mut rule = Rule::default();
         if self.ahead(1).text == "@@" {
@@ -129,6 +133,39 @@ impl<'t> Parser<'t> {
         rule.body.extend(body);
         let form = Form::Rule(Box::new(rule));
         Ok(vec![Term { form, place }])
+    }
+
+    /// `name(Links) { atoms. atoms :- types. }`
+    fn typedef(&mut self) -> Parsed<()> {
+        let Word { text, place, .. } = self.take();
+        let mut head = Atom::new(text, Vec::new(), place);
+        self.expect("(")?;
+        while head.links.is_empty() || self.eat(",") {
+            if head.links.iter().any(|link| link == self.ahead(0).text) {
+                return self.expected("a link of another name");
+            }
+            head.links.push(self.word(Token::Link, "a link")?);
+        }
+        self.expect(")")?;
+        self.expect("{")?;
+        let mut productions = Vec::new();
+        while !self.eat("}") {
+            let (place, mut written) = (self.ahead(0).place, Rule::default());
+            written.head = self.processes()?;
+            if self.eat(":-") {
+                written.guard = self.processes()?;
+            }
+            if !self.eat(".") && self.ahead(0).text != "}" {
+                return self.expected("`,`, `.` or `}`");
+            }
+            let production = crate::expand::rule(&written, place)?;
+            if !production.negations.is_empty() {
+                return Err(place.error("a type cannot have a negation"));
+            }
+            productions.push(production);
+        }
+        self.types.push(Typedef { head, productions });
+        Ok(())
     }
 
     fn processes(&mut self) -> Parsed<Vec<Term>> {

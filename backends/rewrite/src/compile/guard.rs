@@ -2,6 +2,7 @@
 
 use super::Compiled;
 use super::plan::Planner;
+use super::shapes::{self, Shape};
 use crate::arithmetic::{Function, Relation};
 use crate::rule::{Op, Operand, Register};
 use crate::symbols::Functor;
@@ -13,14 +14,29 @@ pub struct Types<'r> {
     pub typed: HashSet<&'r str>,
     /// The others are ground.
     pub unary: HashSet<&'r str>,
+    /// The guard's defined types by their names, each with its number and its arity.
+    shapes: HashMap<&'r str, (usize, usize)>,
 }
 
 fn names(atom: &Atom) -> impl Iterator<Item = &str> {
     atom.links.iter().map(String::as_str)
 }
 
+/// A constant may have the name of a type, but its link is made up.
+fn shape_test(shapes: &HashMap<&str, (usize, usize)>, atom: &Atom) -> Option<(usize, usize)> {
+    let is_test = matches!(&atom.links[..], [only] if !only.starts_with('~'));
+    shapes.get(atom.symbol()).copied().filter(|_| is_test)
+}
+
 impl<'r> Types<'r> {
-    pub fn of(rule: &'r Rule) -> Types<'r> {
+    pub fn of(rule: &'r Rule, defined: &[Shape]) -> Types<'r> {
+        let shape = |name| shapes::find(defined, name).map(|it| (name, (it, defined[it].arity)));
+        let shapes: HashMap<_, _> = rule
+            .guard
+            .iter()
+            .map(Atom::symbol)
+            .filter_map(shape)
+            .collect();
         let mut typed: HashSet<&str> = rule.guard.iter().flat_map(names).collect();
         let (mut in_head, mut contexts) = (HashSet::default(), HashMap::<&str, u32>::default());
         walk(&rule.head, &mut |item| match item {
@@ -52,6 +68,7 @@ impl<'r> Types<'r> {
             for atom in &rule.guard {
                 let demands_unary = match atom.symbol() {
                     "ground" | "uniq" => false,
+                    _ if shape_test(&shapes, atom).is_some() => false,
                     "=" => names(atom).any(|name| unary.contains(name)),
                     "\\=" => names(atom).any(|name| computed.contains(name)),
                     _ => true,
@@ -59,7 +76,11 @@ impl<'r> Types<'r> {
                 unary.extend(names(atom).filter(|_| demands_unary));
             }
         }
-        Types { typed, unary }
+        Types {
+            typed,
+            unary,
+            shapes,
+        }
     }
 }
 
@@ -98,6 +119,13 @@ impl<'r> Planner<'r, '_> {
         let value = |name: &String| self.values.get(name.as_str()).copied();
         let op = match (name, links) {
             ("new" | "uniq", _) => return None,
+            (_, [a]) if let Some((shape, arity)) = shape_test(&self.types.shapes, atom) => {
+                let Operand::Ground(term) = value(a)? else {
+                    return None;
+                };
+                let piece = self.side.pieces.iter().find(|it| it.register == term)?;
+                (piece.ends.len() == arity).then_some(Op::HasShape(term, shape))?
+            }
             ("unary" | "ground", [a]) => return value(a).map(drop),
             ("int", [a]) => Op::HasType(self.unary(a)?, Functor::INT),
             ("float", [a]) => Op::HasType(self.unary(a)?, Functor::FLOAT),
@@ -161,6 +189,13 @@ impl<'r> Planner<'r, '_> {
                     self.ops.push(Op::HasType(old, Functor::HYPERLINK));
                 }
                 ("hlink", [name], None) if made.iter().any(|&(new, _)| new == name) => {}
+                (name, _, Some(_))
+                    if let Some((_, arity)) = shape_test(&self.types.shapes, atom) =>
+                {
+                    let message =
+                        format!("`{name}` needs a context with {arity} links and no other type");
+                    return Err(atom.place.error(message));
+                }
                 (name, links, Some(_)) => {
                     let message = format!("`{name}/{}` is no guard that scoopc knows", links.len());
                     return Err(atom.place.error(message));

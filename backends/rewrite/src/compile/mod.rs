@@ -6,6 +6,7 @@ mod guard;
 mod modules;
 mod plan;
 mod reuse;
+pub mod shapes;
 mod side;
 
 use crate::World;
@@ -26,7 +27,7 @@ const MAX_HEAD: usize = 1_000;
 
 /// A rule that only finds its matches.
 pub fn pattern(world: &mut World, written: &graph::Rule) -> Compiled<Rule> {
-    let types = Types::of(written);
+    let types = Types::of(written, &world.shapes);
     let (head, _) = plan(&mut world.symbols, &types, written, 0)?;
     let registers = head.side.registers;
     Ok(assemble(written, head.ops, registers, Body::default()))
@@ -37,7 +38,7 @@ pub fn rule(world: &mut World, written: &graph::Rule) -> Compiled<Rule> {
 }
 
 fn compile(world: &mut World, written: &graph::Rule, is_start: bool) -> Compiled<Rule> {
-    let types = Types::of(written);
+    let types = Types::of(written, &world.shapes);
     world.rule_count += 1;
     let (mut head, hyperlinks) = plan(&mut world.symbols, &types, written, world.rule_count)?;
     let mut side = Side::new(head.side.registers);

@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use scoopc_ir::graph::{self, Atom, Item, Name, Program, module_of, walk};
 
 /// SLIM's other modules. A program that needs one would quietly do less here.
-const MISSING: [&str; 16] = [
+const MISSING: [&str; 15] = [
     "array",
     "array2D",
     "atom",
@@ -17,7 +17,6 @@ const MISSING: [&str; 16] = [
     "float",
     "functional",
     "if",
-    "io",
     "map",
     "nd_conf",
     "queue",
@@ -63,6 +62,7 @@ pub fn link(world: &mut World, program: &Program) -> Compiled<Rule> {
     for (name, arity) in natives::RESULTS {
         world.symbols.functor(name, arity, false);
     }
+    super::shapes::define(world, &program.types)?;
     let mut follows_module = false;
     walk(&program.start.body, &mut |item| {
         if let Item::Atom(atom) = item {

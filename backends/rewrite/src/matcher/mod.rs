@@ -4,6 +4,7 @@ mod apply;
 mod contexts;
 mod first_class;
 mod lazy;
+mod shapes;
 mod steps;
 
 pub use steps::{Flow, Rules};
@@ -271,6 +272,7 @@ impl Matcher<'_> {
                 let [a, b] = operands.map(|operand| self.describe(&[operand], Vec::new()));
                 (a == b) == is
             }
+            Op::HasShape(term, shape) => self.has_shape(term, shape),
             Op::Not(ref plan) => !self.search(plan, &mut |_| true),
             Op::Uniq { rule, ref operands } => self.is_new(rule, operands),
             _ => unreachable!("the callers handle the others"),

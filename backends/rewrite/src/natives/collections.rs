@@ -1,4 +1,4 @@
-//! Sets, hashes and state maps. An atom is the handle of one, which each operation hands on.
+//! Sets, hashes, state maps and ports. An atom is the handle of one, which each operation hands on.
 
 use super::values::Value;
 use super::{Call, Native};
@@ -12,6 +12,7 @@ enum Object {
     Set(Set),
     Hash(HashMap<Value, Value, FixedState>),
     States(StateMap),
+    Port,
     Freed,
 }
 
@@ -51,6 +52,7 @@ impl Objects {
             Object::Set(_) => Some("set"),
             Object::Hash(_) => Some("hash"),
             Object::States(_) => Some("state_map"),
+            Object::Port => Some("port"),
             Object::Freed => None,
         }
     }
@@ -96,30 +98,38 @@ pub const ALL: &[(&str, usize, Native)] = &[
         call.give_list(1, values, Call::restore);
         Some(())
     }),
-    ("set.free", 1, |call| call.free(0)),
-    ("hash.init", 1, |call| {
-        call.create(0, Object::Hash(HashMap::default()))
+    ("set.free", 1, |call| {
+        call.open_empty_set(0);
+        call.free(0)
     }),
+    ("hash.init", 1, new_hash),
     ("hash.put", 3, put),
     ("hash.put", 4, put),
-    ("hash.get", 4, |call| {
-        let key = call.hash().map(drop).and_then(|()| call.ready(1))?;
-        let key = call.take(1, key);
-        let found = call
-            .hash()?
-            .get(&key)
-            .copied()
-            .map(|value| call.restore(value));
-        call.give_term(2, if found.is_some() { "some" } else { "none" }, found);
-        call.hand_on()
-    }),
+    ("hash.get", 4, get),
     ("hash.free", 1, |call| call.free(0)),
+    ("hashmap.init", 1, new_hash),
+    ("hashmap.insert", 4, put),
+    ("hashmap.find", 4, get),
+    ("hashmap.free", 1, |call| call.free(0)),
     ("state_space.state_map_init", 1, |call| {
         call.create(0, Object::States(StateMap::default()))
     }),
     ("state_space.state_map_find", 4, find_state),
     ("state_space.state_map_free", 1, |call| call.free(0)),
 ];
+
+fn new_hash(call: &mut Call) -> Option<()> {
+    call.create(0, Object::Hash(HashMap::default()))
+}
+
+fn get(call: &mut Call) -> Option<()> {
+    let key = call.hash().map(drop).and_then(|()| call.ready(1))?;
+    let key = call.take(1, key);
+    let found = call.hash()?.get(&key).copied();
+    let found = found.map(|value| call.restore(value));
+    call.give_term(2, if found.is_some() { "some" } else { "none" }, found);
+    call.hand_on()
+}
 
 /// Without a value, the key is its own.
 fn put(call: &mut Call) -> Option<()> {
@@ -154,13 +164,19 @@ fn find_state(call: &mut Call) -> Option<()> {
 
 impl Call<'_, '_> {
     fn create(&mut self, index: u32, object: Object) -> Option<()> {
+        let handle = self.register(object)?;
+        self.give_datum(index, handle);
+        Some(())
+    }
+
+    /// Gives the handle.
+    fn register(&mut self, object: Object) -> Option<Datum> {
         self.outside_search()?;
         let Objects { all, freed } = &mut self.matcher.world.objects;
         let number = freed.pop().unwrap_or(all.len());
         all.resize_with(all.len().max(number + 1), || Object::Freed);
         all[number] = object;
-        self.give_datum(index, Datum::new(Functor::OBJECT, number as i64));
-        Some(())
+        Some(Datum::new(Functor::OBJECT, number as i64))
     }
 
     fn handle(&mut self, index: u32) -> Option<usize> {
@@ -174,7 +190,28 @@ impl Call<'_, '_> {
             .map(|number| &mut self.matcher.world.objects.all[number])
     }
 
+    pub(super) fn create_port(&mut self) -> Option<()> {
+        self.create(0, Object::Port)
+    }
+
+    pub(super) fn port(&mut self) -> Option<()> {
+        matches!(self.object(0)?, Object::Port).then_some(())
+    }
+
+    /// SLIM's programs may write an empty set as the atom `set_empty`.
+    fn open_empty_set(&mut self, index: u32) -> Option<()> {
+        let (functor, symbols) = (self.unary(index)?.functor, &self.matcher.world.symbols);
+        if !functor.has_value() && symbols.text(symbols.signature(functor).name) == "set_empty" {
+            let handle = self.register(Object::Set(Set::default()))?;
+            self.consume(index);
+            let port = self.make(handle);
+            self.matcher.graph.connect(self.atom.port(index), port);
+        }
+        Some(())
+    }
+
     fn set(&mut self, index: u32) -> Option<&mut Set> {
+        self.open_empty_set(index);
         match self.object(index)? {
             Object::Set(set) => Some(set),
             _ => None,
@@ -195,7 +232,7 @@ impl Call<'_, '_> {
         }
     }
 
-    fn free(&mut self, index: u32) -> Option<()> {
+    pub(super) fn free(&mut self, index: u32) -> Option<()> {
         let number = self.handle(index)?;
         self.matcher.world.objects.all[number] = Object::Freed;
         self.matcher.world.objects.freed.push(number);
@@ -204,7 +241,7 @@ impl Call<'_, '_> {
     }
 
     /// The first argument is the result.
-    fn hand_on(&mut self) -> Option<()> {
+    pub(super) fn hand_on(&mut self) -> Option<()> {
         self.pass(0, self.arity() - 1);
         Some(())
     }

@@ -4,6 +4,7 @@
 mod collections;
 mod membranes;
 mod meta;
+mod output;
 mod values;
 
 pub use collections::Objects;
@@ -31,7 +32,7 @@ pub const RESULTS: [(&str, usize); 6] = [
 
 /// Each with its module, its name and its number of links.
 pub fn all() -> impl Iterator<Item = (&'static str, &'static str, usize, Native)> {
-    let all = [meta::ALL, collections::ALL, membranes::ALL]
+    let all = [meta::ALL, collections::ALL, membranes::ALL, output::ALL]
         .into_iter()
         .flatten();
     all.map(|&(name, arity, native)| (name.split('.').next().unwrap_or(name), name, arity, native))
@@ -174,7 +175,8 @@ impl Call<'_, '_> {
         let is_searching =
             self.matcher.world.is_searching || self.matcher.graph.is_in_transaction();
         if is_searching {
-            let reason = "sets, hashes, state maps and `input` work in a run, and not in a search";
+            let reason =
+                "sets, hashes, state maps, `io` and `input` work in a run, and not in a search";
             self.matcher.world.give_up(reason);
         }
         (!is_searching).then_some(())
