@@ -113,7 +113,7 @@ fn check_query(input: &Input, query: &Query) -> Result<(), String> {
     }
     let asks_cover = query.kinds.contains(&Kind::Covered);
     match input {
-        Input::Net(input) if asks_cover && input.net.targets.is_empty() => {
+        Input::Net(input) if asks_cover && !input.has_target() => {
             let example = match input.net.places {
                 Places::Threads { .. } => "1|2,2",
                 Places::Named(_) => "p>=2,q>=1",

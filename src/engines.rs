@@ -2,7 +2,7 @@
 
 use scoopc_engine::{Engine, Input};
 use scoopc_engine_graphs::GraphSearch;
-use scoopc_engine_nets::{Coverability, MarkingSearch};
+use scoopc_engine_nets::{Coverability, MarkingSearch, StateEquation, StubbornSearch};
 use scoopc_engine_prs::{FrameSummaries, NetAbstraction, TermSearch};
 use scoopc_engine_regions::RegionSearch;
 use scoopc_engine_symbolic::{
@@ -25,6 +25,8 @@ fn all(cover: PredicateAbstraction, tar: TraceAbstraction) -> Vec<Listed> {
         (Box::new(Symbolic(tar)), &[Tar]),
         (Box::new(ThreadFormulas), &[Explicit]),
         (Box::new(Coverability), &[Cover]),
+        (Box::new(StubbornSearch), &[]),
+        (Box::new(StateEquation), &[]),
         (Box::new(MarkingSearch), &[Explicit]),
         (Box::new(FrameSummaries), &[Prs]),
         (Box::new(NetAbstraction), &[Prs]),

@@ -37,6 +37,18 @@ pub struct Problem {
 
 impl Problem {
     pub fn check(&self, limits: &Limits) -> Result<Report, Failure> {
+        if let Input::Net(input) = &self.input
+            && !input.formulas.is_empty()
+        {
+            let (answers, open) =
+                scoopc_engine_nets::answer_formulas(input, &self.query, &self.engines, limits);
+            let description = semantics::describe(&self.input);
+            let mut report = Report::new(Verdict::Complete, "contest", description);
+            report.details.merge(answers);
+            open.into_iter()
+                .for_each(|reason| report.set_unknown(reason));
+            return Ok(report);
+        }
         let mut report = check(&self.input, &self.query, &self.engines, limits)?;
         if self.compares_net
             && let Input::Prs(input) = &self.input
@@ -186,7 +198,7 @@ impl Problem {
         let shown = match (&claim.property, &run.end, &self.input) {
             (Some(property), ..) => property.text.kind().to_string(),
             (None, RunEnd::Violation(kind), Input::Net(input)) => {
-                scoopc_engine_nets::shown_by_run(&input.net, *kind)
+                scoopc_engine_nets::shown_by_run(input, *kind)
             }
             (None, RunEnd::Violation(kind), _) => kind.to_string(),
             (None, ..) => "a run that the formula observes".to_owned(),

@@ -91,7 +91,10 @@ pub fn load(
 
 fn with_query(compiled: Compiled, loader: Loader, arithmetic: bool) -> Result<Loaded, Failure> {
     let (request, reader) = (loader.request, loader.reader);
-    let property = read_property(request, &reader)?;
+    let property = match compiled.input {
+        Input::Net(_) => None,
+        _ => read_property(request, &reader)?,
+    };
     let mut kinds = match (&property, &request.kinds[..]) {
         (Some(property), _) => vec![property.kind],
         (None, []) => compiled.default_kinds,

@@ -5,9 +5,9 @@ use crate::formulas::{expressions, refuse_expressions};
 use crate::language::{Language, service_files};
 use crate::loader::{Compiled, Loader};
 use scoopc_engine::{GraphInput, Input, NetInput, PrsInput, TextFile};
-use scoopc_ir::net::{Net, Target};
+use scoopc_ir::net::Condition;
 use scoopc_ir::{Kind, Sources};
-use scoopc_models::{constraints, mdrp, mist, pnml, tina};
+use scoopc_models::{conditions, constraints, contest, mdrp, mist, pnml, tina};
 use scoopc_temporal::Atom;
 use sha2::{Digest, Sha256};
 use std::path::{Path, PathBuf};
@@ -42,18 +42,13 @@ pub fn load_net(loader: &mut Loader, language: Language) -> Result<Compiled, Fai
     if let Some(text) = &request.initial {
         net.initial = parse("--init", text, sources, |text| match language {
             Language::Mdrp => mdrp::initial(text, &net.places),
-            _ => constraints::initial(text, &net.places, net.initial.clone()),
+            _ => constraints::initial(text, &net),
         })?;
     }
-    let read_targets = |text: &str, net: &Net| -> scoopc_models::Result<Vec<Target>> {
-        match language {
-            Language::Mdrp => mdrp::targets(text, &net.places),
-            _ => constraints::targets(text, &net.places),
-        }
-    };
     if !request.targets.is_empty() {
         net.targets.clear();
     }
+    let mut alternatives = Vec::new();
     for target in &request.targets {
         let path = Path::new(target);
         let (name, text) =
@@ -62,32 +57,52 @@ pub fn load_net(loader: &mut Loader, language: Language) -> Result<Compiled, Fai
             } else {
                 ("--target", target.clone())
             };
-        let targets = parse(name, &text, sources, |text| read_targets(text, &net))?;
-        net.targets.extend(targets);
+        if language == Language::Mdrp {
+            let read = |text: &str| mdrp::targets(text, &net.places);
+            net.targets.extend(parse(name, &text, sources, read)?);
+        } else {
+            alternatives.push(parse(name, &text, sources, |text| {
+                conditions::read(text, &net)
+            })?);
+        }
+    }
+    let mut condition = (!alternatives.is_empty()).then(|| Condition::any(alternatives));
+    if let Some(targets) = condition.as_ref().and_then(Condition::to_targets) {
+        (net.targets, condition) = (targets, None);
+    }
+    let mut contest_formulas = Vec::new();
+    if let Some(path) = &request.property_file {
+        if !request.kinds.is_empty() || !request.targets.is_empty() || request.has_formula() {
+            return Err(Failure::refused(
+                "`--property-file` goes with no `--property`, `--target` or formula",
+            ));
+        }
+        let TextFile { file, text } = reader.file(path)?;
+        contest_formulas = parse(&file, &text, sources, |text| contest::read(text, &net))?;
     }
     let (names, meanings) = formulas.propositions(sources, |text, place| {
-        let targets = constraints::targets(&text[place.start..place.end], &net.places);
-        targets.map_err(|fault| place.error(fault.message))
+        let condition = conditions::read(&text[place.start..place.end], &net);
+        condition.map_err(|fault| place.error(fault.message))
     })?;
     let properties = formulas.parse(Some(&names), sources)?;
     let mut propositions: indexmap::IndexMap<_, _> = (0..).map(Atom::Named).zip(meanings).collect();
     for text in expressions(&properties) {
-        let targets = parse("the formula", text, sources, |text| {
-            constraints::targets(text, &net.places)
+        let meaning = parse("the formula", text, sources, |text| {
+            conditions::read(text, &net)
         })?;
-        propositions.insert(Atom::Expression(text.clone()), targets);
+        propositions.insert(Atom::Expression(text.clone()), meaning);
     }
+    let input = NetInput {
+        net,
+        file,
+        condition,
+        formulas: contest_formulas,
+        propositions,
+    };
     // With a formula, a net need not have a target.
-    let has_question = !net.targets.is_empty() || properties.is_empty();
+    let has_question = input.has_target() || properties.is_empty();
     let kinds = Vec::from_iter(has_question.then_some(Kind::Covered));
-    let compiled = Compiled::new(
-        Input::Net(NetInput {
-            net,
-            file,
-            propositions,
-        }),
-        kinds,
-    );
+    let compiled = Compiled::new(Input::Net(input), kinds);
     Ok(Compiled {
         properties,
         ..compiled.with_names(names)

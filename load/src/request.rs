@@ -137,7 +137,12 @@ impl Request {
             ("--entry", !self.entries.is_empty(), c, "C"),
             ("--stub", !self.stubs.is_empty(), c, "C"),
             ("--data-model", self.data_model.is_some(), c, "C"),
-            ("--property-file", self.property_file.is_some(), c, "C"),
+            (
+                "--property-file",
+                self.property_file.is_some(),
+                c || net,
+                "C and nets",
+            ),
             ("--init", self.initial.is_some(), net, "nets"),
             (
                 "--target",

@@ -90,7 +90,7 @@ pub struct Input {
     /// A net's initial state, such as '0|1/2' for threads, or else 'p=3,q>=1'
     #[arg(long, value_name = "STATE")]
     pub init: Option<String>,
-    /// A net's target, such as '1|2,2' for threads, or else 'p>=2,q>=1'; or a file of targets; for services, a label (repeatable)
+    /// A net's target, such as '1|2,2' for threads, or else 'p+q>=2,enabled(t)'; or a file of targets; for services, a label (repeatable)
     #[arg(long = "target", value_name = "STATE")]
     pub targets: Vec<String>,
     /// The program's own arguments
@@ -125,7 +125,8 @@ pub struct Input {
     /// The sizes of `long` and of pointers: ilp32 or lp64 [default: lp64]
     #[arg(long, value_name = "MODEL", help_heading = "For C")]
     pub data_model: Option<DataModel>,
-    /// Check this property of SV-COMP's, under its rules, and end with its result word
+    /// For C: check this property of SV-COMP's, under its rules, and end with its result word. For a
+    /// net: answer these formulas of the Model Checking Contest
     #[arg(long, value_name = "FILE", help_heading = "For C")]
     pub property_file: Option<PathBuf>,
 }

@@ -39,6 +39,9 @@ pub fn check(command: &Check, session: &mut Session, children: &mut Children) ->
     )?;
     session.probe_outputs(&outputs)?;
     problem.query.leaks = true;
+    if problem.competition.is_none() && session.reporter.form == Form::Competition {
+        session.reporter.form = Form::Text;
+    }
     let report = session.complete(problem.check(&session.limits)?);
     let competition = problem.competition.as_ref();
     let epilogue = Epilogue {

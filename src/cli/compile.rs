@@ -60,6 +60,9 @@ pub fn compile(command: &Compile, session: &mut Session) -> Answer {
                 .program,
         ),
         Input::Threads(threads) => writer.program(threads.program()),
+        Input::Net(input) if input.condition.is_some() => Err(Failure::refused(
+            "the formats of nets have only targets that bound single places",
+        )),
         Input::Net(input) => writer.net(&input.net, &input.file),
         Input::Prs(PrsInput {
             program: Some(program),

@@ -129,7 +129,7 @@ fn bad_targets_and_misplaced_options_are_errors() {
         (format!("check {LOCK} --init 0/9"), "no local state 9"),
         (format!("check {CROSSED}"), "no target"),
         (format!("check {CROSSED} --target 'c>=1'"), "no place `c`"),
-        (format!("check {CROSSED} --target 'a>1'"), "expected `>=`"),
+        (format!("check {CROSSED} --target 'a~1'"), "expected `>=`"),
         (
             format!("check {CROSSED} --property contract"),
             "not for `contract`",
@@ -256,4 +256,99 @@ fn a_link_named_bfc_is_bfc() {
         "{output}"
     );
     assert_eq!(piped(&link, &[], "2 2\n0 0 -> 1 1\n").0, 1);
+}
+
+const PRODUCER: &str =
+    "pl idle (1)\ntr make idle -> busy shelf\ntr rest busy -> idle\ntr sell shelf*2 ->\n";
+
+#[test]
+fn sums_and_deadlocks_have_evidence_even_in_an_unbounded_net() {
+    let scratch = folder_with("n.net", PRODUCER);
+    let run = |verb: &str, flags: &str| {
+        let line = format!("{verb} %/n.net {flags} --evidence %/e.json --timeout 60");
+        scratch.run(&line).status
+    };
+    for (own, other, status) in [
+        ("--target 'idle+busy!=1'", "--target 'idle+shelf!=1'", 0),
+        (
+            "--target 'shelf-busy>=9,!enabled(make)'",
+            "--target 'shelf<0'",
+            1,
+        ),
+    ] {
+        assert_eq!(run("check", own), status, "{own}");
+        assert_eq!(
+            (run("validate", own), run("validate", other)),
+            (0, 1),
+            "{own}"
+        );
+    }
+    for flags in ["", "--no-reduce"] {
+        assert_eq!(run("check", &format!("--property deadlock {flags}")), 0);
+        assert_eq!(
+            (run("validate", ""), run("validate", "--init idle=0")),
+            (0, 1)
+        );
+    }
+    assert_eq!(run("check", "--target 'idle+busy>=2' --engine cover"), 2);
+    assert_eq!(
+        scratch
+            .run("compile %/n.net --target 'idle+busy>=2' --to tina")
+            .status,
+        2
+    );
+}
+
+#[test]
+fn an_invariant_for_bounds_says_nothing_of_a_sum() {
+    let scratch = folder_with("n.net", PRODUCER);
+    let run = |line: &str| scratch.run(&format!("{line} --evidence %/e.json")).status;
+    assert_eq!(run("check %/n.net --target 'idle>=2'"), 0);
+    assert_eq!(run("validate %/n.net --target 'idle+shelf>=2'"), 1);
+}
+
+#[test]
+fn a_property_file_gets_the_contest_s_lines() {
+    let line = format!("check {CROSSED} --property-file examples/nets/crossed_locks.xml");
+    for flags in ["", "--engine explicit"] {
+        let output = scoopc(&format!("{line} {flags}"));
+        let lines = output
+            .stdout
+            .lines()
+            .filter_map(|it| it.strip_prefix("FORMULA "));
+        let answers = Vec::from_iter(lines.filter_map(|it| Some(it.split_once(" TECHNIQUES")?.0)));
+        assert_eq!(
+            answers,
+            [
+                "can-deadlock TRUE",
+                "one-works TRUE",
+                "both-end FALSE",
+                "most-locks 2"
+            ]
+        );
+        assert!(output.status == 0 && !output.stdout.contains("result:"));
+    }
+    let report = json(&format!("{line} --engine cover"));
+    assert_eq!(
+        (&report["verdict"], &report["formulas"][0]["cause"]),
+        (&"unknown".into(), &"no-engine".into())
+    );
+    assert_eq!(scoopc(&format!("{line} --property deadlock")).status, 2);
+}
+
+#[test]
+fn the_library_decides_a_net_of_its_caller_s() {
+    use scoopc::ir::net::Goal;
+    use scoopc::net::{Answer, decide};
+    let ask = |text: &str| {
+        let net = scoopc_models::tina::read(text).unwrap();
+        decide(
+            &net,
+            &Goal::Deadlock,
+            &scoopc::Query::new(&[]),
+            &Default::default(),
+        )
+    };
+    assert_eq!(ask(PRODUCER), Answer::Unreachable);
+    assert!(matches!(ask("pl a (3)\ntr t a ->\n"), Answer::Reached(run) if run.steps.len() == 3));
 }

@@ -168,7 +168,9 @@ fn a_certificate_stands_until_it_or_the_program_changes() {
             json!([[3, 0], [2, 0], [4, 0]]),
         ),
     ];
-    let terms = proof["claims"][0]["content"]["predicates"]["terms"].as_array().unwrap();
+    let terms = proof["claims"][0]["content"]["predicates"]["terms"]
+        .as_array()
+        .unwrap();
     let needed = terms.iter().position(|term| term == "j == i + 1").unwrap();
     for text in ["true", "false", "i", "nothing", "a =="] {
         changes.push((format!("/predicates/terms/{needed}"), text.into()));

@@ -19,6 +19,8 @@ pub struct Options {
     #[command(flatten)]
     nets: crate::nets::Options,
     #[command(flatten)]
+    contest: crate::contest::Options,
+    #[command(flatten)]
     services: crate::prs::Options,
     #[command(flatten)]
     sv_comp: crate::sv_comp::Options,
@@ -74,6 +76,7 @@ pub fn run(options: &Options) -> Result<()> {
     } else if options.sv_comp.time(&scoopc)?
         || options.sanitizer.compare_times(&scoopc)?
         || options.nets.compare_times(&scoopc)?
+        || options.contest.compare_times(&scoopc)?
         || options.services.time(&scoopc)?
         || options.lmntal.compare_times(&scoopc)?
         || options.cluster.time(&scoopc)?

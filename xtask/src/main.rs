@@ -2,6 +2,7 @@
 
 mod bench;
 mod cluster;
+mod contest;
 mod corpus;
 mod dist;
 mod groove;

@@ -17,7 +17,7 @@ const MAX_MOVES: usize = 1 << 18;
 pub struct NetSystem<'n> {
     net: &'n Net,
     consumers: Consumers,
-    hazard: Option<Hazard>,
+    hazard: Option<Hazard<'n>>,
     /// While it looks for a hazard: the markings that were free of it.
     visited: Option<Mutex<Vec<Marking>>>,
 }
@@ -45,7 +45,7 @@ impl<'n> NetSystem<'n> {
 
     pub fn search(
         mut self,
-        hazard: Hazard,
+        hazard: Hazard<'n>,
         options: Options,
         monitor: &dyn Monitor,
     ) -> (Answer, Statistics) {

@@ -2,7 +2,7 @@
 
 use codespan_reporting::files::Files;
 use indexmap::IndexMap;
-use scoopc_ir::net::{Net, Target};
+use scoopc_ir::net::{Condition, Formula, Net};
 use scoopc_ir::prs::{self, Prs};
 use scoopc_ir::{CodeRange, Dialect, Kind, Position, ProcId, Program, Sources, graph};
 use scoopc_temporal::{Atom, PropertyText};
@@ -134,8 +134,27 @@ pub struct NetInput {
     pub net: Net,
     /// The name that traces give its file.
     pub file: String,
-    /// An atom holds in the markings that meet one of its targets.
-    pub propositions: IndexMap<Atom, Vec<Target>>,
+    /// A target that is more than bounds on single places. The net then has no targets of its own.
+    pub condition: Option<Condition>,
+    /// Those of a property file, which are answered in place of the query's kinds.
+    pub formulas: Vec<Formula>,
+    pub propositions: IndexMap<Atom, Condition>,
+}
+
+impl NetInput {
+    pub fn new(net: Net, file: String) -> NetInput {
+        NetInput {
+            net,
+            file,
+            condition: None,
+            formulas: Vec::new(),
+            propositions: IndexMap::new(),
+        }
+    }
+
+    pub fn has_target(&self) -> bool {
+        self.condition.is_some() || !self.net.targets.is_empty()
+    }
 }
 
 pub struct PrsInput {

@@ -2,12 +2,15 @@
 
 use crate::stored::{StoredInvariant, StoredRun, hazard_of, net_of};
 use indicatif::HumanCount;
+use scoopc_cover::evidence::Hazard;
 use scoopc_cover::{self as cover, Statistics};
 use scoopc_engine::{
     Claim, Content, Details, Engine, Input, Job, Limits, NetInput, Outcome, Query, Refusal,
     Rejection,
 };
 use scoopc_ir::{Diagnostic, Kind};
+
+const ONLY_BOUNDS: &str = "`--engine cover` knows only targets that bound single places";
 
 pub struct Coverability;
 
@@ -18,6 +21,9 @@ impl Engine for Coverability {
 
     fn can_decide(&self, input: &Input, query: &Query, kind: Kind) -> Result<(), Refusal> {
         match input {
+            Input::Net(input) if kind == Kind::Covered && input.condition.is_some() => {
+                Err(Refusal::Because(ONLY_BOUNDS.to_owned()))
+            }
             Input::Net(_) if kind == Kind::Covered && query.max_depth.is_none() => Ok(()),
             Input::Net(_) => Err(Refusal::Because(
                 "`--engine cover` knows neither deadlocks nor `--depth`".to_owned(),
@@ -68,8 +74,12 @@ impl Engine for Coverability {
         claim: &Claim,
         limits: &Limits,
     ) -> Result<String, Rejection> {
-        let net = net_of(input)?;
-        let hazard = hazard_of(Kind::Covered, net)?;
+        let input = net_of(input)?;
+        let (net, hazard) = (&input.net, hazard_of(Kind::Covered, input)?);
+        if hazard != Hazard::Target {
+            let fault = "it is about a target that only bounds single places";
+            return Err(Rejection::Wrong(fault.to_owned()));
+        }
         claim
             .read::<StoredInvariant>()?
             .restore(net)?

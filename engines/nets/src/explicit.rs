@@ -38,11 +38,11 @@ impl Engine for MarkingSearch {
             return Ok(Outcome::default());
         };
         let mut outcome = Outcome::default();
-        for (kind, hazard) in [
-            (Kind::Covered, Hazard::Target),
-            (Kind::Deadlock, Hazard::Deadlock),
-        ] {
-            if job.query.kinds.contains(&kind) && !outcome.is_violated() {
+        for kind in [Kind::Covered, Kind::Deadlock] {
+            if job.query.kinds.contains(&kind)
+                && !outcome.is_violated()
+                && let Ok(hazard) = hazard_of(kind, input)
+            {
                 outcome.merge(search(&input.net, kind, hazard, job)?);
             }
         }
@@ -65,8 +65,8 @@ impl Engine for MarkingSearch {
         claim: &Claim,
         limits: &Limits,
     ) -> Result<String, Rejection> {
-        let (net, states) = (net_of(input)?, claim.read::<StoredStates>()?);
-        let hazard = hazard_of(states.kind, net)?;
+        let (input, states) = (net_of(input)?, claim.read::<StoredStates>()?);
+        let (net, hazard) = (&input.net, hazard_of(states.kind, input)?);
         states.restore(net)?.check(net, hazard, limits)?;
         Ok(format!("no run reaches {hazard}"))
     }

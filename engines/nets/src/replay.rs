@@ -25,8 +25,8 @@ pub fn describe(net: &Net) -> Details {
 }
 
 /// What `validate` says of a run to such a violation.
-pub fn shown_by_run(net: &Net, kind: Kind) -> String {
-    hazard_of(kind, net).map_or(kind.to_string(), |hazard| format!("a run reaches {hazard}"))
+pub fn shown_by_run(input: &NetInput, kind: Kind) -> String {
+    hazard_of(kind, input).map_or(kind.to_string(), |hazard| format!("a run reaches {hazard}"))
 }
 
 pub fn replay(input: &NetInput, query: &Query, claim: &Claim) -> Result<Run, Rejection> {
@@ -34,7 +34,7 @@ pub fn replay(input: &NetInput, query: &Query, claim: &Claim) -> Result<Run, Rej
     let run = stored.restore(net)?;
     let (end, loop_start) = match query.property_of(claim)?.zip(claim.property.as_ref()) {
         None => {
-            run.check(net, hazard_of(stored.kind, net)?)?;
+            run.check(net, hazard_of(stored.kind, input)?)?;
             (RunEnd::Violation(stored.kind), None)
         }
         Some((property, claimed)) => {

@@ -2,7 +2,7 @@
 //! checked against whichever net it is given with.
 
 use scoopc_cover::evidence::{Bound, Cover, Hazard, Invariant, Run, States, Step};
-use scoopc_engine::{Content, Rejection};
+use scoopc_engine::{Content, Input, NetInput, Rejection};
 use scoopc_ir::Kind;
 use scoopc_ir::net::{Count, Flow, Marking, Net, OMEGA, Place, Places};
 use serde::{Deserialize, Serialize};
@@ -12,12 +12,12 @@ use std::collections::BTreeMap;
 type Counts = BTreeMap<String, Option<Count>>;
 
 /// Fails for a kind that is no set of markings, or for a target that the net lacks.
-pub fn hazard_of(kind: Kind, net: &Net) -> Result<Hazard, Rejection> {
+pub fn hazard_of(kind: Kind, input: &NetInput) -> Result<Hazard<'_>, Rejection> {
     match kind {
-        Kind::Covered if net.targets.is_empty() => Err(Rejection::Malformed(
+        Kind::Covered if !input.has_target() => Err(Rejection::Malformed(
             "the net has no target: give the `--target` of the check".to_owned(),
         )),
-        Kind::Covered => Ok(Hazard::Target),
+        Kind::Covered => Ok((input.condition.as_ref()).map_or(Hazard::Target, Hazard::Condition)),
         Kind::Deadlock => Ok(Hazard::Deadlock),
         _ => Err(Rejection::Wrong(format!(
             "no marking is a violation of `{kind}`"
@@ -255,10 +255,22 @@ impl StoredStates {
     }
 }
 
-/// The net that a certificate is checked against.
-pub fn net_of(input: &scoopc_engine::Input) -> Result<&Net, Rejection> {
+/// Reductions, and an argument about the net that they leave.
+#[derive(Serialize, Deserialize)]
+pub struct StoredProof {
+    pub kind: Kind,
+    #[serde(flatten)]
+    pub proof: scoopc_reach::Proof,
+}
+
+impl Content for StoredProof {
+    const TYPE: &str = "net-reduction";
+}
+
+/// The net that a claim is checked against.
+pub fn net_of(input: &Input) -> Result<&NetInput, Rejection> {
     match input {
-        scoopc_engine::Input::Net(input) => Ok(&input.net),
+        Input::Net(input) => Ok(input),
         _ => Err(Rejection::Malformed("it is about a net".to_owned())),
     }
 }

@@ -14,9 +14,7 @@ pub(crate) fn holds(input: &NetInput, atom: &Atom, tokens: &Tokens) -> bool {
     match atom {
         Atom::Deadlock => Hazard::Deadlock.is_met(&input.net, tokens),
         Atom::Terminated => false,
-        _ => input.propositions[atom]
-            .iter()
-            .any(|target| tokens.meets(target)),
+        _ => input.propositions[atom].holds(tokens),
     }
 }
 

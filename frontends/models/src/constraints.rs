@@ -1,8 +1,9 @@
-//! Bounds on named places, such as `p>=2,q=0`: MIST's notation, and that of the command line.
+//! Bounds on named places, such as `p>=2,q=0`: MIST's notation, and that of `--init`.
 
 use crate::Result;
+use crate::names::Names;
 use crate::scanner::Scanner;
-use scoopc_ir::net::{Count, Initial, Marking, OMEGA, Place, Places, Target};
+use scoopc_ir::net::{Count, Initial, Marking, Net, OMEGA, Place, Target};
 use std::collections::BTreeMap;
 
 /// The least and the most that each mentioned place may hold.
@@ -19,12 +20,7 @@ impl Bounds {
         } else if scanner.eat("=") {
             scanner.number().map(|count| (count, count))?
         } else if scanner.eat_word("in") {
-            scanner.expect("[")?;
-            let least = scanner.number()?;
-            scanner.expect(",")?;
-            let most = scanner.number()?;
-            scanner.expect("]")?;
-            (least, most)
+            interval(scanner)?
         } else {
             return Err(scanner.expected("`>=`, `<=`, `=` or `in`"));
         };
@@ -57,38 +53,36 @@ impl Bounds {
 
 pub(crate) const NO_MARKING: &str = "no marking meets these constraints";
 
-fn conjunction(scanner: &mut Scanner, find: &impl Fn(&str) -> Option<Place>) -> Result<Bounds> {
+/// What a name may have besides letters and digits, outside braces.
+pub(crate) const NAME_MARKS: &[u8] = b"_'.-";
+
+/// Reads `[least,most]`.
+pub(crate) fn interval(scanner: &mut Scanner) -> Result<(Count, Count)> {
+    scanner.expect("[")?;
+    let least = scanner.number()?;
+    scanner.expect(",")?;
+    let most = scanner.number()?;
+    scanner.expect("]")?;
+    Ok((least, most))
+}
+
+/// The net's initial markings, changed for the places that the text mentions.
+pub fn initial(text: &str, net: &Net) -> Result<Initial> {
+    let (scanner, names) = (&mut Scanner::new(text, false), Names::new(net));
     let mut bounds = Bounds::default();
     loop {
         let start = scanner.position();
-        let name = scanner.name(b"_'.-")?;
-        let unknown = || scanner.error_since(start, format!("there is no place `{name}`"));
-        bounds.read(find(&name).ok_or_else(unknown)?, scanner)?;
+        let place = names.place(&scanner.name(NAME_MARKS)?);
+        bounds.read(
+            place.map_err(|fault| scanner.error_since(start, fault))?,
+            scanner,
+        )?;
         if !scanner.eat(",") {
-            return Ok(bounds);
+            break;
         }
     }
-}
-
-/// Alternatives, separated by `;` or by line breaks.
-pub fn targets(text: &str, places: &Places) -> Result<Vec<Target>> {
-    let (scanner, find) = (&mut Scanner::new(text, true), places.finder());
-    let mut targets = Vec::new();
-    while scanner.next_line() || targets.is_empty() {
-        targets.push(conjunction(scanner, &find)?.into_target());
-        if !scanner.eat(";") && !scanner.at_line_end() {
-            return Err(scanner.expected("`,` or `;`"));
-        }
-    }
-    Ok(targets)
-}
-
-/// `base`, changed for the places that the text mentions.
-pub fn initial(text: &str, places: &Places, base: Initial) -> Result<Initial> {
-    let scanner = &mut Scanner::new(text, false);
-    let bounds = conjunction(scanner, &places.finder())?;
     scanner.expect_end()?;
     bounds
-        .into_initial(base)
+        .into_initial(net.initial.clone())
         .ok_or_else(|| scanner.error_since(0, NO_MARKING))
 }

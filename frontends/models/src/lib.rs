@@ -2,13 +2,17 @@
 //! located error.
 
 mod builder;
+pub mod conditions;
 pub mod constraints;
+pub mod contest;
 pub mod mdrp;
 pub mod mist;
+mod names;
 pub mod pnml;
 pub mod prs;
 mod scanner;
 pub mod tina;
+mod xml;
 
 use scoopc_ir::Diagnostic;
 use std::ops::Range;

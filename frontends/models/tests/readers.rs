@@ -1,7 +1,7 @@
 //! What each format's constructs mean, and where their errors point.
 
-use scoopc_ir::net::{Net, Transition};
-use scoopc_models::{Result, mdrp, mist, pnml, tina};
+use scoopc_ir::net::{Condition, Goal, Net, Place, Question, Transition};
+use scoopc_models::{Result, conditions, contest, mdrp, mist, pnml, tina};
 
 /// Such as `a=1 -> b=2; c ~> d|e; f <= 0`.
 fn show(net: &Net, transition: &Transition) -> String {
@@ -262,5 +262,126 @@ fn errors_point_at_their_cause() {
             text[error.range.start..].starts_with(cause) && error.message.contains(message),
             "{error:?}"
         );
+    }
+}
+
+const NAMED: &str = r#"<?xml version="1.0"?><!DOCTYPE pnml SYSTEM "pnml.dtd"><pnml><net id="n">
+<place id="p1"><name><text>a</text></name><initialMarking><text>+2</text></initialMarking></place>
+<place id="p2"><name><text>b</text></name></place>
+<place id="a-b"><name><text>p1</text></name></place>
+<place id="7" name="twin"/><place id="p5" name="twin"/>
+<transition id="t1"><name><text>go</text></name></transition>
+<arc id="x" source="p1" target="t1"><inscription><text>2</text></inscription></arc></net></pnml>"#;
+
+/// The truth of a condition for each count of the first two places from 0 to 2, in rows.
+fn truths(condition: &Condition) -> String {
+    let truth = |index: i128| {
+        let tokens = |place: Place| *[index / 3, index % 3].get(place.index()).unwrap_or(&0);
+        if condition.holds_with(&tokens) {
+            '1'
+        } else {
+            '0'
+        }
+    };
+    (0..9).map(truth).collect()
+}
+
+#[test]
+fn pnml_may_have_a_doctype_that_declares_nothing() {
+    let net = pnml::read(NAMED).unwrap();
+    assert_eq!(net.places.show(&net.initial.least), "p1=2");
+    for declaration in [
+        r#"<!ENTITY e "<arc/>">"#,
+        r#"<!ATTLIST arc weight CDATA "2">"#,
+    ] {
+        let text = NAMED.replace(r#"SYSTEM "pnml.dtd""#, &format!("[{declaration}]"));
+        assert!(pnml::read(&text).unwrap_err().message.contains("DOCTYPE"));
+    }
+}
+
+#[test]
+fn conditions_combine_sums_and_enabled_transitions() {
+    let net = pnml::read(NAMED).unwrap();
+    for (text, expected) in [
+        ("a+b>=3", "000001011"),
+        ("p1 - b > 0", "000100110"),
+        ("b-a>0", "011001000"),
+        ("b-1=a", "010001000"),
+        ("a-b>0", "000000000"),
+        ("2*a<=b", "111001000"),
+        ("2<=a", "000000111"),
+        ("7>=1", "000000000"),
+        ("a+b in [1,2]", "011110100"),
+        ("a!=b", "011101110"),
+        ("a<1;a=2,b=2", "111000001"),
+        ("(a<1;a=2),b=2", "001000001"),
+        ("!(a=1;b=1)", "101000101"),
+        ("enabled(go),!enabled(t1)\nenabled(t1),b=0", "000000100"),
+    ] {
+        let condition = conditions::read(text, &net).unwrap();
+        assert_eq!(truths(&condition), expected, "{text}");
+        let same = condition
+            .to_targets()
+            .map(|targets| Condition::of_targets(&targets));
+        assert!(same.is_none_or(|same| truths(&same) == expected), "{text}");
+    }
+    for (text, expected) in [
+        ("twin>=1", "several places"),
+        ("enabled(a)", "no transition `a`"),
+        ("a+>=1", "a name or a number"),
+        ("a>=c", "no place `c`"),
+        ("(a>=1", "`)`"),
+        (&"!".repeat(500), "levels"),
+    ] {
+        let fault = conditions::read(text, &net).unwrap_err();
+        assert!(fault.message.contains(expected), "{text}: {fault:?}");
+    }
+}
+
+#[test]
+fn the_contest_s_formulas_become_goals() {
+    let net = pnml::read(NAMED).unwrap();
+    let read = |formula: &str| {
+        let property = format!("<property><id>f</id><formula>{formula}</formula></property>");
+        let all = contest::read(&format!("<property-set>{property}</property-set>"), &net);
+        all.map(|mut all| all.remove(0).question)
+    };
+    let always = |state: &str| {
+        read(&format!(
+            "<all-paths><globally>{state}</globally></all-paths>"
+        ))
+    };
+    let sum = "<tokens-count><place>p1</place><place>b</place></tokens-count>";
+    for (state, broken) in [
+        (
+            format!("<integer-le>{sum}<integer-constant>2</integer-constant></integer-le>"),
+            "000001011",
+        ),
+        (
+            "<is-fireable><transition>t1</transition></is-fireable>".to_owned(),
+            "111111000",
+        ),
+        ("<deadlock/>".to_owned(), "000000111"),
+    ] {
+        let Ok(Question::Unreachable(Goal::Condition(goal))) = always(&state) else {
+            panic!("{state}");
+        };
+        assert_eq!(truths(&goal), broken, "{state}");
+    }
+    assert_eq!(
+        always("<negation><deadlock/></negation>"),
+        Ok(Question::Unreachable(Goal::Deadlock))
+    );
+    assert_eq!(
+        read("<place-bound><place>b</place></place-bound>"),
+        Ok(Question::Bound(vec![Place(1)]))
+    );
+    for refused in [
+        read("<all-paths><finally><deadlock/></finally></all-paths>"),
+        always("<exists-path><finally><deadlock/></finally></exists-path>"),
+        always("<negation><true/><false/></negation>"),
+        always("<is-fireable><place>a</place></is-fireable>"),
+    ] {
+        assert!(refused.is_err(), "{refused:?}");
     }
 }

@@ -1,9 +1,11 @@
 //! Petri nets with weights, transfers and resets: the model of every net format.
 
+mod condition;
 mod firing;
 mod marking;
 mod places;
 
+pub use condition::{Comparison, Condition, Formula, Goal, Question};
 pub use firing::{Flow, Tokens, for_each_split};
 pub use marking::{Count, MAX_COUNT, Marking, OMEGA};
 pub use places::{Place, Places};
@@ -70,6 +72,16 @@ impl Transition {
             .filter(|(from, to)| from != to)
     }
 
+    /// What it adds to each place that it changes, in ascending order, leaving transfers aside.
+    pub fn effect(&self) -> Vec<(Place, i64)> {
+        let only_given = self.post.places().filter(|&p| self.pre.get(p) == 0);
+        let change = |p| (p, i64::from(self.post.get(p)) - i64::from(self.pre.get(p)));
+        let mut effect = Vec::from_iter(self.pre.places().chain(only_given).map(change));
+        effect.retain(|&(_, by)| by != 0);
+        effect.sort_unstable();
+        effect
+    }
+
     /// The places that may hold more after it than before, perhaps with repeats.
     pub fn gains(&self) -> impl Iterator<Item = Place> + '_ {
         let given = self.post.iter().filter(|&(p, n)| n > self.pre.get(p));
@@ -114,6 +126,9 @@ impl From<Marking> for Initial {
 pub struct Notes {
     pub header: Vec<String>,
     pub places: BTreeMap<Place, String>,
+    /// Second names, by which a user may know places and transitions. They need not be distinct.
+    pub place_aliases: Vec<(String, Place)>,
+    pub transition_aliases: Vec<(String, usize)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -27,6 +27,8 @@ pub struct Options {
     #[command(flatten)]
     nets: crate::nets::Options,
     #[command(flatten)]
+    contest: crate::contest::Options,
+    #[command(flatten)]
     sv_comp: crate::sv_comp::Options,
     #[command(flatten)]
     lmntal: crate::lmntal::Options,
@@ -69,6 +71,7 @@ pub fn run(options: &Options) -> Result<()> {
         })?;
     }
     surprises.0 += options.nets.check(&scoopc)? + options.sv_comp.check(&scoopc)?;
+    options.contest.check(&mut surprises)?;
     options.lmntal.check(&scoopc, &mut surprises)?;
     ensure!(
         surprises.0 == 0,

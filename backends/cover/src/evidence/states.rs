@@ -3,32 +3,35 @@
 use super::{Rejection, require};
 use crate::work_counter::WorkCounter;
 use foldhash::HashSet;
-use scoopc_ir::net::{Marking, Net, OMEGA, Tokens};
+use scoopc_ir::net::{Condition, Marking, Net, OMEGA, Tokens};
 use scoopc_search::Monitor;
 use std::fmt;
 use std::ops::ControlFlow;
 
 /// The markings that a net must not reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hazard {
+pub enum Hazard<'c> {
+    /// One of the net's own.
     Target,
+    Condition(&'c Condition),
     /// No transition is enabled.
     Deadlock,
 }
 
-impl Hazard {
+impl Hazard<'_> {
     pub fn is_met(self, net: &Net, tokens: &Tokens) -> bool {
         match self {
             Hazard::Target => net.targets.iter().any(|target| tokens.meets(target)),
+            Hazard::Condition(condition) => condition.holds(tokens),
             Hazard::Deadlock => !net.transitions.iter().any(|t| tokens.enables(t)),
         }
     }
 }
 
-impl fmt::Display for Hazard {
+impl fmt::Display for Hazard<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Hazard::Target => "a target",
+            Hazard::Target | Hazard::Condition(_) => "a target",
             Hazard::Deadlock => "a deadlock",
         })
     }

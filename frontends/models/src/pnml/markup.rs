@@ -1,7 +1,8 @@
 //! The markup that the reader knows. Skipping any other could change what the net does.
 
-use super::{child, content, fault};
+use super::content;
 use crate::Result;
+use crate::xml::{child, fault};
 use roxmltree::Node;
 
 const ARCS: [&str; 4] = ["arc", "inputArc", "outputArc", "inhibitorArc"];

@@ -1,16 +1,15 @@
-//! Place/transition nets in PNML. Places and transitions are known by their `id`.
+//! Place/transition nets in PNML. Places and transitions are known by their `id`, and also by their
+//! `name`.
 
 mod markup;
 
 use crate::builder::{Arc, Builder};
 use crate::scanner::Scanner;
-use crate::{Error, NOT_UTF8, Result};
+use crate::xml::{self, MAX_DEPTH, child, fault, text_of};
+use crate::{NOT_UTF8, Result};
 use foldhash::HashMap;
-use roxmltree::{Document, Node};
-use scoopc_ir::net::{Count, Net, Place};
-
-/// The XML parser recurses, so deeper nesting is refused before it starts.
-const MAX_DEPTH: usize = 200;
+use roxmltree::Node;
+use scoopc_ir::net::{Count, Net, Notes, Place};
 
 #[derive(Clone, Copy)]
 enum Named<'d> {
@@ -20,14 +19,8 @@ enum Named<'d> {
 }
 
 pub fn read(text: &str) -> Result<Net> {
-    check_depth(text)?;
-    let document = Document::parse(text).map_err(|cause| {
-        let offset = offset_of(text, cause.pos());
-        Error::new(
-            offset..offset,
-            format!("this is not well-formed XML: {cause}"),
-        )
-    })?;
+    let document = xml::parse(text)?;
+    let mut notes = Notes::default();
     let mut net = Builder::default();
     let mut nodes = HashMap::default();
     let mut arcs = Vec::new();
@@ -51,6 +44,11 @@ pub fn read(text: &str) -> Result<Net> {
             }
             _ => continue,
         };
+        match (named, alias(node)) {
+            (Named::Place(place), Some(name)) => notes.place_aliases.push((name, place)),
+            (Named::Transition(index), Some(name)) => notes.transition_aliases.push((name, index)),
+            _ => {}
+        }
         if nodes.insert(attribute(node, "id")?, named).is_some() {
             return Err(fault(node, "this id is used twice"));
         }
@@ -80,40 +78,18 @@ pub fn read(text: &str) -> Result<Net> {
         net.arc(kind, place, transition, weight)
             .map_err(|message| fault(arc, message))?;
     }
-    Ok(net.finish())
+    Ok(Net {
+        notes,
+        ..net.finish()
+    })
 }
 
-fn check_depth(text: &str) -> Result<()> {
-    let mut depth = 0usize;
-    for (offset, _) in text.match_indices('<') {
-        let tag = text[offset + 1..].split(['<', '>']).next().unwrap_or("");
-        if tag.starts_with('/') {
-            depth = depth.saturating_sub(1);
-        } else if !tag.starts_with(['!', '?']) && !tag.ends_with('/') {
-            depth += 1;
-        }
-        if depth > MAX_DEPTH {
-            let message = format!("elements may nest at most {MAX_DEPTH} deep");
-            return Err(Error::new(offset..offset + 1, message));
-        }
-    }
-    Ok(())
-}
-
-fn offset_of(text: &str, position: roxmltree::TextPos) -> usize {
-    let lines = text.split_inclusive('\n').take(position.row as usize - 1);
-    let start: usize = lines.map(str::len).sum();
-    let column = text[start..].char_indices().nth(position.col as usize - 1);
-    column.map_or(text.len(), |(offset, _)| start + offset)
-}
-
-fn fault(node: Node, message: impl Into<String>) -> Error {
-    let start = node.range().start;
-    Error::new(start..start + 1, message)
-}
-
-fn child<'d>(node: Node<'d, 'd>, name: &str) -> Option<Node<'d, 'd>> {
-    node.children().find(|child| child.has_tag_name(name))
+/// Its `name`, where that differs from its `id`.
+fn alias(node: Node) -> Option<String> {
+    let name = node.attribute("name").map(str::to_owned);
+    let name = name.or_else(|| child(node, "name").map(content))?;
+    (node.attribute("id") != Some(&name) && !name.contains(char::REPLACEMENT_CHARACTER))
+        .then_some(name)
 }
 
 fn attribute<'d>(node: Node<'d, 'd>, name: &str) -> Result<&'d str> {
@@ -154,15 +130,8 @@ fn objects<'d>(net: Node<'d, 'd>) -> impl Iterator<Item = Node<'d, 'd>> {
 /// What an annotation says. Editors put it in `text` or in `value`.
 fn content(annotation: Node) -> String {
     let holder = child(annotation, "text").or(child(annotation, "value"));
-    let texts = holder
-        .unwrap_or(annotation)
-        .children()
-        .filter(Node::is_text);
-    let text: String = texts.filter_map(|node| node.text()).collect();
-    annotation
-        .attribute("value")
-        .unwrap_or(text.trim())
-        .to_owned()
+    let stated = annotation.attribute("value").map(str::to_owned);
+    stated.unwrap_or_else(|| text_of(holder.unwrap_or(annotation)))
 }
 
 /// All that the node states under these names, as attributes or as children, must agree.
@@ -189,6 +158,7 @@ fn number(node: Node, names: &[&str]) -> Result<Option<Count>> {
         return Ok(None);
     };
     let digits = text.strip_prefix("Default,").unwrap_or(&text).trim();
+    let digits = digits.strip_prefix('+').unwrap_or(digits);
     if !digits.bytes().all(|byte| byte.is_ascii_digit()) {
         return Err(fault(holder, "expected a number"));
     }
