@@ -81,7 +81,7 @@ fn an_added_engine_decides_what_it_can_and_leaves_the_rest() {
         (scratch.path("endless.net"), (Verdict::Safe, "sources")),
         (
             "examples/nets/crossed_locks.net".into(),
-            (Verdict::Violated, "explicit"),
+            (Verdict::Violated, "stubborn"),
         ),
     ] {
         let mut problem = load(path, &[Kind::Deadlock]);

@@ -13,8 +13,8 @@ use scoopc_reach::{self as reach, Options, Problem, Statistics};
 use scoopc_search::{Monitor, Reduce};
 use std::time::Duration;
 
-/// Z3 takes about as long to start, and most answers of the search come sooner.
-const EQUATION_DELAY: Duration = Duration::from_millis(15);
+/// Most answers of the search come sooner, and those are the same in every check.
+const EQUATION_DELAY: Duration = Duration::from_millis(80);
 /// For the coverability engine, on a net whose upper bounds it may not need.
 const HEAD_START: Duration = Duration::from_millis(100);
 
