@@ -60,6 +60,16 @@ pub(crate) enum Phase {
     Unlocked,
 }
 
+/// How far a processor must get in its queue to make way for all that is pending there.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Backlog {
+    None,
+    /// To its next request.
+    Request,
+    /// To the end of the block that it serves, since a later one has requests.
+    Block,
+}
+
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Request {
     pub proc: ProcId,
@@ -174,6 +184,15 @@ impl Region {
 
     pub fn is_executing(&self) -> bool {
         !self.processor.frames.is_empty()
+    }
+
+    pub fn backlog(&self) -> Backlog {
+        let mut blocks = self.queue.iter();
+        match blocks.rposition(|block| !block.requests.is_empty()) {
+            None => Backlog::None,
+            Some(0) => Backlog::Request,
+            Some(_) => Backlog::Block,
+        }
     }
 
     /// The values outside the heap, in a fixed order.

@@ -1,5 +1,6 @@
 //! One run on the concrete semantics: every region at hand, nothing sliced, cached or renamed.
 
+mod deadlock;
 mod narrator;
 mod replay;
 mod turns;

@@ -7,17 +7,15 @@ use crate::region::{Pause, RegionId};
 use crate::{Decided, Decision, ProcessorPath};
 use hashbrown::HashMap;
 use scoopc_ir::Kind;
-use scoopc_schedule::{Console, Scheduler, Strategy};
+use scoopc_schedule::Console;
 use std::fmt;
 
 /// The edges that a processor may take before the others have their turn.
 const TURN_FUEL: i64 = 20_000;
-/// The turns that the others get to end a wait that is said to be endless.
-const GRACE_TURNS: usize = 5_000;
 
 /// The program does not do what a schedule says.
 #[derive(Debug)]
-pub struct Mismatch(String);
+pub struct Mismatch(pub(super) String);
 
 impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -46,7 +44,7 @@ impl<C: Console> Execution<'_, C> {
                 None => false,
             });
         })?;
-        neglected.retain(|id| !self.world.progressed.contains(id));
+        neglected.retain(|&id| self.world.progress_of(id).is_none());
         match neglected.first() {
             Some(&id) if self.ending.is_none() => Err(Mismatch(format!(
                 "the cycle is not fair to {}",
@@ -101,60 +99,6 @@ impl<C: Console> Execution<'_, C> {
         }
     }
 
-    /// Confirms that these processors wait, and that a long random run of the others ends none
-    /// of their waits. Returns the kind of violation, which is another if one comes first.
-    pub fn confirm_deadlock(&mut self, stuck: &[ProcessorPath]) -> Result<Kind, Mismatch> {
-        let has_stopped = |this: &mut Self| {
-            let stopped = |path| {
-                this.find(path)
-                    .filter(|&id| this.pause(id) != Pause::Runnable && this.is_busy(id))
-            };
-            stuck.iter().map(stopped).collect::<Option<Vec<RegionId>>>()
-        };
-        let found = self.compute_until(has_stopped)?;
-        if let Some(Ending::Violated(kind)) = self.ending {
-            return Ok(kind);
-        }
-        let stuck =
-            found.ok_or_else(|| Mismatch("a processor that should wait does not".to_owned()))?;
-        let told = self.mark();
-        self.world.host.narrator.is_telling = false;
-        self.world.host.is_muted = true;
-        self.world.progressed.clear();
-        let mut waits = HashMap::new();
-        self.wake_all();
-        let mut scheduler = Scheduler::new(Strategy::BRISK, 0);
-        let mut moved = stuck.clone();
-        for _ in 0..GRACE_TURNS + 50 * stuck.len() {
-            for id in moved.drain(..).filter(|id| stuck.contains(id)) {
-                if self.world.progressed.contains(&id) {
-                    return Err(Mismatch(format!(
-                        "{} gets past its wait",
-                        self.world.host.narrator.name(id)
-                    )));
-                }
-                // In a test of a wait condition it may pause for many things. The condition is the
-                // cause.
-                let is_asleep = matches!(
-                    self.world.obstacle(id),
-                    Ok(Some(crate::interpret::Obstacle::Asleep))
-                );
-                if self.pause(id) != Pause::Runnable && (is_asleep || !waits.contains_key(&id)) {
-                    waits.extend(self.describe_wait(id).map(|wait| (id, wait)));
-                }
-            }
-            // What befalls the others later is no part of this deadlock.
-            moved.extend(scheduler.turn(self));
-            if self.ending.is_some() {
-                break;
-            }
-        }
-        self.world.host.narrator.steps.truncate(told);
-        self.waits.clear();
-        self.end_in_deadlock(waits);
-        Ok(Kind::Deadlock)
-    }
-
     /// Confirms the counts that the probes have had, leaving out repeats.
     pub fn confirm_counts(&mut self, expected: &[Vec<u32>]) -> Result<(), Mismatch> {
         self.observations.dedup();
@@ -165,7 +109,7 @@ impl<C: Console> Execution<'_, C> {
         }
     }
 
-    fn find(&self, path: &ProcessorPath) -> Option<RegionId> {
+    pub(super) fn find(&self, path: &ProcessorPath) -> Option<RegionId> {
         let children = &self.world.host.children;
         path.iter().try_fold(0, |parent: RegionId, &nth| {
             children[parent as usize].get(nth as usize).copied()
@@ -194,7 +138,7 @@ impl<C: Console> Execution<'_, C> {
 
     /// Lets processors compute, without decisions, until `goal` has an answer. Gives none if the
     /// run ends or comes to rest before.
-    fn compute_until<T>(
+    pub(super) fn compute_until<T>(
         &mut self,
         mut goal: impl FnMut(&mut Self) -> Option<T>,
     ) -> Result<Option<T>, Mismatch> {

@@ -10,7 +10,7 @@ mod reservations;
 pub(crate) use options::Obstacle;
 
 use crate::decision::Choice;
-use crate::region::{Entry, Mode, Pause, Processor, Region, RegionId};
+use crate::region::{Backlog, Entry, Mode, Pause, Processor, Region, RegionId};
 use crate::{Decision, Machine};
 use scoopc_ir::{CheckId, ClassId, FieldId, InputId, Kind, ProcId, Value};
 
@@ -149,8 +149,8 @@ pub(crate) struct World<'m, H> {
     pub regions: Regions,
     /// The processors that have become [`Pause::Runnable`] by another's doing.
     pub woken: Vec<RegionId>,
-    /// The processors that have got on with their work.
-    pub progressed: Vec<RegionId>,
+    /// The processors that have got on with their work, and how far in their queues.
+    pub progressed: Vec<(RegionId, Backlog)>,
     /// How many more edges may be taken.
     pub fuel: i64,
     /// How many cells have been allocated.
@@ -170,6 +170,7 @@ pub(crate) struct Running {
     /// The decision for the choice that it is at.
     permit: Option<Decision>,
     has_progressed: bool,
+    served: Backlog,
 }
 
 impl Running {
@@ -216,6 +217,7 @@ impl<'m, H: Host> World<'m, H> {
             stack: Processor::default(),
             permit: None,
             has_progressed: false,
+            served: Backlog::None,
         };
         self.push_frame(&mut running, self.machine.program.entry, 0, 0, Entry::Start);
         root.processor = Processor {
@@ -235,16 +237,30 @@ impl<'m, H: Host> World<'m, H> {
             stack,
             permit,
             has_progressed: false,
+            served: Backlog::None,
         };
         let pause = self.run(&mut running);
-        if running.has_progressed && !self.progressed.contains(&id) {
-            self.progressed.push(id);
+        if running.has_progressed {
+            match self.progressed.iter_mut().find(|(other, _)| *other == id) {
+                Some((_, served)) => *served = running.served.max(*served),
+                None => self.progressed.push((id, running.served)),
+            }
         }
         self.region(id)?.processor = Processor {
             pause: *pause.as_ref().unwrap_or(&Pause::Dormant),
             ..running.stack
         };
         pause
+    }
+
+    /// How far a processor has got in its queue. None if it has made no progress at all.
+    pub fn progress_of(&self, id: RegionId) -> Option<Backlog> {
+        let found = self.progressed.iter().find(|(other, _)| *other == id);
+        found.map(|&(_, served)| served)
+    }
+
+    pub fn backlog(&self, id: RegionId) -> Backlog {
+        self.regions.get(id).map_or(Backlog::None, Region::backlog)
     }
 
     fn run(&mut self, running: &mut Running) -> Flow<Pause> {

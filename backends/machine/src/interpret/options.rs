@@ -4,7 +4,7 @@ use super::reservations::uncontrolled;
 use super::{Flow, Host, World, valid};
 use crate::Decision;
 use crate::decision::Choice;
-use crate::region::{Mode, Processor, RegionId};
+use crate::region::{Mode, Pause, Processor, RegionId};
 use scoopc_ir::{Action, Callee, Edge, Input, InputKind, Position, Program, Type, Value};
 use smallvec::SmallVec;
 
@@ -144,7 +144,9 @@ impl<H: Host> World<'_, H> {
                 .queue
                 .front()
                 .is_some_and(|head| !head.requests.is_empty());
-            let is_own_doing = !needs_lock && (supplier.is_executing() || has_requests);
+            // A step can end before a supplier that has nothing left to do has woken its client.
+            let is_active = supplier.is_executing() || supplier.processor.pause == Pause::Runnable;
+            let is_own_doing = !needs_lock && (is_active || has_requests);
             processors.push(holder.filter(|_| !is_own_doing).unwrap_or(id));
         }
         Ok(processors)

@@ -120,6 +120,7 @@ impl<H: Host> World<'_, H> {
             stack,
             permit: None,
             has_progressed: false,
+            served: crate::region::Backlog::None,
         };
         copy.push_frame(&mut running, test, 0, id, Entry::Start);
         match (copy.run(&mut running), copy.returned) {

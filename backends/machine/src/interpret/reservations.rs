@@ -4,7 +4,7 @@ use super::edges::Next;
 use super::{Event, Flow, Host, Running, World, valid};
 use crate::Decision;
 use crate::decision::Choice;
-use crate::region::{Block, Entry, Mode, Pause, Phase, Processor, RegionId};
+use crate::region::{Backlog, Block, Entry, Mode, Pause, Phase, Processor, RegionId};
 use crate::runtime::Service;
 use scoopc_ir::{CheckId, Expr, Loc};
 use smallvec::SmallVec;
@@ -139,6 +139,7 @@ impl<H: Host> World<'_, H> {
                 head.requests.remove(position as usize),
                 "no such request is pending",
             )?;
+            running.served = running.served.max(Backlog::Request);
             if !head.is_dirty {
                 running.stack.values = request.args;
                 self.push_frame(running, request.proc, 0, running.id, Entry::Request);
@@ -146,6 +147,7 @@ impl<H: Host> World<'_, H> {
             }
         } else {
             self.unlock(running, running.id)?;
+            running.served = Backlog::Block;
         }
         self.fuel -= 1;
         running.has_progressed = true;

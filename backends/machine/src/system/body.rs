@@ -1,7 +1,7 @@
 //! A region as the search stores it: bytes that name no other region, and links that do.
 
 use crate::decision::Choice;
-use crate::region::{Pause, Region, RegionId};
+use crate::region::{Backlog, Pause, Region, RegionId};
 use cranelift_entity::EntityRef;
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
@@ -41,7 +41,7 @@ impl Body {
             .expect("a vector takes any bytes");
         let role = Role {
             activity: activity(&region),
-            busy: region.is_executing(),
+            busy: region.is_executing() || region.backlog() != Backlog::None,
             pinned: !region.observed.is_empty(),
             ports: (0..region.heap.exported.len() as u32)
                 .filter(|&port| region.heap.is_exported(port))

@@ -127,7 +127,7 @@ impl<'p> System<'p> {
             let Some(effect) = self.effect(actor, permit, &mut world)? else {
                 continue;
             };
-            let progress = world.progressed.into_iter().map(Slot::from_u32).collect();
+            let progress = self.progress(&world);
             let label = Label {
                 actor,
                 place,
@@ -141,6 +141,17 @@ impl<'p> System<'p> {
         }
         moves.moves.extend(sampled);
         Ok(moves)
+    }
+
+    /// To the search for deadlocks, a processor with pending requests gets on only by making way
+    /// for them. So one that loops for ever in front of them is stuck.
+    fn progress(&self, world: &SearchWorld<'_, '_, 'p>) -> Vec<Slot> {
+        let minds_requests = self.machine.stops_at(Kind::Deadlock);
+        let progressed = world.progressed.iter();
+        progressed
+            .filter(|&&(id, served)| !minds_requests || served >= world.backlog(id))
+            .map(|&(id, _)| Slot::from_u32(id))
+            .collect()
     }
 
     /// Whether a single step can be taken, needs a decision, or must wait.
