@@ -17,7 +17,7 @@ class APP create make feature
 			io.read_integer
 			n := io.last_integer
 			print (n)
-			{EXECUTION_ENVIRONMENT}.sleep (n)
+			{EXECUTION_ENVIRONMENT}.sleep (n & 0xFF)
 			if mode = 1 then check rare: n /= 123_456 end end
 			if mode = 2 then check common: n /= 3 end end
 		end

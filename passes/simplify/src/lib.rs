@@ -13,6 +13,7 @@ pub mod local;
 mod observed;
 mod points_to;
 mod propagate;
+mod ranges;
 mod slice;
 pub mod splice;
 mod temporaries;
@@ -47,6 +48,12 @@ pub fn simplify(program: &Program, keep: Keep) -> Program {
         results: SecondaryMap::new(),
     };
     simplifier.improve_procs(|_| true);
+    if keep == Keep::Verdict {
+        let changed = ranges::discharge_checks(&mut simplifier.program);
+        if !changed.is_empty() {
+            simplifier.improve_procs(|proc| changed.contains(proc));
+        }
+    }
     for round in 1..=MAX_ROUNDS {
         let changed = simplifier.improve_program(keep);
         if changed.is_empty() {

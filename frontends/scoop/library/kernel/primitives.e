@@ -61,6 +61,11 @@ feature -- Input
 
 feature -- Control
 
+	sleep (nanoseconds: INTEGER_64)
+		external
+			"built_in"
+		end
+
 	raise
 		external
 			"built_in"

@@ -14,8 +14,12 @@ feature -- Access
 feature -- Time
 
 	sleep (nanoseconds: INTEGER_64)
-		external
-			"built_in"
+		require
+			non_negative_nanoseconds: nanoseconds >= 0
+		do
+			{PRIMITIVES}.sleep (nanoseconds)
+		ensure
+			class
 		end
 
 end
