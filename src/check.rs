@@ -83,6 +83,13 @@ pub fn check(
             }
         }
         qualify(&mut report, input, query);
+    } else if let Input::Regions(program) = input {
+        if report.verdict == Verdict::Safe {
+            report.assumptions.clone_from(&program.assumptions);
+        } else {
+            report.details.remarks.extend(threads::stubs(program));
+        }
+        report.assumptions.extend(threads::stubs(program));
     }
     Ok(report.with_caps(&caps))
 }

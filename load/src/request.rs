@@ -39,6 +39,7 @@ pub struct Request {
     pub language: Option<Language>,
     pub root: Option<String>,
     pub target_name: Option<String>,
+    pub eiffel_base: Option<PathBuf>,
     /// What follows `--`, if that is given.
     pub arguments: Option<Vec<String>>,
     /// `-I`
@@ -126,6 +127,12 @@ impl Request {
                 eiffel,
                 "sources of Eiffel",
             ),
+            (
+                "--eiffel-base",
+                self.eiffel_base.is_some(),
+                eiffel,
+                "sources of Eiffel",
+            ),
             ("-I", !self.includes.is_empty(), c, "C"),
             ("--cflags", !self.cflags.is_empty(), c, "C"),
             (
@@ -135,7 +142,12 @@ impl Request {
                 "C",
             ),
             ("--entry", !self.entries.is_empty(), c, "C"),
-            ("--stub", !self.stubs.is_empty(), c, "C"),
+            (
+                "--stub",
+                !self.stubs.is_empty(),
+                eiffel || c,
+                "sources of Eiffel and C",
+            ),
             ("--data-model", self.data_model.is_some(), c, "C"),
             (
                 "--property-file",

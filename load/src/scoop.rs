@@ -29,6 +29,8 @@ pub fn load_eiffel(loader: &mut Loader) -> Result<Compiled, Failure> {
         target_name: request.target_name.clone(),
         defines: request.defines.clone(),
         arguments: request.arguments.clone().unwrap_or_default(),
+        stubs: request.stubs.clone(),
+        eiffel_base: request.eiffel_base.clone(),
         probes: formulas.probes.clone(),
     };
     let mut needed = probes(properties.iter().flat_map(Property::atoms).chain(&atoms));
@@ -104,5 +106,6 @@ fn digest(program: &Program, sources: &Sources, options: &Options) -> String {
             .map(|name| name.to_lowercase()),
     );
     parts.extend_from_slice(&options.arguments);
+    parts.extend_from_slice(&program.stubs);
     format!("{:x}", Sha256::digest(parts.join("\0")))
 }

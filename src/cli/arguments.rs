@@ -87,6 +87,9 @@ pub struct Input {
     /// The target of an .ecf that has several
     #[arg(long, value_name = "NAME")]
     pub target_name: Option<String>,
+    /// Take containers and strings from the real EiffelBase in this folder
+    #[arg(long, value_name = "DIR")]
+    pub eiffel_base: Option<PathBuf>,
     /// A net's initial state, such as '0|1/2' for threads, or else 'p=3,q>=1'
     #[arg(long, value_name = "STATE")]
     pub init: Option<String>,
@@ -119,8 +122,8 @@ pub struct Input {
     /// Start here in place of `main`; several run in a thread each
     #[arg(long = "entry", value_name = "FUNCTION", help_heading = "For C")]
     pub entries: Vec<String>,
-    /// Accept that this undefined function, or `all`, returns anything and touches nothing (repeatable)
-    #[arg(long = "stub", value_name = "NAME", help_heading = "For C")]
+    /// Accept that this undefined function or external routine, or `all`, returns anything and touches nothing (repeatable)
+    #[arg(long = "stub", value_name = "NAME")]
     pub stubs: Vec<String>,
     /// The sizes of `long` and of pointers: ilp32 or lp64 [default: lp64]
     #[arg(long, value_name = "MODEL", help_heading = "For C")]

@@ -12,6 +12,7 @@ impl Input {
             defines: self.defines.clone(),
             root: self.root.clone(),
             target_name: self.target_name.clone(),
+            eiffel_base: self.eiffel_base.clone(),
             initial: self.init.clone(),
             targets: self.targets.clone(),
             arguments: has_arguments.then(|| self.arguments.clone()),
@@ -69,6 +70,10 @@ impl Input {
         );
         add("--root", Vec::from_iter(self.root.clone()));
         add("--target-name", Vec::from_iter(self.target_name.clone()));
+        add(
+            "--eiffel-base",
+            Vec::from_iter(self.eiffel_base.as_deref().map(path)),
+        );
         add("--init", Vec::from_iter(self.init.clone()));
         add("--target", self.targets.clone());
         add("--replay", vec![path(evidence)]);

@@ -5,6 +5,8 @@
 -- says: postcondition `enough` of SHAPE.corners
 -- check: -D is_drawn=False => contract
 -- says: precondition `drawn` of SQUARE.colour
+-- check: -D is_early=True => contract
+-- says: postcondition `positive` of SHAPE.size
 class APP create make feature
 	make
 		local
@@ -27,5 +29,6 @@ class SQUARE inherit SHAPE create make feature
 	is_drawn: BOOLEAN = True
 	size: INTEGER
 	colour: INTEGER require drawn: is_drawn attribute end
-	make do size := size + initial_size end
+	is_early: BOOLEAN = False
+	make do size := initial_size + if is_early then size else 0 end end
 end

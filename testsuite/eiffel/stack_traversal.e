@@ -1,5 +1,6 @@
+-- `fill` puts the first item on top.
 -- run:
--- out: 123 321 321 3
+-- out: 321 123 123 1
 class APP create make feature
 	make
 		local

@@ -27,6 +27,8 @@ pub struct Error {
     /// None for a fault of the command line or of a whole file.
     pub pos: Option<Pos>,
     pub message: String,
+    /// The validity rule that is broken, by its name in ECMA-367 or in EiffelStudio.
+    pub code: Option<&'static str>,
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -36,6 +38,7 @@ impl Error {
         Error {
             pos: Some(pos),
             message: message.into(),
+            code: None,
         }
     }
 
@@ -43,6 +46,14 @@ impl Error {
         Error {
             pos: None,
             message: message.into(),
+            code: None,
+        }
+    }
+
+    pub fn breaking(self, rule: &'static str) -> Error {
+        Error {
+            code: Some(rule),
+            ..self
         }
     }
 
@@ -57,14 +68,20 @@ impl Error {
             };
             Some(Label::primary(file, start..start + length))
         });
-        Diagnostic::error()
-            .with_message(self.message)
-            .with_labels_iter(label)
+        Diagnostic {
+            code: self.code.map(str::to_owned),
+            ..Diagnostic::error()
+                .with_message(self.message)
+                .with_labels_iter(label)
+        }
     }
 }
 
-/// Returns an error at a position, with a formatted message.
+/// Returns an error at a position, with the rule that is broken, if any, and a formatted message.
 macro_rules! bail {
+    ($pos:expr, $rule:ident, $($message:tt)*) => {
+        return Err($crate::error::Error::at($pos, format!($($message)*)).breaking(stringify!($rule)))
+    };
     ($pos:expr, $($message:tt)*) => {
         return Err($crate::error::Error::at($pos, format!($($message)*)))
     };

@@ -11,7 +11,7 @@ mod project;
 mod syntax;
 
 use check::Checker;
-use model::{Origin, System};
+use model::{Origin, SourceFile, System, USERS};
 use scoopc_ir::{Diagnostic, ProbeRequest, Program, Sources};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -40,8 +40,48 @@ pub struct Options {
     pub defines: Vec<(String, String)>,
     /// What the program finds in `ARGUMENTS`.
     pub arguments: Vec<String>,
+    /// The external routines that return anything and touch nothing: `name`, `CLASS.name` or `all`.
+    pub stubs: Vec<String>,
+    /// The folder or the `.ecf` of the real EiffelBase, to use in place of the embedded library.
+    pub eiffel_base: Option<PathBuf>,
     /// Answered by [`Program::probes`], in the same order.
     pub probes: Vec<ProbeRequest>,
+}
+
+/// What costs states, and so is compiled in only once the program has turned out to need it.
+#[derive(Clone, Copy, PartialEq)]
+struct Plan {
+    uses_eiffel_base: bool,
+    /// Can a rescue clause ask for its exception?
+    tracks_exceptions: bool,
+}
+
+struct Attempt {
+    plan: Plan,
+    needs: Plan,
+    program: Option<Program>,
+    files: Vec<SourceFile>,
+    errors: Vec<error::Error>,
+}
+
+fn attempt(inputs: &[PathBuf], files: &dyn Files, options: &Options, plan: Plan) -> Attempt {
+    let arena = bumpalo::Bump::new();
+    let mut checker = Checker::new(System::new(&arena, files));
+    checker.system.uses_eiffel_base = plan.uses_eiffel_base;
+    let (system, program, mut needs) = match analyze(&mut checker, inputs, files, options) {
+        Some(root) => lower::lower(checker, root, options, plan),
+        None => (checker.system, None, plan),
+    };
+    // Code that the embedded library makes invalid may be valid with the real one.
+    needs.uses_eiffel_base |= !system.errors.is_empty();
+    needs.uses_eiffel_base &= plan.uses_eiffel_base || system.has_eiffel_base();
+    Attempt {
+        plan,
+        needs,
+        program,
+        files: system.files,
+        errors: system.errors,
+    }
 }
 
 /// Compiles folders, class files or an `.ecf`. The texts that were read are added to `sources`.
@@ -51,14 +91,29 @@ pub fn compile(
     options: &Options,
     sources: &mut Sources,
 ) -> Result<Program, Vec<Diagnostic>> {
-    let arena = bumpalo::Bump::new();
-    let mut checker = Checker::new(System::new(&arena, files));
-    let (system, program) = match analyze(&mut checker, inputs, files, options) {
-        Some(root) => lower::lower(checker, root, options),
-        None => (checker.system, None),
+    let plan = Plan {
+        uses_eiffel_base: options.eiffel_base.is_some(),
+        tracks_exceptions: false,
     };
-    let (mut errors, mut first_file) = (system.errors, None);
-    for file in system.files {
+    let mut best = attempt(inputs, files, options, plan);
+    while best.needs != best.plan {
+        let next = attempt(inputs, files, options, best.needs);
+        if next.errors.is_empty()
+            || !best.errors.is_empty()
+            || best.needs.uses_eiffel_base == best.plan.uses_eiffel_base
+        {
+            best = next;
+        } else {
+            // The embedded library serves as far as it goes.
+            best.needs.uses_eiffel_base = false;
+            best = Attempt {
+                needs: best.needs,
+                ..attempt(inputs, files, options, best.needs)
+            };
+        }
+    }
+    let (mut errors, program, mut first_file) = (best.errors, best.program, None);
+    for file in best.files {
         first_file.get_or_insert(sources.add(file.name, file.text));
     }
     errors.sort();
@@ -78,21 +133,13 @@ fn analyze<'a>(
     inputs: &[PathBuf],
     files: &dyn Files,
     options: &Options,
-) -> Option<(model::Ty<'a>, &'a model::Feature<'a>)> {
+) -> Option<project::Root<'a>> {
     let system = &mut checker.system;
     let project = project::discover(inputs, files, options, system);
     let project = system.report(project)?;
-    checker.prefers_items = project.iterates_items;
-    for path in project.library_files {
-        let class = path
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase();
-        system.unread.entry(class).or_insert(path);
-    }
-    for path in &project.class_files {
-        let outcome = system.read_classes(path, Origin::User);
+    checker.orders_reals = project.orders_reals;
+    for file in &project.class_files {
+        let outcome = system.read_classes(file, USERS, Origin::User);
         system.report(outcome);
     }
     if !system.errors.is_empty() {

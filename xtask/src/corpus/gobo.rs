@@ -25,7 +25,7 @@ const EARLIEST: [(&str, &str); 3] = [
 /// It expects an option of Gobo's that stops the program at a lost exception.
 const OTHER_SEMANTICS: &str = "m9se/test_command_asynchronous_8";
 
-fn listing(folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn listing(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = folder
         .read_dir()?
         .map(|entry| Ok(entry?.path()))

@@ -1,8 +1,10 @@
 //! Runs scoopc on checkouts of public inputs, and prints Markdown tables.
 
+mod eiffel_base;
 mod gobo;
 mod outputs;
 mod programs;
+mod validity;
 
 use crate::groove::{self, Groove};
 use crate::measure::Scoopc;
@@ -24,6 +26,8 @@ pub struct Options {
     /// The command that starts GROOVE's `Generator`
     #[arg(long, value_name = "COMMAND")]
     groove: Option<Groove>,
+    #[command(flatten)]
+    eiffel_base: eiffel_base::Options,
     #[command(flatten)]
     nets: crate::nets::Options,
     #[command(flatten)]
@@ -59,12 +63,18 @@ pub fn run(options: &Options) -> Result<()> {
         programs::concbench(&scoopc, &checkout.join("scoop"), &mut surprises)?;
     }
     if let Some(checkout) = &options.gobo {
+        validity::run(
+            &scoopc,
+            &checkout.join("tool/gecop/validation"),
+            &mut surprises,
+        )?;
         gobo::run(
             &scoopc,
             &checkout.join("tool/gecop/validation/semantics"),
             &mut surprises,
         )?;
     }
+    options.eiffel_base.check(&scoopc, &mut surprises)?;
     if let Some(peer) = &options.groove {
         groove::compare_verdicts(peer, &scoopc, |agrees, found| {
             surprises.unless(agrees, found)

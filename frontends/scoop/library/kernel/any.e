@@ -6,19 +6,9 @@ class
 
 feature -- Comparison
 
-	is_equal (other: like Current): BOOLEAN
-		external
-			"built_in"
-		end
-
 	frozen standard_is_equal (other: like Current): BOOLEAN
 		external
 			"built_in"
-		end
-
-	frozen equal (a, b: detachable ANY): BOOLEAN
-		do
-			Result := a ~ b
 		end
 
 	frozen standard_equal (a, b: detachable ANY): BOOLEAN
@@ -35,19 +25,40 @@ feature -- Comparison
 			"built_in"
 		end
 
-	frozen is_deep_equal (other: like Current): BOOLEAN
+	is_equal (other: like Current): BOOLEAN
+		require
+			other_not_void: other /= Void
 		external
-			"absent"
+			"built_in"
+		ensure
+			symmetric: Result implies other ~ Current
+			consistent: standard_is_equal (other) implies Result
+		end
+
+	frozen equal (a, b: detachable ANY): BOOLEAN
+		do
+			if a = Void or b = Void then
+				Result := a = b
+			else
+				Result := a.admits (b) and then a.is_equal (b)
+			end
+		end
+
+	frozen is_deep_equal alias "≡≡≡" (other: like Current): BOOLEAN
+		require
+			other_not_void: other /= Void
+		do
+			Result := deep_equal (Current, other)
 		end
 
 	frozen deep_equal (a, b: detachable ANY): BOOLEAN
-		external
-			"absent"
+		do
+			Result := (create {OBJECT_GRAPH_WALK}).are_equal (a, b)
 		end
 
 	conforms_to (other: ANY): BOOLEAN
-		external
-			"absent"
+		do
+			Result := other.admits (Current)
 		end
 
 feature -- Duplication
@@ -62,29 +73,36 @@ feature -- Duplication
 			"built_in"
 		end
 
-	copy (other: like Current)
-		external
-			"built_in"
-		end
-
 	frozen standard_copy (other: like Current)
 		external
 			"built_in"
 		end
 
-	frozen clone, frozen standard_clone (other: detachable ANY): detachable ANY
+	copy (other: like Current)
+		require
+			other_not_void: other /= Void
+			type_identity: same_type (other)
 		external
-			"absent"
+			"built_in"
+		ensure
+			is_equal: Current ~ other
+		end
+
+	frozen clone (other: detachable ANY): like other
+		do
+			if other /= Void then
+				Result := other.twin
+			end
 		end
 
 	frozen deep_twin: like Current
-		external
-			"absent"
+		do
+			Result ?= (create {OBJECT_GRAPH_WALK}).twin_of (Current)
 		end
 
 	frozen deep_copy (other: like Current)
-		external
-			"absent"
+		do
+			copy (other.deep_twin)
 		end
 
 feature -- Output
@@ -92,6 +110,8 @@ feature -- Output
 	out: STRING
 		do
 			Result := generator
+		ensure
+			out_not_void: Result /= Void
 		end
 
 	frozen tagged_out: STRING
@@ -143,13 +163,12 @@ feature -- Defaults
 		end
 
 	frozen default_pointer: POINTER
-		external
-			"absent"
+		do
 		end
 
-	operating_environment: OPERATING_ENVIRONMENT
-		external
-			"absent"
+	frozen operating_environment: OPERATING_ENVIRONMENT
+		do
+			create Result
 		end
 
 feature {NONE} -- Implementation
@@ -162,6 +181,39 @@ feature {NONE} -- Implementation
 
 	frozen is_equal_separate_object (other: detachable separate ANY): BOOLEAN
 			-- The same, if the operands can be in different regions.
+		external
+			"built_in"
+		end
+
+	frozen admits (other: ANY): BOOLEAN
+			-- Does `other` conform to the type of this object?
+		external
+			"built_in"
+		end
+
+	shallow_twin: like Current
+		do
+			Result := standard_twin
+		end
+
+	reference_count: INTEGER
+			-- How many fields hold references or expanded objects?
+		external
+			"built_in"
+		end
+
+	reference_at (i: INTEGER): detachable separate ANY
+		external
+			"built_in"
+		end
+
+	set_reference_at (v: detachable separate ANY; i: INTEGER)
+		external
+			"built_in"
+		end
+
+	has_same_values (other: ANY): BOOLEAN
+			-- Are the types the same, and the fields that hold basic values?
 		external
 			"built_in"
 		end

@@ -1,5 +1,5 @@
 note
-	description: "The template of the character classes. Case and classes are those of ASCII."
+	description: "The template of the character classes. Case and classes are known only for ASCII."
 
 expanded class
 	SIZED
@@ -26,21 +26,6 @@ feature -- Comparison
 
 feature -- Status
 
-	is_digit: BOOLEAN
-		do
-			Result := Current >= '0' and Current <= '9'
-		end
-
-	is_lower: BOOLEAN
-		do
-			Result := Current >= 'a' and Current <= 'z'
-		end
-
-	is_upper: BOOLEAN
-		do
-			Result := Current >= 'A' and Current <= 'Z'
-		end
-
 	is_alpha: BOOLEAN
 		do
 			Result := is_lower or is_upper
@@ -51,9 +36,44 @@ feature -- Status
 			Result := is_alpha or is_digit
 		end
 
+	is_digit: BOOLEAN
+		do
+			Result := is_between ('0', '9')
+		end
+
+	is_lower: BOOLEAN
+		do
+			Result := is_between ('a', 'z')
+		end
+
+	is_upper: BOOLEAN
+		do
+			Result := is_between ('A', 'Z')
+		end
+
 	is_space: BOOLEAN
 		do
-			Result := code = 32 or code >= 9 and code <= 13
+			Result := is_between ('%T', '%R') or code = 32
+		end
+
+	is_hexa_digit: BOOLEAN
+		do
+			Result := is_digit or as_lower.is_between ('a', 'f')
+		end
+
+	is_printable: BOOLEAN
+		do
+			Result := is_between (' ', '~')
+		end
+
+	is_control: BOOLEAN
+		do
+			Result := not is_printable and code < 128
+		end
+
+	is_character_8: BOOLEAN
+		do
+			Result := natural_32_code <= 255
 		end
 
 feature -- Conversion
@@ -123,11 +143,37 @@ feature -- Conversion
 			"built_in"
 		end
 
+	min_value: INTEGER = 0
+
+	max_value: like greatest_N
+		do
+			Result := greatest_N
+		end
+
+	max_ascii_value: INTEGER = 127
+
 feature {NONE} -- Implementation
 
 	to_text: PRIMITIVE_TEXT
 		external
 			"built_in"
+		end
+
+	greatest_8: INTEGER = 255
+
+	greatest_32: NATURAL_32 = 0xFFFFFFFF
+
+	is_between (first, last: SIZED): BOOLEAN
+		do
+			if natural_32_code > 127 and greatest_N > 255 then
+				refuse_unicode
+			end
+			Result := first <= Current and Current <= last
+		end
+
+	refuse_unicode
+		external
+			"the case or class of a character beyond ASCII"
 		end
 
 end

@@ -7,19 +7,43 @@ deferred class
 inherit
 	PART_COMPARABLE
 		redefine
-			is_less_equal, is_equal
+			is_less, is_less_equal, is_greater, is_greater_equal, is_equal
 		end
 
 feature -- Comparison
 
+	is_less alias "<" (other: like Current): BOOLEAN
+		deferred
+		ensure then
+			asymmetric: Result implies not (other < Current)
+		end
+
 	is_less_equal alias "<=" (other: like Current): BOOLEAN
 		do
 			Result := not (other < Current)
+		ensure then
+			definition: Result = (Current < other or Current ~ other)
+		end
+
+	is_greater alias ">" (other: like Current): BOOLEAN
+		do
+			Result := other < Current
+		ensure then
+			definition: Result = (other < Current)
+		end
+
+	is_greater_equal alias ">=" (other: like Current): BOOLEAN
+		do
+			Result := not (Current < other)
+		ensure then
+			definition: Result = (other <= Current)
 		end
 
 	is_equal (other: like Current): BOOLEAN
 		do
-			Result := not (Current < other) and not (other < Current)
+			Result := is_unordered_with (other)
+		ensure then
+			trichotomy: Result = is_unordered_with (other)
 		end
 
 	three_way_comparison alias "⋚" (other: like Current): INTEGER
@@ -29,24 +53,34 @@ feature -- Comparison
 			elseif other < Current then
 				Result := 1
 			end
+		ensure
+			equal_zero: (Result = 0) = (Current ~ other)
+			smaller_negative: (Result = -1) = (Current < other)
+			greater_positive: (Result = 1) = (Current > other)
 		end
 
-	min (other: like Current): like Current
+	min alias "∧" (other: like Current): like Current
 		do
-			if Current <= other then
-				Result := Current
-			else
-				Result := other
-			end
+			Result := (if Current <= other then Current else other end)
+		ensure
+			least: Result = (if Current <= other then Current else other end)
 		end
 
-	max (other: like Current): like Current
+	max alias "∨" (other: like Current): like Current
 		do
-			if Current >= other then
-				Result := Current
-			else
-				Result := other
-			end
+			Result := (if Current >= other then Current else other end)
+		ensure
+			greatest: Result = (if Current >= other then Current else other end)
 		end
+
+feature {NONE} -- Implementation
+
+	is_unordered_with (other: like Current): BOOLEAN
+		do
+			Result := not (Current < other or other < Current)
+		end
+
+invariant
+	irreflexive_comparison: not (Current < Current)
 
 end

@@ -8,6 +8,8 @@ feature -- Output
 
 	debug_output: READABLE_STRING_GENERAL
 		deferred
+		ensure
+			result_not_void: Result /= Void
 		end
 
 end

@@ -8,6 +8,8 @@ feature -- Access
 
 	hash_code: INTEGER
 		deferred
+		ensure
+			good_hash_value: Result >= 0
 		end
 
 	is_hashable: BOOLEAN

@@ -142,6 +142,11 @@ feature -- Bits
 			end
 		end
 
+	set_bit_with_mask (b: BOOLEAN; mask: SIZED): SIZED
+		do
+			Result := (if b then bit_or (mask) else bit_and (mask.bit_not) end)
+		end
+
 feature -- Conversion
 
 	to_integer_8, as_integer_8: INTEGER_8
@@ -212,6 +217,38 @@ feature -- Conversion
 	out: STRING
 		external
 			"built_in"
+		end
+
+	is_valid_character_8_code, is_valid_character_code: BOOLEAN
+		do
+			Result := Current >= 0 and as_natural_64 <= 255
+		end
+
+	is_valid_character_32_code: BOOLEAN
+		do
+			Result := Current >= 0 and as_natural_64 <= 0xFFFFFFFF
+		end
+
+	to_hex_character: CHARACTER
+		require
+			in_bounds: Current >= 0 and Current <= 15
+		do
+			Result := ("0123456789ABCDEF") [to_integer_32 + 1]
+		end
+
+	to_hex_string: STRING
+		local
+			mask: SIZED
+		do
+			create Result.make_empty
+			from
+				mask := 15
+			until
+				mask = 0
+			loop
+				Result.prepend_character ((bit_shift_right (4 * Result.count) & 15).to_hex_character)
+				mask := mask |<< 4
+			end
 		end
 
 feature {NONE} -- Implementation

@@ -41,8 +41,8 @@ feature -- Element change
 
 feature -- Duplication
 
-	resized (n, kept, shift: INTEGER): NATIVE_ARRAY [G]
-			-- `n` cells that hold the first `kept` items, moved up by `shift`.
+	resized (n, kept: INTEGER): NATIVE_ARRAY [G]
+			-- `n` cells that hold the first `kept` items.
 		local
 			i: INTEGER
 		do
@@ -51,7 +51,7 @@ feature -- Duplication
 			until
 				i = kept
 			loop
-				Result.put (item (i), i + shift)
+				Result.put (item (i), i)
 				i := i + 1
 			end
 		end

@@ -59,6 +59,13 @@ feature -- Input
 			"built_in"
 		end
 
+	file_at_start (path: PRIMITIVE_TEXT): PRIMITIVE_TEXT
+			-- "+" and the content; "-" if there is no such file, and "!" if it has no folder either.
+			-- Empty if that is not known.
+		external
+			"built_in"
+		end
+
 feature -- Control
 
 	sleep (nanoseconds: INTEGER_64)
@@ -72,6 +79,34 @@ feature -- Control
 		end
 
 	halt (status: INTEGER)
+		external
+			"built_in"
+		end
+
+	tracks_exceptions: BOOLEAN
+		external
+			"built_in"
+		end
+
+	need_exceptions
+			-- Have the program compiled so that it tracks them.
+		external
+			"built_in"
+		end
+
+feature -- Strings
+
+	text_of (s: READABLE_STRING_GENERAL): PRIMITIVE_TEXT
+		external
+			"built_in"
+		end
+
+	string_of (text: PRIMITIVE_TEXT): STRING_8
+		external
+			"built_in"
+		end
+
+	string_32_of (text: PRIMITIVE_TEXT): STRING_32
 		external
 			"built_in"
 		end

@@ -55,11 +55,6 @@ feature -- Access
 			Result := truncated_to_integer.hash_code
 		end
 
-	is_nan: BOOLEAN
-		do
-			Result := Current /= Current
-		end
-
 	divisible (other: SIZED): BOOLEAN
 		do
 			Result := other /= 0
@@ -68,6 +63,31 @@ feature -- Access
 	exponentiable (other: NUMERIC): BOOLEAN
 		do
 			Result := True
+		end
+
+	is_nan: BOOLEAN
+		external
+			"built_in"
+		end
+
+	is_positive_infinity: BOOLEAN
+		do
+			Result := Current = positive_infinity
+		end
+
+	is_negative_infinity: BOOLEAN
+		do
+			Result := Current = negative_infinity
+		end
+
+	max_value: SIZED
+		do
+			Result := largest_N
+		end
+
+	min_value: SIZED
+		do
+			Result := -largest_N
 		end
 
 feature -- Comparison
@@ -177,5 +197,9 @@ feature {NONE} -- Implementation
 		external
 			"built_in"
 		end
+
+	largest_32: REAL_32 = 3.4028234663852886e38
+
+	largest_64: REAL_64 = 1.7976931348623157e308
 
 end

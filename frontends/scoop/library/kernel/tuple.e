@@ -21,9 +21,30 @@ feature -- Access
 
 	lower: INTEGER = 1
 
-	upper, hash_code: INTEGER
+	upper: INTEGER
 		do
 			Result := count
+		end
+
+	hash_code: INTEGER
+			-- The sum of those of the items, each times a prime of its own.
+		local
+			prime: INTEGER
+		do
+			prime := 1
+			across 1 |..| count is i loop
+				from
+					prime := prime + 1
+				until
+					∀ d: 2 |..| (prime - 1) ¦ prime \\ d /= 0
+				loop
+					prime := prime + 1
+				end
+				if attached {HASHABLE} item (i) as part then
+					Result := Result + prime * part.hash_code
+				end
+			end
+			Result := Result.hash_code
 		end
 
 	is_empty: BOOLEAN

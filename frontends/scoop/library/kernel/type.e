@@ -6,12 +6,14 @@ class
 
 inherit
 	HASHABLE
+		rename
+			default as any_default
 		redefine
 			out
 		end
 
 convert
-	name: {STRING}
+	out: {STRING}
 
 feature -- Access
 
@@ -20,12 +22,22 @@ feature -- Access
 			"built_in"
 		end
 
+	out: STRING
+		do
+			Result := name
+		end
+
+	name_32: STRING_32
+		do
+			Result := name.to_string_32
+		end
+
 	type_id: INTEGER
 		external
 			"built_in"
 		end
 
-	is_expanded: BOOLEAN
+	is_expanded, has_default: BOOLEAN
 		external
 			"built_in"
 		end
@@ -35,13 +47,13 @@ feature -- Access
 			Result := type_id
 		end
 
-	out, name_32: STRING
+	default, default_detachable_value: detachable G
 		do
-			Result := name
 		end
 
-	default_value: detachable G
+	adapt alias "[]" (object: detachable G): detachable G
 		do
+			Result := object
 		end
 
 	attempted alias "/" (object: detachable separate ANY): detachable G

@@ -2,16 +2,29 @@ note
 	description: "Lists of procedures that are called together."
 
 class
-	ACTION_SEQUENCE [EVENT_DATA -> TUPLE]
+	ACTION_SEQUENCE [EVENT_DATA -> detachable TUPLE]
 
 inherit
-	LIST [PROCEDURE [EVENT_DATA]]
+	ARRAYED_LIST [PROCEDURE [EVENT_DATA]]
+		redefine
+			default_create
+		end
+
+create
+	default_create
+
+feature {NONE} -- Initialization
+
+	default_create
+		do
+			make (0)
+		end
 
 feature -- Calls
 
 	call (data: detachable EVENT_DATA)
 		do
-			across linear_representation is action loop
+			across area.twin is action loop
 				action.call (data)
 			end
 		end

@@ -5,27 +5,29 @@ class
 	ARRAY [G]
 
 inherit
-	CONTAINER [G]
+	RESIZABLE [G]
 		redefine
-			copy, is_equal
+			copy, is_equal, resizable
 		end
 
-	READABLE_INDEXABLE [G]
-		redefine
-			new_cursor
-		end
+	AREA_OWNER [G]
 
 create
-	make_empty, make, make_filled, make_from_array
+	make_empty, make, make_filled, make_from_array, make_from_special
+
+convert
+	to_special: {SPECIAL [G]}
 
 feature -- Initialization
 
 	make_empty
 		do
-			make (1, 0)
+			make_from_special (create {SPECIAL [G]}.make_empty (0))
 		end
 
 	make (min_index, max_index: INTEGER)
+		require
+			has_default: min_index <= max_index implies ({G}).has_default
 		local
 			default_item: G
 		do
@@ -37,27 +39,30 @@ feature -- Initialization
 			valid_bounds: min_index <= max_index + 1
 		do
 			lower := min_index
-			create storage.make (max_index - min_index + 1)
-			fill_with (v)
+			upper := max_index
+			create area.make_filled (v, count)
 		end
 
 	make_from_array (other: ARRAY [G])
 			-- Share the items of `other`.
 		do
 			lower := other.lower
-			storage := other.storage
+			upper := other.upper
+			area := other.area
+		end
+
+	make_from_special (items: SPECIAL [G])
+		do
+			lower := 1
+			upper := items.count
+			area := items
 		end
 
 feature -- Access
 
-	new_cursor: FIXED_RANGE_ITERATION_CURSOR [G]
-		do
-			create Result.make (Current, False)
-		end
-
 	item alias "[]" (i: INTEGER): G assign put
 		do
-			Result := storage.item (i - lower)
+			Result := area [i - lower]
 		end
 
 	at alias "@", entry (i: INTEGER): G assign put
@@ -65,31 +70,26 @@ feature -- Access
 			Result := item (i)
 		end
 
-	lower: INTEGER
-
-	upper: INTEGER
-		do
-			Result := lower + count - 1
-		end
+	lower, upper: INTEGER
 
 	count, capacity: INTEGER
 		do
-			Result := storage.count
+			Result := upper - lower + 1
 		end
 
 	subarray (first, last: INTEGER): ARRAY [G]
 		require
 			valid_bounds: lower <= first and first <= last + 1 and last <= upper
 		do
-			create Result.make (first, last)
-			Result.subcopy (Current, first, last, first)
+			create Result.make_from_special (create {SPECIAL [G]}.make_empty (last - first + 1))
+			Result.area.copy_data (area, first - lower, 0, last - first + 1)
+			Result.make_from_special (Result.area)
+			Result.rebase (first)
 		end
 
-	do_all_with_index (action: PROCEDURE [G, INTEGER])
+	to_special: SPECIAL [G]
 		do
-			across lower |..| upper is i loop
-				action (item (i), i)
-			end
+			Result := area
 		end
 
 feature -- Status
@@ -99,27 +99,31 @@ feature -- Status
 			Result := lower <= i and i <= upper
 		end
 
+	extendible, prunable: BOOLEAN = False
+
+	resizable: BOOLEAN
+		do
+			Result := ({G}).has_default
+		end
+
 	is_equal (other: like Current): BOOLEAN
 		do
-			Result := lower = other.lower and count = other.count and object_comparison = other.object_comparison
-			Result := Result and ∀ i: lower |..| upper ¦ matches (item (i), other [i])
+			Result := other = Current or else lower = other.lower and then has_same_row (other)
 		end
 
 	filled_with (v: G): BOOLEAN
 		do
-			Result := ∀ x: Current ¦ x = v
+			Result := area.filled_with (v, 0, count - 1)
 		end
 
 	all_default: BOOLEAN
-		local
-			default_item: G
 		do
-			Result := filled_with (default_item)
+			Result := is_empty or else resizable and then filled_with (({G}).default)
 		end
 
 	same_items (other: like Current): BOOLEAN
 		do
-			Result := count = other.count and ∀ i: lower |..| upper ¦ item (i) = other [i - lower + other.lower]
+			Result := count = other.count and then area.same_items (other.area, 0, 0, count)
 		end
 
 feature -- Element change
@@ -128,7 +132,7 @@ feature -- Element change
 		require
 			valid_index: valid_index (i)
 		do
-			storage.put (v, i - lower)
+			area.put (v, i - lower)
 		end
 
 	enter (v: G; i: INTEGER)
@@ -137,53 +141,98 @@ feature -- Element change
 		end
 
 	force (v: G; i: INTEGER)
+		require
+			has_default: i < lower - 1 or i > upper + 1 implies ({G}).has_default
+		local
+			default_item: G
 		do
-			if not valid_index (i) then
-				conservative_resize (i, i)
-			end
+			reach (default_item, i)
+			put (v, i)
+		end
+
+	force_and_fill (v: G; i: INTEGER)
+		do
+			reach (v, i)
 			put (v, i)
 		end
 
 	fill_with (v: G)
-		local
-			i: INTEGER
 		do
-			from
-			until
-				i = storage.count
-			loop
-				storage.put (v, i)
-				i := i + 1
-			end
+			area.fill_with (v, 0, count - 1)
 		end
 
 	clear_all
-		local
-			default_item: G
+		require
+			has_default: resizable
 		do
-			fill_with (default_item)
+			area.replace_all (({G}).default)
+		end
+
+	discard_items
+		require
+			has_default: resizable
+		do
+			create area.make_filled (({G}).default, count)
 		end
 
 	subcopy (other: ARRAY [G]; first, last, position: INTEGER)
-		local
-			source: ARRAY [G]
+		require
+			valid_bounds: other.lower <= first and first <= last + 1 and last <= other.upper
+			enough_space: position >= lower and upper - position >= last - first
 		do
-			source := other.twin
-			across first |..| last is i loop
-				put (source [i], position + i - first)
-			end
+			area.copy_data (other.area, first - other.lower, position - lower, last - first + 1)
 		end
 
 	copy (other: like Current)
 		do
-			standard_copy (other)
-			storage := storage.resized (count, count, 0)
+			if other /= Current then
+				standard_copy (other)
+				area := area.twin
+			end
+		end
+
+feature -- Removal
+
+	keep_head (n: INTEGER)
+		require
+			non_negative_argument: n >= 0
+		do
+			if n < count then
+				upper := lower + n - 1
+				area := area.aliased_resized_area (n)
+			end
+		end
+
+	keep_tail (n: INTEGER)
+		require
+			non_negative_argument: n >= 0
+		do
+			if n < count then
+				area.move_data (count - n, 0, n)
+				lower := upper - n + 1
+				area := area.aliased_resized_area (n)
+			end
+		end
+
+	remove_head (n: INTEGER)
+		require
+			n_non_negative: n >= 0
+		do
+			keep_tail ((count - n).max (0))
+		end
+
+	remove_tail (n: INTEGER)
+		require
+			n_non_negative: n >= 0
+		do
+			keep_head ((count - n).max (0))
 		end
 
 feature -- Resizing
 
 	rebase (a_lower: INTEGER)
 		do
+			upper := a_lower + count - 1
 			lower := a_lower
 		end
 
@@ -194,50 +243,65 @@ feature -- Resizing
 			end
 		end
 
-	conservative_resize, resize (min_index, max_index: INTEGER)
-		local
-			default_item: G
+	trim
 		do
-			conservative_resize_with_default (default_item, min_index, max_index)
+			if count < area.capacity then
+				area := area.aliased_resized_area (count)
+			end
+		end
+
+	conservative_resize, resize (min_index, max_index: INTEGER)
+		require
+			has_default: resizable
+		do
+			conservative_resize_with_default (({G}).default, min_index, max_index)
 		end
 
 	conservative_resize_with_default (v: G; min_index, max_index: INTEGER)
 		require
 			good_indices: min_index <= max_index
 		local
-			kept: INTEGER_INTERVAL
+			size: INTEGER
 		do
-			kept := lower |..| upper
-			if is_empty then
-				make_filled (v, min_index, max_index)
-			else
-				storage := storage.resized (max_index.max (upper) - min_index.min (lower) + 1, count, (lower - min_index).max (0))
-				lower := lower.min (min_index)
-				across lower |..| (kept.lower - 1) is i loop
-					put (v, i)
-				end
-				across (kept.upper + 1) |..| upper is i loop
-					put (v, i)
-				end
+			if area.capacity = 0 then
+				rebase (min_index)
 			end
-		end
-
-	remove_tail (n: INTEGER)
-		require
-			non_negative_argument: n >= 0
-		do
-			storage := storage.resized ((count - n).max (0), (count - n).max (0), 0)
+			size := max_index.max (upper) - min_index.min (lower) + 1
+			if size > area.count then
+				area := area.aliased_resized_area (size)
+			end
+			widen (v, min_index, max_index)
 		end
 
 feature {NONE} -- Implementation
 
-	storage: NATIVE_ARRAY [G]
-
-	make_from_storage (a_storage: NATIVE_ARRAY [G])
-			-- Make a manifest array.
+	reach (filler: G; i: INTEGER)
+		local
+			size: INTEGER
 		do
-			lower := 1
-			storage := a_storage
+			size := i.max (upper) - i.min (lower) + 1
+			if size > area.capacity then
+				area := area.aliased_resized_area (size.max (area.capacity + additional_space))
+			end
+			widen (filler, i, i)
+		end
+
+	widen (filler: G; min_index, max_index: INTEGER)
+			-- Take in these indexes, for which `area` has room.
+		local
+			kept, shift: INTEGER
+		do
+			kept := count
+			shift := (lower - min_index).max (0)
+			lower := lower - shift
+			upper := upper.max (max_index)
+			if count > area.count then
+				area.fill_with (filler, area.count, count - 1)
+			end
+			if shift > 0 then
+				area.move_data (0, shift, kept)
+				area.fill_with (filler, 0, shift - 1)
+			end
 		end
 
 end

@@ -1,18 +1,21 @@
 note
-	description: "Lists with a capacity."
+	description: "Lists in an area."
 
 class
 	ARRAYED_LIST [G]
 
 inherit
 	LIST [G]
-		undefine
-			full
 		redefine
-			insert_at, put_front, new_cursor
+			put_front, search, append, copy
 		end
 
 	RESIZABLE [G]
+
+	AREA_OWNER [G]
+		rename
+			item as i_th alias "[]", upper as count
+		end
 
 create
 	make, make_filled, make_from_array, make_from_iterable
@@ -26,29 +29,78 @@ feature -- Initialization
 		require
 			valid_number_of_items: n >= 0
 		do
-			wipe_out
-			capacity := n
+			index := 0
+			create area.make_empty (n)
 		end
 
 	make_filled (n: INTEGER)
-		local
-			default_item: G
+		require
+			has_default: ({G}).has_default
 		do
-			from
-				make (n)
-			until
-				count = n
-			loop
-				insert_at (default_item, count + 1)
-			end
+			make (n)
+			area.extend_filled (({G}).default)
 		end
 
-	make_from_array, make_from_iterable (other: ITERABLE [G])
+	make_from_array (other: ARRAY [G])
+			-- Share the items of `other`.
 		do
+			index := 0
+			area := other.area
+		end
+
+	make_from_iterable (other: ITERABLE [G])
+		do
+			make (0)
 			across other is x loop
-				insert_at (x, count + 1)
+				if full then
+					automatic_grow
+				end
+				extend (x)
 			end
-			capacity := count
+			trim
+		end
+
+feature -- Access
+
+	i_th alias "[]" (i: INTEGER): G assign put_i_th
+		do
+			Result := area [i - 1]
+		end
+
+	count, upper: INTEGER
+		do
+			Result := area.count
+		end
+
+	capacity: INTEGER
+		do
+			Result := area.capacity
+		end
+
+	cursor: CURSOR
+		do
+			create Result.make (index, Void)
+		end
+
+	to_array: ARRAY [G]
+			-- It shares the items.
+		do
+			create Result.make_from_special (area)
+		end
+
+	all_default: BOOLEAN
+		require
+			has_default: ({G}).has_default
+		do
+			Result := area.filled_with (({G}).default, 0, count - 1)
+		end
+
+feature -- Cursor movement
+
+	search (v: G)
+		do
+			index := index.max (1)
+			Precursor (v)
 		end
 
 feature -- Element change
@@ -59,36 +111,97 @@ feature -- Element change
 			index := index + 1
 		end
 
-feature -- Conversion
-
-	to_array: ARRAY [G]
+	put_i_th (v: G; i: INTEGER)
 		do
-			create Result.make (1, count)
-			across 1 |..| count is i loop
-				Result [i] := i_th (i)
+			area.put (v, i - 1)
+		end
+
+	append (other: CONTAINER [G])
+		do
+			if attached {ARRAYED_LIST [G]} other as list then
+				grow (count + list.count)
+				area.copy_data (list.area, 0, count, list.count)
+			else
+				Precursor (other)
 			end
 		end
 
-feature -- Iteration
-
-	new_cursor: FIXED_RANGE_ITERATION_CURSOR [G]
+	copy (other: like Current)
 		do
-			create Result.make (Current, False)
+			if other /= Current then
+				standard_copy (other)
+				area := area.twin
+			end
 		end
 
-	do_all_with_index (action: PROCEDURE [G, INTEGER])
+	wipe_out
 		do
-			across 1 |..| count is i loop
-				action (i_th (i), i)
+			area.wipe_out
+			index := 0
+		end
+
+feature -- Resizing
+
+	grow (n: INTEGER)
+		do
+			if n > capacity then
+				area := area.resized_area (n)
 			end
+		end
+
+	resize (n: INTEGER)
+		require
+			new_capacity_large_enough: n >= capacity
+		do
+			grow (n)
+		end
+
+	trim
+		do
+			area := area.aliased_resized_area (count)
 		end
 
 feature {NONE} -- Implementation
 
+	index_at (p: CURSOR): INTEGER
+		do
+			Result := p.index
+		end
+
+	put_last (v: G)
+		do
+			if full then
+				grow (count + 1 + additional_space)
+			end
+			area.extend (v)
+		end
+
 	insert_at (v: G; position: INTEGER)
 		do
-			grow_if_full ((position > count).to_integer)
-			Precursor (v, position)
+			if position > count then
+				put_last (v)
+			else
+				if full then
+					automatic_grow
+				end
+				area.move_data (position - 1, position, count - position + 1)
+				area.put (v, position - 1)
+			end
+		end
+
+	splice (other: like Current; position: INTEGER)
+		do
+			if not other.is_empty then
+				grow (count + other.count)
+				area.insert_data (other.area, 0, position - 1, other.count)
+				other.wipe_out
+			end
+		end
+
+	remove_at (position: INTEGER)
+		do
+			area.move_data (position, position - 1, count - position)
+			area.remove_tail (1)
 		end
 
 end

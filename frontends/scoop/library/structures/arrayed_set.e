@@ -1,25 +1,18 @@
 note
-	description: "Sets made with a capacity, which is only a hint."
+	description: "Sets in an area."
 
 class
 	ARRAYED_SET [G]
 
 inherit
 	SET [G]
-		rename
-			make as make_empty
-		end
+
+	ARRAYED_LIST [G]
 
 create
 	make, make_from_iterable
 
-feature -- Initialization
-
-	make (n: INTEGER)
-		require
-			valid_number_of_items: n >= 0
-		do
-			wipe_out
-		end
+convert
+	make_from_iterable ({ARRAY [G]})
 
 end

@@ -1,38 +1,32 @@
 note
-	description: "Stacks with a capacity, which they can outgrow."
+	description: "Stacks with a capacity, which they can outgrow. A traversal starts at the bottom."
 
 class
 	ARRAYED_STACK [G]
 
 inherit
 	STACK [G]
-		undefine
-			full
-		redefine
-			insert_at, linear_representation, new_cursor
-		end
 
-	RESIZABLE [G]
+	ARRAYED_LIST [G]
+		rename
+			item as al_item, remove as al_remove, put as al_put, force as al_force, replace as al_replace, append as al_append, readable as al_readable, writable as al_writable
+		undefine
+			fill
+		redefine
+			extend, linear_representation
+		end
 
 create
-	make
+	make, make_from_iterable
 
-feature -- Initialization
+convert
+	make_from_iterable ({ARRAY [G]})
 
-	make (n: INTEGER)
-		require
-			non_negative_argument: n >= 0
+feature -- Access
+
+	item: G
 		do
-			wipe_out
-			capacity := n
-		end
-
-feature -- Iteration
-
-	new_cursor: INDEXABLE_ITERATION_CURSOR [G]
-			-- From the bottom up, as in EiffelBase.
-		do
-			create Result.make (Current, True)
+			Result := last
 		end
 
 	linear_representation: ARRAYED_LIST [G]
@@ -41,12 +35,23 @@ feature -- Iteration
 			create Result.make_from_iterable (new_cursor.reversed)
 		end
 
-feature {NONE} -- Implementation
+feature -- Element change
 
-	insert_at (v: G; position: INTEGER)
+	extend (v: G)
 		do
-			grow_if_full (1)
-			Precursor (v, position)
+			put_last (v)
+			index := count
+		end
+
+	replace (v: G)
+		do
+			put_i_th (v, count)
+		end
+
+	remove
+		do
+			area.remove_tail (1)
+			index := count
 		end
 
 end

@@ -5,7 +5,7 @@ class
 	BOUNDED_QUEUE [G]
 
 inherit
-	QUEUE [G]
+	ARRAYED_QUEUE [G]
 		redefine
 			extendible
 		end
@@ -13,23 +13,11 @@ inherit
 create
 	make
 
-feature -- Initialization
-
-	make (n: INTEGER)
-		require
-			non_negative_argument: n >= 0
-		do
-			capacity := n
-			wipe_out
-		end
-
 feature -- Status
-
-	capacity: INTEGER
 
 	extendible: BOOLEAN
 		do
-			Result := count < capacity
+			Result := not full
 		end
 
 end

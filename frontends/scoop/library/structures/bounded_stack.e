@@ -5,31 +5,22 @@ class
 	BOUNDED_STACK [G]
 
 inherit
-	STACK [G]
+	ARRAYED_STACK [G]
 		redefine
 			extendible
 		end
 
 create
-	make
+	make, make_from_iterable
 
-feature -- Initialization
-
-	make (n: INTEGER)
-		require
-			non_negative_argument: n >= 0
-		do
-			capacity := n
-			wipe_out
-		end
+convert
+	make_from_iterable ({ARRAY [G]})
 
 feature -- Status
 
-	capacity: INTEGER
-
 	extendible: BOOLEAN
 		do
-			Result := count < capacity
+			Result := not full
 		end
 
 end

@@ -9,7 +9,7 @@ inherit
 
 feature -- Status
 
-	extendible: BOOLEAN
+	extendible, prunable: BOOLEAN
 		do
 			Result := True
 		end
@@ -23,9 +23,19 @@ feature -- Element change
 		end
 
 	fill (other: CONTAINER [G])
+		require
+			extendible: extendible
+		local
+			source: LIST [G]
 		do
-			across other.linear_representation is x loop
-				extend (x)
+			source := other.linear_representation
+			from
+				source.start
+			until
+				not extendible or else source.off
+			loop
+				extend (source.item)
+				source.forth
 			end
 		end
 

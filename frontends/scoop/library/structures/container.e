@@ -20,31 +20,44 @@ feature -- Access
 			end
 		end
 
-	linear_representation: ARRAYED_LIST [G]
+	linear_representation: LIST [G]
 		do
-			create Result.make_from_iterable (Current)
+			create {ARRAYED_LIST [G]} Result.make_from_iterable (Current)
 		end
 
 feature -- Status
 
-	is_empty: BOOLEAN
+	is_empty, empty: BOOLEAN
 		do
 			Result := count = 0
 		end
 
+	full: BOOLEAN
+		do
+		end
+
 	has (v: G): BOOLEAN
 		do
-			Result := occurrences (v) > 0
+			Result := ∃ x: Current ¦ matches (v, x)
 		end
 
 	object_comparison: BOOLEAN
 
+	changeable_comparison_criterion: BOOLEAN
+		do
+			Result := True
+		end
+
 	compare_objects
+		require
+			changeable_comparison_criterion: changeable_comparison_criterion
 		do
 			object_comparison := True
 		end
 
 	compare_references
+		require
+			changeable_comparison_criterion: changeable_comparison_criterion
 		do
 			object_comparison := False
 		end
@@ -85,6 +98,20 @@ feature {NONE} -- Implementation
 				Result := a ~ b
 			else
 				Result := a = b
+			end
+		end
+
+	has_same_row (other: CONTAINER [G]): BOOLEAN
+		local
+			theirs: ITERATION_CURSOR [G]
+		do
+			Result := count = other.count and object_comparison = other.object_comparison
+			theirs := other.new_cursor
+			across Current is x loop
+				if Result then
+					Result := matches (x, theirs.item)
+					theirs.forth
+				end
 			end
 		end
 

@@ -5,15 +5,14 @@ deferred class
 	DISPENSER [G]
 
 inherit
-	STORED_SEQUENCE [G]
+	COLLECTION [G]
 
 feature -- Access
 
 	item: G
 		require
 			readable: not is_empty
-		do
-			Result := i_th (1)
+		deferred
 		end
 
 	readable, writable: BOOLEAN
@@ -21,17 +20,7 @@ feature -- Access
 			Result := not is_empty
 		end
 
-	full: BOOLEAN
-		do
-			Result := not extendible
-		end
-
 feature -- Element change
-
-	extend (v: G)
-		do
-			insert_at (v, count + 1)
-		end
 
 	put, force (v: G)
 		do
@@ -43,11 +32,16 @@ feature -- Element change
 			fill (other)
 		end
 
+	replace (v: G)
+		require
+			writable: not is_empty
+		deferred
+		end
+
 	remove
 		require
 			writable: not is_empty
-		do
-			remove_at (1)
+		deferred
 		end
 
 end

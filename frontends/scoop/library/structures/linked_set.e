@@ -7,7 +7,12 @@ class
 inherit
 	SET [G]
 
+	LINKED_LIST [G]
+
 create
 	make, make_from_iterable
+
+convert
+	make_from_iterable ({ARRAY [G]})
 
 end

@@ -1,22 +1,24 @@
 note
-	description: "Sequences with a cursor. All kinds of list share this implementation."
+	description: "Sequences with a cursor."
 
 deferred class
 	LIST [G]
 
 inherit
-	STORED_SEQUENCE [G]
-		export
-			{ANY} lower, upper, valid_index
+	COLLECTION [G]
 		redefine
-			i_th, wipe_out
+			fill, is_equal, linear_representation
+		end
+
+	READABLE_INDEXABLE [G]
+		rename
+			item as i_th alias "[]", upper as count
 		end
 
 feature -- Access
 
 	i_th alias "[]" (i: INTEGER): G assign put_i_th
-		do
-			Result := storage.item (i - 1)
+		deferred
 		end
 
 	at alias "@" (i: INTEGER): G assign put_i_th
@@ -47,22 +49,32 @@ feature -- Access
 
 	index: INTEGER
 
+	lower: INTEGER = 1
+
 	index_of (v: G; occurrence: INTEGER): INTEGER
 		require
 			positive_occurrences: occurrence > 0
 		local
 			seen: INTEGER
 		do
-			from
-			until
-				seen = occurrence or Result = count
-			loop
-				Result := Result + 1
-				seen := seen + matches (v, i_th (Result)).to_integer
+			across Current is x loop
+				if seen < occurrence and then matches (x, v) then
+					seen := seen + 1
+					Result := @ x.target_index
+				end
 			end
 			if seen < occurrence then
 				Result := 0
 			end
+		end
+
+	cursor: CURSOR
+		deferred
+		end
+
+	linear_representation: LIST [G]
+		do
+			Result := Current
 		end
 
 feature -- Status
@@ -74,7 +86,7 @@ feature -- Status
 
 	after: BOOLEAN
 		do
-			Result := index > count
+			Result := index = count + 1
 		end
 
 	off, exhausted: BOOLEAN
@@ -97,8 +109,9 @@ feature -- Status
 			Result := index = count and count > 0
 		end
 
-	full: BOOLEAN
+	valid_index (i: INTEGER): BOOLEAN
 		do
+			Result := 1 <= i and i <= count
 		end
 
 	valid_cursor_index (i: INTEGER): BOOLEAN
@@ -106,50 +119,69 @@ feature -- Status
 			Result := 0 <= i and i <= count + 1
 		end
 
+	valid_cursor (p: CURSOR): BOOLEAN
+		do
+			Result := valid_cursor_index (index_at (p))
+		end
+
+	is_equal (other: like Current): BOOLEAN
+		do
+			Result := other = Current or else has_same_row (other)
+		end
+
 feature -- Cursor movement
 
 	start
 		do
-			index := 1
+			set_index (1)
 		end
 
 	finish
 		do
-			index := count
+			set_index (count)
 		end
 
 	forth
 		require
 			not_after: not after
 		do
-			index := index + 1
+			set_index (index + 1)
 		end
 
 	back
 		require
 			not_before: not before
 		do
-			index := index - 1
+			set_index (index - 1)
 		end
 
 	move (distance: INTEGER)
 		do
-			index := (index + distance).max (0).min (count + 1)
+			set_index ((index + distance).max (0).min (count + 1))
 		end
 
 	go_i_th (i: INTEGER)
 		require
 			valid_cursor_index: valid_cursor_index (i)
 		do
-			index := i
+			set_index (i)
+		end
+
+	go_to (p: CURSOR)
+		require
+			cursor_position_valid: valid_cursor (p)
+		do
+			set_index (index_at (p))
 		end
 
 	search (v: G)
 		do
 			from
-				index := index.max (1)
+				if before and not is_empty then
+					forth
+				end
 			until
-				after or else matches (v, item)
+				exhausted or else matches (v, i_th (index))
 			loop
 				forth
 			end
@@ -157,15 +189,20 @@ feature -- Cursor movement
 
 feature -- Element change
 
-	extend, force (v: G)
+	extend (v: G)
 		do
-			insert_at (v, count + 1)
+			put_last (v)
+		end
+
+	force (v: G)
+		do
+			extend (v)
 		end
 
 	put_front (v: G)
 		do
 			insert_at (v, 1)
-			index := index + (index > 0).to_integer
+			set_index (index + (index > 0).to_integer)
 		end
 
 	put_left (v: G)
@@ -173,7 +210,7 @@ feature -- Element change
 			not_before: not before
 		do
 			insert_at (v, index)
-			index := index + 1
+			set_index (index + 1)
 		end
 
 	put_right (v: G)
@@ -186,8 +223,7 @@ feature -- Element change
 	put_i_th (v: G; i: INTEGER)
 		require
 			valid_key: valid_index (i)
-		do
-			storage.put (v, i - 1)
+		deferred
 		end
 
 	replace (v: G)
@@ -202,9 +238,38 @@ feature -- Element change
 			replace (v)
 		end
 
+	fill (other: CONTAINER [G])
+		local
+			saved: CURSOR
+		do
+			saved := cursor
+			Precursor (other)
+			go_to (saved)
+		end
+
 	append (other: CONTAINER [G])
 		do
-			fill (other)
+			fill (if other = Current then twin else other end)
+		end
+
+	merge_left (other: like Current)
+		require
+			not_before: not before
+			not_current: other /= Current
+		local
+			added: INTEGER
+		do
+			added := other.count
+			splice (other, index)
+			set_index (index + added)
+		end
+
+	merge_right (other: like Current)
+		require
+			not_after: not after
+			not_current: other /= Current
+		do
+			splice (other, index + 1)
 		end
 
 	swap (i: INTEGER)
@@ -215,8 +280,8 @@ feature -- Element change
 			other: G
 		do
 			other := i_th (i)
-			put_i_th (item, i)
-			replace (other)
+			put_i_th (i_th (index), i)
+			put_i_th (other, index)
 		end
 
 feature -- Removal
@@ -226,14 +291,14 @@ feature -- Removal
 			writable: not off
 		do
 			remove_at (index)
+			set_index (index)
 		end
 
 	remove_left
 		require
 			left_exists: index > 1
 		do
-			index := index - 1
-			remove_at (index)
+			remove_i_th (index - 1)
 		end
 
 	remove_right
@@ -248,14 +313,14 @@ feature -- Removal
 			valid_index: valid_index (i)
 		do
 			remove_at (i)
-			index := index - (index > i).to_integer
+			set_index (index - (index > i).to_integer)
 		end
 
 	prune (v: G)
 		do
 			search (v)
-			if not after then
-				remove
+			if not exhausted then
+				remove_i_th (index)
 			end
 		end
 
@@ -263,17 +328,42 @@ feature -- Removal
 		do
 			from
 				start
+				search (v)
 			until
-				after
+				exhausted
 			loop
-				prune (v)
+				remove_i_th (index)
+				search (v)
 			end
 		end
 
-	wipe_out
+feature {NONE} -- Implementation
+
+	set_index (i: INTEGER)
+			-- It must follow any change at or before `index`.
 		do
-			Precursor
-			index := 0
+			index := i
+		end
+
+	index_at (p: CURSOR): INTEGER
+		deferred
+		end
+
+	put_last (v: G)
+		deferred
+		end
+
+	insert_at (v: G; position: INTEGER)
+		deferred
+		end
+
+	splice (other: like Current; position: INTEGER)
+			-- Move the items of `other` here.
+		deferred
+		end
+
+	remove_at (position: INTEGER)
+		deferred
 		end
 
 end

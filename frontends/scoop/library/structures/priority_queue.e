@@ -6,24 +6,5 @@ deferred class
 
 inherit
 	DISPENSER [G]
-		redefine
-			extend
-		end
-
-feature -- Element change
-
-	extend (v: G)
-		local
-			i: INTEGER
-		do
-			from
-				i := count
-			until
-				i = 0 or else not (i_th (i) < v)
-			loop
-				i := i - 1
-			end
-			insert_at (v, i + 1)
-		end
 
 end

@@ -1,16 +1,20 @@
 note
-	description: "A capacity that grows as EiffelBase's does. It steers nothing, so it is sliced away unless a program reads it."
+	description: "Containers with a capacity, which grows as EiffelBase's does."
 
 deferred class
 	RESIZABLE [G]
 
-feature -- Access
-
-	count: INTEGER
-		deferred
+inherit
+	CONTAINER [G]
+		redefine
+			full
 		end
 
+feature -- Access
+
 	capacity: INTEGER
+		deferred
+		end
 
 	additional_space: INTEGER
 		do
@@ -22,23 +26,26 @@ feature -- Access
 			Result := count = capacity
 		end
 
+	resizable: BOOLEAN
+		do
+			Result := True
+		end
+
 feature -- Resizing
 
-	grow, resize (n: INTEGER)
+	grow (n: INTEGER)
+		require
+			resizable: resizable
+		deferred
+		end
+
+	automatic_grow
 		do
-			capacity := capacity.max (n)
+			grow (capacity + additional_space)
 		end
 
 	trim
-		do
-			capacity := count
-		end
-
-feature {NONE} -- Implementation
-
-	grow_if_full (extra: INTEGER)
-		do
-			capacity := capacity + (count >= capacity).to_integer * (additional_space + extra)
+		deferred
 		end
 
 end

@@ -5,42 +5,74 @@ deferred class
 	SET [G]
 
 inherit
-	LINKED_LIST [G]
+	LIST [G]
+		rename
+			has as has alias "∋"
 		redefine
-			extend, put, prune
+			extend, put, prune, changeable_comparison_criterion
 		end
 
-feature -- Comparison
+feature -- Status
 
-	is_subset (other: CONTAINER [G]): BOOLEAN
+	changeable_comparison_criterion: BOOLEAN
 		do
-			Result := ∀ x: Current ¦ other.has (x)
+			Result := is_empty
 		end
 
-	is_superset (other: CONTAINER [G]): BOOLEAN
+	is_subset alias "⊆" (other: SET [G]): BOOLEAN
+		require
+			same_rule: object_comparison = other.object_comparison
 		do
-			Result := ∀ x: other ¦ has (x)
+			Result := is_empty
+			if not other.is_empty and count <= other.count then
+				from
+					start
+				until
+					off or else not other.has (item)
+				loop
+					forth
+				end
+				Result := off
+			end
 		end
 
-	disjoint (other: CONTAINER [G]): BOOLEAN
+	is_superset alias "⊇" (other: SET [G]): BOOLEAN
 		do
-			Result := ∀ x: other ¦ not has (x)
+			Result := other ⊆ Current
 		end
 
 feature -- Element change
 
-	extend, put (v: G)
+	extend (v: G)
 		do
 			if not has (v) then
-				index := index + after.to_integer
-				insert_at (v, count + 1)
+				put_last (v)
 			end
 		end
 
-	merge (other: CONTAINER [G])
+	put (v: G)
 		do
-			fill (other)
+			extend (v)
 		end
+
+	merge (other: CONTAINER [G])
+		require
+			same_rule: object_comparison = other.object_comparison
+		local
+			source: LIST [G]
+		do
+			source := other.linear_representation
+			from
+				source.start
+			until
+				source.off
+			loop
+				extend (source.item)
+				source.forth
+			end
+		end
+
+feature -- Removal
 
 	prune (v: G)
 		do
@@ -48,18 +80,40 @@ feature -- Element change
 			Precursor (v)
 		end
 
-	subtract (other: CONTAINER [G])
+	subtract (other: SET [G])
+		require
+			same_rule: object_comparison = other.object_comparison
 		do
-			across other.linear_representation is x loop
-				prune (x)
+			if not is_empty and not other.is_empty then
+				keep (other, False)
 			end
 		end
 
-	intersect (other: CONTAINER [G])
+	intersect (other: SET [G])
+		require
+			same_rule: object_comparison = other.object_comparison
 		do
-			across linear_representation is x loop
-				if not other.has (x) then
-					prune (x)
+			if other.is_empty then
+				wipe_out
+			else
+				keep (other, True)
+			end
+		end
+
+feature {NONE} -- Implementation
+
+	keep (other: SET [G]; is_shared: BOOLEAN)
+		do
+			from
+				start
+				other.start
+			until
+				off
+			loop
+				if other.has (item) = is_shared then
+					forth
+				else
+					remove
 				end
 			end
 		end

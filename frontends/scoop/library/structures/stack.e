@@ -1,5 +1,5 @@
 note
-	description: "Last in, first out. Indexes start at the top."
+	description: "Last in, first out."
 
 deferred class
 	STACK [G]
@@ -7,28 +7,35 @@ deferred class
 inherit
 	DISPENSER [G]
 		redefine
-			i_th, remove
+			fill
 		end
 
 feature -- Element change
 
-	replace (v: G)
-		require
-			writable: not is_empty
+	fill (other: CONTAINER [G])
+			-- The first item of `other` ends up on top.
+		local
+			source: LIST [G]
+			items: ARRAYED_LIST [G]
 		do
-			storage.put (v, count - 1)
-		end
-
-	remove
-		do
-			remove_at (count)
-		end
-
-feature {NONE} -- Implementation
-
-	i_th alias "[]" (i: INTEGER): G
-		do
-			Result := storage.item (count - i)
+			source := other.linear_representation
+			create items.make (0)
+			from
+				source.start
+			until
+				source.off
+			loop
+				items.extend (source.item)
+				source.forth
+			end
+			from
+				items.finish
+			until
+				items.off or not extendible
+			loop
+				extend (items.item)
+				items.back
+			end
 		end
 
 end

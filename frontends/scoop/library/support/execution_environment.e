@@ -6,7 +6,12 @@ class
 
 feature -- Access
 
-	arguments, command_line: ARGUMENTS
+	frozen arguments: ARGUMENTS_32
+		do
+			create Result
+		end
+
+	frozen command_line: ARGUMENTS
 		do
 			create Result
 		end

@@ -1,8 +1,14 @@
 note
-	description: "The console. It has no fields, so writing leaves no trace in the program's state."
+	description: "The console. It uses no field, so writing leaves no trace in the program's state."
 
 class
 	STD_FILES
+
+inherit
+	PLAIN_TEXT_FILE
+		redefine
+			write, flush, read_line, read_character, read_integer, read_stream, last_string, last_character, last_integer, is_open_read, is_open_write, end_of_file, path_text
+		end
 
 feature -- Access
 
@@ -11,47 +17,22 @@ feature -- Access
 			Result := Current
 		end
 
+	is_open_read: BOOLEAN
+		do
+			Result := True
+		end
+
+	is_open_write: BOOLEAN
+		do
+			Result := True
+		end
+
+	end_of_file: BOOLEAN
+		external
+			"absent"
+		end
+
 feature -- Output
-
-	put_string, putstring, put_string_32 (s: READABLE_STRING_GENERAL)
-		do
-			{PRIMITIVES}.output (s.text)
-		end
-
-	put_character, putchar (c: CHARACTER_32)
-		do
-			print (c)
-		end
-
-	put_integer, putint, put_integer_8, put_integer_16, put_integer_32, put_integer_64 (n: INTEGER_64)
-		do
-			print (n)
-		end
-
-	put_natural, put_natural_8, put_natural_16, put_natural_32, put_natural_64 (n: NATURAL_64)
-		do
-			print (n)
-		end
-
-	put_real, putreal, put_real_32 (r: REAL_32)
-		do
-			print (r)
-		end
-
-	put_double, putdouble, put_real_64 (r: REAL_64)
-		do
-			print (r)
-		end
-
-	put_boolean, putbool (b: BOOLEAN)
-		do
-			print (b)
-		end
-
-	put_new_line, new_line
-		do
-			print ('%N')
-		end
 
 	flush, set_output_default, set_error_default
 		do
@@ -59,24 +40,9 @@ feature -- Output
 
 feature -- Input
 
-	read_line, readline
-		do
-			string_cell.put ({PRIMITIVES}.next_line)
-		end
-
 	next_line
 		do
 			{PRIMITIVES}.next_line.do_nothing
-		end
-
-	read_character, readchar
-		do
-			character_cell.put ({PRIMITIVES}.next_character)
-		end
-
-	read_integer, readint, read_integer_32
-		do
-			integer_cell.put ({PRIMITIVES}.next_line_as_integer)
 		end
 
 	read_integer_64
@@ -92,21 +58,6 @@ feature -- Input
 	read_real, readreal, read_double, readdouble, read_real_32, read_real_64
 		do
 			real_cell.put ({PRIMITIVES}.next_line_as_real)
-		end
-
-	frozen last_string, frozen laststring: STRING
-		do
-			Result := string_cell.item.to_string
-		end
-
-	last_character, lastchar: CHARACTER
-		do
-			Result := character_cell.item
-		end
-
-	last_integer, lastint, last_integer_32: INTEGER
-		do
-			Result := integer_cell.item
 		end
 
 	last_integer_64: INTEGER_64
@@ -129,12 +80,43 @@ feature -- Input
 			Result := real_cell.item
 		end
 
-feature {NONE} -- What each region has read last
-
-	frozen string_cell: CELL [PRIMITIVE_TEXT]
-		once
-			create Result
+	read_line
+		do
+			last_string.copy ({PRIMITIVES}.next_line.to_string)
 		end
+
+	read_character
+		do
+			character_cell.put ({PRIMITIVES}.next_character)
+		end
+
+	read_integer
+		do
+			integer_cell.put ({PRIMITIVES}.next_line_as_integer)
+		end
+
+	read_stream (n: INTEGER)
+		external
+			"absent"
+		end
+
+	last_string: STRING
+			-- Each `read_line` overwrites this one object.
+		once
+			create Result.make_empty
+		end
+
+	last_character: CHARACTER
+		do
+			Result := character_cell.item
+		end
+
+	last_integer: INTEGER
+		do
+			Result := integer_cell.item
+		end
+
+feature {NONE} -- What each region has read last
 
 	frozen character_cell: CELL [CHARACTER]
 		once
@@ -159,6 +141,20 @@ feature {NONE} -- What each region has read last
 	frozen real_cell: CELL [REAL_64]
 		once
 			create Result
+		end
+
+feature {NONE} -- Implementation
+
+	write (text: PRIMITIVE_TEXT)
+		require else
+			True
+		do
+			{PRIMITIVES}.output (text)
+		end
+
+	path_text: PRIMITIVE_TEXT
+		external
+			"the console as a file with a name"
 		end
 
 end

@@ -6,17 +6,28 @@ deferred class
 
 inherit
 	READABLE_STRING_GENERAL
+		rename
+			item as character_32_item
+		end
 
 	READABLE_INDEXABLE [CHARACTER_N]
+		redefine
+			new_cursor
+		end
 
 convert
-	to_string_8: {STRING_8}, to_string_32: {STRING_32}
+	as_string_8: {STRING_8}, to_string_32: {STRING_32}
 
 feature -- Access
 
-	item alias "[]", at alias "@" (i: INTEGER): CHARACTER_N
+	item alias "[]" (i: INTEGER): CHARACTER_N
 		do
 			Result := code (i).to_character_N
+		end
+
+	at alias "@" (i: INTEGER): CHARACTER_N
+		do
+			Result := item (i)
 		end
 
 	lower: INTEGER = 1
@@ -29,6 +40,16 @@ feature -- Access
 	string: STRING_N
 		do
 			create Result.make_from_text (text)
+		end
+
+	new_cursor: TEXT_ITERATION_CURSOR [CHARACTER_N]
+		do
+			create Result.make (Current)
+		end
+
+	is_string_8: BOOLEAN
+		do
+			Result := {CHARACTER_N}.max_value = 255
 		end
 
 end

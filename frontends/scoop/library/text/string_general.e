@@ -12,11 +12,6 @@ inherit
 
 feature -- Extension
 
-	append, append_string_general (other: READABLE_STRING_GENERAL)
-		do
-			text := text + other.text
-		end
-
 	append_string (other: detachable READABLE_STRING_GENERAL)
 		do
 			if other /= Void then
@@ -27,11 +22,6 @@ feature -- Extension
 	append_character, extend (c: CHARACTER_32)
 		do
 			text := text + c.to_text
-		end
-
-	append_code (c: NATURAL_32)
-		do
-			extend (c.to_character_32)
 		end
 
 	append_integer, append_integer_8, append_integer_16, append_integer_64 (n: INTEGER_64)
@@ -59,11 +49,6 @@ feature -- Extension
 			text := text + b.to_text
 		end
 
-	prepend, prepend_string, prepend_string_general (other: READABLE_STRING_GENERAL)
-		do
-			text := other.text + text
-		end
-
 	prepend_character, precede (c: CHARACTER_32)
 		do
 			text := c.to_text + text
@@ -74,13 +59,6 @@ feature -- Extension
 			text := n.to_text + text
 		end
 
-	insert_string (other: READABLE_STRING_GENERAL; i: INTEGER)
-		require
-			valid_insertion_index: 1 <= i and i <= count + 1
-		do
-			splice (other.text, i, i - 1)
-		end
-
 	insert_character (c: CHARACTER_32; i: INTEGER)
 		require
 			valid_insertion_index: 1 <= i and i <= count + 1
@@ -88,19 +66,62 @@ feature -- Extension
 			splice (c.to_text, i, i - 1)
 		end
 
-	append_substring (other: READABLE_STRING_GENERAL; first, last: INTEGER)
+	append, append_string_general (other: READABLE_STRING_GENERAL)
+		require
+			compatible_strings: can_hold (other)
 		do
-			text := text + other.text.slice (first - 1, last)
+			text := text + other.text
+		end
+
+	append_code (c: NATURAL_32)
+		require
+			valid_code: valid_code (c)
+		do
+			extend (c.to_character_32)
+		end
+
+	append_substring, append_substring_general (other: READABLE_STRING_GENERAL; first, last: INTEGER)
+		require
+			valid_range: 1 <= first and first <= last + 1 and last <= other.count
+		do
+			append (other.substring (first, last))
+		end
+
+	prepend, prepend_string_general (other: READABLE_STRING_GENERAL)
+		require
+			compatible_strings: can_hold (other)
+		do
+			text := other.text + text
+		end
+
+	prepend_string (other: detachable READABLE_STRING_GENERAL)
+		do
+			if other /= Void then
+				prepend (other)
+			end
+		end
+
+	prepend_substring (other: READABLE_STRING_GENERAL; first, last: INTEGER)
+		require
+			valid_range: 1 <= first and first <= last + 1 and last <= other.count
+		do
+			prepend (other.substring (first, last))
+		end
+
+	prepend_boolean (b: BOOLEAN)
+		do
+			text := b.to_text + text
+		end
+
+	insert_string (other: READABLE_STRING_GENERAL; i: INTEGER)
+		require
+			valid_insertion_index: 1 <= i and i <= count + 1
+			compatible_strings: can_hold (other)
+		do
+			splice (other.text, i, i - 1)
 		end
 
 feature -- Replacement
-
-	put_code (c: NATURAL_32; i: INTEGER)
-		require
-			valid_index: valid_index (i)
-		do
-			splice (c.to_character_32.to_text, i, i)
-		end
 
 	replace_substring (other: READABLE_STRING_GENERAL; first, last: INTEGER)
 		require
@@ -135,17 +156,6 @@ feature -- Replacement
 			text := text.as_upper
 		end
 
-	mirror
-		local
-			original: PRIMITIVE_TEXT
-		do
-			original := text
-			make_empty
-			across 1 |..| original.count is i loop
-				text := original.slice (i - 1, i) + text
-			end
-		end
-
 	multiply (n: INTEGER)
 		require
 			meaningful_multiplier: n >= 1
@@ -156,6 +166,29 @@ feature -- Replacement
 			across 2 |..| n is i loop
 				text := text + original
 			end
+		end
+
+	put_code (c: NATURAL_32; i: INTEGER)
+		require
+			valid_code: valid_code (c)
+			valid_index: valid_index (i)
+		do
+			splice (c.to_character_32.to_text, i, i)
+		end
+
+	mirror
+		do
+			text := mirrored.text
+		end
+
+	fill_with (c: CHARACTER_32)
+		do
+			make_filled (c, count)
+		end
+
+	set (other: READABLE_STRING_GENERAL; first, last: INTEGER)
+		do
+			text := other.substring (first, last).text
 		end
 
 feature -- Removal
@@ -207,16 +240,6 @@ feature -- Removal
 			text := text.slice (count - n, count)
 		end
 
-	prune_all (c: CHARACTER_32)
-		do
-			from
-			until
-				not has (c)
-			loop
-				remove (index_of (c, 1))
-			end
-		end
-
 	left_adjust
 		do
 			text := text.without_leading_blanks
@@ -227,9 +250,63 @@ feature -- Removal
 			text := text.without_trailing_blanks
 		end
 
+	prune (c: CHARACTER_32)
+		do
+			if has (c) then
+				remove (index_of (c, 1))
+			end
+		end
+
+	prune_all (c: CHARACTER_32)
+		do
+			from
+			until
+				not has (c)
+			loop
+				prune (c)
+			end
+		end
+
+	prune_all_leading (c: CHARACTER_32)
+		do
+			from
+			until
+				is_empty or else item (1) /= c
+			loop
+				remove_head (1)
+			end
+		end
+
+	prune_all_trailing (c: CHARACTER_32)
+		do
+			from
+			until
+				is_empty or else item (count) /= c
+			loop
+				remove_tail (1)
+			end
+		end
+
 	adjust
 		do
-			text := text.trimmed
+			left_adjust
+			right_adjust
+		end
+
+feature -- Resizing
+
+	resize (n: INTEGER)
+		require
+			new_size_large_enough: n >= count
+		do
+		end
+
+	grow (n: INTEGER)
+		do
+		end
+
+	trim, adapt_size
+		do
 		end
 
 feature {NONE} -- Implementation

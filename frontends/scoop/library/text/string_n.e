@@ -11,12 +11,15 @@ inherit
 		end
 
 	STRING_GENERAL
+		rename
+			item as character_32_item
+		end
 
 create
 	make, make_empty, make_filled, make_from_string, make_from_string_general, make_from_separate
 
 convert
-	to_string_8: {STRING_8}, to_string_32: {STRING_32}
+	as_string_8: {STRING_8}, to_string_32: {STRING_32}
 
 feature -- Access
 

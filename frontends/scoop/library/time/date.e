@@ -37,19 +37,13 @@ feature -- Access
 feature {NONE} -- Implementation
 
 	make_at (clock: INTEGER_64)
-			-- Count in years that start on 1 March, so that a leap day comes last.
 		local
-			days, century, years, months: INTEGER
+			now: C_DATE
 		do
-			days := (clock // 86_400_000).as_integer_32 + 719_468
-			century := (4 * days + 3) // 146_097
-			days := days - 146_097 * century // 4
-			years := (4 * days + 3) // 1461
-			days := days - 1461 * years // 4
-			months := (5 * days + 2) // 153
-			day := days - (153 * months + 2) // 5 + 1
-			month := (months + 2) \\ 12 + 1
-			year := 100 * century + years + months // 10
+			create now.make_at (clock)
+			year := now.year_now
+			month := now.month_now
+			day := now.day_now
 		end
 
 end

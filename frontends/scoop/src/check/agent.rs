@@ -16,7 +16,7 @@ impl<'a> Context<'_, 'a> {
                 .entity(name.text)
                 .is_some_and(|entity| entity.role != Role::Writable) =>
             {
-                bail!(name.pos, "`{}` is not a feature", name.text)
+                bail!(name.pos, VPCA, "`{}` is not a feature", name.text)
             }
             None => Ok(self.current(call.pos)),
             Some((_, NodeKind::Open(Some(ty)))) => Err(self.resolve(ty)?),
@@ -26,9 +26,11 @@ impl<'a> Context<'_, 'a> {
         let ty = target
             .as_ref()
             .map_or_else(|&open| open, |closed| closed.ty);
+        self.checker.system.refuse_ambiguity(ty, name, None)?;
         let Some(feature) = self.checker.system.feature_named(ty, name.text)? else {
             return self.absent(ty, name);
         };
+        self.check_availability(feature.name, feature.clients, feature.decl.class, name.pos)?;
         if written_target.is_some() {
             self.check_export(feature, ty, name.pos)?;
         }
@@ -78,6 +80,7 @@ impl<'a> Context<'_, 'a> {
         if !args.is_empty() && args.len() != signature.args.len() {
             bail!(
                 pos,
+                VUAR,
                 "`{}` takes {} argument(s), not {}",
                 feature.name,
                 signature.args.len(),
@@ -85,6 +88,7 @@ impl<'a> Context<'_, 'a> {
             );
         }
         let is_separate = ty.separate && target.is_some();
+        let controlled = target.as_ref().is_some_and(|target| target.controlled);
         let mut open = Vec::from_iter(target.is_none().then_some(ty));
         let mut operands = vec![target];
         for (index, &formal) in signature.args.iter().enumerate() {
@@ -94,7 +98,7 @@ impl<'a> Context<'_, 'a> {
                 Some((arg, NodeKind::Open(Some(written)))) => {
                     let given = self.resolve(written)?;
                     if !self.checker.system.conforms(given, formal)? {
-                        bail!(arg.pos, "expected {formal}, found {given}");
+                        bail!(arg.pos, VPCA, "expected {formal}, found {given}");
                     }
                     open.push(given);
                 }
@@ -115,10 +119,10 @@ impl<'a> Context<'_, 'a> {
                 &[open, result.separate_if(ty.separate && !is_separate)],
             ),
         };
-        Ok(Node::new(
-            Kind::Agent(Box::new(Agent { routine, operands })),
-            agent_type.separate_if(is_separate),
-            pos,
-        ))
+        let kind = Kind::Agent(Box::new(Agent { routine, operands }));
+        Ok(Node {
+            controlled,
+            ..Node::new(kind, agent_type.separate_if(is_separate), pos)
+        })
     }
 }

@@ -1,9 +1,10 @@
 //! Checking calls.
 
-use super::routine::{Context, Part, Role, unsupported};
+use super::export::needs_object;
+use super::routine::{Context, Role, unsupported};
 use super::tree::*;
 use crate::error::{Pos, Result, bail};
-use crate::model::{Base, Feature, Origin, Ty};
+use crate::model::{Base, Feature, Ty};
 use crate::syntax::ast::{self, Args, Name};
 
 impl<'a> Context<'_, 'a> {
@@ -37,9 +38,48 @@ impl<'a> Context<'_, 'a> {
         name: Name<'a>,
         args: Args<'a>,
     ) -> Result<Node<'a>> {
+        if let Some(copy) = self.copy_between_areas(target, name, args)? {
+            return Ok(copy);
+        }
         let target = self.target(target, name)?;
         let args = self.expressions(args)?;
         self.call_named(target, name, args)
+    }
+
+    /// `a.base_address.memory_copy (b.base_address, n)`, the usual way to copy an area from
+    /// another region at once. Addresses by themselves have no meaning here.
+    fn copy_between_areas(
+        &mut self,
+        target: &ast::Node<'a>,
+        name: Name<'a>,
+        args: Args<'a>,
+    ) -> Result<Option<Node<'a>>> {
+        let area = |address: &ast::Node<'a>| match address.kind {
+            ast::NodeKind::Call(
+                area,
+                Name {
+                    text: "base_address",
+                    ..
+                },
+                [],
+            ) => area,
+            _ => None,
+        };
+        let ("memory_copy", Some(to), &[from, bytes]) = (name.text, area(target), args) else {
+            return Ok(None);
+        };
+        let Some(from) = area(from) else {
+            return Ok(None);
+        };
+        let (to, from) = (self.expression(to)?, self.expression(from)?);
+        if !to.ty.is("special") || to.ty != from.ty.local() {
+            return Ok(None);
+        }
+        self.check_target(&from, name.pos)?;
+        let (ty, args) = (to.ty, vec![from, self.expression(bytes)?]);
+        let copy = self.checker.system.base_feature("special", "copy_bytes")?;
+        self.finish_call(Target::Object(Box::new(to)), ty, copy, args, name.pos)
+            .map(Some)
     }
 
     pub fn static_call(
@@ -49,15 +89,45 @@ impl<'a> Context<'_, 'a> {
         args: Args<'a>,
     ) -> Result<Node<'a>> {
         let ty = self.resolve(written)?;
-        let args = self.expressions(args)?;
-        if let Some(feature) = self.checker.system.feature_named(ty, name.text)?
-            && feature.decl.is_attribute()
+        let creators = ty
+            .class()
+            .filter(|it| it.has_mark(ast::ClassMark::Once))
+            .and_then(|it| it.ast.creators);
+        if creators
+            .unwrap_or_default()
+            .iter()
+            .any(|it| it.name.text == name.text)
         {
-            bail!(
-                name.pos,
-                "the attribute `{}` cannot be used without an object",
-                name.text
-            );
+            let creation = ast::Creation {
+                region: None,
+                ty: Some(written),
+                target: None,
+                call: Some((name, args)),
+            };
+            return self.creation(self.checker.system.arena.alloc(creation), name.pos);
+        }
+        let args = self.expressions(args)?;
+        self.checker.system.refuse_ambiguity(ty, name, None)?;
+        if let Some(feature) = self.checker.system.feature_named(ty, name.text)? {
+            if feature.decl.is_attribute() {
+                bail!(
+                    name.pos,
+                    VUNO,
+                    "the attribute `{}` cannot be used without an object",
+                    name.text
+                );
+            }
+            if self.is_users() && needs_object(feature) {
+                bail!(
+                    name.pos,
+                    VUNO,
+                    "`{}` needs an object, since it lacks the postcondition `class`",
+                    name.text
+                );
+            }
+            if self.is_users() && !feature.decl.class.is_embedded {
+                self.check_export(feature, ty, name.pos)?;
+            }
         }
         self.call_on_type(Target::Type(written), ty.local(), name, args)
     }
@@ -70,14 +140,19 @@ impl<'a> Context<'_, 'a> {
         args: Vec<Node<'a>>,
     ) -> Result<Node<'a>> {
         match self.checker.system.feature_named(ty, name.text)? {
-            Some(feature) => self.finish_call(target, ty, feature, args, name.pos),
+            Some(feature) => {
+                if matches!(target, Target::Current) {
+                    self.check_instance_free(Some(feature), name.pos)?;
+                }
+                self.finish_call(target, ty, feature, args, name.pos)
+            }
             None => self.absent(ty, name),
         }
     }
 
     pub fn absent(&mut self, ty: Ty<'a>, name: Name<'a>) -> Result<Node<'a>> {
         let missing = self.checker.system.absent_feature(ty, name)?;
-        if self.is_library() {
+        if self.scope.class.is_embedded {
             bail!(name.pos, "{ty} has no feature `{}`", name.text);
         }
         Ok(unsupported(missing, name.pos))
@@ -89,14 +164,12 @@ impl<'a> Context<'_, 'a> {
         name: Name<'a>,
         args: Vec<Node<'a>>,
     ) -> Result<Node<'a>> {
-        if let Some(index) = target
-            .ty
-            .labels
-            .iter()
-            .position(|label| *label == name.text)
-        {
+        self.checker
+            .system
+            .refuse_ambiguity(target.ty, name, None)?;
+        if let Some((tuple, index)) = self.checker.system.label(target.ty, name.text)? {
             self.check_target(&target, name.pos)?;
-            let item = self.seen_by_client(&target, target.ty.generics[index], name.pos);
+            let item = self.seen_by_client(&target, tuple.generics[index], name.pos)?;
             return self.parenthesis_call(
                 Node {
                     kind: Kind::TupleItem(Box::new(target), index),
@@ -128,6 +201,9 @@ impl<'a> Context<'_, 'a> {
         alias: Name<'a>,
         args: Vec<Node<'a>>,
     ) -> Result<Node<'a>> {
+        self.checker
+            .system
+            .refuse_ambiguity(target.ty, alias, Some(args.len()))?;
         let arity = (!matches!(alias.text, "[]" | "()")).then_some(args.len());
         match self
             .checker
@@ -135,8 +211,14 @@ impl<'a> Context<'_, 'a> {
             .feature_aliased(target.ty, alias.text, arity)?
         {
             Some(feature) => self.call_feature(target, feature, args, alias.pos),
-            None if target.ty.basic().is_some() => {
-                bail!(alias.pos, "{} has no operator `{}`", target.ty, alias.text)
+            None if target.ty.basic().is_some() && alias.text.is_ascii() => {
+                bail!(
+                    alias.pos,
+                    VWOE,
+                    "{} has no operator `{}`",
+                    target.ty,
+                    alias.text
+                )
             }
             None => self.absent(target.ty, alias),
         }
@@ -159,6 +241,7 @@ impl<'a> Context<'_, 'a> {
         if !target.controlled && !self.is_library() && self.checker.system.is_separate(target.ty)? {
             bail!(
                 pos,
+                VUTA,
                 "the separate target of this call is not controlled: make it an argument of the routine, or use `separate ... as ... do ... end`"
             );
         }
@@ -184,37 +267,15 @@ impl<'a> Context<'_, 'a> {
         }
     }
 
-    pub fn check_export(&mut self, feature: &Feature<'a>, target: Ty<'a>, pos: Pos) -> Result<()> {
-        let Some(clients) = feature.clients.filter(|_| !self.is_library()) else {
-            return Ok(());
-        };
-        let ancestry = self.checker.system.ancestry(self.scope.class)?;
-        let is_client = |client: &Name| {
-            ancestry
-                .classes()
-                .any(|class| class.ast.name.text == client.text)
-        };
-        // EiffelStudio lets contracts use secrets.
-        let in_contract = matches!(self.part, Part::Precondition | Part::Postcondition)
-            && feature.decl.class.origin != Origin::Base;
-        if !clients.iter().any(is_client) && ancestry.missing.is_none() && !in_contract {
-            bail!(
-                pos,
-                "`{}` of {} is not exported to {}",
-                feature.name,
-                target.local(),
-                self.scope.class
-            );
-        }
-        Ok(())
-    }
-
     /// A node without a kind yet, for the result of a query on `target`.
-    fn seen_by_client(&mut self, target: &Node<'a>, result: Ty<'a>, pos: Pos) -> Node<'a> {
-        Node {
+    fn seen_by_client(&mut self, target: &Node<'a>, result: Ty<'a>, pos: Pos) -> Result<Node<'a>> {
+        if target.ty.separate {
+            self.check_crossing(result, true, pos)?;
+        }
+        Ok(Node {
             controlled: !result.separate && target.ty.separate,
             ..Node::new(Kind::Void, result.separate_if(target.ty.separate), pos)
-        }
+        })
     }
 
     fn finish_call(
@@ -225,6 +286,7 @@ impl<'a> Context<'_, 'a> {
         mut args: Vec<Node<'a>>,
         pos: Pos,
     ) -> Result<Node<'a>> {
+        self.check_availability(feature.name, feature.clients, feature.decl.class, pos)?;
         let signature = self.checker.system.signature(feature, ty)?;
         let takes_parentheses = signature.args.is_empty()
             && !args.is_empty()
@@ -240,7 +302,7 @@ impl<'a> Context<'_, 'a> {
         };
         let args = self.arguments(feature, &signature.args, args, ty.separate, pos)?;
         let result = match &target {
-            Target::Object(target) => self.seen_by_client(target, signature.result, pos),
+            Target::Object(target) => self.seen_by_client(target, signature.result, pos)?,
             _ => Node::new(Kind::Void, signature.result, pos),
         };
         self.parenthesis_call(
@@ -272,6 +334,7 @@ impl<'a> Context<'_, 'a> {
         if args.len() != formals.len() {
             bail!(
                 pos,
+                VUAR,
                 "`{}` takes {} argument(s), not {}",
                 feature.name,
                 formals.len(),
@@ -286,21 +349,26 @@ impl<'a> Context<'_, 'a> {
     }
 
     pub fn argument(&mut self, arg: Node<'a>, formal: Ty<'a>, crosses: bool) -> Result<Node<'a>> {
+        if crosses {
+            self.check_crossing(arg.ty, false, arg.pos)?;
+        }
         if !crosses || formal.separate || formal.is_expanded() {
-            return self.fit(arg, formal);
+            return self.fit_as("VUAR", arg, formal);
         }
         // Whether a generic argument, or a separate one of the base library's, is in the target's
         // region shows at run time.
-        let may_be_foreign = matches!(arg.ty.base, Base::Class(_))
+        let may_be_foreign = (matches!(arg.ty.base, Base::Class(_))
+            || arg.ty == Ty::NONE && self.is_users())
             && !arg.ty.is_expanded()
             && !(arg.ty.separate && self.is_library());
         if may_be_foreign && matches!(formal.base, Base::Class(_)) {
             bail!(
                 arg.pos,
+                VUAR,
                 "the target of this call is separate, so the formal argument of type {formal} must be separate too"
             );
         }
-        self.fit(arg, formal.separate_if(true))
+        self.fit_as("VUAR", arg, formal.separate_if(true))
     }
 
     pub fn precursor(
@@ -313,7 +381,7 @@ impl<'a> Context<'_, 'a> {
         let parent = parent.map(|name| {
             self.checker
                 .system
-                .find_class(name.text, self.scope.class.origin)
+                .find_class(name.text, self.scope.class.group)
         });
         let mut candidates = precursors.iter().filter(|(class, feature)| {
             !feature.deferred && parent.is_none_or(|parent| parent == Some(class))
@@ -332,11 +400,12 @@ impl<'a> Context<'_, 'a> {
                     pos,
                 ));
             }
-            bail!(pos, "this routine has no effective precursor");
+            bail!(pos, VDPR, "this routine has no effective precursor");
         };
         if candidates.any(|(_, other)| other.decl != feature.decl) {
             bail!(
                 pos,
+                VDPR,
                 "this routine has several precursors: name a parent, as in `Precursor {{PARENT}}`"
             );
         }
@@ -367,6 +436,7 @@ impl<'a> Context<'_, 'a> {
         let Some((class, name)) = declared else {
             bail!(
                 pos,
+                VBAC,
                 "`{}` has no assigner, so only its own object can assign to it",
                 query.name
             );

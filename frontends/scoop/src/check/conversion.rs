@@ -29,18 +29,38 @@ impl<'a> Context<'_, 'a> {
         ))
     }
 
+    /// As [`Context::fit`], where another rule than that on assignments asks for it.
+    pub fn fit_as(&mut self, rule: &'static str, node: Node<'a>, ty: Ty<'a>) -> Result<Node<'a>> {
+        self.fit(node, ty).map_err(|error| error.breaking(rule))
+    }
+
     pub fn fit(&mut self, node: Node<'a>, ty: Ty<'a>) -> Result<Node<'a>> {
         let pos = node.pos;
         let Some(conversion) = self.conversion(&node, ty)? else {
             if node.ty.separate && self.checker.system.conforms(node.ty.local(), ty)? {
                 bail!(
                     pos,
+                    VJAR,
                     "a value of type {} cannot be attached to the non-separate type {ty}",
                     node.ty
                 );
             }
-            bail!(pos, "expected {ty}, found {}", node.ty);
+            bail!(pos, VJAR, "expected {ty}, found {}", node.ty);
         };
+        match conversion {
+            Conversion::Query(seed)
+                if let Some(query) = self.checker.system.version(node.ty, seed)? =>
+            {
+                self.check_availability(query.name, query.clients, query.decl.class, pos)?
+            }
+            Conversion::Create(seed)
+                if let Some(class) = ty.class()
+                    && let Some(procedure) = self.checker.system.version(ty, seed)? =>
+            {
+                self.check_creation_export(class, procedure.name, pos)?
+            }
+            _ => {}
+        }
         let kind = match (conversion, node.kind) {
             (Conversion::Adapt, Kind::Discrete(value))
                 if matches!(ty.basic(), Some(Type::F32 | Type::F64)) =>
@@ -186,6 +206,7 @@ impl<'a> Context<'_, 'a> {
                         }
                         _ => bail!(
                             name.pos,
+                            VYCP,
                             "{class} has no conversion feature `{}`",
                             name.text
                         ),

@@ -12,7 +12,7 @@ impl<'a> Context<'_, 'a> {
     pub fn expression(&mut self, node: Syntax<'a>) -> Result<Node<'a>> {
         let checked = self.nested(node.pos, |context| context.value_or_call(node))?;
         if checked.ty == Ty::NOTHING {
-            bail!(node.pos, "a call of a procedure has no value");
+            bail!(node.pos, VKCN, "a call of a procedure has no value");
         }
         Ok(checked)
     }
@@ -23,8 +23,8 @@ impl<'a> Context<'_, 'a> {
     }
 
     pub fn condition(&mut self, node: Syntax<'a>) -> Result<Node<'a>> {
-        let boolean = self.checker.system.boolean();
-        self.expression_of(node, boolean)
+        let (checked, boolean) = (self.expression(node)?, self.checker.system.boolean());
+        self.fit_as("VWBE", checked, boolean)
     }
 
     pub fn expressions(&mut self, nodes: ast::Args<'a>) -> Result<Vec<Node<'a>>> {
@@ -131,17 +131,31 @@ impl<'a> Context<'_, 'a> {
                 ));
             }
             NodeKind::Void => return Ok(Node::new(Kind::Void, Ty::NONE, pos)),
-            NodeKind::Current => return Ok(self.current(pos)),
+            NodeKind::Current => {
+                return self
+                    .check_instance_free(None, pos)
+                    .map(|()| self.current(pos));
+            }
             NodeKind::Result if self.result == Ty::NOTHING || self.part == Part::Precondition => {
                 bail!(
                     pos,
+                    VEEN,
                     "`Result` exists only in the body and postcondition of a function"
                 )
             }
             NodeKind::Result => {
                 return Ok(Node::new(Kind::Read(Variable::Result), self.result, pos));
             }
-            NodeKind::Address => {
+            NodeKind::Address(operand) => {
+                if let NodeKind::Call(None, name, []) = operand.kind
+                    && self.entity(name.text).is_none()
+                    && let Some(feature) = self
+                        .checker
+                        .system
+                        .feature_named(self.scope.current, name.text)?
+                {
+                    self.check_availability(name.text, feature.clients, feature.decl.class, pos)?;
+                }
                 return Ok(unsupported(
                     self.checker
                         .system
@@ -283,7 +297,7 @@ impl<'a> Context<'_, 'a> {
             } else if self.converts(&left, other)? {
                 left = self.fit(left, other)?;
             } else if one.basic().is_some() && other.basic().is_some() {
-                bail!(operator.pos, "{one} cannot be compared with {other}");
+                bail!(operator.pos, VWEQ, "{one} cannot be compared with {other}");
             }
         }
         let compare = if operator.text.ends_with('~') {
@@ -301,7 +315,7 @@ impl<'a> Context<'_, 'a> {
 
     fn old(&mut self, operand: Syntax<'a>, pos: Pos) -> Result<Node<'a>> {
         if self.part != Part::Postcondition {
-            bail!(pos, "`old` can only be used in a postcondition");
+            bail!(pos, VAOL, "`old` can only be used in a postcondition");
         }
         // On entry, only the arguments have values.
         let bound = self.entities.split_off(self.scope.args.len());
@@ -330,6 +344,7 @@ impl<'a> Context<'_, 'a> {
         let ty = written.map_or(Ok(value.ty), |ty| self.resolve(ty))?;
         let mut local = None;
         if let Some(name) = name {
+            self.refuse_feature_name(name, "VUOT")?;
             let number = self.new_local(Some(name.text), None);
             self.introduce(
                 name,

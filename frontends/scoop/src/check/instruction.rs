@@ -5,6 +5,7 @@ use super::tree::*;
 use crate::error::{Pos, Result, bail};
 use crate::model::{Base, Ty};
 use crate::syntax::ast::{self, Name, NodeKind};
+use scoopc_ir::Type;
 
 type Syntax<'a> = &'a ast::Node<'a>;
 
@@ -33,11 +34,19 @@ impl<'c, 'a> Context<'c, 'a> {
             NodeKind::Attempt(target, value) => self.attempt(target, value, pos),
             NodeKind::Check(clauses, body) => self.check(clauses, body, pos),
             NodeKind::Separate(arguments, body) => self.separate(arguments, body, pos),
-            NodeKind::Debug(body) => self
-                .instruction(body)
-                .map(|_| Node::instruction(Kind::Block(Vec::new()), pos)),
+            NodeKind::Debug(keys, body) => {
+                let body = self.instruction(body)?;
+                let settings = self.checker.system.settings(self.scope.class);
+                let is_enabled = |key: &&str| settings.debug_keys.contains(&key.to_lowercase());
+                let keys = if keys.is_empty() { &[""] } else { keys };
+                let runs = settings.runs_debug && keys.iter().any(is_enabled);
+                Ok(Node::instruction(
+                    Kind::Block(Vec::from_iter(runs.then_some(body))),
+                    pos,
+                ))
+            }
             NodeKind::Retry if self.part == Part::Rescue => Ok(Node::instruction(Kind::Retry, pos)),
-            NodeKind::Retry => bail!(pos, "`retry` can only be used in a rescue clause"),
+            NodeKind::Retry => bail!(pos, VXRT, "`retry` can only be used in a rescue clause"),
             _ => {
                 let call = self.value_or_call(node)?;
                 if !matches!(call.ty.base, Base::Nothing)
@@ -45,6 +54,7 @@ impl<'c, 'a> Context<'c, 'a> {
                 {
                     bail!(
                         pos,
+                        VKCN,
                         "this is an expression, not an instruction: its value must be used"
                     );
                 }
@@ -58,8 +68,8 @@ impl<'c, 'a> Context<'c, 'a> {
 
     fn block(&mut self, all: ast::Args<'a>, pos: Pos) -> Node<'a> {
         let checked = all.iter().filter_map(|node| {
-            let node = self.instruction(node);
-            self.checker.system.report(node)
+            let checked = self.instruction(node);
+            checked.map_or_else(|error| self.recover(error, node.pos), Some)
         });
         Node::instruction(Kind::Block(checked.collect()), pos)
     }
@@ -83,28 +93,6 @@ impl<'c, 'a> Context<'c, 'a> {
         ))
     }
 
-    fn separate(
-        &mut self,
-        arguments: &[(Syntax<'a>, Name<'a>)],
-        body: Syntax<'a>,
-        pos: Pos,
-    ) -> Result<Node<'a>> {
-        let values: Vec<Node> = arguments
-            .iter()
-            .map(|(value, _)| self.expression(value))
-            .collect::<Result<_>>()?;
-        let mut bindings = Vec::new();
-        for (value, (_, name)) in values.into_iter().zip(arguments) {
-            let number = self.new_local(Some(name.text), None);
-            self.introduce(*name, number, value.ty, true, Role::ReadOnly)?;
-            bindings.push((number, value));
-        }
-        Ok(Node::instruction(
-            Kind::Separate(bindings, Box::new(self.instruction(body)?)),
-            pos,
-        ))
-    }
-
     /// What an assignment or creation attaches, with its type. None if that type is missing.
     pub fn writable(&mut self, node: Syntax<'a>) -> Result<(Option<Writable>, Ty<'a>)> {
         let name = match node.kind {
@@ -117,12 +105,13 @@ impl<'c, 'a> Context<'c, 'a> {
             NodeKind::Call(None, name, []) => name,
             _ => bail!(
                 node.pos,
+                VJAW,
                 "only a local, an attribute or `Result` can be assigned to"
             ),
         };
         if let Some(entity) = self.entity(name.text) {
             if entity.role != Role::Writable {
-                bail!(name.pos, "`{}` is read-only", name.text);
+                bail!(name.pos, VJAW, "`{}` is read-only", name.text);
             }
             return Ok((
                 Some(Writable::Variable(Variable::Numbered(entity.number))),
@@ -135,7 +124,12 @@ impl<'c, 'a> Context<'c, 'a> {
                 Some(Writable::Attribute(feature.seed)),
                 system.signature(feature, current)?.result,
             )),
-            Some(_) => bail!(name.pos, "`{}` is not a variable attribute", name.text),
+            Some(_) => bail!(
+                name.pos,
+                VJAW,
+                "`{}` is not a variable attribute",
+                name.text
+            ),
             None => Ok((None, self.absent(current, name)?.ty)),
         }
     }
@@ -144,21 +138,23 @@ impl<'c, 'a> Context<'c, 'a> {
         let (object, name, args, query) = match target.kind {
             NodeKind::Call(Some(object), name, args) => {
                 let object = self.target(object, name)?;
+                self.checker
+                    .system
+                    .refuse_ambiguity(object.ty, name, None)?;
                 let query = self.checker.system.feature_named(object.ty, name.text)?;
                 (object, name, args, query)
             }
             NodeKind::Bracket(object, text, args) => {
                 let object = self.expression(object)?;
+                let alias = Name {
+                    text,
+                    pos: target.pos,
+                };
+                self.checker
+                    .system
+                    .refuse_ambiguity(object.ty, alias, Some(args.len()))?;
                 let query = self.checker.system.feature_aliased(object.ty, text, None)?;
-                (
-                    object,
-                    Name {
-                        text,
-                        pos: target.pos,
-                    },
-                    args,
-                    query,
-                )
+                (object, alias, args, query)
             }
             _ => {
                 let (target, ty) = self.writable(target)?;
@@ -169,14 +165,9 @@ impl<'c, 'a> Context<'c, 'a> {
             }
         };
         let (args, value) = (self.expressions(args)?, self.expression(value)?);
-        if let Some(index) = object
-            .ty
-            .labels
-            .iter()
-            .position(|label| *label == name.text)
-        {
+        if let Some((tuple, index)) = self.checker.system.label(object.ty, name.text)? {
             self.check_target(&object, pos)?;
-            let value = self.argument(value, object.ty.generics[index], object.ty.separate)?;
+            let value = self.argument(value, tuple.generics[index], object.ty.separate)?;
             return Ok(Node::instruction(
                 Kind::TuplePut(Box::new(object), index, Box::new(value)),
                 pos,
@@ -239,11 +230,28 @@ impl<'c, 'a> Context<'c, 'a> {
     ) -> Result<Node<'a>> {
         let pos = value.pos;
         let value = self.expression(value)?;
+        let is_discrete = |ty: Ty| {
+            matches!(ty.basic(), Some(Type::Int(_)))
+                || ty
+                    .class()
+                    .is_none_or(|it| it.has_mark(ast::ClassMark::Once))
+        };
+        if !is_discrete(value.ty) {
+            bail!(
+                pos,
+                VOMB,
+                "`inspect` takes an integer or a character, not {}",
+                value.ty
+            );
+        }
         let (binding, subject) = self.bind(value);
-        let mut cases = Vec::new();
+        let (mut cases, mut taken) = (Vec::new(), Vec::new());
         for when in whens {
             let mut tests = Vec::new();
             for &(lower, upper) in when.choices {
+                if self.is_users() && subject.ty.basic().is_some() {
+                    self.check_choice(lower, upper.unwrap_or(lower), &mut taken)?;
+                }
                 let mut compare = |text, bound: Syntax<'a>| {
                     let bound = self.expression_of(bound, subject.ty)?;
                     self.operation(
@@ -274,6 +282,57 @@ impl<'c, 'a> Context<'c, 'a> {
             controlled,
             pos,
         })
+    }
+
+    /// The choices of an `inspect` are constants, and no value is among two of them.
+    fn check_choice(
+        &mut self,
+        lower: Syntax<'a>,
+        upper: Syntax<'a>,
+        taken: &mut Vec<(i128, i128)>,
+    ) -> Result<()> {
+        if let (Some(low), Some(high)) = (self.constant(lower)?, self.constant(upper)?)
+            && low <= high
+        {
+            if taken
+                .iter()
+                .any(|&(first, last)| first <= high && low <= last)
+            {
+                bail!(lower.pos, VOMB, "an earlier choice has this value too");
+            }
+            taken.push((low, high));
+        }
+        Ok(())
+    }
+
+    /// The value of a choice as it is written, whatever `-D` says. None if that is not known.
+    fn constant(&mut self, choice: Syntax<'a>) -> Result<Option<i128>> {
+        let (ty, name) = match choice.kind {
+            NodeKind::Integer(value) => return Ok(Some(value)),
+            NodeKind::Character(value) => return Ok(Some(u32::from(value).into())),
+            NodeKind::Typed(_, inner) | NodeKind::Parenthesized(inner) => {
+                return self.constant(inner);
+            }
+            NodeKind::Call(None, name, []) if self.entity(name.text).is_none() => {
+                (self.scope.current, name)
+            }
+            NodeKind::StaticCall(ty, name, []) => (self.resolve(ty)?, name),
+            _ => bail!(choice.pos, VOMB, "a choice must be a constant"),
+        };
+        match self
+            .checker
+            .system
+            .feature_named(ty, name.text)?
+            .map(|it| it.decl)
+        {
+            Some(decl) if let ast::FeatureValue::Constant(value) = decl.ast.value => {
+                self.constant(value)
+            }
+            Some(decl) if !decl.is_constant() && !decl.class.is_embedded => {
+                bail!(choice.pos, VOMB, "a choice must be a constant")
+            }
+            _ => Ok(None),
+        }
     }
 
     /// Balanced, so that a long list of choices does not nest deeply.

@@ -88,7 +88,7 @@ impl<'a> Context<'_, 'a> {
         let variant = self.clause("loop variant", syntax, None)?;
         let ty = variant.condition.ty;
         if !matches!(ty.number(), Some(Type::Int(_))) && !matches!(ty.base, Base::Missing(_)) {
-            bail!(syntax.pos, "a variant must be an integer, not {ty}");
+            bail!(syntax.pos, VAVE, "a variant must be an integer, not {ty}");
         }
         Ok(variant)
     }
@@ -105,6 +105,7 @@ impl<'a> Context<'_, 'a> {
         let role = Role::Iteration {
             may_name_cursor: iteration.may_name_cursor,
         };
+        self.refuse_feature_name(iteration.name, "VOIT")?;
         self.introduce(
             iteration.name,
             cursor.number,
@@ -142,6 +143,7 @@ impl<'a> Context<'_, 'a> {
             {
                 bail!(
                     pos,
+                    VOIT,
                     "{} does not conform to {}",
                     target.ty,
                     class.to_uppercase()
@@ -182,7 +184,7 @@ impl<'a> Context<'_, 'a> {
                 .is_some_and(|found| !found.decl.class.is("any") && found.clients.is_none());
             let item_has_it = value.ty.labels.contains(&feature.text)
                 || system.feature_named(value.ty, feature.text)?.is_some();
-            if cursor_has_it && !(item_has_it && self.checker.prefers_items) {
+            if cursor_has_it && !(item_has_it && system.settings(self.scope.class).iterates_items) {
                 return Ok(cursor.read(name.pos));
             }
         }

@@ -1,14 +1,20 @@
 //! The type checker: from syntax trees to [`tree`]s.
 
 mod agent;
+mod alias;
 mod call;
 mod class;
 mod conversion;
 mod creation;
+mod export;
 mod expression;
+mod flat;
+mod generics;
+mod initialization;
 mod instruction;
 mod iteration;
 mod routine;
+mod separate;
 pub mod tree;
 
 use crate::error::Result;
@@ -22,8 +28,10 @@ use tree::Routine;
 /// Checks each piece of code once. Errors go to [`System::errors`].
 pub struct Checker<'a> {
     pub system: System<'a>,
-    /// Does `across ... as x` make `x` the item, where it could be the cursor as well?
-    pub prefers_items: bool,
+    /// Is NaN equal to itself, and less than all other reals?
+    pub orders_reals: bool,
+    /// The routine whose precondition is being checked, with any inline agent in it.
+    precondition_of: Option<&'a Decl<'a>>,
     /// The values that the command line gives to constants.
     pub overrides: HashMap<&'a Decl<'a>, &'a ast::Node<'a>>,
     /// The constants that it leaves open.
@@ -47,7 +55,8 @@ impl<'a> Checker<'a> {
     pub fn new(system: System<'a>) -> Checker<'a> {
         Checker {
             system,
-            prefers_items: false,
+            orders_reals: false,
+            precondition_of: None,
             overrides: HashMap::default(),
             open_constants: Default::default(),
             stripped: Vec::new(),

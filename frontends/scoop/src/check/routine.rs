@@ -1,7 +1,7 @@
 //! Checking one feature: its entities, contracts and body.
 
 use super::{Checker, tree::*};
-use crate::error::{Pos, Result, bail};
+use crate::error::{Error, Pos, Result, bail};
 use crate::model::{Base, Class, Decl, Origin, Scope, Ty};
 use crate::syntax::ast::{self, Body, FeatureValue, Name};
 
@@ -74,6 +74,7 @@ impl<'c, 'a> Context<'c, 'a> {
     pub fn feature(mut self, decl: &'a Decl<'a>) -> Result<Routine<'a>> {
         for (number, arg) in decl.ast.args.iter().enumerate() {
             let ty = self.resolve(&arg.ty)?;
+            self.refuse_feature_name(arg.name, "VRFA")?;
             self.introduce(arg.name, number, ty, true, Role::ReadOnly)?;
         }
         if let Some(result) = &decl.ast.result {
@@ -82,7 +83,7 @@ impl<'c, 'a> Context<'c, 'a> {
         match decl.ast.value {
             FeatureValue::Routine(routine) => self.routine_text(routine)?,
             _ if !decl.ast.args.is_empty() => {
-                bail!(decl.name.name.pos, "an attribute takes no arguments")
+                bail!(decl.name.name.pos, VFFD, "an attribute takes no arguments")
             }
             FeatureValue::Attribute => {}
             FeatureValue::Constant(value) => {
@@ -103,7 +104,11 @@ impl<'c, 'a> Context<'c, 'a> {
 
     fn routine_text(&mut self, text: &'a ast::Routine<'a>) -> Result<()> {
         let arity = self.entities.len();
+        let outer = self.checker.precondition_of;
+        self.checker.precondition_of =
+            outer.or(self.decl.filter(|it| it.name.name.text != "agent"));
         self.routine.precondition = self.assertion("precondition", text.precondition);
+        self.checker.precondition_of = outer;
         self.entities.truncate(arity);
         self.part = Part::Postcondition;
         self.routine.postcondition = self.assertion("postcondition", text.postcondition);
@@ -111,6 +116,7 @@ impl<'c, 'a> Context<'c, 'a> {
 
         for local in text.locals {
             let ty = self.resolve(&local.ty)?;
+            self.refuse_feature_name(local.name, "VRLE")?;
             let number = self.new_local(Some(local.name.text), Some(&local.ty));
             self.introduce(local.name, number, ty, false, Role::Writable)?;
         }
@@ -124,10 +130,23 @@ impl<'c, 'a> Context<'c, 'a> {
             .map(|rescue| self.instruction(rescue))
             .transpose()?;
         match (text.body, self.decl) {
-            (Body::Once(keys, _), Some(decl)) => self.check_once(keys, decl.name.name.pos),
+            (Body::Once(keys, _), Some(decl)) => {
+                self.check_once(keys, decl.name.name.pos)?;
+                self.check_shared_result(keys, decl.name.name.pos)
+            }
+            (Body::Deferred | Body::External(_), Some(decl))
+                if text.rescue.is_some() || !text.locals.is_empty() =>
+            {
+                bail!(
+                    decl.name.name.pos,
+                    VRRR,
+                    "a deferred or external routine has no locals and no rescue clause"
+                )
+            }
             (Body::Attribute(_), Some(decl)) if arity > 0 || self.result == Ty::NOTHING => {
                 bail!(
                     decl.name.name.pos,
+                    VFFD,
                     "an attribute has a type and no arguments"
                 )
             }
@@ -142,7 +161,7 @@ impl<'c, 'a> Context<'c, 'a> {
                 .iter()
                 .any(|known| is(key, known))
         }) {
-            bail!(pos, "unknown once key \"{key}\"");
+            bail!(pos, VVOK, "unknown once key \"{key}\"");
         }
         Ok(())
     }
@@ -150,7 +169,8 @@ impl<'c, 'a> Context<'c, 'a> {
     pub fn resolve(&mut self, written: &ast::Type<'a>) -> Result<Ty<'a>> {
         let ty = self.checker.system.resolve(written, self.scope)?;
         if !self.is_library() {
-            self.checker.check_constraints(ty, written)?;
+            self.checker
+                .check_constraints(ty, written, self.scope.class)?;
         }
         Ok(ty)
     }
@@ -158,6 +178,48 @@ impl<'c, 'a> Context<'c, 'a> {
     /// The base library may use the secrets of its classes, and reserves objects as it calls them.
     pub fn is_library(&self) -> bool {
         self.scope.class.origin == Origin::Base
+    }
+
+    /// Rules that only keep a text tidy are not applied to libraries, which compile as they are.
+    pub fn is_users(&self) -> bool {
+        self.scope.class.origin == Origin::User
+    }
+
+    /// An entity must not hide a feature. The embedded library has some that the real one lacks.
+    pub fn refuse_feature_name(&mut self, name: Name<'a>, rule: &'static str) -> Result<()> {
+        if self.is_users()
+            && let Some(feature) = self
+                .checker
+                .system
+                .feature_named(self.scope.current, name.text)?
+            && !feature.decl.class.is_embedded
+        {
+            let message = format!(
+                "`{}` is the name of a feature of {}",
+                name.text, self.scope.class
+            );
+            return Err(Error::at(name.pos, message).breaking(rule));
+        }
+        Ok(())
+    }
+
+    /// Records an error. In a library on the disk it most likely stems from the embedded one, so
+    /// there it stops just the runs that reach it.
+    pub fn recover(&mut self, error: Error, pos: Pos) -> Option<Node<'a>> {
+        let class = self.scope.class;
+        if self.is_users() || class.is_embedded {
+            self.checker.system.errors.push(error);
+            return None;
+        }
+        let reason = format!(
+            "code of {class} that scoopc cannot compile ({})",
+            error.message
+        );
+        let stand_in = unsupported(self.checker.system.gap(reason), pos);
+        Some(Node {
+            ty: Ty::NOTHING,
+            ..stand_in
+        })
     }
 
     pub fn new_local(
@@ -181,7 +243,7 @@ impl<'c, 'a> Context<'c, 'a> {
             entity.role == Role::Writable || entity.number < self.scope.args.len()
         };
         if self.entity(name.text).as_ref().is_some_and(is_declared) {
-            bail!(name.pos, "`{}` is declared twice", name.text);
+            bail!(name.pos, VREG, "`{}` is declared twice", name.text);
         }
         self.entities.push(Entity {
             name: name.text,
@@ -223,8 +285,11 @@ impl<'c, 'a> Context<'c, 'a> {
     ) -> Vec<Clause<'a>> {
         let boolean = self.checker.system.boolean();
         let checked = clauses.iter().filter_map(|clause| {
-            let clause = self.clause(role, clause, Some(boolean));
-            self.checker.system.report(clause)
+            let checked = self.clause(role, clause, Some(boolean));
+            checked.map(Some).unwrap_or_else(|error| {
+                let condition = self.recover(error, clause.pos)?;
+                Some(self.register(role, clause, condition, Vec::new()))
+            })
         });
         checked.collect()
     }
@@ -243,6 +308,16 @@ impl<'c, 'a> Context<'c, 'a> {
         let mut called_args = self.called_args[start..].to_vec();
         called_args.sort_unstable();
         called_args.dedup();
+        Ok(self.register(role, clause, condition, called_args))
+    }
+
+    fn register(
+        &mut self,
+        role: &'static str,
+        clause: &ast::Clause<'a>,
+        condition: Node<'a>,
+        called_args: Vec<usize>,
+    ) -> Clause<'a> {
         self.checker.clauses.push(ClauseSource {
             role,
             tag: clause.tag.map(|tag| tag.text),
@@ -250,12 +325,12 @@ impl<'c, 'a> Context<'c, 'a> {
             routine: self.decl.map(|decl| decl.name.name.text),
             pos: clause.pos,
         });
-        Ok(Clause {
+        Clause {
             source: self.checker.clauses.len() - 1,
             condition,
             called_args,
             pos: clause.pos,
-        })
+        }
     }
 
     pub fn nested<T>(&mut self, pos: Pos, step: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

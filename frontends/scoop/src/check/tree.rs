@@ -67,6 +67,44 @@ impl<'a> Node<'a> {
     pub fn instruction(kind: Kind<'a>, pos: Pos) -> Node<'a> {
         Node::new(kind, Ty::NOTHING, pos)
     }
+
+    /// In the order of their evaluation.
+    pub fn children(&self) -> Vec<&Node<'a>> {
+        match &self.kind {
+            Kind::Call(Target::Object(target), _, args) => {
+                [&**target].into_iter().chain(args).collect()
+            }
+            Kind::Call(.., all)
+            | Kind::Precursor(_, all)
+            | Kind::Tuple(all)
+            | Kind::Array(all)
+            | Kind::Block(all) => all.iter().collect(),
+            Kind::Create(creation) => creation.args.iter().collect(),
+            Kind::Agent(agent) => agent.operands.iter().flatten().collect(),
+            Kind::TupleItem(only, _)
+            | Kind::Convert(only)
+            | Kind::Not(only)
+            | Kind::Bind(_, only)
+            | Kind::Assign(_, only)
+            | Kind::ObjectTest(_, only, _) => vec![only],
+            Kind::TuplePut(one, _, other)
+            | Kind::AndThen(one, other)
+            | Kind::Same(one, other)
+            | Kind::Equal(one, other) => vec![one, other],
+            Kind::Branch { cases, default, .. } => {
+                let cases = cases.iter().flat_map(|(guard, body)| [guard, body]);
+                cases.chain(default.as_deref()).collect()
+            }
+            Kind::Loop(parts) => parts.exits.iter().chain(&parts.body).collect(),
+            Kind::Check(clauses) | Kind::Guard(clauses) => {
+                clauses.iter().map(|it| &it.condition).collect()
+            }
+            Kind::Separate(bindings, body) => {
+                bindings.iter().map(|it| &it.1).chain([&**body]).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
 }
 
 type Child<'a> = Box<Node<'a>>;

@@ -118,7 +118,13 @@ impl<'a> Body<'_, 'a> {
         let by_class = if conforms {
             is_object(&value.expr)
         } else {
-            self.test_class(&value.expr, ClassTest::Conforms(ty.local()))
+            let is_users = !self.frame.scope.class.is_embedded;
+            let test = if is_users {
+                ClassTest::UsersConforms
+            } else {
+                ClassTest::Conforms
+            };
+            self.test_class(&value.expr, test(ty.local()))
         };
         let must_be_here = value.ty.separate
             && !ty.separate

@@ -3,7 +3,7 @@
 use super::{body::*, cfg::*};
 use crate::error::Result;
 use crate::model::Ty;
-use scoopc_ir::{Expr, Kind, Op, Type};
+use scoopc_ir::{Expr, Kind, Op, Type, Value};
 
 /// The operator that a feature is, on the target and the arguments as they are.
 fn operator(name: &str) -> Option<Op> {
@@ -12,9 +12,6 @@ fn operator(name: &str) -> Option<Op> {
         "minus" => Op::Sub,
         "product" => Op::Mul,
         "opposite" => Op::Neg,
-        "is_less" => Op::Lt,
-        "is_less_equal" => Op::Le,
-        "is_equal" => Op::Eq,
         "bit_and" | "conjuncted" => Op::And,
         "bit_or" | "disjuncted" => Op::Or,
         "bit_xor" | "disjuncted_exclusive" => Op::Xor,
@@ -47,8 +44,32 @@ pub fn as_text(value: Val) -> Expr {
             Type::U32,
             [convert(value.expr, from, Type::U32)],
         ),
+        Type::F32 | Type::F64 => real_as_text(value.expr, from),
         _ => convert(value.expr, from, Type::Text),
     }
+}
+
+/// EiffelStudio's run-time writes it with `%g`, or `%.17g` if it has 64 bits.
+fn real_as_text(real: Expr, ty: Type) -> Expr {
+    let precision = if ty == Type::F32 { 6 } else { 17 };
+    let [letter, width, precision] = [b'g'.into(), 0, precision].map(|it| int(Type::I32, it));
+    let mut written = Expr::apply(Op::Format, ty, [real.clone(), letter, width, precision]);
+    for (special, name) in [
+        (f64::INFINITY, "Infinity"),
+        (f64::NEG_INFINITY, "-Infinity"),
+    ] {
+        let special = Expr::Const(ty, Value::real(special));
+        written = choose(
+            Expr::apply(Op::Eq, ty, [real.clone(), special]),
+            text(name),
+            written,
+        );
+    }
+    choose(
+        Expr::apply(Op::Ne, ty, [real.clone(), real]),
+        text("NaN"),
+        written,
+    )
 }
 
 impl<'a> Body<'_, 'a> {
@@ -68,8 +89,15 @@ impl<'a> Body<'_, 'a> {
         let expr = match (name, args.into_iter().next()) {
             ("out", _) => return self.new_string(as_text(target), result),
             ("to_text", _) => as_text(target),
-            ("is_greater", Some(other)) => Expr::apply(Op::Lt, ty, [other.expr, target.expr]),
-            ("is_greater_equal", Some(other)) => Expr::apply(Op::Le, ty, [other.expr, target.expr]),
+            ("is_equal", Some(other)) => self.compare(Op::Eq, ty, target.expr, other.expr),
+            ("is_less", Some(other)) => self.compare(Op::Lt, ty, target.expr, other.expr),
+            ("is_less_equal", Some(other)) => self.compare(Op::Le, ty, target.expr, other.expr),
+            ("is_greater", Some(other)) => self.compare(Op::Lt, ty, other.expr, target.expr),
+            ("is_greater_equal", Some(other)) => self.compare(Op::Le, ty, other.expr, target.expr),
+            ("is_nan", _) => {
+                let value = self.cfg.share(target.expr, ty);
+                Expr::apply(Op::Ne, ty, [value.clone(), value])
+            }
             ("quotient" | "power", Some(other)) => {
                 let op = if name == "power" { Op::Pow } else { Op::Div };
                 Expr::apply(
@@ -104,7 +132,7 @@ impl<'a> Body<'_, 'a> {
             ("min" | "max", Some(other)) => {
                 let one = self.cfg.share(target.expr, ty);
                 let other = self.cfg.share(other.expr, ty);
-                let in_order = Expr::apply(Op::Le, ty, [one.clone(), other.clone()]);
+                let in_order = self.compare(Op::Le, ty, one.clone(), other.clone());
                 if name == "min" {
                     choose(in_order, one, other)
                 } else {

@@ -190,6 +190,7 @@ impl<'l, 'a> Body<'l, 'a> {
 
     /// Stops here. The value of the given type serves the unreachable code that follows.
     pub fn unsupported(&mut self, what: &str, ty: Ty<'a>) -> Val<'a> {
+        self.lower.needs.uses_eiffel_base |= self.lower.checker.system.gaps.contains(what);
         self.cfg.stop(Action::Unsupported(what.into()));
         Val::zero(ty)
     }

@@ -1,6 +1,6 @@
 //! The features of the base library that are declared `external "built_in"`.
 
-use super::{basic::as_text, body::*, cfg::*, dispatch::Selector};
+use super::{basic::as_text, body::*, cfg::*, dispatch::Selector, reflection::LateProc};
 use crate::error::{Result, bail};
 use crate::model::{Feature, Ty};
 use scoopc_ir::{Action, ClassId, Expr, Input, InputKind, Kind, Op, Place, Type};
@@ -24,6 +24,10 @@ impl<'a> Body<'_, 'a> {
         let mut args = args.into_iter();
         let (first, second) = (args.next(), args.next());
         match (class.ast.name.text, name, first) {
+            ("any", "reference_at" | "set_reference_at", Some(first)) => {
+                let [_, references] = self.fields_by_kind(shape);
+                self.field_by_position(&references, &object.expr, (first, second), result)
+            }
             ("any", _, first) => self.universal_feature(shape, object, name, first, result),
             ("native_array", "count", _) => Ok(Val::new(
                 self.cfg.load(Place::Length(object.expr), Type::I32),
@@ -47,15 +51,44 @@ impl<'a> Body<'_, 'a> {
             ("procedure" | "function", _, Some(operands)) => {
                 self.invoke(shape, object, operands, result)
             }
+            ("routine", "open_count", _) => {
+                let count = object.ty.generics[0].generics.len();
+                Ok(Val::new(int(Type::I32, count as i64), result))
+            }
             ("tuple", "count", _) => Ok(Val::new(
                 int(Type::I32, object.ty.generics.len() as i64),
                 result,
             )),
-            ("tuple", _, Some(first)) => self.tuple_by_index(shape, object, first, second, result),
+            ("tuple", _, Some(first)) => {
+                let items = self.lower.shapes[shape].contents.clone();
+                self.field_by_position(&items, &object.expr, (first, second), result)
+            }
             ("type", "name", _) => {
                 self.new_string(text(&object.ty.generics[0].to_string()), result)
             }
-            ("type", "type_id", _) => Ok(Val::new(int(Type::I32, shape.as_u32().into()), result)),
+            ("type", "type_id", _) => {
+                let subject = object.ty.generics[0];
+                let shape = if subject.class().is_some() {
+                    self.lower.shape(subject)?
+                } else {
+                    shape
+                };
+                Ok(Val::new(int(Type::I32, shape.as_u32().into()), result))
+            }
+            ("type", "has_default", _) => {
+                let (subject, system) = (object.ty.generics[0], self.lower.system());
+                let is_attached = subject
+                    .class()
+                    .is_some_and(|it| system.attached_parameters.contains(it));
+                Ok(if is_attached && !subject.is_expanded() {
+                    self.unsupported(
+                        &format!("the default value of {subject}, which may be an attached type"),
+                        result,
+                    )
+                } else {
+                    self.boolean(Expr::bool(true))
+                })
+            }
             ("type", "is_expanded", _) => {
                 Ok(self.boolean(Expr::bool(object.ty.generics[0].is_expanded())))
             }
@@ -77,7 +110,8 @@ impl<'a> Body<'_, 'a> {
             ("is_equal" | "standard_is_equal", Some(other)) => {
                 self.require_attached(&other, name);
                 self.if_alike(shape, other, |body, other| {
-                    body.fields_are_same(shape, &object, &other)
+                    let fields = body.lower.shapes[shape].contents.clone();
+                    body.fields_are_same(&fields, &object, &other)
                 })
             }
             ("is_equal_object" | "is_equal_separate_object", Some(other)) => {
@@ -85,6 +119,26 @@ impl<'a> Body<'_, 'a> {
                     body.is_equal_alike(shape, object, other, name != "is_equal_object")
                 })
             }
+            ("admits", Some(other)) => {
+                let conforms = self.is_attached_to(&other, object.ty)?;
+                Ok(self.boolean(conforms))
+            }
+            ("reference_count", _) => {
+                let [_, references] = self.fields_by_kind(shape);
+                Ok(Val::new(int(Type::I32, references.len() as i64), result))
+            }
+            ("has_same_values", _) if self.lower.shapes[shape].class.is_model() => {
+                let reason = format!(
+                    "a deep comparison of {}, which depends on how it works inside",
+                    object.ty
+                );
+                let gap = self.lower.system().gap(reason);
+                self.coerce(Val::zero(gap), result)
+            }
+            ("has_same_values", Some(other)) => self.if_alike(shape, other, |body, other| {
+                let [values, _] = body.fields_by_kind(shape);
+                body.fields_are_same(&values, &object, &other)
+            }),
             ("same_type", Some(other)) => self.if_alike(shape, other, |_, _| Ok(Expr::bool(true))),
             ("copy" | "standard_copy", Some(other)) => self.standard_copy(shape, &object, &other),
             ("twin" | "standard_twin", _) => self.twin(shape, object, name == "standard_twin"),
@@ -114,11 +168,12 @@ impl<'a> Body<'_, 'a> {
         }
         let system = self.lower.system();
         let out = system.base_feature("any", "out")?;
-        let content = system.base_feature("readable_string_general", "text")?;
-        if system.version(value.ty, content.seed)?.is_none() {
+        let string = system.base_class("readable_string_general");
+        let is_plain = value.ty.class().is_some_and(|class| class.is_embedded);
+        if !is_plain || system.as_ancestor(value.ty, string)?.is_none() {
             value = self.call_on(value, Selector::Feature(out.seed), Vec::new())?;
         }
-        let content = self.call_on(value, Selector::Feature(content.seed), Vec::new())?;
+        let content = self.text_of(value)?;
         self.cfg.emit(Action::Output(content.expr));
         self.cfg.join(done);
         Ok(())
@@ -142,53 +197,30 @@ impl<'a> Body<'_, 'a> {
         )
     }
 
-    /// `item (first)`, or `put (first, second)`.
-    fn tuple_by_index(
-        &mut self,
-        shape: ClassId,
-        tuple: Val<'a>,
-        first: Val<'a>,
-        second: Option<Val<'a>>,
-        result: Ty<'a>,
-    ) -> Result<Val<'a>> {
-        let (index, new_item) = second.map_or((first.clone(), None), |index| (index, Some(first)));
-        let (found, done) = (self.cfg.variable(None, Type::Ref), self.cfg.location());
-        for (position, &ty) in tuple.ty.generics.iter().enumerate() {
-            let field = self.lower.shapes[shape].items[position];
-            let next = self.cfg.location();
-            self.cfg.proceed_if(
-                Expr::apply(
-                    Op::Eq,
-                    Type::I32,
-                    [index.expr.clone(), int(Type::I32, position as i64 + 1)],
-                ),
-                next,
-            );
-            if let Some(item) = &new_item {
-                let item = self.coerce(item.clone(), ty)?;
-                self.store(&tuple.expr, field, item.expr);
-            } else {
-                let item = self.load(&tuple.expr, field, ty);
-                let item = self.coerce(item, result)?;
-                self.cfg.assign(found, item.expr);
-            }
-            self.cfg.jump(done);
-            self.cfg.at = next;
-        }
-        self.require(
-            Expr::bool(false),
-            Kind::Contract,
-            "precondition `valid_index` of TUPLE.item".into(),
-        );
-        self.cfg.join(done);
-        Ok(Val::new(Expr::Var(found), result))
-    }
-
     /// A feature of class PRIMITIVES.
     fn primitive(&mut self, name: &str, arg: Option<Val<'a>>, result: Ty<'a>) -> Result<Val<'a>> {
-        let arguments = self.lower.arguments;
+        let arguments = &self.lower.options.arguments;
         let expr = match (name, arg) {
             ("output", Some(content)) => return Ok(self.command(Action::Output(content.expr))),
+            ("text_of", Some(string)) => return self.text_of(string),
+            ("string_of" | "string_32_of", Some(content)) => {
+                return self.new_string(content.expr, result);
+            }
+            ("tracks_exceptions", _) => Expr::bool(self.lower.plan.tracks_exceptions),
+            ("need_exceptions", _) => {
+                self.lower.needs.tracks_exceptions = true;
+                Expr::NULL
+            }
+            ("dynamic_type", Some(object)) => {
+                self.require_attached(&object, name);
+                return Ok(self.call_late(LateProc::DynamicType, object.expr, result));
+            }
+            ("new_instance_of", Some(id)) => {
+                return Ok(self.call_late(LateProc::NewInstance, id.expr, result));
+            }
+            ("file_at_start", Some(path)) => {
+                return Ok(self.call_late(LateProc::FileAtStart, path.expr, result));
+            }
             ("halt", Some(status)) => {
                 self.cfg.stop(Action::Halt(status.expr));
                 Expr::NULL

@@ -27,26 +27,22 @@ impl<'a> Body<'_, 'a> {
         };
         let feature = self.lower.version(object.ty, seed)?;
         let args = self.values(args)?;
-        if self.is_own_variable(feature)? {
-            return self.unchecked(|body| body.call_known(body.shape, object, feature, args));
-        }
         self.call_attaching(self.shape, object, feature, args)
     }
 
-    /// Code that can assign to an attribute also reads it before it meets its contract.
-    fn is_own_variable(&mut self, feature: &'a Feature<'a>) -> Result<bool> {
+    /// Calls a feature of the embedded library that needs no object.
+    pub fn call_library(
+        &mut self,
+        class: &'static str,
+        name: &str,
+        args: Vec<Val<'a>>,
+    ) -> Result<Val<'a>> {
         let system = self.lower.system();
-        if !feature.decl.is_attribute()
-            || initializes_itself(feature, system.signature(feature, self.current.ty)?.result)
-        {
-            return Ok(false);
-        }
-        let table = system.features(self.frame.scope.class)?;
-        let mut known = feature
-            .seeds
-            .iter()
-            .filter_map(|seed| table.by_seed.get(seed));
-        Ok(known.any(|version| version.decl.is_attribute()))
+        let (ty, seed) = (
+            system.base_type(class, &[]),
+            system.base_feature(class, name)?.seed,
+        );
+        self.call_without_object(ty, seed, args)
     }
 
     /// The routine runs on a blank object, so that a use of `Current` in it does no harm.
@@ -82,8 +78,8 @@ impl<'a> Body<'_, 'a> {
         mut args: Vec<Val<'a>>,
     ) -> Result<Val<'a>> {
         let decl = feature.decl;
-        // `print` does best with the static type of its argument.
-        if !(decl.is_built_in() && decl.name.name.text == "print") {
+        // These do best with the static type of their argument.
+        if !(decl.is_built_in() && matches!(decl.name.name.text, "print" | "text_of")) {
             let formals = self.lower.system().signature(feature, object.ty)?.args;
             let pass = if decl.is_built_in() && decl.class.is("any") {
                 Self::coerce
@@ -119,14 +115,14 @@ impl<'a> Body<'_, 'a> {
             }
             _ if decl.is_constant() => self.constant(feature, result),
             _ if decl.is_built_in() => self.built_in(shape, object, feature, args, result),
-            Some(ast::Body::External(_)) if decl.class.origin == Origin::Base => Ok(self
-                .unsupported(
+            // In the embedded library, the text of any other external routine says what it lacks.
+            Some(ast::Body::External(what)) if decl.class.is_embedded => Ok(match what {
+                "absent" => self.unsupported(
                     &format!("{decl}, which the base library does not implement"),
                     result,
-                )),
-            Some(ast::Body::External(_)) => {
-                Ok(self.unsupported(&format!("the external routine {decl}"), result))
-            }
+                ),
+                _ => self.unsupported(what, result),
+            }),
             _ if decl.is_attribute() && !initializes_itself(feature, result) => {
                 let attribute = self.lower.version(object.ty, feature.seed)?;
                 let ty = self.lower.system().signature(attribute, object.ty)?.result;
@@ -270,6 +266,9 @@ impl<'a> Body<'_, 'a> {
             None => CallKind::Command,
             Some(_) => CallKind::Query,
         };
+        if is_separate {
+            self.track_exception("forget_raised", Vec::new())?;
+        }
         let reserves = is_separate && !target.controlled;
         if reserves {
             self.cfg.reserve(vec![target.expr.clone()]);
@@ -366,7 +365,7 @@ fn never_void(feature: &Feature, result: Ty) -> bool {
             && !matches!(written.kind, TypeKind::Named { name, .. } if is_formal(name))
     };
     result.basic().is_some()
-        || decl.class.origin == Origin::Base
+        || decl.class.is_embedded
             && decl.name.frozen
             && !decl.is_attribute()
             && decl.ast.result.is_some_and(promises)

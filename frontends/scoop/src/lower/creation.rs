@@ -123,6 +123,13 @@ impl<'a> Body<'_, 'a> {
             (true, true) => (Placement::Passive, CallKind::Command),
         };
         self.lower.make_live(shape)?;
+        let is_once = ty
+            .class()
+            .is_some_and(|class| class.has_mark(ClassMark::Once));
+        if is_once {
+            let creator = self.lower.creator(shape, procedure, self.checked);
+            return self.once_instance(ty, procedure.decl, creator, operands);
+        }
         let object = self.cfg.allocate(shape, None, placement);
         operands[0] = object.clone();
         if let Some(creator) = self.lower.creator(shape, procedure, self.checked) {
@@ -137,9 +144,6 @@ impl<'a> Body<'_, 'a> {
     fn obstacle_to_creation(&mut self, ty: Ty<'a>) -> Result<Option<String>> {
         Ok(match ty.base {
             Base::Missing(reason) => Some(reason.into()),
-            Base::Class(class) if class.has_mark(ClassMark::Once) => {
-                Some(format!("the once class {class}"))
-            }
             Base::Class(class) if !class.has_mark(ClassMark::Deferred) => {
                 self.lower.system().ancestry(class)?.missing.map(Into::into)
             }
@@ -183,16 +187,6 @@ impl<'a> Body<'_, 'a> {
         );
         let class = self.lower.array_class(ty.generics[0].representation());
         Val::attached(self.cfg.allocate(class, Some(length), Placement::Here), ty)
-    }
-
-    pub fn new_string(&mut self, content: Expr, ty: Ty<'a>) -> Result<Val<'a>> {
-        let shape = self.lower.shape(ty)?;
-        let text = self
-            .lower
-            .base_version(ty, "readable_string_general", "text")?;
-        let object = self.allocate(shape)?;
-        self.store(&object, self.lower.shapes[shape].attributes[text], content);
-        Ok(Val::attached(object, ty))
     }
 
     /// An object of the shape, with these values as its items.
@@ -252,10 +246,11 @@ impl<'a> Body<'_, 'a> {
             storage,
             self.lower.system().base_type("native_array", &[element]),
         );
-        let procedure = self
-            .lower
-            .system()
-            .base_feature("array", "make_from_storage")?;
-        self.create(ty, procedure.seed, vec![storage], false)
+        let system = self.lower.system();
+        let area = system.base_type("special", &[element]);
+        let wrap = system.base_feature("special", "make_from_storage")?.seed;
+        let make = system.base_feature("array", "make_from_special")?.seed;
+        let area = self.create(area, wrap, vec![storage], false)?;
+        self.create(ty, make, vec![area], false)
     }
 }

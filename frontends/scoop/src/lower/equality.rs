@@ -2,25 +2,43 @@
 
 use super::{ClassTest, body::*, cfg::*, dispatch::Selector};
 use crate::error::Result;
-use crate::model::Ty;
-use scoopc_ir::{ClassId, Expr, Kind, Op, Type};
-
-fn identical(left: &Val, right: &Val) -> Expr {
-    match (left.ty.basic(), right.ty.basic()) {
-        (Some(_), _) | (_, Some(_)) if left.ty != right.ty => Expr::bool(false),
-        _ => Expr::apply(
-            Op::Eq,
-            left.ty.representation(),
-            [left.expr.clone(), right.expr.clone()],
-        ),
-    }
-}
+use crate::model::{Origin, Ty};
+use scoopc_ir::{ClassId, Expr, FieldId, Kind, Op, Type};
 
 pub fn has_shape(object: &Expr, shape: ClassId) -> Expr {
     Expr::apply(Op::Is(shape), Type::Ref, [object.clone()])
 }
 
 impl<'a> Body<'_, 'a> {
+    fn identical(&mut self, left: &Val, right: &Val) -> Expr {
+        match (left.ty.basic(), right.ty.basic()) {
+            (Some(_), _) | (_, Some(_)) if left.ty != right.ty => Expr::bool(false),
+            _ => self.compare(
+                Op::Eq,
+                left.ty.representation(),
+                left.expr.clone(),
+                right.expr.clone(),
+            ),
+        }
+    }
+
+    /// `Eq`, `Lt` or `Le`. A project can have NaN equal to itself, and less than all other reals.
+    pub fn compare(&mut self, op: Op, ty: Type, left: Expr, right: Expr) -> Expr {
+        if !matches!(ty, Type::F32 | Type::F64) || !self.lower.checker.orders_reals {
+            return Expr::apply(op, ty, [left, right]);
+        }
+        let operands = [left, right].map(|operand| self.cfg.share(operand, ty));
+        let [left_is_nan, right_is_nan] = operands
+            .clone()
+            .map(|it| Expr::apply(Op::Ne, ty, [it.clone(), it]));
+        let for_nan = match op {
+            Op::Eq => and(left_is_nan, right_is_nan),
+            Op::Lt => and(left_is_nan, not(right_is_nan)),
+            _ => left_is_nan,
+        };
+        or(Expr::apply(op, ty, operands), for_nan)
+    }
+
     /// `=`, which compares expanded objects by content.
     pub fn same(&mut self, left: Val<'a>, right: Val<'a>) -> Result<Expr> {
         let may_be_expanded = |ty: Ty<'a>| {
@@ -30,14 +48,15 @@ impl<'a> Body<'_, 'a> {
                     .is_some_and(|class| self.lower.expanded_ancestors.contains(class))
         };
         if !may_be_expanded(left.ty) || !may_be_expanded(right.ty) {
-            return Ok(identical(&left, &right));
+            return Ok(self.identical(&left, &right));
         }
         if left.ty.is_expanded() {
             return self.equal(left, right);
         } else if right.ty.is_expanded() {
             return self.equal(right, left);
         }
-        let outcome = self.cfg.keep(identical(&left, &right), Type::Bool);
+        let identical = self.identical(&left, &right);
+        let outcome = self.cfg.keep(identical, Type::Bool);
         let done = self.cfg.location();
         let is_expanded = self.test_class(&left.expr, ClassTest::IsExpanded);
         self.cfg.proceed_if(is_expanded, done);
@@ -58,9 +77,10 @@ impl<'a> Body<'_, 'a> {
         if left.ty.basic().and(right.ty.basic()).is_some()
             || left.ty.class().and(right.ty.class()).is_none()
         {
-            return Ok(identical(&left, &right));
+            return Ok(self.identical(&left, &right));
         }
-        let outcome = self.cfg.keep(identical(&left, &right), Type::Bool);
+        let identical = self.identical(&left, &right);
+        let outcome = self.cfg.keep(identical, Type::Bool);
         let done = self.cfg.location();
         if !left.attached {
             self.cfg.proceed_if(is_object(&left.expr), done);
@@ -133,15 +153,15 @@ impl<'a> Body<'_, 'a> {
 
     pub fn fields_are_same(
         &mut self,
-        shape: ClassId,
+        fields: &[(FieldId, Ty<'a>)],
         object: &Val<'a>,
         other: &Val<'a>,
     ) -> Result<Expr> {
         if object.ty.basic().is_some() {
-            return Ok(identical(object, other));
+            return Ok(self.identical(object, other));
         }
         let mut conditions = Vec::new();
-        for (field, ty) in self.lower.shapes[shape].contents.clone() {
+        for &(field, ty) in fields {
             let mine = self.load(&object.expr, field, ty);
             let theirs = self.load(&other.expr, field, ty);
             conditions.push(self.same(mine, theirs)?);
@@ -194,8 +214,16 @@ impl<'a> Body<'_, 'a> {
             // The twin does not meet `copy`'s contract before it is filled.
             self.initialize_expanded_attributes(shape, &twin.expr)?;
             let checked = std::mem::replace(&mut self.checked, false);
-            self.call_known(shape, twin.clone(), copy, vec![original])?;
+            self.call_known(shape, twin.clone(), copy, vec![original.clone()])?;
             self.checked = checked;
+            if checked && copy.decl.class.origin != Origin::Base {
+                let is_equal = self.unchecked(|body| body.equal(twin.clone(), original))?;
+                self.require(
+                    is_equal,
+                    Kind::Contract,
+                    "postcondition `is_equal` of ANY.twin".into(),
+                );
+            }
         }
         self.mark_created(shape, &twin.expr);
         Ok(twin)

@@ -2,13 +2,14 @@
 
 use super::{ClassTest, Lowerer, cfg::*, equality::has_shape};
 use crate::error::Result;
-use crate::model::Origin;
+use crate::model::{Origin, Ty};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use scoopc_ir::*;
 
-impl Lowerer<'_> {
+impl<'a> Lowerer<'a> {
     pub fn finish(&mut self) -> Result<()> {
         self.write_class_tests()?;
+        self.write_late_procs();
         self.bind_calls();
         self.program.procs.values_mut().for_each(compact);
         let files = self.checker.system.files.iter();
@@ -24,18 +25,25 @@ impl Lowerer<'_> {
     fn write_class_tests(&mut self) -> Result<()> {
         for (test, proc, pos) in std::mem::take(&mut self.class_tests) {
             let (name, ancestor) = match test {
-                ClassTest::Conforms(ty) => (format!("attached {{{ty}}}"), ty.class()),
+                ClassTest::Conforms(ty) | ClassTest::UsersConforms(ty) => {
+                    (format!("attached {{{ty}}}"), ty.class())
+                }
                 ClassTest::IsExpanded => {
                     ("is_expanded".into(), Some(self.system().base_class("any")))
                 }
             };
             let mut cfg = Cfg::new(name, pos);
             let object = Expr::Var(cfg.parameter(None, Type::Ref));
+            if let ClassTest::UsersConforms(ty) = test {
+                self.refuse_doubtful_kin(&mut cfg, &object, ty)?;
+            }
             let mut cases = Vec::new();
             for shape in ancestor.map_or(Vec::new(), |class| self.live_descendants(class)) {
                 let own = self.shapes[shape].ty;
                 let passes = match test {
-                    ClassTest::Conforms(ty) => self.system().conforms(own, ty)?,
+                    ClassTest::Conforms(ty) | ClassTest::UsersConforms(ty) => {
+                        self.system().conforms(own, ty)?
+                    }
                     ClassTest::IsExpanded => own.is_expanded(),
                 };
                 if passes {
@@ -44,6 +52,37 @@ impl Lowerer<'_> {
             }
             cfg.give(balanced(&cases, or, false), Type::Bool);
             self.program.procs[proc] = cfg.finish();
+        }
+        Ok(())
+    }
+
+    /// The embedded library has fewer abstract classes than the real one, where a string is a
+    /// collection, say. So it cannot tell that one of its structures is none of them.
+    fn refuse_doubtful_kin(&mut self, cfg: &mut Cfg, object: &Expr, ty: Ty<'a>) -> Result<()> {
+        let is_abstract = ["container", "collection", "resizable", "readable_indexable"]
+            .iter()
+            .any(|it| ty.is(it));
+        let Some(ancestor) = ty.class().filter(|class| is_abstract && class.is_embedded) else {
+            return Ok(());
+        };
+        let any = self.system().base_class("any");
+        for shape in self.live_descendants(any) {
+            let class = self.shapes[shape].class;
+            if class.is_model()
+                && self
+                    .system()
+                    .ancestry(class)?
+                    .classes()
+                    .all(|it| it != ancestor)
+            {
+                let next = cfg.location();
+                cfg.proceed_if(has_shape(object, shape), next);
+                cfg.stop(Action::Unsupported(format!(
+                    "a test of whether {class} is a {ancestor}, which needs the real EiffelBase"
+                )));
+                cfg.at = next;
+                self.needs.uses_eiffel_base = true;
+            }
         }
         Ok(())
     }

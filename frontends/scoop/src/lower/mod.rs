@@ -15,19 +15,24 @@ mod contract;
 mod creation;
 mod dispatch;
 mod equality;
+mod exception;
+mod external;
 mod finish;
 mod node;
 mod once;
 mod probe;
+mod reflection;
+mod root;
 mod routine;
 mod shape;
+mod string;
 
-use crate::Options;
 use crate::check::Checker;
 use crate::error::{Error, Pos, Result};
 use crate::model::{Class, Decl, Feature, Origin, System, Ty};
+use crate::project::Root;
 use crate::syntax::ast::{Body as AstBody, ClassMark};
-use body::Body;
+use crate::{Options, Plan};
 use dispatch::{Dispatch, MethodKey};
 use foldhash::{HashMap, HashSet};
 use scoopc_ir::{self as ir, CheckId, ClassId, FieldId, Proc, ProcId, Program, RoutineId};
@@ -66,12 +71,21 @@ enum Job<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum ClassTest<'a> {
     Conforms(Ty<'a>),
+    /// As `Conforms`, where the answer must be that of the real library's hierarchy.
+    UsersConforms(Ty<'a>),
     IsExpanded,
 }
 
 struct Lowerer<'a> {
     checker: Checker<'a>,
-    arguments: &'a [String],
+    options: &'a Options,
+    plan: Plan,
+    /// The plan, with what the code so far has turned out to need.
+    needs: Plan,
+    /// The procedures that are written last, by what they do.
+    late_procs: Vec<(reflection::LateProc, ProcId, Pos)>,
+    /// The manifest strings of the code so far, which may name files.
+    literals: Vec<&'a str>,
     program: Program,
     shapes: shape::Shapes<'a>,
     dispatch: Dispatch<'a>,
@@ -91,15 +105,20 @@ struct Lowerer<'a> {
     copied_ancestors: HashSet<&'a Class<'a>>,
 }
 
-/// Compiles the program that starts by creating `root`, and hands back the system.
-pub fn lower<'a>(
+/// Compiles the program. Hands back the system, and the plan that the program needs.
+pub(crate) fn lower<'a>(
     checker: Checker<'a>,
-    root: (Ty<'a>, &'a Feature<'a>),
+    root: Root<'a>,
     options: &'a Options,
-) -> (System<'a>, Option<Program>) {
+    plan: Plan,
+) -> (System<'a>, Option<Program>, Plan) {
     let mut lowerer = Lowerer {
         checker,
-        arguments: &options.arguments,
+        options,
+        plan,
+        needs: plan,
+        late_procs: Vec::new(),
+        literals: Vec::new(),
         program: Program::default(),
         shapes: Default::default(),
         dispatch: Default::default(),
@@ -116,10 +135,10 @@ pub fn lower<'a>(
         expanded_ancestors: HashSet::default(),
         copied_ancestors: HashSet::default(),
     };
-    let outcome = lowerer.run(root, options);
+    let outcome = lowerer.run(&root);
     let mut system = lowerer.checker.system;
     let program = system.report(outcome).map(|()| lowerer.program);
-    (system, program)
+    (system, program, lowerer.needs)
 }
 
 impl<'a> Lowerer<'a> {
@@ -127,34 +146,14 @@ impl<'a> Lowerer<'a> {
         &mut self.checker.system
     }
 
-    fn run(
-        &mut self,
-        (root, procedure): (Ty<'a>, &'a Feature<'a>),
-        options: &'a Options,
-    ) -> Result<()> {
+    fn run(&mut self, root: &Root<'a>) -> Result<()> {
+        let options = self.options;
         self.declare_users_code()?;
         self.prepare_probes(&options.probes)?;
-        let shape = self.shape(root)?;
         let entry = self.program.procs.push(Proc::new(String::new()));
         // The first version finds the code; the second also makes the cells which that code needs.
         for _ in 0..2 {
-            let mut body = Body::new(
-                self,
-                "main".into(),
-                shape,
-                true,
-                procedure.decl.name.name.pos,
-            );
-            body.make_process_cells();
-            let mut args = Vec::new();
-            if !procedure.decl.ast.args.is_empty() {
-                let system = body.lower.system();
-                let ty = system.base_type("arguments", &[]);
-                let query = system.base_feature("arguments", "argument_array")?;
-                args.push(body.call_without_object(ty, query.seed, Vec::new())?);
-            }
-            body.create(root, procedure.seed, args, false)?;
-            self.program.procs[entry] = body.finish();
+            self.program.procs[entry] = self.main(root)?;
             self.drain()?;
         }
         self.program.entry = entry;

@@ -3,7 +3,7 @@
 use super::{body::*, cfg::*, dispatch::Selector};
 use crate::check::tree::{Kind, Loop, Node, TypeSource, Variable, Writable};
 use crate::error::Result;
-use crate::model::{Base, Ty};
+use crate::model::{Base, Origin, Ty};
 use crate::syntax::ast;
 use scoopc_ir::{self as ir, Action, Expr, Type, Value};
 
@@ -58,7 +58,12 @@ impl<'a> Body<'_, 'a> {
                 node.ty,
             )),
             Kind::Real(value) => Ok(real(*value, node.ty)),
-            Kind::String(content) => self.new_string(text(content), node.ty),
+            Kind::String(content) => {
+                if self.frame.scope.class.origin != Origin::Base {
+                    self.lower.literals.push(content);
+                }
+                self.new_string(text(content), node.ty)
+            }
             Kind::OnceString(content) => self.once_string(content, node.ty, node.pos),
             Kind::TypeObject(written) => self.resolve(written).and_then(|ty| self.type_object(ty)),
             Kind::Void => Ok(Val::zero(Ty::NONE)),

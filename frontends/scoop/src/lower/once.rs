@@ -3,6 +3,7 @@
 use super::{Job, Lowerer, body::*, cfg::*};
 use crate::error::{Pos, Result, bail};
 use crate::model::{Base, Decl, Ty};
+use crate::syntax::ast;
 use foldhash::HashMap;
 use scoopc_ir::*;
 
@@ -23,6 +24,8 @@ pub enum Slot {
 enum Singleton<'a> {
     String(Pos),
     Type(Ty<'a>),
+    /// Of a once class, by its creation procedure.
+    Instance(&'a Decl<'a>),
 }
 
 #[derive(Default)]
@@ -235,6 +238,7 @@ impl<'a> Body<'_, 'a> {
         key: Singleton<'a>,
         ty: Ty<'a>,
         make: impl FnOnce(&mut Self) -> Result<Expr>,
+        fill: impl FnOnce(&mut Self, Expr),
     ) -> Result<Val<'a>> {
         let global = match self.lower.onces.singletons.get(&key) {
             Some(&global) => global,
@@ -245,7 +249,9 @@ impl<'a> Body<'_, 'a> {
         let done = self.cfg.location();
         self.cfg.proceed_if(is_null(&known), done);
         let object = make(self)?;
-        self.cfg.emit(Action::Store(Place::Global(global), object));
+        self.cfg
+            .emit(Action::Store(Place::Global(global), object.clone()));
+        fill(self, object);
         self.cfg.join(done);
         Ok(Val::attached(
             self.cfg.load(Place::Global(global), Type::Ref),
@@ -254,10 +260,40 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The one object that a region has for the string constant at `pos`.
-    pub fn once_string(&mut self, content: &str, ty: Ty<'a>, pos: Pos) -> Result<Val<'a>> {
-        self.singleton(Singleton::String(pos), ty, |body| {
-            Ok(body.new_string(text(content), ty)?.expr)
-        })
+    pub fn once_string(&mut self, content: &'a str, ty: Ty<'a>, pos: Pos) -> Result<Val<'a>> {
+        self.lower.literals.push(content);
+        let make = |body: &mut Self| Ok(body.new_string(text(content), ty)?.expr);
+        self.singleton(Singleton::String(pos), ty, make, |_, _| ())
+    }
+
+    /// The one object that a region has for a creation procedure of a once class.
+    pub fn once_instance(
+        &mut self,
+        ty: Ty<'a>,
+        procedure: &'a Decl<'a>,
+        creator: Option<Callee>,
+        mut operands: Vec<Expr>,
+    ) -> Result<Val<'a>> {
+        let is_per_region = matches!(procedure.body(), Some(ast::Body::Once(keys, _))
+            if keys.iter().all(|key| key.eq_ignore_ascii_case("thread")));
+        if ty.separate || !is_per_region {
+            return Ok(self.unsupported(
+                &format!("an object of the once class {ty} that regions share"),
+                ty,
+            ));
+        }
+        let shape = self.lower.shape(ty)?;
+        self.singleton(
+            Singleton::Instance(procedure),
+            ty,
+            |body| body.allocate(shape),
+            |body, object| {
+                operands[0] = object;
+                if let Some(creator) = creator {
+                    body.cfg.call(creator, operands, CallKind::Local, None);
+                }
+            },
+        )
     }
 
     pub fn type_object(&mut self, subject: Ty<'a>) -> Result<Val<'a>> {
@@ -266,6 +302,11 @@ impl<'a> Body<'_, 'a> {
             return Ok(self.unsupported(reason, ty));
         }
         let shape = self.lower.shape(ty)?;
-        self.singleton(Singleton::Type(subject), ty, |body| body.allocate(shape))
+        self.singleton(
+            Singleton::Type(subject),
+            ty,
+            |body| body.allocate(shape),
+            |_, _| (),
+        )
     }
 }

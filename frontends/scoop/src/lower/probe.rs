@@ -3,7 +3,7 @@
 use super::{Job, Lowerer, body::Body, cfg::*};
 use crate::check::tree;
 use crate::error::{Error, Result};
-use crate::model::{Class, Origin, Scope};
+use crate::model::{Class, Origin, Scope, USERS};
 use crate::syntax::{self, ast};
 use scoopc_ir::{ClassId, Expr, Place, Probe, ProbeRequest, Proc, ProcId, Type};
 use std::rc::Rc;
@@ -20,7 +20,7 @@ impl<'a> Lowerer<'a> {
         let system = self.system();
         let lower_case = system.arena.alloc_str(&name.trim().to_lowercase());
         let class = system
-            .find_class(lower_case, Origin::User)
+            .find_class(lower_case, USERS)
             .filter(|class| class.origin != Origin::Base);
         class.ok_or_else(|| Error::unlocated(format!("the system has no class {name}")))
     }

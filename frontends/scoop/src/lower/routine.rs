@@ -2,7 +2,7 @@
 
 use super::{Lowerer, body::*, call::initializes_itself, call::is_stored_under_contract, cfg::*};
 use crate::error::{Pos, Result};
-use crate::model::{Feature, Ty};
+use crate::model::{Feature, Origin, Ty};
 use crate::syntax::ast::{self, FeatureValue};
 use scoopc_ir::{Action, ClassId, Expr, Handler, Loc, Proc, Var};
 
@@ -24,6 +24,7 @@ impl<'a> Lowerer<'a> {
             .map(|(arg, ty)| body.parameter(Some(arg.name.text), ty))
             .collect();
         let has_code = matches!(decl.body(), Some(ast::Body::Do(_) | ast::Body::Once(..)))
+            || matches!(decl.body(), Some(ast::Body::External(_))) && !decl.class.is_embedded
             || initializes_itself(feature, signature.result);
         match decl.ast.value {
             FeatureValue::Routine(text) if has_code && !feature.deferred => {
@@ -69,6 +70,13 @@ impl<'a> Body<'_, 'a> {
         match text.body {
             ast::Body::Once(keys, _) => self.once(decl, keys, run)?,
             ast::Body::Attribute(_) => self.initialize_attribute(feature, run)?,
+            // What the foreign code promises is not the program's to keep.
+            ast::Body::External(_) => {
+                let value = self.external(decl, result);
+                if let Some(var) = self.cfg.proc.result {
+                    self.cfg.assign(var, value.expr);
+                }
+            }
             _ => ({ run })(self)?,
         }
         if !reserved.is_empty() {
@@ -116,7 +124,8 @@ impl<'a> Body<'_, 'a> {
             .filter(|frame| !accepts_all && !frame.code.precondition.is_empty())
             .collect();
         self.precondition(&mut alternatives, reserved, restart)?;
-        if !self.checked {
+        // The base library is trusted to keep its own promises, but its heirs are held to them.
+        if !self.checked || self.lower.shapes[self.shape].class.origin == Origin::Base {
             contracts.clear();
         }
         for frame in &mut contracts {
@@ -193,13 +202,18 @@ impl<'a> Body<'_, 'a> {
         self.declare_locals()?;
         let code = self.frame.code.clone();
         let outer = self.cfg.handler;
-        let start = self.cfg.at;
         let reservations = self.cfg.reservations;
         let default_rescue = self
             .lower
             .base_version(self.current.ty, "any", "default_rescue")?;
         let is_rescued = code.rescue.is_some()
             || !default_rescue.decl.class.is("any") && default_rescue != feature;
+        let handled = if is_rescued {
+            self.track_exception("handled", Vec::new())?
+        } else {
+            None
+        };
+        let start = self.cfg.at;
         let rescue = is_rescued.then(|| self.cfg.location());
         if let Some(target) = rescue {
             self.cfg.handler = Some(Handler {
@@ -215,14 +229,17 @@ impl<'a> Body<'_, 'a> {
             let done = self.cfg.location();
             self.cfg.jump(done);
             (self.cfg.at, self.retry) = (target, Some((start, reservations)));
+            self.track_exception("enter_rescue", Vec::new())?;
             match &code.rescue {
                 Some(clause) => self.value(clause)?,
                 None => {
                     self.call_known(self.shape, self.current.clone(), default_rescue, Vec::new())?
                 }
             };
+            self.track_exception("fail", Vec::new())?;
             self.cfg.stop(Action::Raise);
             self.cfg.at = done;
+            self.track_exception("set_handled", Vec::from_iter(handled))?;
         }
         Ok(())
     }

@@ -72,9 +72,10 @@ impl<'a> Lowerer<'a> {
             attributes: HashMap::default(),
             items: Vec::new(),
             closure,
-            has_invariant: ancestry
-                .classes()
-                .any(|class| !class.ast.invariant.is_empty()),
+            has_invariant: class.origin != Origin::Base
+                && ancestry
+                    .classes()
+                    .any(|class| !class.ast.invariant.is_empty()),
             created_flag: None,
             is_live: false,
         };

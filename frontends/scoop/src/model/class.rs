@@ -1,6 +1,6 @@
-//! Reading classes, and finding them by name.
+//! Reading classes.
 
-use super::{System, identified, library};
+use super::{BASE, ClassFile, GroupId, Settings, System, identified, library};
 use crate::error::{Error, Result, bail};
 use crate::syntax::{self, ast};
 use scoopc_ir::Type;
@@ -14,7 +14,7 @@ pub enum Origin {
     User,
     /// A library that an `.ecf` gives as source.
     SourceLibrary,
-    /// The library that ships with the compiler.
+    /// The library that ships with the compiler, or the real one in its place.
     Base,
 }
 
@@ -22,12 +22,18 @@ pub struct SourceFile {
     pub name: String,
     pub text: Cow<'static, str>,
     pub origin: Origin,
+    pub settings: Settings,
 }
 
 pub struct Class<'a> {
     id: u32,
     pub ast: ast::Class<'a>,
     pub origin: Origin,
+    pub group: GroupId,
+    /// It ships with the compiler.
+    pub is_embedded: bool,
+    /// It is in an override cluster.
+    overrides: bool,
     /// How the values of a basic class are held.
     pub basic: Option<Type>,
 }
@@ -45,7 +51,12 @@ impl Class<'_> {
 
     /// May the class that it stands for have this feature, although this one lacks it?
     pub fn may_lack(&self, feature: &str) -> bool {
-        self.origin == Origin::Base && library::may_lack(self.ast.name.text, feature)
+        self.is_embedded && library::may_lack(self.ast.name.text, feature)
+    }
+
+    /// Does it behave like a container or string of EiffelBase, but work differently inside?
+    pub fn is_model(&self) -> bool {
+        self.is_embedded && library::is_model(self.ast.name.text)
     }
 }
 
@@ -67,7 +78,12 @@ impl<'a> System<'a> {
             Cow::Borrowed(text) => *text,
             Cow::Owned(text) => self.arena.alloc_str(text),
         };
-        self.files.push(SourceFile { name, text, origin });
+        self.files.push(SourceFile {
+            name,
+            text,
+            origin,
+            settings: Settings::default(),
+        });
         (kept, self.files.len() as u32 - 1)
     }
 
@@ -82,72 +98,68 @@ impl<'a> System<'a> {
         }
     }
 
-    pub fn read_classes(&mut self, path: &Path, origin: Origin) -> Result<()> {
-        let file = self.read_file(path, origin)?;
-        self.declare_classes(file, origin)
-    }
-
-    fn declare_classes(&mut self, (text, file): (&'a str, u32), origin: Origin) -> Result<()> {
-        for ast in syntax::parse_classes(self.arena, text, file)? {
-            let class: &Class = self.arena.alloc(Class {
+    pub fn read_classes(&mut self, file: &ClassFile, group: GroupId, origin: Origin) -> Result<()> {
+        let (text, number) = self.read_file(&file.path, origin)?;
+        self.files[number as usize].settings = file.settings.clone();
+        for ast in syntax::parse_classes(self.arena, text, number)? {
+            let name = self
+                .arena
+                .alloc_str(&file.renaming.visible_name(ast.name.text));
+            let class = Class {
                 id: self.fresh_id(),
                 ast,
                 origin,
-                basic: library::basic_type(ast.name.text).filter(|_| origin == Origin::Base),
-            });
-            if let Some(first) = self.classes.insert((origin, ast.name.text), class) {
-                let file = &self.files[first.ast.name.pos.file as usize].name;
-                bail!(ast.name.pos, "class {class} is also declared in {file}");
-            }
-            if origin == Origin::User {
-                self.user_classes.push(class);
-            }
+                group,
+                is_embedded: false,
+                overrides: file.overrides,
+                basic: None,
+            };
+            self.declare(name, class)?;
         }
         Ok(())
     }
 
-    /// The class that a name stands for in code of the given origin.
-    pub fn find_class(&mut self, name: &'a str, from: Origin) -> Option<&'a Class<'a>> {
-        let searched: &[Origin] = match from {
-            Origin::User => &[Origin::User, Origin::SourceLibrary, Origin::Base],
-            Origin::SourceLibrary => &[Origin::SourceLibrary, Origin::Base, Origin::User],
-            Origin::Base => &[Origin::Base],
-        };
-        searched.iter().find_map(|&origin| self.load(name, origin))
+    pub(super) fn declare_embedded(
+        &mut self,
+        name: &'a str,
+        text: Cow<'static, str>,
+    ) -> Result<()> {
+        let (text, file) = self.add_file(format!("<base>/{name}.e"), text, Origin::Base);
+        for ast in syntax::parse_classes(self.arena, text, file)? {
+            let class = Class {
+                id: self.fresh_id(),
+                ast,
+                origin: Origin::Base,
+                group: BASE,
+                is_embedded: true,
+                overrides: false,
+                basic: library::basic_type(name),
+            };
+            self.declare(name, class)?;
+        }
+        Ok(())
     }
 
-    fn load(&mut self, name: &'a str, origin: Origin) -> Option<&'a Class<'a>> {
-        let name = if origin == Origin::Base {
-            library::unaliased(name)
-        } else {
-            name
-        };
-        if let Some(class) = self.classes.get(&(origin, name)) {
-            return Some(class);
+    /// The classes of override clusters come first.
+    fn declare(&mut self, name: &'a str, class: Class<'a>) -> Result<()> {
+        let class: &Class = self.arena.alloc(class);
+        match *self.classes.entry((class.group, name)).or_insert(class) {
+            first if first.overrides && !class.overrides => {}
+            first if first != class => {
+                let file = &self.files[first.ast.name.pos.file as usize].name;
+                bail!(
+                    class.ast.name.pos,
+                    VSCN,
+                    "class {class} is also declared in {file}"
+                );
+            }
+            _ if class.origin == Origin::User => self.user_classes.push(class),
+            _ => {}
         }
-        let outcome = match origin {
-            Origin::User => return None,
-            Origin::SourceLibrary => {
-                let path = self.unread.remove(name)?;
-                self.read_classes(&path, origin)
-            }
-            Origin::Base => {
-                let file = self.add_file(format!("<base>/{name}.e"), library::text(name)?, origin);
-                self.declare_classes(file, origin)
-            }
-        };
-        self.report(outcome);
-        self.classes.get(&(origin, name)).copied()
+        Ok(())
     }
 
-    /// A class that the language itself relies on.
-    pub fn base_class(&mut self, name: &'static str) -> &'a Class<'a> {
-        match self.load(name, Origin::Base) {
-            Some(class) => class,
-            None => unreachable!(
-                "the embedded class {name} is broken: {:?}",
-                self.errors.last()
-            ),
-        }
+    pub fn settings(&self, class: &Class) -> &Settings {
+        &self.files[class.ast.name.pos.file as usize].settings
     }
 }

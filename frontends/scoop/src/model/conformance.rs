@@ -11,14 +11,10 @@ impl<'a> System<'a> {
     pub fn bounds(&mut self, ty: Ty<'a>) -> Result<Vec<(Ty<'a>, &'a [Rename<'a>])>> {
         let mut bounds = Vec::new();
         match ty.base {
-            Base::Formal(class, index) => {
-                for constraint in class.ast.formals[index].constraints {
-                    let bound = self.resolve(&constraint.ty, self.own_scope(class))?;
-                    match bound.base {
-                        Base::Formal(..) => bounds
-                            .extend(self.nested(constraint.ty.pos, |system| system.bounds(bound))?),
-                        _ => bounds.push((bound, constraint.renames)),
-                    }
+            Base::Formal(..) => {
+                for formal in self.constraining_formals(ty)? {
+                    let constraints = self.constraints(formal)?.into_iter();
+                    bounds.extend(constraints.filter(|it| !matches!(it.0.base, Base::Formal(..))));
                 }
             }
             Base::None => {}
@@ -28,6 +24,31 @@ impl<'a> System<'a> {
             bounds.push((self.base_type("any", &[]), &[]));
         }
         Ok(bounds)
+    }
+
+    fn constraints(&mut self, formal: Base<'a>) -> Result<Vec<(Ty<'a>, &'a [Rename<'a>])>> {
+        let Base::Formal(class, index) = formal else {
+            return Ok(Vec::new());
+        };
+        let scope = self.own_scope(class);
+        let constraints = class.ast.formals[index].constraints.iter();
+        constraints
+            .map(|it| Ok((self.resolve(&it.ty, scope)?, it.renames)))
+            .collect()
+    }
+
+    /// A formal generic with those that constrain it, which may form a cycle.
+    fn constraining_formals(&mut self, formal: Ty<'a>) -> Result<Vec<Base<'a>>> {
+        let (mut formals, mut done) = (vec![formal.base], 0);
+        while let Some(&next) = formals.get(done) {
+            for (bound, _) in self.constraints(next)? {
+                if matches!(bound.base, Base::Formal(..)) && !formals.contains(&bound.base) {
+                    formals.push(bound.base);
+                }
+            }
+            done += 1;
+        }
+        Ok(formals)
     }
 
     /// Is the type separate, or a formal generic with a separate constraint? The constraint
@@ -71,12 +92,25 @@ impl<'a> System<'a> {
             // The actual generic may be separate itself; if it is not, a check at run time follows.
             (Base::Formal(..), _) if source.base == target.base => Ok(true),
             _ if source.separate && !self.is_separate(target)? => Ok(false),
+            (Base::Formal(..), Base::Class(_)) if !target.is_expanded() => {
+                for (bound, _) in self.bounds(source)? {
+                    if self.conforms(bound.local(), target)? {
+                        return Ok(true);
+                    }
+                }
+                Ok(false)
+            }
             (_, Base::Class(class)) => {
                 let Some(view) = self.as_ancestor(source, class)? else {
                     return Ok(false);
                 };
+                if let Some(heir) = source.class()
+                    && self.ancestry(heir)?.non_conforming.contains(&class)
+                {
+                    return Ok(false);
+                }
                 if view.generics.len() < target.generics.len()
-                    || target.is_expanded() && source.base != target.base
+                    || target.is_expanded() && source.local() != target
                 {
                     return Ok(false);
                 }
@@ -87,14 +121,8 @@ impl<'a> System<'a> {
                 }
                 Ok(true)
             }
-            (Base::Formal(class, index), Base::Formal(..)) => {
-                for constraint in class.ast.formals[index].constraints {
-                    let bound = self.resolve(&constraint.ty, self.own_scope(class))?;
-                    if self.nested(constraint.ty.pos, |system| system.conforms(bound, target))? {
-                        return Ok(true);
-                    }
-                }
-                Ok(false)
+            (Base::Formal(..), Base::Formal(..)) => {
+                Ok(self.constraining_formals(source)?.contains(&target.base))
             }
             _ => Ok(false),
         }

@@ -1,7 +1,7 @@
 //! Features, and finding them in a type.
 
-use super::{Base, Class, Origin, Scope, System, Ty, identified};
-use crate::error::{Result, bail};
+use super::{Base, Class, Scope, System, Ty, identified};
+use crate::error::{Pos, Result, bail};
 use crate::syntax::ast::{self, Body, Clients, FeatureValue, Name};
 use foldhash::HashMap;
 use std::fmt;
@@ -16,6 +16,8 @@ pub struct Decl<'a> {
     pub class: &'a Class<'a>,
     pub name: ast::FeatureName<'a>,
     pub ast: &'a ast::Feature<'a>,
+    /// It is a secret of the embedded library, which the real one does not have.
+    pub is_hidden: bool,
     /// The inherited features that it redeclares, each with the parent that has it.
     pub precursors: &'a [(&'a Class<'a>, &'a Feature<'a>)],
 }
@@ -51,7 +53,14 @@ impl<'a> Decl<'a> {
 
     /// Does the compiler supply the body?
     pub fn is_built_in(&self) -> bool {
-        self.class.origin == Origin::Base && matches!(self.body(), Some(Body::External("built_in")))
+        self.class.is_embedded && matches!(self.body(), Some(Body::External("built_in")))
+    }
+
+    /// Can it be called without an object? Older compilers allow that for any external routine.
+    pub fn is_instance_free(&self) -> bool {
+        self.is_constant()
+            || matches!(self.ast.value, FeatureValue::Routine(text)
+                if text.is_instance_free || matches!(text.body, Body::External(_)))
     }
 }
 
@@ -108,6 +117,9 @@ impl<'a> System<'a> {
             class,
             name,
             ast,
+            is_hidden: class.is_embedded
+                && clients.is_some()
+                && precursors.iter().all(|it| it.1.decl.is_hidden),
             precursors,
         });
         let own = Feature {
@@ -174,22 +186,26 @@ impl<'a> System<'a> {
         })
     }
 
+    /// What `find` finds in each bound of a type.
     fn search(
         &mut self,
         ty: Ty<'a>,
         find: impl Fn(&FeatureTable<'a>, &[ast::Rename<'a>]) -> Option<&'a Feature<'a>>,
-    ) -> Result<Option<&'a Feature<'a>>> {
+    ) -> Result<Vec<(Ty<'a>, &'a Feature<'a>)>> {
+        let mut found = Vec::new();
         for (bound, renames) in self.bounds(ty)? {
-            if let Some(class) = bound.class()
-                && let Some(feature) = find(&*self.features(class)?, renames)
-            {
-                return Ok(Some(feature));
+            if let Some(class) = bound.class() {
+                found.extend(find(&*self.features(class)?, renames).map(|it| (bound, it)));
             }
         }
-        Ok(None)
+        Ok(found)
     }
 
     pub fn feature_named(&mut self, ty: Ty<'a>, name: &str) -> Result<Option<&'a Feature<'a>>> {
+        Ok(self.all_named(ty, name)?.first().map(|found| found.1))
+    }
+
+    fn all_named(&mut self, ty: Ty<'a>, name: &str) -> Result<Vec<(Ty<'a>, &'a Feature<'a>)>> {
         self.search(ty, |table, renames| {
             let original = match renames.iter().find(|(_, new)| new.name.text == name) {
                 Some((old, _)) => old.text,
@@ -200,6 +216,57 @@ impl<'a> System<'a> {
         })
     }
 
+    /// The tuple type, among the bounds of a type, that has a label, and the label's position.
+    pub fn label(&mut self, ty: Ty<'a>, name: &str) -> Result<Option<(Ty<'a>, usize)>> {
+        let position = |tuple: Ty| tuple.labels.iter().position(|label| *label == name);
+        let mut bounds = self.bounds(ty)?.into_iter();
+        Ok(bounds.find_map(|(bound, _)| Some((bound, position(bound)?))))
+    }
+
+    /// A name, or an alias with so many arguments, must mean one thing in all the constraints of
+    /// a formal generic.
+    pub fn refuse_ambiguity(
+        &mut self,
+        ty: Ty<'a>,
+        name: Name,
+        operands: Option<usize>,
+    ) -> Result<()> {
+        if !matches!(ty.base, Base::Formal(..)) {
+            return Ok(());
+        }
+        let features = match operands {
+            None => self.all_named(ty, name.text)?,
+            Some(count) => {
+                let arity = (!matches!(name.text, "[]" | "()")).then_some(count);
+                self.all_aliased(ty, name.text, arity)?
+            }
+        };
+        let mut meanings = Vec::new();
+        for (bound, feature) in features {
+            // Those of ANY are in every constraint, and any version of them will do.
+            let is_universal = feature.versions[0].class.is("any");
+            meanings.push((
+                bound,
+                (Ok(feature.seed), Some(bound).filter(|_| !is_universal)),
+            ));
+        }
+        for (bound, _) in self.bounds(ty)? {
+            let position = bound.labels.iter().position(|label| *label == name.text);
+            meanings.extend(position.map(|position| (bound, (Err(position), Some(bound)))));
+        }
+        match meanings.iter().find(|other| other.1 != meanings[0].1) {
+            Some((other, _)) => {
+                let (name, pos, one) = (name.text, name.pos, meanings[0].0);
+                bail!(
+                    pos,
+                    VGMC,
+                    "`{name}` is in both {one} and {other}, the constraints of {ty}: rename one"
+                )
+            }
+            None => Ok(()),
+        }
+    }
+
     /// `arity` tells a unary operator from a binary one.
     pub fn feature_aliased(
         &mut self,
@@ -207,6 +274,18 @@ impl<'a> System<'a> {
         alias: &str,
         arity: Option<usize>,
     ) -> Result<Option<&'a Feature<'a>>> {
+        Ok(self
+            .all_aliased(ty, alias, arity)?
+            .first()
+            .map(|found| found.1))
+    }
+
+    fn all_aliased(
+        &mut self,
+        ty: Ty<'a>,
+        alias: &str,
+        arity: Option<usize>,
+    ) -> Result<Vec<(Ty<'a>, &'a Feature<'a>)>> {
         self.search(ty, |table, renames| {
             table.all.iter().copied().find(|feature| {
                 let renamed = renames.iter().find(|(old, _)| old.text == feature.name);
@@ -218,8 +297,35 @@ impl<'a> System<'a> {
         })
     }
 
+    /// The signature of a feature in each constraint of a formal generic. Its results must agree.
+    pub fn signatures(
+        &mut self,
+        formal: Ty<'a>,
+        seed: Seed,
+        pos: Pos,
+    ) -> Result<Vec<Signature<'a>>> {
+        let mut all: Vec<Signature> = Vec::new();
+        for (_, version) in self.search(formal, |table, _| table.by_seed.get(&seed).copied())? {
+            all.push(self.signature(version, formal)?);
+            let (one, other) = (all[0].result, all[all.len() - 1].result);
+            if one != other && !version.versions[0].class.is("any") {
+                bail!(
+                    pos,
+                    VGMC,
+                    "the constraints of {formal} give `{}` two types, {one} and {other}",
+                    version.name
+                );
+            }
+        }
+        Ok(all)
+    }
+
     pub fn version(&mut self, ty: Ty<'a>, seed: Seed) -> Result<Option<&'a Feature<'a>>> {
-        self.search(ty, |table, _| table.by_seed.get(&seed).copied())
+        if let Some(class) = ty.class() {
+            return Ok(self.features(class)?.by_seed.get(&seed).copied());
+        }
+        let found = self.search(ty, |table, _| table.by_seed.get(&seed).copied())?;
+        Ok(found.first().map(|found| found.1))
     }
 
     /// A feature that the language itself relies on.
@@ -245,12 +351,25 @@ impl<'a> System<'a> {
             }
             if ancestry.may_lack(name.text) {
                 let (name, ty) = (name.text, bound.local());
-                return Ok(self.missing(format!(
-                    "feature `{name}` of {ty}, which the base library does not have"
-                )));
+                let reason =
+                    format!("feature `{name}` of {ty}, which the base library does not have");
+                let is_gap = ancestry
+                    .classes()
+                    .any(|it| it.is_embedded && super::library::gives_way(it.ast.name.text));
+                return Ok(if is_gap {
+                    self.gap(reason)
+                } else {
+                    self.missing(reason)
+                });
             }
         }
-        bail!(name.pos, "{} has no feature `{}`", ty.local(), name.text)
+        bail!(
+            name.pos,
+            VEEN,
+            "{} has no feature `{}`",
+            ty.local(),
+            name.text
+        )
     }
 }
 

@@ -1,6 +1,6 @@
 //! The ancestors of a class, and the features that it gets from them.
 
-use super::{Base, Class, Feature, FeatureTable, Origin, Seed, System, Ty};
+use super::{Base, Class, Feature, FeatureTable, Seed, System, Ty, library};
 use crate::error::{Result, bail};
 use crate::syntax::ast::{self, Name};
 use indexmap::IndexMap;
@@ -11,6 +11,8 @@ pub struct Ancestry<'a> {
     parents: &'a [(&'a Class<'a>, ast::Parent<'a>)],
     /// The class's own type, then one derivation of each proper ancestor.
     pub ancestors: &'a [Ty<'a>],
+    /// Those of them that it has only through `inherit {NONE}`.
+    pub non_conforming: &'a [&'a Class<'a>],
     /// Why some ancestor is unknown.
     pub missing: Option<&'a str>,
     height: u32,
@@ -40,9 +42,7 @@ struct Inherited<'a> {
 impl Inherited<'_> {
     /// A secret of the base library gives way to a user's feature of the same name.
     fn is_private_to_library(&self) -> bool {
-        self.feature.decl.class.origin == Origin::Base
-            && self.feature.clients.is_some()
-            && self.redefined.is_none()
+        self.feature.decl.is_hidden && self.redefined.is_none()
     }
 }
 
@@ -52,7 +52,11 @@ impl<'a> System<'a> {
     pub fn ancestry(&mut self, class: &'a Class<'a>) -> Result<Ancestry<'a>> {
         match self.ancestries.get(class) {
             Some(Some(ancestry)) => return Ok(*ancestry),
-            Some(None) => bail!(class.ast.name.pos, "class {class} inherits from itself"),
+            Some(None) => bail!(
+                class.ast.name.pos,
+                VHPR,
+                "class {class} inherits from itself"
+            ),
             None => self.ancestries.insert(class, None),
         };
         let ancestry = self.nested(class.ast.name.pos, |system| system.find_ancestry(class));
@@ -69,9 +73,12 @@ impl<'a> System<'a> {
         for parent in class.ast.parents {
             let ty = self.resolve(&parent.ty, scope)?;
             match ty.base {
-                Base::Class(class) if class.basic.is_none() => parents.push((class, ty, *parent)),
+                Base::Class(base) if base.basic.is_none() => {
+                    missing = missing.or(self.obstacle_to_heir(class, base, parent)?);
+                    parents.push((base, ty, *parent));
+                }
                 Base::Missing(reason) => missing = Some(reason),
-                _ => bail!(parent.ty.pos, "a class cannot inherit from {ty}"),
+                _ => bail!(parent.ty.pos, VHPR, "a class cannot inherit from {ty}"),
             }
         }
         if parents.is_empty() && !class.is("any") {
@@ -82,19 +89,15 @@ impl<'a> System<'a> {
                 detachable: false,
                 pos: class.ast.name.pos,
             };
-            let clause = ast::Parent {
-                ty,
-                renames: &[],
-                exports: &[],
-                undefines: &[],
-                redefines: &[],
-                selects: &[],
-            };
-            parents.push((any, self.own_type(any), clause));
+            parents.push((any, self.own_type(any), ast::Parent::plain(ty)));
         }
+        let mut conforming = vec![class];
         let (mut ancestors, mut height) = (vec![scope.current], 0);
-        for &(parent, ty, _) in &parents {
+        for &(parent, ty, clause) in &parents {
             let ancestry = self.ancestry(parent)?;
+            conforming.extend(ancestry.classes().filter(|it| {
+                it.is("any") || clause.conforms && !ancestry.non_conforming.contains(it)
+            }));
             missing = missing.or(ancestry.missing);
             height = height.max(ancestry.height + 1);
             for &ancestor in ancestry.ancestors {
@@ -109,7 +112,10 @@ impl<'a> System<'a> {
                 "class {class} has over {MAX_HEIGHT} generations of ancestors"
             );
         }
+        let classes = ancestors.iter().filter_map(|ty| ty.class());
+        let non_conforming = Vec::from_iter(classes.filter(|it| !conforming.contains(it)));
         Ok(Ancestry {
+            non_conforming: self.arena.alloc_slice_copy(&non_conforming),
             parents: self
                 .arena
                 .alloc_slice_fill_iter(parents.iter().map(|parent| (parent.0, parent.2))),
@@ -117,6 +123,48 @@ impl<'a> System<'a> {
             missing,
             height,
         })
+    }
+
+    /// The features of a model do not call each other as those of the real class do. So an heir
+    /// that supplies or changes one of them would not behave as it really does.
+    fn obstacle_to_heir(
+        &mut self,
+        heir: &'a Class<'a>,
+        parent: &'a Class<'a>,
+        clause: &ast::Parent<'a>,
+    ) -> Result<Option<&'a str>> {
+        if heir.is_embedded || !self.ancestry(parent)?.classes().any(Class::is_model) {
+            return Ok(None);
+        }
+        let table = self.features(parent)?;
+        let is_modelled = |name: &Name| {
+            let renamed = clause
+                .renames
+                .iter()
+                .find(|(_, new)| new.name.text == name.text);
+            let name = renamed.map_or(name.text, |(old, _)| old.text);
+            let is_creation = name.starts_with("make") || name == "default_create";
+            let is_universal = matches!(name, "out" | "is_equal" | "copy");
+            let feature = table.by_name.get(name);
+            !is_creation && !is_universal && feature.is_none_or(|it| it.decl.class.is_model())
+        };
+        let is_deferred = parent.is_model() && parent.has_mark(ast::ClassMark::Deferred);
+        if !is_deferred
+            && !clause
+                .redefines
+                .iter()
+                .chain(clause.undefines)
+                .any(is_modelled)
+        {
+            return Ok(None);
+        }
+        let reason =
+            format!("class {heir}, which changes how the base library's {parent} works inside");
+        let reason = &*self.arena.alloc_str(&reason);
+        if library::gives_way(parent.ast.name.text) {
+            self.gaps.insert(reason);
+        }
+        Ok(Some(reason))
     }
 
     pub fn features(&mut self, class: &'a Class<'a>) -> Result<Rc<FeatureTable<'a>>> {
@@ -129,13 +177,15 @@ impl<'a> System<'a> {
         }
         let mut features = self.redeclare(class, &mut inherited)?;
         for (name, mut parts) in inherited {
-            let is_users = |part: &Inherited| part.feature.decl.class.origin != Origin::Base;
+            let is_users = |part: &Inherited| !part.feature.decl.class.is_embedded;
             if parts.iter().any(is_users) {
-                self.hide_library_secrets(&mut parts, &mut features);
+                let is_opaque = self.ancestry(class)?.missing.is_some();
+                self.hide_library_secrets(&mut parts, &mut features, is_opaque);
             }
             if let Some(redefined) = parts.iter().find_map(|part| part.redefined) {
                 bail!(
                     redefined.pos,
+                    VDRS,
                     "`{name}` is listed under `redefine`, but {class} does not redefine it"
                 );
             }
@@ -171,7 +221,7 @@ impl<'a> System<'a> {
             .chain(clause.renames.iter().map(|(old, _)| old))
         {
             if !table.by_name.contains_key(name.text) && !ancestry.may_lack(name.text) {
-                bail!(name.pos, "{parent} has no feature `{}`", name.text);
+                bail!(name.pos, VHRC, "{parent} has no feature `{}`", name.text);
             }
         }
         for &original in &table.all {
@@ -196,6 +246,16 @@ impl<'a> System<'a> {
                 .find(|export| export.features.is_none()));
             if let Some(export) = export {
                 adapted.clients = Some(export.clients);
+            }
+            if let Some(name) = listed(clause.undefines).filter(|_| !parent.is_embedded) {
+                let decl = original.decl;
+                if decl.name.frozen || decl.is_attribute() || decl.is_constant() {
+                    bail!(
+                        name.pos,
+                        VDUS,
+                        "{decl} is frozen or an attribute, so it cannot be undefined"
+                    );
+                }
             }
             let undefined = listed(clause.undefines).is_some();
             adapted.deferred |= undefined;
@@ -222,6 +282,7 @@ impl<'a> System<'a> {
         inherited: &mut ByName<'a>,
     ) -> Result<Vec<(&'a Feature<'a>, bool)>> {
         let mut features = Vec::new();
+        let is_opaque = self.ancestry(class)?.missing.is_some();
         for clause in class.ast.feature_clauses {
             for (ast, name) in clause
                 .features
@@ -230,27 +291,30 @@ impl<'a> System<'a> {
             {
                 let Name { text, pos } = name.name;
                 let mut parts = inherited.swap_remove(text).unwrap_or_default();
-                if class.origin != Origin::Base {
-                    self.hide_library_secrets(&mut parts, &mut features);
+                if !class.is_embedded {
+                    self.hide_library_secrets(&mut parts, &mut features, is_opaque);
                 }
                 let is_listed = parts.iter().any(|part| part.redefined.is_some());
                 for Inherited { feature, .. } in &parts {
                     let old = feature.decl;
-                    if !feature.deferred && !is_listed {
+                    let may_be_deferred = feature.deferred || is_opaque && old.class.is_model();
+                    if !may_be_deferred && !is_listed {
                         bail!(
                             pos,
+                            VMFN,
                             "`{text}` is inherited from {}: list it under `redefine`",
                             old.class
                         );
                     }
                     if old.name.frozen || old.is_constant() {
-                        bail!(pos, "{old} cannot be redefined");
+                        bail!(pos, VDRS, "{old} cannot be redefined");
                     }
                     if (old.ast.args.len(), old.ast.result.is_some())
                         != (ast.args.len(), ast.result.is_some())
                     {
                         bail!(
                             pos,
+                            VDRD,
                             "the signature of `{text}` does not match that of {old}"
                         );
                     }
@@ -266,14 +330,19 @@ impl<'a> System<'a> {
         Ok(features)
     }
 
+    /// In a class that `is_opaque`, whose real ancestors are not known, any feature of a model
+    /// gives way.
     fn hide_library_secrets(
         &mut self,
         parts: &mut Vec<Inherited<'a>>,
         features: &mut Vec<(&'a Feature<'a>, bool)>,
+        is_opaque: bool,
     ) {
-        let mut hidden: Vec<_> = parts
-            .extract_if(.., |part| part.is_private_to_library())
-            .collect();
+        let gives_way = |part: &mut Inherited| {
+            part.is_private_to_library()
+                || is_opaque && part.feature.versions.iter().all(|it| it.class.is_model())
+        };
+        let mut hidden: Vec<_> = parts.extract_if(.., gives_way).collect();
         hidden.dedup_by_key(|part| part.feature.decl);
         for Inherited { feature, .. } in hidden {
             let name = self.arena.alloc_str(&format!("${}", feature.name));
@@ -282,7 +351,7 @@ impl<'a> System<'a> {
     }
 
     /// Shares or joins the features that are inherited under one name.
-    fn merge(&mut self, class: &Class<'a>, parts: &[Inherited<'a>]) -> Result<&'a Feature<'a>> {
+    fn merge(&mut self, class: &'a Class<'a>, parts: &[Inherited<'a>]) -> Result<&'a Feature<'a>> {
         let first = parts[0].feature;
         if parts.iter().all(|part| part.feature == first) {
             return Ok(first);
@@ -293,7 +362,7 @@ impl<'a> System<'a> {
             let is_library_heir = |new: &&Feature| {
                 !new.deferred
                     && new.decl != old.decl
-                    && new.decl.class.origin == Origin::Base
+                    && new.decl.class.is_embedded
                     && new.versions.contains(&old.decl)
             };
             parts.iter().any(is_library_heir)
@@ -306,13 +375,15 @@ impl<'a> System<'a> {
                 feature.decl.ast.result.is_some(),
             )
         };
-        let clash = effective.find(|other| other.decl != main.decl);
+        let is_opaque = self.ancestry(class)?.missing.is_some();
+        let clash = effective.find(|other| other.decl != main.decl && !is_opaque);
         if let Some(other) = clash.or(parts.iter().find(|other| arity(other) != arity(main))) {
             let name = first.name;
             let one = main.decl;
             let other = other.decl;
             bail!(
                 class.ast.name.pos,
+                VMFN,
                 "{class} inherits both {one} and {other} as `{name}`: rename or undefine one"
             );
         }
@@ -321,7 +392,7 @@ impl<'a> System<'a> {
 
     fn tabulate(
         &mut self,
-        class: &Class<'a>,
+        class: &'a Class<'a>,
         mut features: Vec<(&'a Feature<'a>, bool)>,
     ) -> Result<FeatureTable<'a>> {
         let mut table = FeatureTable::default();
@@ -337,10 +408,11 @@ impl<'a> System<'a> {
                 .iter()
                 .find_map(|seed| table.by_seed.get(seed))
             {
-                if !selected.contains(&rival.name) {
+                if !selected.contains(&rival.name) && self.ancestry(class)?.missing.is_none() {
                     let (one, other) = (rival.name, feature.name);
                     bail!(
                         class.ast.name.pos,
+                        VMRC,
                         "`{one}` and `{other}` of {class} are versions of one feature: `select` one"
                     );
                 }
@@ -363,9 +435,12 @@ impl<'a> System<'a> {
             table
                 .by_seed
                 .extend(feature.seeds.iter().map(|&seed| (seed, feature)));
-            if table.by_name.insert(feature.name, feature).is_some() {
+            if table.by_name.insert(feature.name, feature).is_some()
+                && !feature.name.starts_with('$')
+            {
                 bail!(
                     feature.decl.name.name.pos,
+                    VMFN,
                     "{class} declares `{}` twice",
                     feature.name
                 );

@@ -3,8 +3,8 @@
 use scoopc_ir::Type;
 use std::borrow::Cow;
 
-/// Sorted by class name.
-const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/library_files.rs"));
+/// Each class with its folder and text, sorted by name.
+const FILES: &[(&str, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/library_files.rs"));
 
 /// May the EiffelBase class of this name have a feature that ours lacks? The missing features of
 /// the usual parents are listed, so that a misspelt name in their heirs is an error.
@@ -12,8 +12,9 @@ pub fn may_lack(class: &str, feature: &str) -> bool {
     let missing = match class {
         "any" | "comparable" | "part_comparable" | "hashable" | "numeric" | "debug_output" => "",
         "iterable" | "iteration_cursor" | "repeatable" | "cell" | "math_const" => "",
-        "shared_execution_environment" | "double_math" => "",
-        "arguments" => return feature.contains("option") || feature == "command_line",
+        "table_iterable" | "table_iteration_cursor" | "refactoring_helper" => "",
+        "shared_execution_environment" | "double_math" | "readable_indexable" => "",
+        "arguments" | "arguments_32" => return feature.contains("option"),
         "execution_environment" => {
             "available_cpu_count change_working_directory change_working_path \
              current_working_directory current_working_path default_shell get home_directory_name \
@@ -26,8 +27,8 @@ pub fn may_lack(class: &str, feature: &str) -> bool {
     missing.split(' ').any(|name| name == feature)
 }
 
-/// The class that serves for another.
-pub fn unaliased(name: &str) -> &str {
+/// The class that serves for another. Beside the real EiffelBase, only the short names do.
+pub fn unaliased(name: &str, uses_eiffel_base: bool) -> &str {
     match name {
         "integer" => "integer_32",
         "natural" => "natural_32",
@@ -36,22 +37,45 @@ pub fn unaliased(name: &str) -> &str {
         "character" => "character_8",
         "wide_character" => "character_32",
         "string" => "string_8",
-        "arguments_32" => "arguments",
-        "plain_text_file" | "console" => "std_files",
+        "readable_string" => "readable_string_8",
+        "immutable_string" => "immutable_string_8",
+        "io_medium" => "file",
+        "console" => "std_files",
+        "internal" => "reflector",
+        _ if uses_eiffel_base => name,
 
         "linear" | "bilinear" | "sequence" | "chain" | "dynamic_chain" | "dynamic_list" => "list",
         "finite" | "traversable" => "container",
-        "arrayed_list_iteration_cursor"
-        | "linked_list_iteration_cursor"
-        | "array_iteration_cursor" => "indexable_iteration_cursor",
-        "hash_table_iteration_cursor" => "table_iteration_cursor",
+        "linked_list_iteration_cursor" | "two_way_list_iteration_cursor" => "cell_iteration_cursor",
+        "arrayed_list_iteration_cursor" | "array_iteration_cursor" => "area_iteration_cursor",
+        "arrayed_list_cursor" => "cursor",
         _ => name,
     }
+}
+
+/// Is the real class of this name used where it is on the disk? The kernel, and what reaches the
+/// operating system, are always the embedded ones.
+pub fn gives_way(name: &str) -> bool {
+    template(name).is_none_or(|(folder, _)| {
+        matches!(
+            folder,
+            "structures" | "cursors" | "text" | "format" | "time"
+        )
+    })
+}
+
+/// See [`super::Class::is_model`].
+pub fn is_model(name: &str) -> bool {
+    let is_exact = matches!(name, "cell" | "linkable" | "readable_indexable" | "numeral");
+    !is_exact
+        && template(name)
+            .is_some_and(|(folder, _)| matches!(folder, "structures" | "text" | "files"))
 }
 
 pub fn basic_type(name: &str) -> Option<Type> {
     Some(match name.split_once('_') {
         None if name == "boolean" => Type::Bool,
+        None if name == "pointer" => Type::int(64, false),
         Some(("primitive", "text")) => Type::Text,
         Some(("real", "32")) => Type::F32,
         Some(("real", "64")) => Type::F64,
@@ -63,33 +87,38 @@ pub fn basic_type(name: &str) -> Option<Type> {
     })
 }
 
-fn file(name: &str) -> Option<&'static str> {
-    let index = FILES.binary_search_by_key(&name, |&(name, _)| name).ok()?;
-    Some(FILES[index].1)
+fn file(name: &str) -> Option<(&'static str, &'static str)> {
+    let index = FILES.binary_search_by_key(&name, |file| file.0).ok()?;
+    Some((FILES[index].1, FILES[index].2))
 }
 
-/// The text of a class. The sized variants of a class share a template, `NAME_n.e`, in which
-/// `SIZED` stands for the class and `_N` for its size.
+/// The folder and the file of a class. The sized variants of a class share one, `NAME_n.e`.
+fn template(name: &str) -> Option<(&'static str, &'static str)> {
+    file(name).filter(|_| !name.ends_with("_n")).or_else(|| {
+        let (family, bits) = name.rsplit_once('_')?;
+        let is_string = family.ends_with("string") && matches!(bits, "8" | "32");
+        (is_string || basic_type(name).is_some()).then_some(())?;
+        file(&format!("{}_n", family.replace("natural", "integer")))
+    })
+}
+
+/// The text of a class. In a template, `SIZED` stands for the class and `_N` for its size.
 pub fn text(name: &str) -> Option<Cow<'static, str>> {
-    if let Some(text) = file(name).filter(|_| !name.ends_with("_n")) {
-        return Some(text.into());
-    }
-    let (family, bits) = name.rsplit_once('_')?;
-    if basic_type(name).is_none() && !(family.ends_with("string") && matches!(bits, "8" | "32")) {
-        return None;
-    }
-    let template = file(&format!("{}_n", family.replace("natural", "integer")))?;
+    let (_, text) = template(name)?;
     Some(
-        template
-            .replace("_N", &format!("_{bits}"))
-            .replace("SIZED", &name.to_uppercase())
-            .into(),
+        match name.rsplit_once('_').filter(|_| file(name).is_none()) {
+            Some((_, bits)) => {
+                let sized = text.replace("_N", &format!("_{bits}"));
+                sized.replace("SIZED", &name.to_uppercase()).into()
+            }
+            None => text.into(),
+        },
     )
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::{Files, check::Checker, model::Origin, model::System};
+    use crate::{Files, check::Checker, model::BASE, model::System};
     use std::{io, path::Path, path::PathBuf};
 
     struct NoFiles;
@@ -116,7 +145,7 @@ mod tests {
     fn every_class_is_valid() {
         let arena = bumpalo::Bump::new();
         let mut checker = Checker::new(System::new(&arena, &NoFiles));
-        for (file, _) in super::FILES {
+        for (file, ..) in super::FILES {
             let sized = ["8", "16", "32", "64"]
                 .map(|bits| format!("{}_{bits}", file.trim_end_matches("_n")));
             let naturals = sized.clone().map(|name| name.replace("integer", "natural"));
@@ -126,7 +155,7 @@ mod tests {
                 .map(|name| &*arena.alloc_str(name))
                 .chain([*file]);
             let classes: Vec<_> = names
-                .filter_map(|name| checker.system.find_class(name, Origin::Base))
+                .filter_map(|name| checker.system.find_class(name, BASE))
                 .collect();
             assert!(!classes.is_empty(), "{file}: {:?}", checker.system.errors);
             for class in classes {

@@ -7,28 +7,35 @@ mod inheritance;
 mod library;
 mod resolve;
 mod ty;
+mod universe;
 
 pub use class::{Class, Origin, SourceFile};
 pub use feature::{Decl, Feature, FeatureTable, Seed, Signature};
 pub use resolve::Scope;
 pub use ty::{Base, Ty};
+pub use universe::{BASE, ClassFile, Group, GroupId, Renaming, Settings, USERS};
 
 use crate::{Files, error::Error};
 use bumpalo::Bump;
-use foldhash::HashMap;
-use std::{path::PathBuf, rc::Rc};
+use foldhash::{HashMap, HashSet};
+use std::rc::Rc;
 
 pub struct System<'a> {
     pub arena: &'a Bump,
-    disk: &'a dyn Files,
+    pub disk: &'a dyn Files,
     /// Indexed by [`crate::error::Pos::file`].
     pub files: Vec<SourceFile>,
     pub errors: Vec<Error>,
     /// In the order of their files.
     pub user_classes: Vec<&'a Class<'a>>,
-    classes: HashMap<(Origin, &'a str), &'a Class<'a>>,
-    /// The classes of source libraries that nothing has named yet.
-    pub unread: HashMap<String, PathBuf>,
+    classes: HashMap<(GroupId, &'a str), &'a Class<'a>>,
+    pub groups: Vec<Group>,
+    /// Do containers, strings and what else the embedded library lacks come from the disk?
+    pub uses_eiffel_base: bool,
+    /// The reasons for those missing types that the real EiffelBase would supply.
+    pub gaps: HashSet<&'a str>,
+    /// The classes that void-safe code names as attached generic parameters.
+    pub attached_parameters: HashSet<&'a Class<'a>>,
     /// None while it is being computed, which shows a cycle.
     ancestries: HashMap<&'a Class<'a>, Option<inheritance::Ancestry<'a>>>,
     tables: HashMap<&'a Class<'a>, Rc<FeatureTable<'a>>>,
@@ -48,7 +55,10 @@ impl<'a> System<'a> {
             errors: Vec::new(),
             user_classes: Vec::new(),
             classes: HashMap::default(),
-            unread: HashMap::default(),
+            groups: vec![Group::default(), Group::default()],
+            uses_eiffel_base: false,
+            gaps: HashSet::default(),
+            attached_parameters: HashSet::default(),
             ancestries: HashMap::default(),
             tables: HashMap::default(),
             depth: 0,

@@ -1,6 +1,6 @@
 //! From types as written to types as seen from some descendant.
 
-use super::{Base, Class, Feature, Origin, Signature, System, Ty};
+use super::{BASE, Base, Class, Feature, Origin, Signature, System, Ty};
 use crate::error::{Pos, Result, bail};
 use crate::syntax::ast::{self, Name, TypeKind};
 
@@ -94,16 +94,24 @@ impl<'a> System<'a> {
 
     /// The type, in `actual`, of the query that has this name in `written`.
     fn anchor(&mut self, name: Name<'a>, written: Ty<'a>, actual: Ty<'a>) -> Result<Ty<'a>> {
-        if let Some(index) = written.labels.iter().position(|label| *label == name.text) {
-            return Ok(actual.generics.get(index).copied().unwrap_or(Ty::NONE));
+        self.refuse_ambiguity(written, name, None)?;
+        if let Some((tuple, index)) = self.label(written, name.text)? {
+            let tuple = if actual.is("tuple") { actual } else { tuple };
+            return Ok(tuple.generics.get(index).copied().unwrap_or(Ty::NONE));
         }
         let Some(feature) = self.feature_named(written, name.text)? else {
             return self.absent_feature(written, name);
         };
+        if matches!(actual.base, Base::Formal(..))
+            && self.bounds(actual)?.len() > 1
+            && actual != written
+        {
+            self.signatures(actual, feature.seed, name.pos)?;
+        }
         let decl = self.version(actual, feature.seed)?.unwrap_or(feature).decl;
         match &decl.ast.result {
             Some(result) => self.resolve(result, decl.scope(actual)),
-            None => bail!(name.pos, "the anchor `{}` is not a query", name.text),
+            None => bail!(name.pos, VTAT, "the anchor `{}` is not a query", name.text),
         }
     }
 
@@ -124,22 +132,38 @@ impl<'a> System<'a> {
         if name.text == "none" {
             return Ok(Ty::NONE);
         }
-        let Some(class) = self.find_class(name.text, scope.class.origin) else {
-            let name = name.text.to_uppercase();
-            return Ok(self.missing(format!(
-                "class {name}, which is neither in the system nor in the base library"
-            )));
+        let Some(class) = self.find_class(name.text, scope.class.group) else {
+            let reason = format!(
+                "class {}, which is neither in the system nor in the base library",
+                name.text.to_uppercase()
+            );
+            let is_on_disk = self.groups[BASE].unread.contains_key(name.text);
+            return Ok(if is_on_disk {
+                self.gap(reason)
+            } else {
+                self.missing(reason)
+            });
         };
-        let generics = generics.iter().map(|generic| self.resolve(generic, scope));
+        let written = generics;
+        let generics = written.iter().map(|generic| self.resolve(generic, scope));
         let mut generics = generics.collect::<Result<Vec<Ty>>>()?;
+        if scope.class.origin != Origin::Base && self.settings(scope.class).is_void_safe {
+            let attached = generics
+                .iter()
+                .zip(written)
+                .filter(|(_, it)| !it.detachable);
+            self.attached_parameters
+                .extend(attached.filter_map(|(ty, _)| ty.class()));
+        }
         if class.origin == Origin::Base {
-            self.fold_operands(class, &mut generics);
+            self.fold_operands(class, written, scope, &mut generics)?;
         }
         let expected = class.ast.formals.len();
         if generics.len() != expected && !class.is("tuple") {
             let given = generics.len();
             bail!(
                 name.pos,
+                VTUG,
                 "class {class} takes {expected} generic parameter(s), not {given}"
             );
         }
@@ -147,23 +171,36 @@ impl<'a> System<'a> {
     }
 
     /// `PROCEDURE [A, B]` and the old `PROCEDURE [ANY, TUPLE [A, B]]` mean `PROCEDURE [TUPLE [A, B]]`.
-    fn fold_operands(&mut self, class: &Class, generics: &mut Vec<Ty<'a>>) {
+    /// That goes by the types as they are written: `PROCEDURE [G]` takes one `G`, even a tuple.
+    fn fold_operands(
+        &mut self,
+        class: &Class,
+        written: &[ast::Type<'a>],
+        scope: Scope<'a>,
+        generics: &mut Vec<Ty<'a>>,
+    ) -> Result<()> {
         let results = match class.ast.name.text {
             "routine" | "procedure" | "predicate" | "action_sequence" => 0,
             "function" if !generics.is_empty() => 1,
-            _ => return,
+            _ => return Ok(()),
         };
         let count = generics.len() - results;
-        let is_tuple = |system: &mut Self, ty| {
-            let tuple = system.base_class("tuple");
-            matches!(system.as_ancestor(ty, tuple), Ok(Some(_)))
+        let tuple = self.base_class("tuple");
+        let ends_in_tuple = match written[..count] {
+            [last] | [_, last] => {
+                let current = self.own_type(scope.class);
+                let last = self.resolve(&last, Scope { current, ..scope })?;
+                self.as_ancestor(last, tuple)?.is_some()
+            }
+            _ => false,
         };
-        let operands = match generics[..count] {
-            [only] if is_tuple(self, only) => only,
-            [_, tuple] if tuple.is("tuple") => tuple,
-            ref unfolded => self.base_type("tuple", unfolded),
+        let operands = if ends_in_tuple {
+            generics[count - 1]
+        } else {
+            self.base_type("tuple", &generics[..count])
         };
         generics.splice(..count, [operands]);
+        Ok(())
     }
 
     /// Reads a type over the formal generics of the scope's class for the scope's `Current`.

@@ -82,7 +82,7 @@ impl<'a> Ty<'a> {
         let is_number = |ty: &Type| matches!(ty, Type::Int(_) | Type::F32 | Type::F64);
         self.basic()
             .filter(is_number)
-            .filter(|_| !self.is_character())
+            .filter(|_| !self.is_character() && !self.is("pointer"))
     }
 
     pub fn is_expanded(self) -> bool {
@@ -158,6 +158,13 @@ impl<'a> System<'a> {
 
     pub fn missing(&self, reason: String) -> Ty<'a> {
         Ty::plain(Base::Missing(self.arena.alloc_str(&reason)))
+    }
+
+    /// A missing type that the real EiffelBase would supply.
+    pub fn gap(&mut self, reason: String) -> Ty<'a> {
+        let reason = self.arena.alloc_str(&reason);
+        self.gaps.insert(reason);
+        Ty::plain(Base::Missing(reason))
     }
 
     pub fn base_type(&mut self, name: &'static str, generics: &[Ty<'a>]) -> Ty<'a> {

@@ -1,55 +1,69 @@
-//! Reading EiffelStudio's project files.
+//! From EiffelStudio's project files to groups of classes.
 
-use super::condition::{Variables, children};
-use super::{MAX_FOLDER_DEPTH, Project, collect_classes, normalized};
-use crate::Files;
-use crate::error::{Error, Pos, Result, bail};
-use crate::model::{Origin, System};
+use super::condition::{Build, Variables, regex};
+use super::element::Element;
+use super::target::{self, Target, with_options};
+use super::{MAX_FOLDER_DEPTH, Project, collect_classes};
+use crate::error::{Result, bail};
+use crate::model::{BASE, ClassFile, Group, GroupId, Origin, Renaming, Settings, System, USERS};
+use foldhash::HashMap;
 use regex_lite::Regex;
-use roxmltree::{Document, Node};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 /// The libraries that the embedded one stands for.
-const REPLACED_LIBRARIES: [&str; 5] = ["base", "elks", "free_elks", "time", "base_extension"];
+const REPLACED_LIBRARIES: [&str; 4] = ["base", "time", "base_extension", "testing"];
 
-/// The first version of the format in which `across ... as` names the item.
-const ITEM_ITERATION_VERSION: u32 = 22;
-
-/// The XML parser recurses on elements.
-const MAX_NESTING: usize = 64;
+/// Other implementations of the base library, whose files are of no use here.
+const OTHER_KERNELS: [&str; 2] = ["elks", "free_elks"];
 
 pub fn read(
     path: &Path,
-    target: Option<&str>,
-    files: &dyn Files,
+    name: Option<&str>,
     system: &mut System,
     project: &mut Project,
 ) -> Result<()> {
-    let mut libraries = Vec::new();
-    Ecf::open(path, system, files, |ecf, document| {
-        ecf.read_system(document, target, project, &mut libraries)
-    })?;
-    let mut seen = vec![normalized(path)];
-    while let Some(library) = libraries.pop() {
-        if !seen.contains(&library) {
-            Ecf::open(&library, system, files, |ecf, document| {
-                let target = ecf.target(document, document.attribute("library_target"))?;
-                ecf.read_groups(
-                    &ecf.ancestry(document, target)?,
-                    &mut project.library_files,
-                    &mut libraries,
-                )
-            })?;
-            seen.push(library);
-        }
+    let (file, path) = target::open(path, &Build::default(), system)?;
+    let target = Target::choose(&file, name, &Build::default(), system)?;
+    if let Some(root) = target.root() {
+        let class = root.get("class").unwrap_or_default();
+        let name = root
+            .get("feature")
+            .map_or(class.into(), |it| format!("{class}.{it}"));
+        project.root = Some((name, root.pos));
     }
+    project.orders_reals = target.orders_reals();
+    let mut reader = Reader::new(target.build(system.disk)?, system, project);
+    reader.application = target.settings();
+    reader.libraries.insert(path, USERS);
+    reader.read_groups(&target, USERS, target.settings())?;
+    reader.apply_overrides();
     Ok(())
 }
 
-struct Ecf<'e> {
-    folder: &'e Path,
-    file: u32,
-    files: &'e dyn Files,
+/// Makes the files of the real EiffelBase known.
+pub fn read_eiffel_base(path: &Path, system: &mut System, project: &mut Project) -> Result<()> {
+    let build = Build {
+        platform: "unix".into(),
+        void_safety: "all".into(),
+        ..Build::default()
+    };
+    Reader::new(build, system, project)
+        .read_library(path, true, None)
+        .map(drop)
+}
+
+struct Reader<'r, 'a> {
+    system: &'r mut System<'a>,
+    project: &'r mut Project,
+    build: Build,
+    application: Settings,
+    /// By the path of their `.ecf`.
+    libraries: HashMap<PathBuf, GroupId>,
+    /// The libraries of the application, by name.
+    named_libraries: Vec<(String, GroupId)>,
+    /// The classes of its override clusters, each with the groups it is for; none stands for all.
+    overrides: Vec<(String, Vec<String>)>,
 }
 
 struct FileRule {
@@ -57,345 +71,261 @@ struct FileRule {
     included: Vec<Regex>,
 }
 
-impl Ecf<'_> {
-    fn open(
-        path: &Path,
-        system: &mut System,
-        files: &dyn Files,
-        read: impl for<'x> FnOnce(&Ecf, Node<'x, 'x>) -> Result<()>,
-    ) -> Result<()> {
-        let (text, file) = system.read_file(path, Origin::User)?;
-        if nesting(text) > MAX_NESTING {
-            bail!(
-                Pos {
-                    file,
-                    ..Pos::default()
-                },
-                "elements nest over {MAX_NESTING} deep"
-            );
-        }
-        let document = Document::parse(text).map_err(|error| {
-            let lines = text
-                .split_inclusive('\n')
-                .take(error.pos().row as usize - 1);
-            let start: usize = lines.map(str::len).sum();
-            let column = text[start..]
-                .char_indices()
-                .nth(error.pos().col as usize - 1);
-            let offset = (start + column.map_or(0, |(index, _)| index)) as u32;
-            Error::at(
-                Pos {
-                    file,
-                    offset,
-                    ..Pos::default()
-                },
-                format!("malformed XML: {error}"),
-            )
-        })?;
-        let folder = path.parent().unwrap_or(Path::new(""));
-        read(
-            &Ecf {
-                folder,
-                file,
-                files,
-            },
-            document.root_element(),
-        )
-    }
+/// What a cluster has from the one that encloses it, or from its target.
+#[derive(Clone)]
+struct Surroundings {
+    group: GroupId,
+    folder: PathBuf,
+    rules: Vec<Rc<FileRule>>,
+    settings: Settings,
+}
 
-    fn pos(&self, node: Node) -> Pos {
-        Pos {
-            file: self.file,
-            offset: node.range().start as u32,
-            ..Pos::default()
+fn renaming(group: &Element) -> Renaming {
+    let pairs = group
+        .all("renaming")
+        .map(|it| (it.word("old_name"), it.word("new_name")));
+    Renaming {
+        prefix: group.word("prefix"),
+        old_and_new: pairs.collect(),
+    }
+}
+
+fn file_rules<'e>(
+    rules: impl Iterator<Item = &'e Rc<Element>>,
+    variables: &Variables,
+) -> Result<Vec<Rc<FileRule>>> {
+    let mut enabled = Vec::new();
+    for rule in rules {
+        let patterns = |name| {
+            rule.all(name)
+                .map(|it| regex(&it.text, it))
+                .collect::<Result<_>>()
+        };
+        if variables.enables(rule)? {
+            enabled.push(Rc::new(FileRule {
+                excluded: patterns("exclude")?,
+                included: patterns("include")?,
+            }));
         }
     }
+    Ok(enabled)
+}
 
-    fn read_system<'x>(
-        &self,
-        system: Node<'x, 'x>,
-        name: Option<&str>,
-        project: &mut Project,
-        libraries: &mut Vec<PathBuf>,
-    ) -> Result<()> {
-        let targets = self.ancestry(system, self.target(system, name)?)?;
-        let last = |name| {
-            Vec::from_iter(
-                targets
-                    .iter()
-                    .rev()
-                    .flat_map(move |&target| children(target, name)),
-            )
-        };
-        if let Some(root) = last("root").first()
-            && let Some(class) = root.attribute("class")
-        {
-            let name = root
-                .attribute("feature")
-                .map_or(class.into(), |feature| format!("{class}.{feature}"));
-            project.root = Some((name, self.pos(*root)));
-        }
-        let version = system
-            .tag_name()
-            .namespace()
-            .and_then(|name| name.rsplit('-').nth(1)?.parse::<u32>().ok());
-        let is_obsolete = last("option")
-            .iter()
-            .find_map(|option| option.attribute("is_obsolete_iteration"));
-        project.iterates_items = is_obsolete
-            .map_or(version >= Some(ITEM_ITERATION_VERSION), |value| {
-                value == "false"
-            });
-        self.read_groups(&targets, &mut project.class_files, libraries)
-    }
-
-    /// Without a name, the first target that can be run, or whose faulty ancestry hides that.
-    fn target<'x>(&self, system: Node<'x, 'x>, name: Option<&str>) -> Result<Node<'x, 'x>> {
-        let targets: Vec<Node> = children(system, "target").collect();
-        let has_root = |&target: &Node<'x, 'x>| {
-            children(target, "root").any(|root| root.has_attribute("class"))
-        };
-        let is_runnable = |target: &&Node<'x, 'x>| {
-            target.attribute("abstract") != Some("true")
-                && self
-                    .ancestry(system, **target)
-                    .map_or(true, |all| all.iter().any(has_root))
-        };
-        let found = match name {
-            Some(name) => named(system, name),
-            None => targets
-                .iter()
-                .find(is_runnable)
-                .or(targets.first())
-                .copied(),
-        };
-        match (found, name) {
-            (Some(target), _) => Ok(target),
-            (None, None) => bail!(self.pos(system), "this file has no target"),
-            (None, Some(name)) => {
-                let names: Vec<&str> = targets
-                    .iter()
-                    .filter_map(|target| target.attribute("name"))
-                    .collect();
-                bail!(
-                    self.pos(system),
-                    "there is no target `{name}`; the targets are: {}",
-                    names.join(", ")
-                )
-            }
+impl<'r, 'a> Reader<'r, 'a> {
+    fn new(build: Build, system: &'r mut System<'a>, project: &'r mut Project) -> Self {
+        Reader {
+            system,
+            project,
+            build,
+            application: Settings::default(),
+            libraries: HashMap::default(),
+            named_libraries: Vec::new(),
+            overrides: Vec::new(),
         }
     }
 
-    /// A target with those that it extends, which come first.
-    fn ancestry<'x>(
-        &self,
-        system: Node<'x, 'x>,
-        target: Node<'x, 'x>,
-    ) -> Result<Vec<Node<'x, 'x>>> {
-        let mut targets = vec![target];
-        while let Some(name) = targets[0].attribute("extends") {
-            match named(system, name) {
-                _ if targets[0].has_attribute("extends_location") => {
-                    bail!(
-                        self.pos(targets[0]),
-                        "extending a target of another file is not supported"
-                    )
-                }
-                Some(parent) if targets.contains(&parent) => {
-                    bail!(self.pos(parent), "this target extends itself")
-                }
-                Some(parent) => targets.insert(0, parent),
-                None => bail!(
-                    self.pos(targets[0]),
-                    "there is no target `{name}` to extend"
-                ),
-            }
+    fn read_groups(&mut self, target: &Target, group: GroupId, settings: Settings) -> Result<()> {
+        let build = self.build.clone();
+        let variables = target.variables(&build, self.system.disk);
+        if group != BASE {
+            let mappings = target
+                .all("mapping")
+                .map(|it| (it.word("old_name"), it.word("new_name")));
+            self.system.groups[group].mappings.extend(mappings);
         }
-        Ok(targets)
-    }
-
-    fn read_groups(
-        &self,
-        targets: &[Node],
-        classes: &mut Vec<PathBuf>,
-        libraries: &mut Vec<PathBuf>,
-    ) -> Result<()> {
-        let mut variables = Variables {
-            declared: Default::default(),
-            files: self.files,
-        };
-        let own_folder = ("ecf_config_path".into(), ".".into());
-        variables.declared.extend([own_folder]);
-        for variable in targets
-            .iter()
-            .flat_map(|&target| children(target, "variable"))
-        {
-            if let (Some(name), Some(value)) =
-                (variable.attribute("name"), variable.attribute("value"))
+        let rules = file_rules(target.all("file_rule"), &variables)?;
+        for element in target.groups() {
+            if element.name != "library" {
+                let (folder, rules, settings) =
+                    (element.folder.clone(), rules.clone(), settings.clone());
+                self.read_cluster(
+                    element,
+                    Surroundings {
+                        group,
+                        folder,
+                        rules,
+                        settings,
+                    },
+                    &variables,
+                )?;
+            } else if variables.enables(element)?
+                && let Some(library) = self.library(element, &variables)?
             {
-                let value = variables.expand(value).unwrap_or_else(|_| value.into());
-                variables.declared.insert(name.to_lowercase(), value);
-            }
-        }
-        let mut rules = Vec::new();
-        for &target in targets {
-            self.refuse_new_names(target)?;
-            rules.extend(self.file_rules(target, &variables)?);
-        }
-        let rules: Vec<&FileRule> = rules.iter().collect();
-        for group in targets
-            .iter()
-            .flat_map(Node::children)
-            .filter(|&group| variables.enables(group))
-        {
-            match group.tag_name().name() {
-                "cluster" | "override" => {
-                    self.read_cluster(group, self.folder, &rules, &variables, classes)?
+                self.system.groups[group]
+                    .libraries
+                    .push((library, renaming(element)));
+                if group == USERS {
+                    self.named_libraries.push((element.word("name"), library));
                 }
-                "library" => {
-                    if let Some(path) = self.source_library(group, &variables) {
-                        self.refuse_new_names(group)?;
-                        libraries.push(path);
-                    }
-                }
-                _ => {}
             }
         }
         Ok(())
     }
 
-    /// Without its renamings, a name could silently stand for another class.
-    fn refuse_new_names(&self, group: Node) -> Result<()> {
-        if group
-            .attribute("prefix")
-            .is_some_and(|prefix| !prefix.is_empty())
-        {
-            bail!(self.pos(group), "a prefix for class names is not supported");
+    /// None if it is not on the disk: its classes are then unknown.
+    fn library(&mut self, element: &Element, variables: &Variables) -> Result<Option<GroupId>> {
+        let location = element.word("location");
+        let file = location.rsplit(['/', '\\', ':']).next().unwrap_or_default();
+        let stem = file.split(['.', '-']).next().unwrap_or_default();
+        let is_among =
+            |names: &[&str]| names.contains(&stem) || names.contains(&&*element.word("name"));
+        if is_among(&OTHER_KERNELS) {
+            return Ok(Some(BASE));
         }
-        for kind in ["renaming", "mapping"] {
-            if let Some(node) = children(group, kind).next() {
-                bail!(
-                    self.pos(node),
-                    "the {kind} of a class name is not supported"
-                );
+        let is_replaced = REPLACED_LIBRARIES.contains(&stem) || is_among(&["base"]);
+        let found = variables
+            .path(element, "location", &element.folder)
+            .ok()
+            .and_then(|path| {
+                // Releases since 16.05 have merged `base-safe.ecf` and its like into `base.ecf`.
+                let merged = path.with_file_name(format!("{stem}.ecf"));
+                [path, merged]
+                    .into_iter()
+                    .find(|path| self.system.disk.read(path).is_ok())
+            });
+        match found {
+            Some(path) => self
+                .read_library(&path, is_replaced, Some(element))
+                .map(Some),
+            None => Ok(is_replaced.then_some(BASE)),
+        }
+    }
+
+    fn read_library(
+        &mut self,
+        path: &Path,
+        is_replaced: bool,
+        usage: Option<&Element>,
+    ) -> Result<GroupId> {
+        if let Some(&known) = self.libraries.get(path) {
+            return Ok(known);
+        }
+        let first_file = self.system.files.len();
+        let (file, own_path) = target::open(path, &self.build, self.system)?;
+        let known = self.libraries.get(&own_path).copied();
+        let group = known.or(is_replaced.then_some(BASE)).unwrap_or_else(|| {
+            self.system.groups.push(Group::default());
+            self.system.groups.len() - 1
+        });
+        if is_replaced {
+            // Whether they are on the disk is no part of the user's sources.
+            let files = self.system.files[first_file..].iter_mut();
+            files.for_each(|file| file.origin = Origin::Base);
+        }
+        self.libraries
+            .extend([(path.to_owned(), group), (own_path, group)]);
+        if known.is_none() {
+            let target =
+                Target::choose(&file, file.get("library_target"), &self.build, self.system)?;
+            let mut settings = target.settings();
+            if let Some(usage) = usage {
+                if usage.flag("use_application_options") == Some(true) {
+                    settings.runs_debug = self.application.runs_debug;
+                    settings.debug_keys.clone_from(&self.application.debug_keys);
+                }
+                settings = with_options(settings, usage.all("option"));
+            }
+            self.read_groups(&target, group, settings)?;
+            for option in usage.iter().flat_map(|it| it.all("class_option")) {
+                if let Some(file) = self.system.groups[group]
+                    .unread
+                    .get_mut(&option.word("class"))
+                {
+                    file.settings = with_options(file.settings.clone(), [option].into_iter());
+                }
             }
         }
-        Ok(())
-    }
-
-    /// `$|` stands for `parent`, the folder of the enclosing cluster.
-    fn location(
-        &self,
-        group: Node,
-        parent: &Path,
-        variables: &Variables,
-    ) -> std::result::Result<PathBuf, String> {
-        let written = group.attribute("location").unwrap_or(".");
-        let (base, rest) = written
-            .strip_prefix("$|")
-            .map_or((self.folder, written), |rest| (parent, rest));
-        Ok(normalized(
-            &base.join(variables.expand(rest)?.replace('\\', "/")),
-        ))
-    }
-
-    fn source_library(&self, library: Node, variables: &Variables) -> Option<PathBuf> {
-        let path = self.location(library, self.folder, variables).ok()?;
-        let folder = path.parent()?.file_name().and_then(|name| name.to_str());
-        let is_replaced = [library.attribute("name"), folder]
-            .iter()
-            .flatten()
-            .any(|name| REPLACED_LIBRARIES.contains(name));
-        (!is_replaced && self.files.read(&path).is_ok()).then_some(path)
+        Ok(group)
     }
 
     fn read_cluster(
-        &self,
-        cluster: Node,
-        parent: &Path,
-        outer: &[&FileRule],
+        &mut self,
+        cluster: &Element,
+        mut around: Surroundings,
         variables: &Variables,
-        classes: &mut Vec<PathBuf>,
     ) -> Result<()> {
-        let folder = match self.location(cluster, parent, variables) {
-            Ok(folder) if self.files.is_folder(&folder) => folder,
-            Ok(folder) => bail!(
-                self.pos(cluster),
+        let files = self.system.disk;
+        if !variables.enables(cluster)? {
+            return Ok(());
+        }
+        around.folder = variables.path(cluster, "location", &around.folder)?;
+        if !files.is_folder(&around.folder) {
+            if cluster.name == "tests" || around.group == BASE {
+                return Ok(());
+            }
+            bail!(
+                cluster.pos,
                 "the cluster's folder {} does not exist",
-                folder.display()
-            ),
-            Err(name) => bail!(self.pos(cluster), "the variable `{name}` has no value"),
-        };
-        self.refuse_new_names(cluster)?;
-        let own = self.file_rules(cluster, variables)?;
-        let rules: Vec<&FileRule> = outer.iter().copied().chain(&own).collect();
+                around.folder.display()
+            );
+        }
+        if let Some(mapping) = cluster.all("mapping").next() {
+            bail!(
+                mapping.pos,
+                "a mapping for one cluster is not supported: move it to the target"
+            );
+        }
+        around
+            .rules
+            .extend(file_rules(cluster.all("file_rule"), variables)?);
+        around.settings = with_options(around.settings, cluster.all("option"));
         let is_wanted = |path: &str| {
-            let matches =
-                |patterns: &[Regex]| patterns.iter().any(|pattern| pattern.is_match(path));
-            !rules.iter().any(|rule| matches(&rule.excluded))
-                || rules.iter().any(|rule| matches(&rule.included))
+            let matches = |patterns: &[Regex]| patterns.iter().any(|it| it.is_match(path));
+            !around.rules.iter().any(|rule| matches(&rule.excluded))
+                || around.rules.iter().any(|rule| matches(&rule.included))
         };
-        let depth = if cluster.attribute("recursive") == Some("true") {
-            MAX_FOLDER_DEPTH
-        } else {
-            0
-        };
-        collect_classes(&folder, "", depth, self.files, &is_wanted, classes)?;
-        for inner in children(cluster, "cluster").filter(|&inner| variables.enables(inner)) {
-            self.read_cluster(inner, &folder, &rules, variables, classes)?;
+        let is_recursive = cluster.flag("recursive") == Some(true);
+        let (depth, mut paths) = (if is_recursive { MAX_FOLDER_DEPTH } else { 0 }, Vec::new());
+        collect_classes(&around.folder, "", depth, files, &is_wanted, &mut paths)?;
+        for path in paths {
+            let mut file = ClassFile {
+                path,
+                overrides: cluster.name == "override",
+                ..ClassFile::default()
+            };
+            let own_name = file.class_name();
+            let options = cluster
+                .all("class_option")
+                .filter(|it| it.word("class") == own_name);
+            file.settings = with_options(around.settings.clone(), options);
+            file.renaming = renaming(cluster);
+            self.add(file, cluster, around.group);
+        }
+        let is_cluster = |it: &&Rc<Element>| matches!(&*it.name, "cluster" | "override" | "tests");
+        for inner in cluster.children.iter().filter(is_cluster) {
+            self.read_cluster(inner, around.clone(), variables)?;
         }
         Ok(())
     }
 
-    fn file_rules(&self, parent: Node, variables: &Variables) -> Result<Vec<FileRule>> {
-        let patterns = |rule, name| {
-            let compile = |pattern: Node| {
-                let invalid = |error| {
-                    Error::at(
-                        self.pos(pattern),
-                        format!("invalid regular expression: {error}"),
-                    )
-                };
-                Regex::new(pattern.text().unwrap_or_default().trim()).map_err(invalid)
-            };
-            children(rule, name)
-                .map(compile)
-                .collect::<Result<Vec<Regex>>>()
-        };
-        let rules = children(parent, "file_rule").filter(|&rule| variables.enables(rule));
-        rules
-            .map(|rule| {
-                Ok(FileRule {
-                    excluded: patterns(rule, "exclude")?,
-                    included: patterns(rule, "include")?,
-                })
-            })
-            .collect()
-    }
-}
-
-fn named<'x>(system: Node<'x, 'x>, name: &str) -> Option<Node<'x, 'x>> {
-    children(system, "target").find(|target| {
-        target
-            .attribute("name")
-            .is_some_and(|own| own.eq_ignore_ascii_case(name))
-    })
-}
-
-/// How deeply the elements of a text nest, judging by its tags alone.
-fn nesting(text: &str) -> usize {
-    let (mut depth, mut deepest) = (0_usize, 0);
-    for tag in text
-        .split('<')
-        .skip(1)
-        .map(|rest| rest.split('>').next().unwrap_or(rest))
-    {
-        if tag.starts_with('/') {
-            depth = depth.saturating_sub(1);
-        } else if !tag.starts_with(['!', '?']) && !tag.ends_with('/') {
-            depth += 1;
+    /// Tests, like the classes of libraries, are read only when something names them.
+    fn add(&mut self, file: ClassFile, cluster: &Element, group: GroupId) {
+        let (name, unread) = (file.class_name(), &mut self.system.groups[group].unread);
+        if group == USERS && cluster.name != "tests" {
+            if file.overrides {
+                self.overrides.push((
+                    name,
+                    cluster
+                        .all("overrides")
+                        .map(|it| it.word("group"))
+                        .collect(),
+                ));
+            }
+            self.project.class_files.push(file);
+        } else if file.overrides || !unread.contains_key(&name) {
+            unread.insert(name, file);
         }
-        deepest = deepest.max(depth);
     }
-    deepest
+
+    fn apply_overrides(self) {
+        for (class, only) in self.overrides {
+            for (id, group) in self.system.groups.iter_mut().enumerate().skip(BASE) {
+                let is_named =
+                    |(name, library): &(String, GroupId)| *library == id && only.contains(name);
+                if only.is_empty() || self.named_libraries.iter().any(is_named) {
+                    group.overridden.insert(class.clone());
+                }
+            }
+        }
+    }
 }

@@ -3,13 +3,15 @@
 mod condition;
 mod defines;
 mod ecf;
+mod element;
 mod root;
+mod target;
 
 pub use defines::apply_defines;
-pub use root::find_root;
+pub use root::{Root, find_root};
 
 use crate::error::{Error, Pos, Result};
-use crate::model::System;
+use crate::model::{ClassFile, System};
 use crate::{Files, Options};
 use std::path::{Component, Path, PathBuf};
 
@@ -18,13 +20,12 @@ const MAX_FOLDER_DEPTH: usize = 32;
 
 #[derive(Default)]
 pub struct Project {
-    pub class_files: Vec<PathBuf>,
-    /// The files of libraries that are given as source.
-    pub library_files: Vec<PathBuf>,
+    /// Those of override clusters come first.
+    pub class_files: Vec<ClassFile>,
     /// `CLASS.procedure` or `CLASS`, and where an `.ecf` says so.
     pub root: Option<(String, Pos)>,
-    /// Does the `.ecf` make the name in `across ... as` stand for the item?
-    pub iterates_items: bool,
+    /// Is NaN equal to itself, and less than all other reals?
+    pub orders_reals: bool,
 }
 
 pub fn discover(
@@ -34,7 +35,21 @@ pub fn discover(
     system: &mut System,
 ) -> Result<Project> {
     let mut project = Project::default();
-    let mut has_ecf = false;
+    if let Some(path) = &options.eiffel_base {
+        let ecf = if files.is_folder(path) {
+            &path.join("base.ecf")
+        } else {
+            path
+        };
+        ecf::read_eiffel_base(ecf, system, &mut project)?;
+        if !system.has_eiffel_base() {
+            return Err(Error::unlocated(format!(
+                "{} is not EiffelBase",
+                ecf.display()
+            )));
+        }
+    }
+    let (mut has_ecf, mut paths) = (false, Vec::new());
     for input in inputs {
         let ecf = if files.is_folder(input) {
             own_ecf(input, files)?
@@ -43,29 +58,16 @@ pub fn discover(
         };
         has_ecf |= ecf.is_some();
         match ecf {
-            Some(ecf) => ecf::read(
-                &ecf,
-                options.target_name.as_deref(),
-                files,
-                system,
-                &mut project,
-            )?,
+            Some(ecf) => ecf::read(&ecf, options.target_name.as_deref(), system, &mut project)?,
             None if files.is_folder(input) => {
                 let is_wanted = |path: &str| {
                     !path
                         .split('/')
                         .any(|part| part == "EIFGENs" || part.starts_with('.'))
                 };
-                collect_classes(
-                    input,
-                    "",
-                    MAX_FOLDER_DEPTH,
-                    files,
-                    &is_wanted,
-                    &mut project.class_files,
-                )?;
+                collect_classes(input, "", MAX_FOLDER_DEPTH, files, &is_wanted, &mut paths)?;
             }
-            None => project.class_files.push(input.clone()),
+            None => paths.push(input.clone()),
         }
     }
     if !has_ecf && let Some(name) = &options.target_name {
@@ -73,11 +75,17 @@ pub fn discover(
             "there is no .ecf to take the target `{name}` from"
         )));
     }
+    let plain = paths.into_iter().map(|path| ClassFile {
+        path,
+        ..ClassFile::default()
+    });
+    project.class_files.extend(plain);
+    project.class_files.sort_by_key(|file| !file.overrides);
     let mut seen = foldhash::HashSet::default();
     project
         .class_files
-        .retain(|path| seen.insert(normalized(path)));
-    if project.class_files.is_empty() {
+        .retain(|file| seen.insert(normalized(&file.path)));
+    if project.class_files.is_empty() && project.root.is_none() {
         let names: Vec<String> = inputs
             .iter()
             .map(|input| input.display().to_string())

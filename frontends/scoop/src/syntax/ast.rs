@@ -13,8 +13,8 @@ pub enum ClassMark {
     Deferred,
     Expanded,
     Once,
-    /// `frozen` or `external`, neither of which changes what a program does.
-    Other,
+    Frozen,
+    External,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -24,16 +24,23 @@ pub struct Class<'a> {
     pub formals: &'a [Formal<'a>],
     pub parents: &'a [Parent<'a>],
     /// None without a creation clause, so that `default_create` serves.
-    pub creators: Option<&'a [Name<'a>]>,
+    pub creators: Option<&'a [Creator<'a>]>,
     pub converters: &'a [Converter<'a>],
     pub feature_clauses: &'a [FeatureClause<'a>],
     pub invariant: &'a [Clause<'a>],
 }
 
 #[derive(Clone, Copy, Debug)]
+pub struct Creator<'a> {
+    pub name: Name<'a>,
+    pub clients: Clients<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
 pub struct Formal<'a> {
     pub name: Name<'a>,
     pub constraints: &'a [Constraint<'a>],
+    pub creators: &'a [Name<'a>],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,11 +57,28 @@ pub type Clients<'a> = Option<&'a [Name<'a>]>;
 #[derive(Clone, Copy, Debug)]
 pub struct Parent<'a> {
     pub ty: Type<'a>,
+    /// False after `inherit {NONE}`.
+    pub conforms: bool,
     pub renames: &'a [Rename<'a>],
     pub exports: &'a [Export<'a>],
     pub undefines: &'a [Name<'a>],
     pub redefines: &'a [Name<'a>],
     pub selects: &'a [Name<'a>],
+}
+
+impl<'a> Parent<'a> {
+    /// Without adaptations.
+    pub fn plain(ty: Type<'a>) -> Parent<'a> {
+        Parent {
+            ty,
+            conforms: true,
+            renames: &[],
+            exports: &[],
+            undefines: &[],
+            redefines: &[],
+            selects: &[],
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -82,6 +106,8 @@ pub struct FeatureClause<'a> {
 pub struct FeatureName<'a> {
     pub name: Name<'a>,
     pub aliases: &'a [&'a str],
+    /// Those of the aliases that are followed by `convert`.
+    pub converting: &'a [&'a str],
     pub frozen: bool,
 }
 
@@ -105,6 +131,10 @@ pub enum FeatureValue<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Routine<'a> {
     pub precondition: &'a [Clause<'a>],
+    /// A `require` without `else`, or else an `ensure` without `then`.
+    pub unextended: Option<Pos>,
+    /// It has the postcondition `class`.
+    pub is_instance_free: bool,
     pub locals: &'a [Entity<'a>],
     pub body: Body<'a>,
     pub postcondition: &'a [Clause<'a>],
@@ -176,7 +206,7 @@ pub enum NodeKind<'a> {
     Character(char),
     String(&'a str),
     OnceString(&'a str),
-    /// `{T} 1`
+    /// `{T} 1` or `{T} [x]`
     Typed(&'a Type<'a>, &'a Node<'a>),
     /// `{T}`
     TypeObject(&'a Type<'a>),
@@ -185,7 +215,7 @@ pub enum NodeKind<'a> {
     Result,
     /// `?` or `{T} ?` among an agent's operands.
     Open(Option<&'a Type<'a>>),
-    Address,
+    Address(&'a Node<'a>),
     Tuple(Args<'a>),
     Array(Args<'a>),
     Parenthesized(&'a Node<'a>),
@@ -213,15 +243,16 @@ pub enum NodeKind<'a> {
     /// `x ?= y`
     Attempt(&'a Node<'a>, &'a Node<'a>),
     Check(&'a [Clause<'a>], Option<&'a Node<'a>>),
-    Debug(&'a Node<'a>),
+    /// With the keys.
+    Debug(&'a [&'a str], &'a Node<'a>),
     Separate(&'a [(&'a Node<'a>, Name<'a>)], &'a Node<'a>),
     Retry,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Creation<'a> {
-    /// `<NONE>`
-    pub passive: bool,
+    /// The name between `<` and `>`.
+    pub region: Option<Name<'a>>,
     pub ty: Option<&'a Type<'a>>,
     /// None in a creation expression.
     pub target: Option<&'a Node<'a>>,

@@ -11,8 +11,9 @@ pub struct Builder<'a>(pub &'a Bump);
 pub enum AssertionPart<'a> {
     Tag(Name<'a>),
     Condition(Pos, &'a Node<'a>),
-    /// A semicolon, or the postcondition `class`.
+    /// A semicolon.
     Break,
+    Class,
 }
 
 /// Binding strength; free operators bind tightest.
@@ -54,9 +55,16 @@ impl<'a> Builder<'a> {
     pub fn operator_name(self, pos: Pos, fix: &str, operator: &str) -> FeatureName<'a> {
         let alias = self.alias(operator);
         let text = self.0.alloc_str(&format!("{fix} \"{alias}\""));
+        self.feature_name(Name { text, pos }, &[(alias, false)])
+    }
+
+    /// Each alias comes with whether `convert` follows it.
+    pub fn feature_name(self, name: Name<'a>, aliases: &[(&'a str, bool)]) -> FeatureName<'a> {
+        let converting = aliases.iter().filter(|alias| alias.1);
         FeatureName {
-            name: Name { text, pos },
-            aliases: self.many(&[alias]),
+            name,
+            aliases: self.many(&Vec::from_iter(aliases.iter().map(|alias| alias.0))),
+            converting: self.many(&Vec::from_iter(converting.map(|alias| alias.0))),
             frozen: false,
         }
     }
@@ -84,7 +92,7 @@ impl<'a> Builder<'a> {
         for part in parts {
             match part {
                 AssertionPart::Tag(tag) => pending = Some(tag),
-                AssertionPart::Break => pending = None,
+                AssertionPart::Break | AssertionPart::Class => pending = None,
                 AssertionPart::Condition(start, condition) => {
                     let tag = pending.take();
                     let pos = tag.map_or(start, |tag| tag.pos);

@@ -42,12 +42,9 @@ impl<'a> Lexer<'a> {
             };
             let (pos, start) = (self.pos, self.rest);
             let token = self.token(first)?;
-            // Decoding has replaced such bytes, so two strings that differ in them would be equal.
-            if start[..start.len() - self.rest.len()].contains(char::REPLACEMENT_CHARACTER) {
-                bail!(
-                    pos,
-                    "this is not valid UTF-8: convert the file to that encoding"
-                );
+            // A string is looked at later, since one in a note may have any bytes.
+            if !matches!(token, Token::String(_)) {
+                refuse_undecoded(&start[..start.len() - self.rest.len()], pos)?;
             }
             lexemes.push(Lexeme {
                 token,
@@ -170,4 +167,15 @@ pub fn canonical_operator(operator: &str) -> &str {
         "÷" => "/",
         _ => operator,
     }
+}
+
+/// Decoding has replaced the bytes that are not UTF-8, so two texts that differ in them are equal.
+pub fn refuse_undecoded(text: &str, pos: Pos) -> Result<()> {
+    if text.contains(char::REPLACEMENT_CHARACTER) {
+        bail!(
+            pos,
+            "this is not valid UTF-8: convert the file to that encoding"
+        );
+    }
+    Ok(())
 }

@@ -15,6 +15,7 @@ lalrpop_util::lalrpop_mod!(
 
 use crate::error::{Error, Pos, Result, bail};
 use build::Builder;
+pub use build::is_free_operator;
 use bumpalo::Bump;
 use lalrpop_util::ParseError;
 use token::{Lexeme, Token, Word};
@@ -60,7 +61,15 @@ fn parse<'a>(
         lexemes.insert(0, bracket(opener));
         lexemes.push(bracket(Word::End));
     }
-    let tokens = refine::refine(&lexemes)
+    let lexemes = refine::refine(&lexemes);
+    if text.contains(char::REPLACEMENT_CHARACTER) {
+        for lexeme in &lexemes {
+            if let Token::String(content) = lexeme.token {
+                lexer::refuse_undecoded(content, lexeme.pos)?;
+            }
+        }
+    }
+    let tokens = lexemes
         .into_iter()
         .map(|lexeme| (lexeme.pos, lexeme.token, lexeme.pos));
     grammar::InputParser::new()

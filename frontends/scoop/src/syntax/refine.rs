@@ -75,14 +75,13 @@ fn without_notes<'a>(lexemes: &[Lexeme<'a>]) -> Vec<Lexeme<'a>> {
                 index += 1;
                 continue;
             }
-            // After an alias it only allows the conversion of the target, which is always tried.
             Token::Word(Word::Convert)
                 if matches!(
                     token(&kept, kept.len().wrapping_sub(1)),
                     Some(Token::String(_))
-                ) =>
+                ) && word(&kept, kept.len().wrapping_sub(2)) == Some(Word::Alias) =>
             {
-                continue;
+                lexeme.token = Token::Word(Word::AliasConvert);
             }
             // A mark on a formal generic. Anywhere else the word is an ordinary name.
             Token::Identifier("reference")
@@ -240,7 +239,9 @@ fn brace(lexemes: &[Lexeme], open: usize, close: usize) -> Word {
         Some(Token::Word(Word::Dot)) => Word::StaticBrace,
         _ if previous == Some(Word::Attached) => Word::Brace,
         Some(Token::Operator("+" | "-")) if is_number(close + 2) => Word::ConstantBrace,
-        Some(Token::Word(Word::Array | Word::Question | Word::True | Word::False))
+        Some(Token::Word(
+            Word::Array | Word::Bracket | Word::Question | Word::True | Word::False,
+        ))
         | Some(Token::Integer(_) | Token::Real(_) | Token::Character(_) | Token::String(_)) => {
             Word::ConstantBrace
         }

@@ -85,6 +85,8 @@ words! {
     OnceString "once"
     /// The `attached` of a test that has an `as`.
     BindingAttached "attached"
+    /// The `convert` after an alias.
+    AliasConvert "convert"
     /// The last `end` of a class.
     ClassEnd "end"
 }

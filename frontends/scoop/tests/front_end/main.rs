@@ -1,9 +1,11 @@
 //! The front end, from files in memory to a verified program or to diagnostics.
 
 mod diagnostics;
+mod libraries;
 mod limits;
 mod probes;
 mod projects;
+mod validity;
 
 use codespan_reporting::files::Files as _;
 use scoopc_ir::{Action, Program, Sources};
@@ -50,9 +52,11 @@ fn compile(files: &[(&str, &str)], options: &Options) -> Result<Program, String>
             .map(|diagnostic| match diagnostic.labels.first() {
                 Some(label) => {
                     let at = sources.location(label.file_id, label.range.start).unwrap();
+                    let code = diagnostic.code.iter().map(|code| format!(" [{code}]"));
+                    let code = String::from_iter(code);
                     let file = sources.name(label.file_id).unwrap();
                     format!(
-                        "{file}:{}:{}: {}",
+                        "{file}:{}:{}: {}{code}",
                         at.line_number, at.column_number, diagnostic.message
                     )
                 }

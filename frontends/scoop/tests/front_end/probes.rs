@@ -6,7 +6,8 @@ class APP create make feature
     make local a: ANIMAL do create a; a.eat; create {CAT} a; a.eat end
 end
 class ANIMAL feature
-    eat require hungry: meals < 3 do meals := meals + 1 end
+    eat require hungry: is_hungry do meals := meals + 1 end
+    is_hungry: BOOLEAN do Result := meals < 3 end
     sleep do end
 feature {NONE}
     meals: INTEGER

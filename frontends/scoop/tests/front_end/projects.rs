@@ -88,18 +88,23 @@ fn faults_in_an_ecf_are_located() {
         ),
         (
             "<file_rule>",
-            r#"<mapping old_name="INTEGER" new_name="INTEGER_8"/><file_rule>"#,
-            "the mapping of a class name is not supported",
+            "<clusters/><file_rule>",
+            "app.ecf:5:5: `target` has no element `clusters`",
         ),
         (
-            "<library ",
-            r#"<library prefix="MY_" "#,
-            "a prefix for class names",
+            "recursive=",
+            "recurse=",
+            "`cluster` has no attribute `recurse`",
+        ),
+        (
+            "<file_rule>",
+            r#"<setting name="msil_generation" value="true"/><file_rule>"#,
+            "is not supported",
         ),
         (
             r#"extends="common""#,
             r#"extends="common" extends_location="other.ecf""#,
-            "app.ecf:13:3: extending a target of another file",
+            "app.ecf:13:3: this extends a target of app/other.ecf, which cannot be read",
         ),
         ("<file_rule>", &"<a>".repeat(100_000), "nest over"),
     ] {

@@ -39,16 +39,6 @@ feature -- Conversion
 			"built_in"
 		end
 
-	to_real_64: REAL_64
-		external
-			"built_in"
-		end
-
-	to_string: STRING
-		do
-			create Result.make_from_text (Current)
-		end
-
 	as_lower: PRIMITIVE_TEXT
 		do
 			across 1 |..| count is i loop
@@ -68,7 +58,7 @@ feature -- Conversion
 			from
 				Result := Current
 			until
-				not Result.code_at (0).to_character_32.is_space
+				not Result.is_blank_at (0)
 			loop
 				Result := Result.slice (1, count)
 			end
@@ -79,15 +69,15 @@ feature -- Conversion
 			from
 				Result := Current
 			until
-				not Result.code_at (Result.count - 1).to_character_32.is_space
+				not Result.is_blank_at (Result.count - 1)
 			loop
 				Result := Result.slice (0, Result.count - 1)
 			end
 		end
 
-	trimmed: PRIMITIVE_TEXT
+	to_string: STRING
 		do
-			Result := without_leading_blanks.without_trailing_blanks
+			Result := {PRIMITIVES}.string_of (Current)
 		end
 
 feature -- Search
@@ -107,19 +97,24 @@ feature -- Search
 			end
 		end
 
-	is_digits: BOOLEAN
+	is_blank_at (i: INTEGER): BOOLEAN
 		do
-			Result := count > 0
-			across 1 |..| count is i loop
-				Result := Result and code_at (i - 1).to_character_32.is_digit
-			end
+			Result := code_at (i).to_character_32.is_space
 		end
 
-	unsigned: PRIMITIVE_TEXT
+	has_at (c: CHARACTER; i: INTEGER): BOOLEAN
 		do
-			Result := trimmed
-			if Result.code_at (0) = ('-').natural_32_code or Result.code_at (0) = ('+').natural_32_code then
-				Result := Result.slice (1, count)
+			Result := code_at (i) = c.natural_32_code
+		end
+
+	end_of_digits (start: INTEGER): INTEGER
+		do
+			from
+				Result := start
+			until
+				code_at (Result) < 48 or code_at (Result) > 57
+			loop
+				Result := Result + 1
 			end
 		end
 

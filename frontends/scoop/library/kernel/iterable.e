@@ -8,6 +8,8 @@ feature -- Access
 
 	new_cursor: ITERATION_CURSOR [G]
 		deferred
+		ensure
+			result_attached: Result /= Void
 		end
 
 end
