@@ -83,6 +83,15 @@ pub fn check(
             }
         }
         qualify(&mut report, input, query);
+        if report.verdict == Verdict::Violated
+            && query.properties.is_empty()
+            && input.has_weak_orders(query)
+        {
+            report
+                .details
+                .remarks
+                .extend(threads::repair(input, query, limits));
+        }
     } else if let Input::Regions(program) = input {
         if report.verdict == Verdict::Safe {
             report.assumptions.clone_from(&program.assumptions);

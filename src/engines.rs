@@ -8,7 +8,9 @@ use scoopc_engine_regions::RegionSearch;
 use scoopc_engine_symbolic::{
     PredicateAbstraction, Predicates, Strategy, Symbolic, TraceAbstraction,
 };
-use scoopc_engine_threads::{FirstRuns, ModularAnalysis, ThreadFormulas, ThreadSearch};
+use scoopc_engine_threads::{
+    AddressSearch, FirstRuns, ModularAnalysis, ThreadFormulas, ThreadSearch,
+};
 use scoopc_load::{EngineChoice, Failure, Request};
 
 /// An engine, with the choices besides `auto` that include it.
@@ -20,6 +22,7 @@ fn all(cover: PredicateAbstraction, tar: TraceAbstraction) -> Vec<Listed> {
         (Box::new(FirstRuns), &[Explicit]),
         (Box::new(ModularAnalysis), &[Explicit]),
         (Box::new(ThreadSearch), &[Explicit]),
+        (Box::new(AddressSearch), &[Explicit]),
         (Box::new(RegionSearch::default()), &[Explicit]),
         (Box::new(Symbolic(cover)), &[Cover]),
         (Box::new(Symbolic(tar)), &[Tar]),

@@ -184,6 +184,17 @@ impl MemoryAction {
         }
     }
 
+    pub fn is_weak_access(&self) -> bool {
+        let is_weak = |order: Order| order.is_atomic() && order != Order::SeqCst;
+        match *self {
+            MemoryAction::Fence(_) => false,
+            MemoryAction::CompareSwap {
+                success, failure, ..
+            } => is_weak(success) || is_weak(failure),
+            _ => is_weak(self.order()),
+        }
+    }
+
     pub fn defined(&self) -> Option<Var> {
         use MemoryAction::*;
         match self {

@@ -179,6 +179,21 @@ impl Program {
         outermost
     }
 
+    /// The user's first atomic access that is not `seq_cst`. Without one, all runs that are free of races are
+    /// sequentially consistent.
+    pub fn first_weak_access(&self) -> Option<Span> {
+        let edges = self
+            .procs
+            .values()
+            .flat_map(Proc::edges)
+            .map(|(_, edge)| edge);
+        let mut weak = edges.filter(
+            |edge| matches!(&edge.action, crate::Action::Memory(access) if access.is_weak_access()),
+        );
+        weak.find(|edge| self.is_users(edge.span))
+            .map(|edge| edge.span)
+    }
+
     /// The values that inputs are tried with: the smallest numbers, and then those at and beside the
     /// program's smallest constants, the user's before the library's.
     pub fn sample_values(&self) -> Vec<i64> {
@@ -237,6 +252,13 @@ pub struct Counterexample {
     pub events: Vec<Event>,
     #[serde(skip)]
     pub uninitialised: Vec<UninitialisedByte>,
+    /// Whether it is a run under RC11.
+    #[serde(skip)]
+    pub is_weak: bool,
+    /// Then, for each event that is an atomic access, in order, the event of the write that it reads
+    /// or comes directly after. With none, that is the oldest which it can.
+    #[serde(skip)]
+    pub predecessors: Vec<(u32, Option<u32>)>,
     /// The threads that wait for ever after the events. Without any, the last event fails.
     pub stuck: Vec<u32>,
 }

@@ -448,5 +448,11 @@ fn order() -> impl TypedValueParser<Value = Order> {
 }
 
 fn memory_model() -> impl TypedValueParser<Value = MemoryModel> {
-    PossibleValuesParser::new(["sc"]).map(|_| MemoryModel::Sc)
+    PossibleValuesParser::new(["rc11", "sc"]).map(|name| {
+        if name == "sc" {
+            MemoryModel::Sc
+        } else {
+            MemoryModel::Rc11
+        }
+    })
 }

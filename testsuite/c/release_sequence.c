@@ -1,5 +1,4 @@
-// check: -D PASS=atomic_fetch_add_explicit => unknown
-// says: weak memory order
+// check: -D PASS=atomic_fetch_add_explicit => safe
 // check: -D PASS=atomic_store_explicit => data-race
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
-// check: --engine explicit => unknown
-// says: (ABA)
-// check: --engine explicit --property assertion => unknown
+// check: => assertion
+// says: give this address again
 // check: --engine cover --property assertion => unknown
+// says: (ABA)
 // check: --engine tar --property assertion => unknown
 // check: -D KEEPS => safe
 #include <assert.h>

@@ -1,14 +1,17 @@
 // check: -D SEND=seq_cst -D RECEIVE=seq_cst => safe
-// check: -D SEND=release -D RECEIVE=acquire => unknown
-// says: weak memory order
+// check: -D SEND=release -D RECEIVE=acquire => safe
+// says: RC11
 // check: -D SEND=relaxed -D RECEIVE=acquire => data-race
 // check: -D SEND=release -D RECEIVE=relaxed => data-race
 // check: -D SEND=relaxed -D RECEIVE=relaxed -D SENDER_FENCES => data-race
 // check: -D SEND=relaxed -D RECEIVE=relaxed -D RECEIVER_FENCES => data-race
-// check: -D SEND=relaxed -D RECEIVE=relaxed -D SENDER_FENCES -D RECEIVER_FENCES => unknown
+// check: -D SEND=relaxed -D RECEIVE=relaxed -D SENDER_FENCES -D RECEIVER_FENCES => safe
 // check: -D SEND=relaxed -D RECEIVE=relaxed --memory-model sc => safe
-// check: -D SEND=relaxed -D RECEIVE=relaxed --property assertion => safe
-// says: sequentially consistent
+// check: -D SEND=relaxed -D RECEIVE=relaxed --property assertion => unknown
+// says: data race
+// check: -D SEND=relaxed -D RECEIVE=relaxed => data-race
+// says: make the store at weak_order.c:27 `release` and the load at weak_order.c:33 `acquire`
+// check: -D SEND=release -D RECEIVE=acquire --engine cover --property assertion => unknown
 #include <assert.h>
 #include <stdatomic.h>
 #include <threads.h>

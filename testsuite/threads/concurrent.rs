@@ -3,6 +3,7 @@
 
 use crate::support::{Scratch, seeds};
 use fastrand::Rng;
+use scoopc::engine::Engine;
 use scoopc::search::Reduce;
 use scoopc::{EngineChoice, Input, Kind, Limits, Query, Reason, Request, Sources, Verdict};
 use scoopc_runner::{Executable, Rules, Tier, World};
@@ -137,14 +138,17 @@ impl Generator {
 }
 
 /// Some programs are too large for single steps. Such are left out.
-fn verdict(program: &Input, query: &Query) -> Option<Verdict> {
+pub fn verdict(program: &Input, query: &Query) -> Option<Verdict> {
+    verdict_of(&scoopc::engines(EngineChoice::Explicit), program, query)
+}
+
+fn verdict_of(engines: &[Box<dyn Engine>], program: &Input, query: &Query) -> Option<Verdict> {
     let mut limits = Limits::default();
     let stop = limits.interrupted.clone();
     limits.on_progress = Some(Arc::new(move |seen| {
         _ = stop.fetch_or(seen.states > 30_000, Ordering::Relaxed)
     }));
-    let engines = scoopc::engines(EngineChoice::Explicit);
-    let report = scoopc::check(program, query, &engines, &limits).unwrap();
+    let report = scoopc::check(program, query, engines, &limits).unwrap();
     (report.cause != Some(Reason::Interrupted)).then_some(report.verdict)
 }
 
@@ -153,15 +157,23 @@ pub fn program(seed: u64) -> String {
 }
 
 pub fn load(text: &str) -> Input {
-    let scratch = Scratch::with(&[("random.c", text)]);
-    let (paths, request) = ([scratch.path("random.c")], Request::default());
+    load_as("random.c", text)
+}
+
+pub fn load_preprocessed(text: &str) -> Input {
+    load_as("random.i", text)
+}
+
+fn load_as(name: &str, text: &str) -> Input {
+    let scratch = Scratch::with(&[(name, text)]);
+    let (paths, request) = ([scratch.path(name)], Request::default());
     let loaded = scoopc::load(&paths, &request, &Limits::default(), &mut Sources::new());
     loaded
         .unwrap_or_else(|failure| panic!("{text}\n{failure:?}"))
         .input
 }
 
-fn naive(kind: Kind) -> Query {
+pub fn naive(kind: Kind) -> Query {
     Query {
         simplifies: false,
         runs_at_random: false,
@@ -197,6 +209,17 @@ fn reductions_keep_each_verdict() {
                 Some(expected),
                 "seed {seed}, {kind}\n{text}"
             );
+            // This search gives up on a race that is not asked for.
+            let by_address = verdict_of(
+                &[Box::new(scoopc_engine_threads::AddressSearch)],
+                &program,
+                &reduced,
+            );
+            assert!(
+                by_address == Some(expected)
+                    || kind != Kind::DataRace && by_address == Some(Verdict::Unknown),
+                "seed {seed}, {kind}: {by_address:?}\n{text}"
+            );
             verdicts.push((kind, expected));
         }
     }
@@ -231,6 +254,7 @@ fn runs_find_most_violations_and_no_others() {
             let rules = Rules {
                 kinds: vec![kind],
                 is_sequentially_consistent: false,
+                reads_older_writes: false,
             };
             let run = SteeredRuns::new(World::new(&executable, &rules)).explore(
                 &|_| true,

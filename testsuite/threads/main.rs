@@ -1,5 +1,6 @@
 //! Threaded C against its naive twins: the system's compiler, and the search without reductions.
 
+mod axioms;
 mod commands;
 mod concurrent;
 mod misuse;
@@ -8,6 +9,7 @@ mod sequential;
 #[path = "../support.rs"]
 mod support;
 mod tiers;
+mod weak;
 
 use std::process::Command;
 

@@ -22,6 +22,7 @@ fn all_checks() -> Rules {
     Rules {
         kinds: ThreadsInput::KINDS.to_vec(),
         is_sequentially_consistent: false,
+        reads_older_writes: false,
     }
 }
 

@@ -331,6 +331,10 @@ impl Turn<'_, '_, '_> {
     pub fn leave_block(&mut self, address: u64) -> Flow {
         if let Some(block) = self.block_at(address, &Storage::Stack) {
             self.require_no_waiters(block.start..block.start + u64::from(block.size))?;
+            // No other order of the run need show such an access after the end of its block.
+            if self.world.older_writes.is_some() && self.world.is_for_any_layout {
+                self.record(address, block.size.max(1).into(), Verb::Free, false)?;
+            }
             self.world.memory.release(block);
         }
         if let Some(position) = self

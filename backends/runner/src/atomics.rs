@@ -4,7 +4,8 @@ use crate::access::{bytes_within, granules_of};
 use crate::clock::{Epoch, VectorClock};
 use crate::fault::Verb;
 use crate::interpret::{Break, Flow, Turn};
-use crate::world::{Obstacle, Thread};
+use crate::older_writes::{Attempt, Older};
+use crate::world::{Obstacle, Thread, World};
 use scoopc_ir::*;
 use scoopc_jit::Frame;
 use scoopc_schedule::Actor;
@@ -95,6 +96,19 @@ impl Region {
     }
 }
 
+impl World<'_> {
+    #[inline]
+    fn for_each_sequence(&self, range: &Range<u64>, mut visit: impl FnMut(&VectorClock)) {
+        for start in granules_of(range) {
+            let (releases, bytes) = (self.releases.get(&start), bytes_within(start, range));
+            let sequences = releases.iter().flat_map(|releases| &releases.sequences);
+            sequences
+                .filter(|sequence| sequence.bytes & bytes != 0)
+                .for_each(|sequence| visit(&sequence.clock));
+        }
+    }
+}
+
 impl Turn<'_, '_, '_> {
     /// What follows does not happen before whoever acquires what the thread has published.
     #[inline]
@@ -133,7 +147,19 @@ impl Turn<'_, '_, '_> {
             size.into(),
             if may_write { Verb::Write } else { Verb::Read },
         )?;
-        let old = ty.loaded(self.world.memory.load(address, size));
+        let latest = self.world.memory.load(address, size);
+        if self.world.older_writes.is_some() && !self.world.region.is_open() {
+            let attempt = Attempt {
+                address,
+                ty,
+                order: orders[1],
+                writes: &|old| update(old).is_some(),
+            };
+            if let Some(older) = self.choose_older_write(attempt, latest) {
+                return self.after_older_write((address, ty), older, orders, is_update, &update);
+            }
+        }
+        let old = ty.loaded(latest);
         let new = update(old);
         let (order, range) = (
             self.effective(orders[usize::from(new.is_none())]),
@@ -153,6 +179,15 @@ impl Turn<'_, '_, '_> {
             true,
         )?;
         if let Some(new) = new {
+            if self.world.older_writes.is_some() && !self.world.region.is_open() {
+                let released = self.released_at(&range);
+                self.note_latest_write(
+                    (address, size),
+                    [latest, ty.stored(new) & u64::MAX >> (64 - 8 * size)],
+                    is_update,
+                    released,
+                );
+            }
             self.world.memory.store(address, size, ty.stored(new));
             self.world.region.note_effect();
             self.release(&range, order.releases(), is_update);
@@ -167,6 +202,62 @@ impl Turn<'_, '_, '_> {
         Ok(old)
     }
 
+    /// The same, where the access comes before the latest write.
+    #[cold]
+    fn after_older_write(
+        &mut self,
+        (address, ty): (u64, Type),
+        older: Older,
+        orders: [Order; 2],
+        is_update: bool,
+        update: &dyn Fn(u64) -> Option<u64>,
+    ) -> Flow<u64> {
+        let (old, size) = (ty.loaded(older.value), self.program.size_of(ty));
+        let (new, clock) = (update(old), &mut self.thread.clock);
+        let order = orders[usize::from(new.is_none())];
+        if is_update || new.is_none() {
+            (if order.acquires() {
+                &mut clock.past
+            } else {
+                &mut clock.seen
+            })
+            .join(&older.released);
+        }
+        self.record(
+            address,
+            size.into(),
+            if new.is_some() {
+                Verb::Write
+            } else {
+                Verb::Read
+            },
+            true,
+        )?;
+        if let Some(new) = new {
+            let mut released = self.thread.clock.fenced.clone();
+            if order.releases() {
+                self.thread.clock.publish(&mut released);
+            }
+            if !self.insert_write(address, &older, ty.stored(new), is_update, released) {
+                return Err(Break::Unsupported(
+                    "a write between an update and what that has read".into(),
+                ));
+            } else if order.releases() {
+                self.start_epoch();
+            }
+        }
+        self.steering.note_poll();
+        Ok(old)
+    }
+
+    /// What a read of the latest write acquires.
+    fn released_at(&self, range: &Range<u64>) -> VectorClock {
+        let mut released = VectorClock::default();
+        self.world
+            .for_each_sequence(range, |clock| released.join(clock));
+        released
+    }
+
     /// A read that is not `at_once` leaves it to the next fence.
     #[inline]
     fn acquire(&mut self, range: &Range<u64>, at_once: bool) {
@@ -176,16 +267,8 @@ impl Turn<'_, '_, '_> {
         } else {
             &mut clock.seen
         };
-        for start in granules_of(range) {
-            let (releases, bytes) = (self.world.releases.get(&start), bytes_within(start, range));
-            for sequence in releases
-                .iter()
-                .flat_map(|it| &it.sequences)
-                .filter(|it| it.bytes & bytes != 0)
-            {
-                into.join(&sequence.clock);
-            }
-        }
+        self.world
+            .for_each_sequence(range, |clock| into.join(clock));
     }
 
     /// A write that is not `by_itself` releases what the last fence has published.
@@ -226,6 +309,14 @@ impl Turn<'_, '_, '_> {
             let mut fenced = std::mem::take(&mut clock.fenced);
             clock.publish(&mut fenced);
             clock.fenced = fenced;
+            if let Some(writes) = self
+                .world
+                .older_writes
+                .as_mut()
+                .filter(|_| order == Order::SeqCst)
+            {
+                writes.note_fence(clock.epoch, self.world.edges);
+            }
             self.start_epoch();
         }
     }
@@ -273,6 +364,10 @@ impl Turn<'_, '_, '_> {
         }
         while let Some(range) = self.world.region.written.pop() {
             self.release(&range, true, true);
+            self.world
+                .older_writes
+                .iter_mut()
+                .for_each(|writes| writes.forget(&range));
         }
         self.start_epoch();
         self.steering.note_progress();

@@ -12,6 +12,9 @@ pub struct Rules {
     pub kinds: Vec<Kind>,
     /// Whether each atomic access synchronises as one that is `seq_cst`, whatever its order.
     pub is_sequentially_consistent: bool,
+    /// Whether an atomic read may get another write than the latest, as RC11 allows.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reads_older_writes: bool,
 }
 
 /// How code is executed. No result depends on it.

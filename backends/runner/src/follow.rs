@@ -21,6 +21,8 @@ struct Due<'r> {
     /// That of the ghost after it. An atomic action that has become a region reads there.
     next_value: i64,
     bytes: &'r [UninitialisedByte],
+    /// Under weak memory: its own position, and that of the write which it reads or follows.
+    predecessor: Option<(u32, Option<u32>)>,
 }
 
 /// How far a thread is to go.
@@ -135,6 +137,20 @@ fn prepare(turn: &mut Turn, due: Option<Due>, provenance: &mut Provenance) -> bo
             provenance.settle(turn.world, address.wrapping_add(distance.into()), byte);
         }
         provenance.note(action, size.into(), operands);
+        if let Some(writes) = &mut turn.world.older_writes {
+            let predecessor = due.and_then(|due| due.predecessor);
+            let surely_writes = matches!(
+                access,
+                MemoryAction::Write(..) | MemoryAction::Update { .. }
+            );
+            let staleness = predecessor.map_or(0, |(_, write)| {
+                writes.staleness_of(address, write, &turn.thread.clock, surely_writes)
+            });
+            (writes.event, turn.outside.inputs) = (
+                predecessor.map(|(own, _)| own),
+                Inputs::Given(staleness as i64),
+            );
+        }
     }
     due.is_some()
 }
@@ -229,7 +245,8 @@ pub fn follow(
 ) -> Result<Schedule, String> {
     let rules = Rules {
         kinds: kinds.to_vec(),
-        is_sequentially_consistent: true,
+        is_sequentially_consistent: !run.is_weak,
+        reads_older_writes: run.is_weak,
     };
     let mut follower = Follower {
         world: World {
@@ -257,6 +274,11 @@ pub fn follow(
                 event,
                 next_value,
                 bytes,
+                predecessor: run
+                    .predecessors
+                    .binary_search_by_key(&(start as u32), |&(event, _)| event)
+                    .ok()
+                    .map(|index| run.predecessors[index]),
             })?;
         }
         start = end;

@@ -21,6 +21,8 @@ pub enum Question {
     WakesSpuriously,
     /// Which of so many, from the one that has waited longest.
     Waiter(usize),
+    /// Which of so many, from the latest.
+    OlderWrite(usize),
 }
 
 /// The console's input. It keeps what it has read, so that the run can be made again.
@@ -234,10 +236,12 @@ impl Turn<'_, '_, '_> {
             },
             (_, Question::Input(input)) => self.fresh_input(&self.program.inputs[input]),
             (_, Question::WakesSpuriously) => self.steering.is_odd().into(),
-            (_, Question::Waiter(count)) if self.steering.is_odd() => {
+            (_, Question::Waiter(count) | Question::OlderWrite(count))
+                if self.steering.is_odd() =>
+            {
                 self.steering.random.usize(..count) as i64
             }
-            (_, Question::Waiter(_)) => 0,
+            (_, Question::Waiter(_) | Question::OlderWrite(_)) => 0,
         };
         if let Some(log) = self.world.log.as_mut().filter(|_| value != 0) {
             log.add_choice(number, value);

@@ -19,6 +19,7 @@ mod lives;
 mod locks;
 mod memory;
 mod narrator;
+mod older_writes;
 mod replay;
 mod run;
 mod schedule;

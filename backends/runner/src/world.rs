@@ -100,6 +100,7 @@ pub struct World<'e> {
     pub(crate) conditions: BTreeMap<u64, VecDeque<Actor>>,
     /// By granule.
     pub(crate) releases: ByAddress<Releases>,
+    pub(crate) older_writes: Option<crate::older_writes::OlderWrites>,
     /// Who has freed each block that is not long dead, where only races are checked.
     pub(crate) frees: ByAddress<Epoch>,
     /// When those tables hold so many entries, the ones in dead blocks are dropped.
@@ -157,6 +158,7 @@ impl<'e> World<'e> {
             last_review: 0,
             has_moved: false,
             choices: 0,
+            older_writes: rules.reads_older_writes.then(Default::default),
             earliest_time: 0,
             log: Some(Log::default()),
             watch: None,
@@ -206,7 +208,11 @@ impl<'e> World<'e> {
 
     #[inline(always)]
     fn table_entries(&self) -> usize {
-        self.locks.all.len() + self.conditions.len() + self.releases.len() + self.frees.len()
+        self.locks.all.len()
+            + self.conditions.len()
+            + self.releases.len()
+            + self.older_writes.as_ref().map_or(0, |writes| writes.len())
+            + self.frees.len()
     }
 
     /// Keeps the tables of locks and the like in step with the living blocks.
@@ -228,6 +234,9 @@ impl<'e> World<'e> {
             .retain(|&at, _| memory.pages.page(at).is_some());
         self.frees
             .retain(|&at, _| memory.origin_of(at).is_some_and(|block| block.start == at));
+        if let Some(writes) = &mut self.older_writes {
+            writes.retain(|at| memory.pages.page(at).is_some());
+        }
         self.next_sweep = 2 * self.table_entries() + 256;
     }
 

@@ -1,12 +1,14 @@
 //! What is checked.
 
+use crate::{MemoryModel, Query};
 use codespan_reporting::files::Files;
 use indexmap::IndexMap;
 use scoopc_ir::net::{Condition, Formula, Net};
 use scoopc_ir::prs::{self, Prs};
 use scoopc_ir::{CodeRange, Dialect, Kind, Position, ProcId, Program, Sources, graph};
 use scoopc_temporal::{Atom, PropertyText};
-use scoopc_threads::Specialised;
+use scoopc_threads::{Atomics, Specialised};
+use std::convert::Infallible;
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
@@ -29,6 +31,7 @@ impl Input {
             Dialect::Threads { .. } => Input::Threads(ThreadsInput {
                 program,
                 specialised: OnceLock::new(),
+                with_atomics: OnceLock::new(),
                 streamlined: OnceLock::new(),
                 lost_run: OnceLock::new(),
                 observed: Vec::new(),
@@ -63,6 +66,7 @@ impl Input {
 pub struct ThreadsInput {
     program: Program,
     specialised: OnceLock<Specialised>,
+    with_atomics: OnceLock<Specialised>,
     streamlined: OnceLock<Program>,
     /// A clause about a run that has ended at a fault of memory which was not checked.
     pub lost_run: OnceLock<String>,
@@ -116,10 +120,43 @@ impl ThreadsInput {
         if self.specialised.get().is_none() {
             let _span = tracing::info_span!("specialise").entered();
             self.specialised
-                .set(Specialised::in_turns(&self.program, on_work)?)
+                .set(Specialised::in_turns(
+                    &self.program,
+                    Atomics::AsRegions,
+                    on_work,
+                )?)
                 .ok();
         }
         ControlFlow::Continue(())
+    }
+
+    /// The same, with its atomic accesses and fences.
+    pub fn with_atomics<B>(
+        &self,
+        on_work: &mut dyn FnMut(usize) -> ControlFlow<B>,
+    ) -> ControlFlow<B, &Specialised> {
+        if let Some(known) = self.with_atomics.get() {
+            return ControlFlow::Continue(known);
+        }
+        let _span = tracing::info_span!("specialise").entered();
+        let specialised = Specialised::in_turns(&self.program, Atomics::Kept, on_work)?;
+        ControlFlow::Continue(self.with_atomics.get_or_init(|| specialised))
+    }
+
+    /// Whether the query is about RC11, and the program asks for an order that is weaker than `seq_cst`.
+    pub fn has_weak_orders(&self, query: &Query) -> bool {
+        query.memory_model != Some(MemoryModel::Sc) && self.program.first_weak_access().is_some()
+    }
+
+    /// Whether sequential consistency has all the runs that the query is about.
+    pub fn is_sequentially_consistent(&self, query: &Query) -> bool {
+        let ControlFlow::<Infallible, _>::Continue(is_so) = match self.has_weak_orders(query) {
+            true => self
+                .with_atomics(&mut |_| ControlFlow::Continue(()))
+                .map_continue(Specialised::is_robust),
+            false => ControlFlow::Continue(true),
+        };
+        is_so
     }
 
     /// The first engine that asks computes it, for all.

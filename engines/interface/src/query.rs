@@ -9,6 +9,8 @@ use scoopc_temporal::Property;
 pub enum MemoryModel {
     /// Sequential consistency, whatever order an atomic access asks for.
     Sc,
+    /// C11's, as repaired by Lahav and others (PLDI 2017).
+    Rc11,
 }
 
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use crate::question::{Question, Unbounded};
 use scoopc_engine::{
-    Claim, Engine, Input, Job, Limits, Outcome, Prospect, Query, Refusal, Rejection, Start,
+    Claim, Engine, Input, Job, Limits, Outcome, Prospect, Query, Reason, Refusal, Rejection, Start,
 };
 use scoopc_flat::{KINDS, Model};
 use scoopc_ir::{Action, Diagnostic, Kind, Program, Runtime};
@@ -81,6 +81,18 @@ impl<P: Prover> Engine for Symbolic<P> {
         let Some(program) = job.input.program() else {
             return Ok(Outcome::default());
         };
+        if let Input::Threads(threads) = job.input
+            && !threads.is_sequentially_consistent(job.query)
+        {
+            let clause = format!(
+                "{} knows only sequential consistency, and the program has weaker orders",
+                P::METHOD
+            );
+            let mut outcome = Outcome::unknown(Reason::NoEngine(clause));
+            outcome.coverage.advice =
+                Some("To accept a proof under sequential consistency, add `--memory-model sc`");
+            return Ok(outcome);
+        }
         let question = Question::of(job.query);
         let model = match P::model(&question, job.input, job.limits) {
             Ok(model) => model,

@@ -1,6 +1,6 @@
 //! What a proof about threads takes for granted.
 
-use scoopc_engine::{Query, Reason, ThreadsInput};
+use scoopc_engine::{MemoryModel, Query, Reason, ThreadsInput};
 use scoopc_ir::{Caveat, Kind, Program};
 use scoopc_runner::Rules;
 
@@ -10,23 +10,17 @@ pub struct Obstacle {
     pub advice: &'static str,
 }
 
-/// Without races, and with only sequentially consistent atomics, that model is no assumption.
 fn assumes_sequential_consistency(query: &Query) -> bool {
-    query.memory_model.is_some() || !query.kinds.contains(&Kind::DataRace)
+    query.memory_model == Some(MemoryModel::Sc)
 }
 
 /// What counts as a violation in a single run.
-pub(crate) fn rules(query: &Query) -> Rules {
+pub(crate) fn rules(threads: &ThreadsInput, query: &Query) -> Rules {
     Rules {
         kinds: query.safety_kinds(),
-        is_sequentially_consistent: query.memory_model.is_some(),
+        is_sequentially_consistent: assumes_sequential_consistency(query),
+        reads_older_writes: threads.has_weak_orders(query),
     }
-}
-
-/// Whether a run can have a race that no sequentially consistent state shows.
-pub(crate) fn has_weak_races(program: &Program, query: &Query) -> bool {
-    !assumes_sequential_consistency(query)
-        && program.caveats.iter().any(|it| it.0 == Caveat::WeakOrder)
 }
 
 pub fn obstacle(threads: &ThreadsInput, query: &Query) -> Option<Obstacle> {
@@ -42,22 +36,32 @@ pub fn obstacle(threads: &ThreadsInput, query: &Query) -> Option<Obstacle> {
         });
     }
     let program = threads.program();
-    program.caveats.iter().find_map(|&(caveat, span)| {
-        let (clause, advice) = match caveat {
-            Caveat::WeakOrder if assumes_sequential_consistency(query) => return None,
-            Caveat::WeakOrder => (
-                "asks for a weak memory order, and only sequential consistency was checked",
-                "To accept a proof under sequential consistency, add `--memory-model sc`",
-            ),
-            Caveat::Leaks => return None,
-            Caveat::CommandLine => (
-                "reads the program's arguments, and only a run without any was checked",
-                "Give the arguments after `--`, or end the command with `--` for none",
-            ),
-        };
-        let reason = Reason::Assumption(format!("{} {clause}", program.position(span)));
-        Some(Obstacle { reason, advice })
-    })
+    // Formulas are checked on the states of sequential consistency.
+    let is_too_weak = !query.properties.is_empty() && !threads.is_sequentially_consistent(query);
+    let weak_order = program
+        .first_weak_access()
+        .filter(|_| is_too_weak)
+        .map(|span| (Caveat::WeakOrder, span));
+    program
+        .caveats
+        .iter()
+        .chain(&weak_order)
+        .find_map(|&(caveat, span)| {
+            let (clause, advice) = match caveat {
+                Caveat::WeakOrder if assumes_sequential_consistency(query) => return None,
+                Caveat::WeakOrder => (
+                    "asks for a weak memory order, and only sequential consistency was checked",
+                    "To accept a proof under sequential consistency, add `--memory-model sc`",
+                ),
+                Caveat::Leaks => return None,
+                Caveat::CommandLine => (
+                    "reads the program's arguments, and only a run without any was checked",
+                    "Give the arguments after `--`, or end the command with `--` for none",
+                ),
+            };
+            let reason = Reason::Assumption(format!("{} {clause}", program.position(span)));
+            Some(Obstacle { reason, advice })
+        })
 }
 
 /// A sentence on which a violation rests as much as a proof.
@@ -69,8 +73,15 @@ pub fn stubs(program: &Program) -> Option<String> {
 /// In sentences.
 pub fn assumptions(program: &Program, query: &Query) -> Vec<String> {
     let mut sentences = Vec::new();
-    if assumes_sequential_consistency(query) {
+    let is_weak = program.first_weak_access().is_some()
+        || program
+            .caveats
+            .iter()
+            .any(|&(caveat, _)| caveat == Caveat::WeakOrder);
+    if assumes_sequential_consistency(query) || !is_weak && !query.kinds.contains(&Kind::DataRace) {
         sentences.push("Memory is sequentially consistent.".to_owned());
+    } else if is_weak {
+        sentences.push("Memory follows RC11, in which no value comes out of thin air.".to_owned());
     }
     let faults = [Kind::Assertion, Kind::Memory, Kind::Overflow].into_iter();
     let faults = faults.filter(|&kind| !program.conventions.goes_on_after(kind));

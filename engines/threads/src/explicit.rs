@@ -1,15 +1,19 @@
 //! The search of a program's states, in turns with steered runs.
 
-use crate::assumptions::{has_weak_races, rules};
+use crate::assumptions::rules;
 use crate::replay::{claim, follow};
 use crate::runs::{self, Guesses, Runs};
 use crate::states::{Ending, Subject};
+use crate::weak::{ViewSubject, with_races};
 use scoopc_engine::{
     Engine, Input, Job, Limits, Outcome, Query, Reason, Refusal, Silent, ThreadsInput,
 };
 use scoopc_ir::{Diagnostic, Kind};
 use scoopc_runner::{Executable, Outline, Schedule, Tier, World};
 use scoopc_search::{Limit, Monitor, Statistics};
+use scoopc_weak::Model;
+use std::convert::Infallible;
+use std::ops::ControlFlow;
 
 /// In about nanoseconds: the work of the runs after the search's first turn. Like the search's, it
 /// doubles with each turn.
@@ -99,22 +103,35 @@ impl Search<'_> {
         tries_fail_spuriously: bool,
     ) -> Answer {
         let (query, limits, threads) = (self.query, self.limits, self.threads);
-        let prepared = query
-            .simplifies
-            .then(|| threads.specialised().sliced_for_search(kept));
-        let subject = Subject {
-            program: prepared
-                .as_ref()
-                .map_or(threads.program(), |it| &it.program),
-            analysis: prepared.as_ref().map(|it| &it.analysis),
-            kinds,
-            favoured: self.favoured,
-            tries_fail_spuriously,
+        let (mut statistics, favoured) = (Statistics::default(), self.favoured);
+        let between_turns = |turn| self.run_after_turn(turn);
+        let ending = if threads.is_sequentially_consistent(query) {
+            let prepared = query
+                .simplifies
+                .then(|| threads.specialised().sliced_for_search(kept));
+            let subject = Subject {
+                program: prepared
+                    .as_ref()
+                    .map_or(threads.program(), |it| &it.program),
+                analysis: prepared.as_ref().map(|it| &it.analysis),
+                kinds,
+                favoured,
+                tries_fail_spuriously,
+            };
+            subject.search(query, limits, &mut statistics, between_turns)
+        } else {
+            let ControlFlow::<Infallible, _>::Continue(specialised) =
+                threads.with_atomics(&mut |_| ControlFlow::Continue(()));
+            let prepared = &specialised.sliced_with_shared_code(&with_races(kept));
+            let subject = ViewSubject {
+                prepared,
+                kinds,
+                model: Model::Rc11,
+                favoured,
+                reduces: query.simplifies,
+            };
+            subject.search(limits, &mut statistics, between_turns)
         };
-        let mut statistics = Statistics::default();
-        let ending = subject.search(query, limits, &mut statistics, |turn| {
-            self.run_after_turn(turn)
-        });
         self.statistics = statistics;
         match ending {
             Ending::Exhausted { has_failed_try: true } if kinds.contains(&Kind::DataRace) && !tries_fail_spuriously => {
@@ -149,11 +166,7 @@ impl Search<'_> {
         {
             self.proved.push(Kind::Deadlock);
         }
-        let may_be_missed = match answer {
-            Answer::Proved => has_weak_races(self.threads.program(), self.query),
-            Answer::Found(_) => false,
-            Answer::Open(_) => true,
-        };
+        let may_be_missed = matches!(answer, Answer::Open(_));
         let found = may_be_missed.then(|| self.run_at_last()).flatten();
         found.map_or(answer, Answer::Found)
     }
@@ -184,7 +197,10 @@ pub(crate) fn search(
             };
         }
     };
-    let (rules, favoured) = (rules(query), outline.map_or(&[][..], |it| &it.values));
+    let (rules, favoured) = (
+        rules(threads, query),
+        outline.map_or(&[][..], |it| &it.values),
+    );
     executable.favour(favoured);
     let accepts =
         |world: &World| guesses.is_real(world) && outline.is_none_or(|it| it.matches(world));

@@ -7,7 +7,7 @@ use scoopc_engine::{
     Run, RunEnd, Silent, ThreadsInput,
 };
 use scoopc_ir::{Counterexample, Kind, Program, Trace};
-use scoopc_runner::{Executable, Landmark, Outline, Replayed, Schedule, Tier};
+use scoopc_runner::{Executable, Landmark, Outline, Replayed, Rules, Schedule, Tier};
 use scoopc_schedule::{Console, Ending};
 use scoopc_search::Limit;
 use serde::{Deserialize, Serialize};
@@ -77,7 +77,10 @@ pub fn run(
     let kinds = ThreadsInput::KINDS
         .iter()
         .filter(|&&kind| kind != Kind::ExitStatus);
-    let rules = rules(&query.narrowed_to(kinds.copied().collect()));
+    let rules = Rules {
+        reads_older_writes: false,
+        ..rules(threads, &query.narrowed_to(kinds.copied().collect()))
+    };
     match Executable::new(threads.streamlined(), Tier::Adaptive) {
         Ok(executable) => scoopc_runner::run(&executable, &rules, seed, console),
         Err(clause) => (Ending::Unfinished(clause), Trace::default()),

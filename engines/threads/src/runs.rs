@@ -78,7 +78,7 @@ impl Engine for FirstRuns {
         let Ok(executable) = Executable::new(threads.streamlined(), Tier::Adaptive) else {
             return Ok(Outcome::default());
         };
-        let (rules, guesses) = (rules(job.query), Guesses::default());
+        let (rules, guesses) = (rules(threads, job.query), Guesses::default());
         let accepts = |world: &World| guesses.is_real(world);
         let mut runs = Runs::new(&executable, &rules, &accepts);
         let mut run_for = |work| match runs.go_on(work, job.query, job.limits) {
@@ -92,13 +92,17 @@ impl Engine for FirstRuns {
         let mut ending = run_for(FIRST_WORK + WORK_PER_LOCATION * locations);
         if ending.is_continue() && job.query.simplifies {
             let mut owed = -FREE_LOCATIONS;
-            ending = threads.specialise(&mut |locations| {
+            let mut take_turn = |locations| {
                 owed += locations as i64;
                 match owed {
                     LEAST_TURN.. => run_for(WORK_PER_LOCATION * std::mem::take(&mut owed) as u64),
                     _ => ControlFlow::Continue(()),
                 }
-            });
+            };
+            ending = match threads.has_weak_orders(job.query) {
+                true => threads.with_atomics(&mut take_turn).map_continue(drop),
+                false => threads.specialise(&mut take_turn),
+            };
         }
         if let Some(clause) = executable.lost_run.get() {
             threads.lost_run.get_or_init(|| clause.clone());

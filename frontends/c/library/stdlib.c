@@ -97,7 +97,22 @@ int posix_memalign(void **result, size_t alignment, size_t size) {
 void *memalign(size_t alignment, size_t size) { return aligned_alloc(alignment, size); }
 void *valloc(size_t size) { return allocate(size); }
 size_t malloc_usable_size(void *block) { return __scoopc_size(block); }
-void free(void *block) { release(block); }
+
+/* Where a compare-and-swap could tell, a steered run sometimes keeps a freed block, and gives it again. */
+static void *kept_block;
+static _Bool keeps(void *block) {
+  if (__scoopc_is_proof() || __scoopc_size(block) <= 0 || !__scoopc_rarely("whether `malloc` will give this address again")) return 0;
+  __scoopc_free(__atomic_exchange_n(&kept_block, block, __ATOMIC_ACQ_REL));
+  return 1;
+}
+void *__scoopc_take_kept_block(long long size) {
+  if (__scoopc_is_proof() || !__atomic_load_n(&kept_block, __ATOMIC_RELAXED)) return 0;
+  void *block = __atomic_exchange_n(&kept_block, 0, __ATOMIC_ACQUIRE);
+  if (__scoopc_size(block) == size) return block;
+  __scoopc_free(block);
+  return 0;
+}
+void free(void *block) { if (!__scoopc_if_used(__scoopc_take_kept_block, keeps(block))) release(block); }
 void *realloc(void *old, size_t size) {
   void *block = old && size == 0 ? 0 : allocate(size);
   if (size && !block) return 0;
@@ -110,7 +125,7 @@ void *realloc(void *old, size_t size) {
 }
 void *reallocarray(void *old, size_t count, size_t size) { return size && count > -1ul / size ? 0 : realloc(old, count * size); }
 
-/* No address is given twice here, so a compare-and-swap would fail where a real one can succeed. */
+/* A proof gives no address twice, so a compare-and-swap would fail where a real one can succeed. */
 void __scoopc_rule_out_reuse(void *found, void *expected) {
   if (found != expected && __scoopc_size(found) > 0 && __scoopc_size(expected) < 0 && __scoopc_is_proof())
     __scoopc_unsupported("a compare-and-swap that expects a freed block, whose address may have been given again (ABA)");

@@ -69,6 +69,17 @@ impl Display for MemoryAction {
     }
 }
 
+impl Display for Order {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(
+            ORDERS
+                .iter()
+                .find(|(_, order)| order == self)
+                .map_or("plain", |(name, _)| name),
+        )
+    }
+}
+
 impl Display for ThreadAction {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {

@@ -16,6 +16,14 @@ use std::ops::ControlFlow;
 /// The analysis, and the slicing that follows, cost about so many passes.
 const ANALYSIS_PASSES: usize = 6;
 
+/// What becomes of atomic accesses and fences.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Atomics {
+    /// Regions of plain accesses, which is all that they are under sequential consistency.
+    AsRegions,
+    Kept,
+}
+
 pub struct Prepared {
     pub program: Program,
     pub analysis: Analysis,
@@ -27,16 +35,19 @@ pub struct Specialised(Prepared);
 impl Specialised {
     pub fn of(original: &Program) -> Specialised {
         let ControlFlow::<Infallible, _>::Continue(done) =
-            Specialised::in_turns(original, &mut |_| ControlFlow::Continue(()));
+            Specialised::in_turns(original, Atomics::AsRegions, &mut |_| {
+                ControlFlow::Continue(())
+            });
         done
     }
 
     /// `on_work` is told of each pass over so many locations, and can end the work.
     pub fn in_turns<B>(
         original: &Program,
+        atomics: Atomics,
         on_work: &mut dyn FnMut(usize) -> ControlFlow<B>,
     ) -> ControlFlow<B, Specialised> {
-        let program = prepare::specialise(original, on_work)?;
+        let program = prepare::specialise(original, atomics, on_work)?;
         on_work(ANALYSIS_PASSES * program.location_count())?;
         ControlFlow::Continue(Specialised(Prepared {
             analysis: Analysis::of(&program),
@@ -66,9 +77,24 @@ impl Specialised {
         .sliced_for_search(kinds)
     }
 
+    /// See [`Analysis::is_robust`]. The atomics must have been kept.
+    pub fn is_robust(&self) -> bool {
+        self.0.analysis.is_robust(&self.0.program)
+    }
+
     /// Without what cannot matter to these kinds.
     pub fn sliced_for_search(&self, kinds: &[Kind]) -> Prepared {
         let program = prepare::slice(&self.0.program, &self.0.analysis, kinds);
+        Prepared {
+            analysis: Analysis::of(&program),
+            program,
+        }
+    }
+
+    /// The same, for a search that tells threads apart only by their code and their values.
+    pub fn sliced_with_shared_code(&self, kinds: &[Kind]) -> Prepared {
+        let mut program = prepare::slice(&self.0.program, &self.0.analysis, kinds);
+        prepare::share_equal_threads(&mut program);
         Prepared {
             analysis: Analysis::of(&program),
             program,

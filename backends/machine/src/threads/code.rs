@@ -32,6 +32,7 @@ pub struct Code<'p> {
     pub(super) tries_locks: bool,
     pub(super) has_exits: bool,
     pub(super) asks_names: bool,
+    pub(super) takes_results: bool,
 }
 
 impl<'p> Code<'p> {
@@ -66,6 +67,15 @@ impl<'p> Code<'p> {
             samples: program.sample_values(),
             tries_locks: has(|it| matches!(it, ThreadAction::TryLock(..))),
             has_exits: has(|it| matches!(it, ThreadAction::Exit(_))),
+            takes_results: has(|it| {
+                matches!(
+                    it,
+                    ThreadAction::Join {
+                        result: Some(_),
+                        ..
+                    }
+                )
+            }),
             asks_names: has(|it| matches!(it, ThreadAction::Current(_))),
         }
     }

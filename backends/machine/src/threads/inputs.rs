@@ -68,7 +68,7 @@ impl<H: Host> Interpreter<'_, H> {
     /// Must come before the first effect of an edge that chooses.
     pub(super) fn prepare_choice(&mut self) -> Flow {
         if self.thread.depth == 0
-            && (self.has_chosen || self.edges > MAX_EDGES_BEFORE_CHOICE)
+            && (self.has_chosen || self.has_interacted || self.edges > MAX_EDGES_BEFORE_CHOICE)
             && self.edges > 0
         {
             return stop(Stop::Pause);

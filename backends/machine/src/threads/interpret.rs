@@ -2,7 +2,8 @@
 
 use super::block::Block;
 use super::code::{Boundary, Code, Machine, Site};
-use super::object::{Named, Object, Phase, Thread};
+use super::interaction::{Cell, Interaction};
+use super::object::{Frame, Named, Object, Phase, Thread};
 use cranelift_entity::EntityRef;
 use scoopc_ir::*;
 
@@ -43,6 +44,9 @@ pub fn stop<T>(stop: Stop) -> Flow<T> {
 
 /// Where the objects are, and who makes the choices.
 pub trait Host {
+    /// Whether it keeps the atomic locations and names the threads. It is then told of each [`Interaction`].
+    const IS_DETACHED: bool = false;
+
     fn get(&mut self, object: u32) -> Flow<&Object>;
 
     fn get_mut(&mut self, object: u32) -> Flow<&mut Object>;
@@ -70,6 +74,32 @@ pub trait Host {
 
     /// The event, and those since, have not happened after all.
     fn withdraw(&mut self, _ticket: u32) {}
+
+    /// Whether the rest of the step is of no use to it.
+    fn has_given_up(&self) -> bool {
+        false
+    }
+
+    fn tell(&mut self, _interaction: Interaction) {}
+
+    /// The bytes that an atomic read gets, unless they are the block's.
+    fn load(&mut self, _cell: Cell) -> Flow<Option<Value>> {
+        Ok(None)
+    }
+
+    /// That of a thread's object.
+    fn name_of(&self, _thread: u32) -> usize {
+        0
+    }
+
+    fn thread_named(&self, _name: usize) -> Option<u32> {
+        None
+    }
+
+    /// A dead block has none.
+    fn living_size(&mut self, object: u32) -> Flow<u32> {
+        Ok(self.block(object)?.size())
+    }
 
     fn block(&mut self, object: u32) -> Flow<&Block> {
         let Object::Block(block) = self.get(object)? else {
@@ -107,6 +137,9 @@ pub struct Interpreter<'r, H> {
     /// Has the atomic region changed anything that others can see?
     pub has_written: bool,
     pub has_progressed: bool,
+    /// For a host that is detached: whether it has been told of anything, and an atomic write that its block lacks.
+    pub has_interacted: bool,
+    pub atomic_write: Option<(Cell, Value)>,
 }
 
 impl<'r, H: Host> Interpreter<'r, H> {
@@ -122,6 +155,8 @@ impl<'r, H: Host> Interpreter<'r, H> {
             has_chosen: false,
             has_written: false,
             has_progressed: false,
+            has_interacted: false,
+            atomic_write: None,
         }
     }
 
@@ -138,11 +173,25 @@ impl<'r, H: Host> Interpreter<'r, H> {
             } else {
                 this.machine.rules[proc][loc].1
             };
-            let is_due = boundary == Boundary::Always
+            // A choice and the atomic access that it leads to are one step, so that no state lies between them.
+            let is_early = H::IS_DETACHED
+                && !this.has_interacted
+                && boundary == Boundary::Always
+                && matches!(this.proc().action(loc), Action::Memory(_));
+            let is_due = boundary == Boundary::Always && !is_early
                 || this.edges >= STEP_EDGES
                 || boundary == Boundary::IfMarked && !this.thread.marks.is_empty();
-            is_due && this.thread.depth == 0 && this.edges > 0
+            is_due && this.thread.depth == 0 && this.edges > 0 || this.host.has_given_up()
         })
+    }
+
+    /// Whether the step has left the thread in a loop that has an exit, without progress.
+    pub fn may_spin(&self) -> bool {
+        let is_in_loop = |frame: &Frame| self.code.is_in_loop(frame.proc, frame.loc);
+        self.machine.finds_deadlocks
+            && self.code.program.conventions.counts_spinning()
+            && !self.has_progressed
+            && self.thread.frames.iter().any(is_in_loop)
     }
 
     /// Takes edges until the thread stops, or is told to pause.

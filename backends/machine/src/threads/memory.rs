@@ -2,6 +2,7 @@
 
 use super::block::{Block, Contents, Mark, Touch};
 use super::code::{Sharing, Site};
+use super::interaction::{Cell, Interaction};
 use super::interpret::{Fault, Flow, Host, Interpreter, Stop, stop};
 use super::object::Object;
 use scoopc_ir::*;
@@ -110,7 +111,11 @@ impl<H: Host> Interpreter<'_, H> {
         }
         let is_watched =
             sharing == Sharing::Marked || sharing == Sharing::Exposed && machine.finds_races;
-        if is_watched && leaves_mark && !is_atomic && !is_read_only {
+        if H::IS_DETACHED {
+            if leaves_mark && !is_read_only {
+                self.tell_access(Cell { object, start, end }, touch, site)?;
+            }
+        } else if is_watched && leaves_mark && !is_atomic && !is_read_only {
             self.remember(object, own);
         }
         self.has_written |= touch != Touch::Read;
@@ -120,6 +125,8 @@ impl<H: Host> Interpreter<'_, H> {
     pub(super) fn on_memory(&mut self, action: &MemoryAction, site: Site) -> Flow {
         if !action.order().is_atomic() || matches!(action, MemoryAction::Fence(_)) {
             return self.access(action, site);
+        } else if H::IS_DETACHED && self.thread.depth == 0 {
+            return self.on_detached_cell(action);
         }
         // Under sequential consistency it is an atomic region of its own.
         self.thread.marks.clear();
@@ -171,7 +178,7 @@ impl<H: Host> Interpreter<'_, H> {
                     self.write(&address, ty, &new, site)?;
                 }
             }
-            MemoryAction::Fence(_) => {}
+            &MemoryAction::Fence(order) => self.tell(|| Interaction::Fence(order)),
             MemoryAction::Expose(var, address) => {
                 let number = match self.eval(address) {
                     Value::Bits(bits) => {
@@ -195,6 +202,7 @@ impl<H: Host> Interpreter<'_, H> {
                         MAX_ALLOCATION >> 20
                     ));
                 }
+                self.has_interacted |= H::IS_DETACHED;
                 let object = self
                     .host
                     .add(Object::Block(Block::new(*block, size as u32, *zeroed)));
@@ -216,6 +224,7 @@ impl<H: Host> Interpreter<'_, H> {
                 .map_or(Ok(()), |object| self.drop_stack_block(object, site))?,
             MemoryAction::Size(var, address) => {
                 let object = self.eval(address).object();
+                object.inspect(|&object| self.tell(|| Interaction::Probe(object)));
                 let size = match object.map(|it| self.host.block(it)).transpose()? {
                     Some(block) if program.blocks[block.declaration].storage != Storage::Heap => 0,
                     Some(block) if block.is_alive => block.size().into(),
@@ -256,7 +265,7 @@ impl<H: Host> Interpreter<'_, H> {
     }
 
     /// The value that the expression has now, as a constant.
-    fn frozen(&mut self, expr: &Expr) -> Expr {
+    pub(super) fn frozen(&mut self, expr: &Expr) -> Expr {
         Expr::Const(expr.ty(self.proc()), self.eval(expr))
     }
 
@@ -265,6 +274,18 @@ impl<H: Host> Interpreter<'_, H> {
         let (program, ty) = (self.code.program, self.proc().vars[var].ty);
         let (object, range) =
             self.reach(address, program.size_of(ty).into(), Touch::Read, site, true)?;
+        self.read_bytes(var, object, range, is_needed)
+    }
+
+    #[inline]
+    pub(super) fn read_bytes(
+        &mut self,
+        var: Var,
+        object: u32,
+        range: Range<u32>,
+        is_needed: bool,
+    ) -> Flow {
+        let (program, ty) = (self.code.program, self.proc().vars[var].ty);
         let value =
             match self
                 .host
@@ -303,7 +324,7 @@ impl<H: Host> Interpreter<'_, H> {
     }
 
     /// The value of an expression over what the edge has just read.
-    fn require_value(&mut self, expr: &Expr) -> Flow<Value> {
+    pub(super) fn require_value(&mut self, expr: &Expr) -> Flow<Value> {
         self.define_all_in(expr)?;
         self.exact(expr)
     }

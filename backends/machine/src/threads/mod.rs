@@ -6,22 +6,32 @@
 //! meets another thread's mark is a race. If no run has one, the plain accesses commute, and such
 //! steps lose no behaviour. Where races are not what is asked for, the two accesses are
 //! [exposed](Sharing::Exposed), and the search starts again.
+//!
+//! [`Steps`] takes the same steps for a search that keeps the order between threads itself, as weak
+//! memory needs. It leaves no marks, and tells of each [`Interaction`].
 
 mod affine;
 mod block;
 mod code;
 mod events;
 mod inputs;
+mod interaction;
 mod interpret;
 mod memory;
 mod numbers;
 mod object;
 mod observe;
 mod pages;
+mod steps;
+mod store;
 mod synchronise;
 mod system;
 mod uninitialised;
 
 pub use code::{Code, Machine, Sharing, Site};
+pub use events::Retelling;
+pub use interaction::{Cell, Interaction, LockUse, PlainKind};
 pub use interpret::Fault;
+pub use steps::{Alternative, Step, StepEnd, StepId, Steps};
+pub use store::{ComponentId, Objects, Status, Store, ValueId};
 pub use system::{Label, System};

@@ -53,6 +53,7 @@ pub struct Thread {
     pub frames: Vec<Frame>,
     /// All variables of all frames; when frozen, only the live ones.
     pub values: Vec<Value>,
+    /// Once it has ended under a host that is detached: its result.
     pub globals: Vec<Value>,
     /// 0 if nothing asks for it.
     pub name: u32,
@@ -94,6 +95,29 @@ fn rename_in(value: &mut Value, rename: &mut impl FnMut(u32) -> u32) {
 }
 
 impl Object {
+    /// Those that it has addresses in.
+    pub fn for_each_object(&self, visit: &mut impl FnMut(u32)) {
+        match self {
+            Object::Block(block) => block
+                .pointers
+                .values()
+                .chain(block.sources.values())
+                .copied()
+                .for_each(visit),
+            Object::Thread(thread) => {
+                let sources = thread.undefined.iter().map(|undefined| undefined.source);
+                thread
+                    .values
+                    .iter()
+                    .chain(&thread.globals)
+                    .filter_map(Value::object)
+                    .chain(sources)
+                    .for_each(visit);
+            }
+            Object::Names(_) | Object::Root => {}
+        }
+    }
+
     /// Replaces the number of each object that this one refers to.
     pub fn rename(&mut self, rename: &mut impl FnMut(u32) -> u32) {
         match self {

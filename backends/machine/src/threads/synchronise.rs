@@ -2,6 +2,7 @@
 
 use super::block::Touch;
 use super::code::{Boundary, Site};
+use super::interaction::{Interaction, LockUse};
 use super::interpret::{Flow, Host, Interpreter, Stop, stop};
 use super::object::{Named, Object, Phase, Thread};
 use scoopc_ir::{Expr, Kind, LockMode, ThreadAction, Value};
@@ -18,19 +19,35 @@ impl<H: Host> Interpreter<'_, H> {
             Spawn { result, proc, args } => {
                 let args: Vec<Value> = args.iter().map(|arg| self.eval(arg)).collect();
                 let is_named = result.is_some() || self.code.asks_names;
-                let name = if is_named { self.next_name()? } else { 0 };
+                let mut name = if is_named && !H::IS_DETACHED {
+                    self.next_name()?
+                } else {
+                    0
+                };
                 let child = self.host.add(Object::Thread(Thread {
                     has_numeric_addresses: self.thread.has_numeric_addresses,
                     ..Thread::new(self.code, *proc, args, name as u32)
                 }));
-                if name > 0 {
+                if H::IS_DETACHED {
+                    name = self.host.name_of(child);
+                    if self.code.asks_names
+                        && let Object::Thread(thread) = self.host.get_mut(child)?
+                    {
+                        thread.name = name as u32;
+                    }
+                    self.tell(|| Interaction::Spawn(child));
+                } else if name > 0 {
                     self.host.names(self.code)?[name - 1] = Named::Running(child);
                 }
                 result.inspect(|&var| self.set(var, Value::Bits(name as i64)));
             }
             Join { result, thread } => {
                 let name = self.eval(thread).bits() as usize;
-                let given = self.join(name)?;
+                let given = if H::IS_DETACHED {
+                    self.join_detached(name)?
+                } else {
+                    self.join(name)?
+                };
                 result.inspect(|&var| self.set(var, given));
             }
             JoinAny(_) => {
@@ -47,12 +64,16 @@ impl<H: Host> Interpreter<'_, H> {
                 if self.thread.depth == 0 {
                     self.thread.marks.clear();
                     self.has_written = false;
+                    self.tell(|| Interaction::BeginRegion);
                 }
                 self.thread.depth += 1;
                 return Ok(());
             }
             End => {
                 self.thread.depth = self.thread.depth.saturating_sub(1);
+                if self.thread.depth == 0 {
+                    self.tell(|| Interaction::EndRegion);
+                }
                 return Ok(());
             }
             Progress => {
@@ -61,6 +82,7 @@ impl<H: Host> Interpreter<'_, H> {
             }
             Retire(address) => {
                 let (object, offset) = self.lock_at(address, site)?;
+                self.tell_lock((object, offset), LockUse::Try(None));
                 let block = self.host.block(object)?;
                 let is_held = block.holders.iter().any(|&(at, ..)| at == offset);
                 if is_held || block.waiters.iter().any(|&(at, _)| at == offset) {
@@ -85,13 +107,13 @@ impl<H: Host> Interpreter<'_, H> {
                 self.set(*var, Value::bool(holds));
                 return Ok(());
             }
-            Lock(address, mode) => match self.take(address, *mode, site)? {
+            Lock(address, mode) => match self.take(address, *mode, false, site)? {
                 rivals if rivals.is_empty() => {}
                 rivals => return self.wait_for(rivals),
             },
             TryLock(var, address, mode) => {
                 let is_taken = !(self.machine.tries_fail_spuriously && self.choose(2) == 1)
-                    && self.take(address, *mode, site)?.is_empty();
+                    && self.take(address, *mode, true, site)?.is_empty();
                 if !is_taken {
                     self.machine
                         .has_failed_try
@@ -109,7 +131,8 @@ impl<H: Host> Interpreter<'_, H> {
                 let Some(index) = holders.iter().position(|it| (it.0, it.1) == (offset, me)) else {
                     return self.fail(Kind::Memory);
                 };
-                holders.remove(index);
+                let (.., mode) = holders.remove(index);
+                self.tell_lock((object, offset), LockUse::Release(mode));
             }
             Enlist(address)
             | Park(address)
@@ -158,7 +181,10 @@ impl<H: Host> Interpreter<'_, H> {
     }
 
     pub(super) fn end(&mut self, result: Value) -> Flow {
-        if let Some(index) = (self.thread.name as usize).checked_sub(1) {
+        let mut kept = Vec::new();
+        if H::IS_DETACHED {
+            kept.push(result);
+        } else if let Some(index) = (self.thread.name as usize).checked_sub(1) {
             *self
                 .host
                 .names(self.code)?
@@ -167,6 +193,7 @@ impl<H: Host> Interpreter<'_, H> {
         }
         *self.thread = Thread {
             phase: Phase::Ended,
+            globals: kept,
             ..Thread::default()
         };
         stop(Stop::Ended)
@@ -196,12 +223,26 @@ impl<H: Host> Interpreter<'_, H> {
     }
 
     /// Takes the lock, unless there are threads that keep it, which it gives.
-    fn take(&mut self, address: &Expr, mode: LockMode, site: Site) -> Flow<Vec<u32>> {
+    fn take(
+        &mut self,
+        address: &Expr,
+        mode: LockMode,
+        is_attempt: bool,
+        site: Site,
+    ) -> Flow<Vec<u32>> {
         let (object, offset) = self.lock_at(address, site)?;
         let holders = self.host.block(object)?.holders.iter();
         let rivals = holders
             .filter(|it| it.0 == offset && (it.2, mode) != (LockMode::Shared, LockMode::Shared));
         let rivals: Vec<u32> = rivals.map(|it| it.1).collect();
+        self.tell_lock(
+            (object, offset),
+            match (is_attempt, rivals.is_empty()) {
+                (true, is_free) => LockUse::Try(is_free.then_some(mode)),
+                (false, true) => LockUse::Take(mode),
+                (false, false) => LockUse::Look,
+            },
+        );
         if rivals.is_empty() {
             let holders = &mut self.host.block_mut(object)?.holders;
             holders.insert(
@@ -228,6 +269,9 @@ impl<H: Host> Interpreter<'_, H> {
             ) => (object, offset as u32),
             _ => self.lock_at(address, site)?,
         };
+        if self.machine.tracks_waiters {
+            self.tell_lock((object, offset), LockUse::Look);
+        }
         let entry = (offset, self.me);
         let waiters = &self.host.block(object)?.waiters;
         let these = waiters.partition_point(|it| it.0 < offset)

@@ -445,7 +445,7 @@ impl<'m> System<'m> {
         thread.thaw(self.machine.code);
         let mut interpreter = Interpreter::new(self.machine, &mut window, &mut thread, me);
         let (ending, edges) = (interpreter.step(), interpreter.edges);
-        let has_progressed = interpreter.has_progressed;
+        let may_spin = interpreter.may_spin();
         window.view.charge(100 + 2 * edges);
         match ending {
             Stop::Fault(fault) => return Ok(Effect::Fault(fault).into()),
@@ -472,14 +472,6 @@ impl<'m> System<'m> {
             }
             Stop::Pause | Stop::Ended => {}
         }
-        let code = self.machine.code;
-        let may_spin = self.machine.finds_deadlocks
-            && code.program.conventions.counts_spinning()
-            && !has_progressed
-            && thread
-                .frames
-                .iter()
-                .any(|frame| code.is_in_loop(frame.proc, frame.loc));
         let (written, children) = window.commit(actor, root, thread);
         Ok(Step {
             effect: Effect::Write(written),

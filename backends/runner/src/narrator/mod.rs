@@ -10,8 +10,9 @@ pub use landmarks::{Landmark, Passage};
 
 use crate::clock::Epoch;
 use crate::interpret::{Break, Flow, Turn};
+use crate::older_writes::{Author, Surprise};
 use foldhash::HashMap;
-use names::{place, show};
+use names::{place, show, thread_name};
 use privacy::{LibraryUse, Owners};
 use scoopc_ir::*;
 use scoopc_schedule::Actor;
@@ -83,6 +84,11 @@ impl<'p> Narrator<'p> {
         let (old, epoch, edges) = (held(turn), turn.thread.clock.epoch, turn.world.edges);
         let is_unused = turn.image.is_unused_input(top.proc, edge);
         self.step(turn)?;
+        let surprise = turn
+            .world
+            .older_writes
+            .as_mut()
+            .and_then(|writes| writes.surprise.take());
         if is_unused || !self.program.is_users(span) {
             return Ok(());
         }
@@ -103,6 +109,9 @@ impl<'p> Narrator<'p> {
         };
         match action {
             Action::Memory(MemoryAction::New { .. }) => self.owners.note_allocation(turn, result),
+            Action::Memory(action) if let Some(surprise) = surprise => {
+                self.tell_surprise(turn, action, ty, [operands[0], result], surprise, blank())
+            }
             Action::Memory(action) => {
                 self.tell_access(turn, action, ty, operands, old.zip(held(turn)), blank)
             }
@@ -162,6 +171,47 @@ impl<'p> Narrator<'p> {
             },
             ..note
         });
+    }
+
+    /// An atomic access that comes before a write which has been made.
+    fn tell_surprise(
+        &mut self,
+        turn: &Turn,
+        action: &MemoryAction,
+        ty: Type,
+        [address, read]: [u64; 2],
+        Surprise { seen, missed }: Surprise,
+        note: Note,
+    ) {
+        let (world, name) = (&*turn.world, place(turn.world, address, false));
+        let by = |author: Option<Author>| match author {
+            Some(Author {
+                thread,
+                span: Some(span),
+            }) => format!(
+                "{}'s write at {}",
+                thread_name(world, thread),
+                self.program.position(span).short()
+            ),
+            Some(Author { thread, span: None }) => {
+                format!("an earlier write by {}", thread_name(world, thread))
+            }
+            None => "its value before any atomic write".to_owned(),
+        };
+        let (newer, value) = (by(missed.0), show(world, ty, missed.1));
+        let action = match action {
+            MemoryAction::Write(..) => {
+                format!("writes {name}, which all threads see before {newer}")
+            }
+            _ => format!(
+                "reads {name} = {}, {}{}: no release and acquire order the {value} of {newer} before this {} read",
+                show(world, ty, read),
+                if seen.is_some() { "from " } else { "" },
+                by(seen),
+                action.order()
+            ),
+        };
+        self.notes.push(Note { action, ..note });
     }
 
     /// `values` are those at the address, before and after.

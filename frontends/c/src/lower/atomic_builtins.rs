@@ -16,16 +16,23 @@ fn truth(expr: Expr) -> Operand<'static> {
     Operand { expr, ty: Ty::Bool }
 }
 
-/// The order that a `memory_order` names, unless that is known only at run time.
-fn order_of(argument: &Operand) -> Option<Order> {
-    Some(match argument.expr.constant()?.bits() {
+/// The numbers of `memory_order`.
+const ACQUIRE: i64 = 2;
+const RELEASE: i64 = 3;
+const SEQ_CST: i64 = 5;
+
+type Operation<'a, 'o> =
+    &'o mut dyn FnMut(&mut Compiler<'a>, [Order; 2]) -> Result<Option<Operand<'a>>>;
+
+fn order_of(number: i64) -> Order {
+    // The higher bits are hints for lock elision.
+    match number & 0xffff {
         0 => Order::Relaxed,
-        1 | 2 => Order::Acquire,
-        3 => Order::Release,
+        1 | ACQUIRE => Order::Acquire,
+        RELEASE => Order::Release,
         4 => Order::AcqRel,
-        5 => Order::SeqCst,
-        _ => return None,
-    })
+        _ => Order::SeqCst,
+    }
 }
 
 /// The positions of the arguments that point to a value.
@@ -130,9 +137,15 @@ impl<'a> Compiler<'a> {
         }
         self.body.span = span;
         if matches!(name, "synchronize" | "thread_fence") {
-            let order = values.first().and_then(order_of).unwrap_or(Order::SeqCst);
-            self.body.memory(MemoryAction::Fence(order));
-            return Ok(Some(VOID));
+            let given = values
+                .first()
+                .map_or(int(Type::I32, SEQ_CST), |order| order.expr.clone());
+            return self.with_orders([given.clone(), given], &mut |this, [order, _]| {
+                if order != Order::Relaxed {
+                    this.body.memory(MemoryAction::Fence(order));
+                }
+                Ok(Some(VOID))
+            });
         }
         let order_count = match name {
             _ if is_sync || c11_name == Some("init") => 0,
@@ -144,17 +157,10 @@ impl<'a> Compiler<'a> {
         };
         let given = values.split_off(operands);
         let orders = [given.first(), given.last()].map(|argument| match name {
-            _ if is_initialisation(full_name, arguments) => Some(Order::Plain),
-            "lock_test_and_set" => Some(Order::Acquire),
-            "lock_release" => Some(Order::Release),
-            _ => argument.map_or(Some(Order::SeqCst), order_of),
+            "lock_test_and_set" => int(Type::I32, ACQUIRE),
+            "lock_release" => int(Type::I32, RELEASE),
+            _ => argument.map_or(int(Type::I32, SEQ_CST), |order| order.expr.clone()),
         });
-        if !orders
-            .iter()
-            .all(|it| matches!(it, Some(Order::SeqCst | Order::Plain)))
-        {
-            self.caveat(Caveat::WeakOrder);
-        }
         let Operand {
             expr: address,
             ty: Ty::Pointer(ty),
@@ -166,13 +172,85 @@ impl<'a> Compiler<'a> {
             "test_and_set" | "clear" => BYTE,
             _ => ty.plain(),
         };
-        // An order that is not known must cause no false alarm. The caveat forbids a proof.
-        let orders = orders.map(|it| it.unwrap_or(Order::SeqCst));
         let places = places
             .into_iter()
             .map(|it| self.as_holder_of(it, ty))
             .collect::<Result<Vec<_>>>()?;
-        self.on_object(name, &Atomic { address, ty }, &values, &places, orders)
+        let object = &Atomic { address, ty };
+        if is_initialisation(full_name, arguments) {
+            return self.on_object(name, object, &values, &places, [Order::Plain; 2]);
+        }
+        // GCC's manual makes these full barriers.
+        let is_barrier = is_sync && !name.starts_with("lock_");
+        self.between_fences(is_barrier, |this| {
+            this.with_orders(orders, &mut |this, orders| {
+                this.on_object(name, object, &values, &places, orders)
+            })
+        })
+    }
+
+    pub(super) fn between_fences<T>(
+        &mut self,
+        is_wanted: bool,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let fence = is_wanted.then_some(MemoryAction::Fence(Order::SeqCst));
+        fence
+            .iter()
+            .for_each(|fence| self.body.memory(fence.clone()));
+        let result = work(self);
+        fence.into_iter().for_each(|fence| self.body.memory(fence));
+        result
+    }
+
+    /// Translates an operation once for each value that its orders may have.
+    fn with_orders(
+        &mut self,
+        orders: [Expr; 2],
+        operation: Operation<'a, '_>,
+    ) -> Result<Option<Operand<'a>>> {
+        match orders.iter().find(|order| order.constant().is_none()) {
+            Some(open) => self.with_order_from(0, &open.clone(), orders, operation),
+            None => operation(
+                self,
+                orders.map(|order| order_of(order.constant().map_or(SEQ_CST, Value::bits))),
+            ),
+        }
+    }
+
+    /// The same, where one of them is not known, but is at least this number.
+    fn with_order_from(
+        &mut self,
+        number: i64,
+        open: &Expr,
+        orders: [Expr; 2],
+        operation: Operation<'a, '_>,
+    ) -> Result<Option<Operand<'a>>> {
+        let known = orders.clone().map(|order| {
+            if order == *open {
+                int(Type::I32, number)
+            } else {
+                order
+            }
+        });
+        if number == SEQ_CST {
+            return self.with_orders(known, operation);
+        }
+        let given = self.body.to(Type::I32, open.clone());
+        let is_it = self.body.apply(Op::Eq, [given, int(Type::I32, number)]);
+        let mut ty = Ty::Void;
+        let yes = self.arm(|this| {
+            Ok(this
+                .with_orders(known, operation)?
+                .inspect(|value| ty = value.ty)
+                .unwrap_or(VOID))
+        })?;
+        let no = self.arm(|this| {
+            Ok(this
+                .with_order_from(number + 1, open, orders, operation)?
+                .unwrap_or(VOID))
+        })?;
+        self.choose(is_it, [yes, no], ty).map(Some)
     }
 
     /// The builtins copy bytes, whatever the type of the place is.

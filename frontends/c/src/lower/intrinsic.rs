@@ -1,6 +1,6 @@
 //! Functions that become actions of the IR: SV-COMP's, and the compiler's own.
 
-use super::body::int;
+use super::body::{NULL, int};
 use super::builtins::number;
 use super::convert::VOID;
 use super::scope::Symbol;
@@ -278,18 +278,41 @@ impl<'a> Compiler<'a> {
             .body
             .apply(Op::Le, [int(U64, address_space), size.clone()]);
         let fails = self.body.apply(Op::Or, [overflows, is_vast]);
-        if fails.truth() == Some(false) {
-            return Ok(self.allocate(size, is_zeroed, function));
+        // Each way round the allocation has its own result.
+        let mut bypasses = Vec::new();
+        if fails.truth() != Some(false) {
+            let [success, failure] = [(); 2].map(|()| self.body.location());
+            self.body.branch(fails, failure, success);
+            self.call_library("__scoopc_fail", vec![number(ENOMEM)])?;
+            bypasses.push((std::mem::replace(&mut self.body.here, success), NULL));
         }
-        let [success, failure, end] = [(); 3].map(|()| self.body.location());
-        self.body.branch(fails.negated(), success, failure);
+        if !is_zeroed && self.uses("__scoopc_rule_out_reuse") {
+            let expr = self.body.to(Type::I64, size.clone());
+            let kept = self
+                .call_library(
+                    "__scoopc_take_kept_block",
+                    vec![Operand {
+                        expr,
+                        ty: LONG_LONG,
+                    }],
+                )?
+                .expr;
+            let (is_none, [fresh, again]) = (
+                self.body.apply(Op::Eq, [kept.clone(), NULL]),
+                [(); 2].map(|()| self.body.location()),
+            );
+            self.body.branch(is_none, fresh, again);
+            bypasses.push((again, kept));
+        }
         let block = self.allocate(size, is_zeroed, function);
-        self.body.jump(end, failure);
-        self.call_library("__scoopc_fail", vec![number(ENOMEM)])?;
-        if let Expr::Var(result) = block.expr {
-            self.body.emit(Action::Assign(result, super::body::NULL));
+        if let (Expr::Var(result), [_, ..]) = (&block.expr, &bypasses[..]) {
+            let end = self.body.location();
+            for (start, address) in bypasses {
+                self.body.jump(end, start);
+                self.body.emit(Action::Assign(*result, address));
+            }
+            self.body.flow_into(end);
         }
-        self.body.flow_into(end);
         Ok(block)
     }
 

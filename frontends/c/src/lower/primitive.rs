@@ -182,11 +182,17 @@ impl<'a> Compiler<'a> {
                 };
                 Action::Havoc(Some(gives(self, own)), self.program.inputs.push(input))
             }
-            // A relaxed read for single runs, which no proof has to answer for.
+            // A read of the latest value that orders nothing. It is for single runs, which no proof has to answer for.
             "glance" => {
                 let [address] = self.arguments(arguments, [POINTER])?;
                 let unsigned = DataModel::Lp64.integer(Rank::Int, false);
-                Action::Memory(Read(gives(self, unsigned), address, Order::Relaxed))
+                Action::Memory(Update {
+                    old: gives(self, unsigned),
+                    op: UpdateOp::Or,
+                    address,
+                    operand: int(Type::U32, 0),
+                    order: Order::Relaxed,
+                })
             }
             "copy" => self
                 .arguments(arguments, [POINTER, POINTER, LONG_LONG])

@@ -76,6 +76,13 @@ fn address_operands(program: &Program, site: Site) -> SmallVec<[AddressOperand; 
             bytes(program.procs[site.proc].vars[*var].ty),
         ),
         Action::Memory(Write(_, ty, ..)) => (AccessKind::Write, bytes(*ty)),
+        Action::Memory(Update { old, .. } | CompareSwap { old, .. }) => {
+            let size = bytes(program.procs[site.proc].vars[*old].ty);
+            return smallvec![
+                operand(0, AccessKind::Read, size),
+                operand(0, AccessKind::Write, size)
+            ];
+        }
         Action::Memory(Fill { size, .. }) => (AccessKind::Write, count(size)),
         Action::Memory(Copy { size, .. }) => {
             return smallvec![

@@ -63,6 +63,36 @@ impl Analysis {
         self.conflicts.racy.contains(&site.into())
     }
 
+    /// The blocks that a thread other than their maker may reach.
+    pub fn shared_blocks(&self, program: &Program) -> cranelift_entity::EntitySet<BlockId> {
+        self.points_to.escaped(program)
+    }
+
+    /// Whether the program has only the runs of sequential consistency, though it asks for weak orders. That is so
+    /// if no thread can learn anything from a weak access of another: each is to a counter that is read only at rest.
+    pub fn is_robust(&self, program: &Program) -> bool {
+        let is_blind_update = |site: Site| match program.action(site) {
+            Action::Memory(MemoryAction::Update { old, .. }) => {
+                let mut edges = program.procs[site.proc].edges();
+                !edges.any(|(_, edge)| {
+                    edge.action
+                        .operands()
+                        .iter()
+                        .any(|operand| operand.uses_any(|var| var == *old))
+                })
+            }
+            _ => false,
+        };
+        let (blind, others): (Vec<&Access>, Vec<&Access>) = self
+            .accesses()
+            .filter(|access| !self.is_mover(access.site))
+            .partition(|access| is_blind_update(access.site));
+        let is_weak = |access: &Access| matches!(program.action(access.site), Action::Memory(action) if action.is_weak_access());
+        let mut counters = blind.iter().filter(|access| is_weak(access));
+        !others.iter().any(|access| is_weak(access))
+            && counters.all(|counter| others.iter().all(|other| !other.overlaps(counter)))
+    }
+
     /// Whether an integer may stand for an address.
     pub(crate) fn has_numeric_addresses(&self, program: &Program) -> bool {
         let width = program.size_of(Type::Addr);

@@ -175,8 +175,44 @@ impl Memory {
                     }
                 }
             }
-            MemoryAction::Update { .. } | MemoryAction::CompareSwap { .. } => {
-                unreachable!("specialising expands atomic actions")
+            MemoryAction::Update {
+                old,
+                op,
+                address,
+                operand,
+                order,
+            } => {
+                let ty = program.procs[id].vars[*old].ty;
+                let new = op.result(ty, Expr::Var(*old), operand.clone());
+                self.access(
+                    solver,
+                    id,
+                    &MemoryAction::Read(*old, address.clone(), *order),
+                );
+                self.access(
+                    solver,
+                    id,
+                    &MemoryAction::Write(address.clone(), ty, new, *order),
+                );
+            }
+            MemoryAction::CompareSwap {
+                old,
+                address,
+                new,
+                success,
+                ..
+            } => {
+                let ty = program.procs[id].vars[*old].ty;
+                self.access(
+                    solver,
+                    id,
+                    &MemoryAction::Read(*old, address.clone(), *success),
+                );
+                self.access(
+                    solver,
+                    id,
+                    &MemoryAction::Write(address.clone(), ty, new.clone(), *success),
+                );
             }
             MemoryAction::Fence(_)
             | MemoryAction::Fill { .. }

@@ -214,7 +214,8 @@ fn classes_by_block<'c>(
                 target: access.target,
                 size: access.size,
                 guards: guards.clone(),
-                is_atomic: context.depth > 0,
+                is_atomic: context.depth > 0
+                    || matches!(program.action(site), Action::Memory(action) if action.order().is_atomic()),
                 spawns: (root == analysis.threads.main()).then(|| SpawnState::of(context)),
             };
             blocks

@@ -1,5 +1,6 @@
 //! Copies procedures into their callers, with blocks of their own.
 
+use crate::Atomics;
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 use foldhash::HashMap;
 use scoopc_ir::*;
@@ -45,10 +46,13 @@ struct Template {
 
 pub struct Inliner<'p> {
     original: &'p Program,
+    atomics: Atomics,
     templates: PrimaryMap<ProcId, Option<Template>>,
     /// They choose a callee by a function's address, so their calls wait for propagation.
     dispatchers: EntitySet<ProcId>,
     calls: Components,
+    /// The dispatchers that can lead back to themselves. They are inlined only for a known function.
+    cyclic: EntitySet<ProcId>,
     stays_call: EntitySet<ProcId>,
     total_size: usize,
 }
@@ -78,7 +82,7 @@ pub fn renew_blocks<'l>(locations: impl Iterator<Item = &'l mut Location>, progr
 /// The heavy functions of the library, unless the program has few calls of them.
 fn too_heavy(
     program: &Program,
-    calls: &Components,
+    [calls, cycles]: [&Components; 2],
     dispatchers: &EntitySet<ProcId>,
 ) -> EntitySet<ProcId> {
     let (mut sizes, mut heavy, mut total) = (
@@ -113,7 +117,6 @@ fn too_heavy(
         heavy.clear();
     }
     // One that calls back what may call it again would be copied anew in each round.
-    let cycles = CallGraph::filtered(program, |call| !call.is_spawn).components();
     heavy.extend(
         sizes
             .iter()
@@ -124,7 +127,7 @@ fn too_heavy(
 }
 
 impl<'p> Inliner<'p> {
-    pub fn new(original: &'p Program) -> Inliner<'p> {
+    pub fn new(original: &'p Program, atomics: Atomics) -> Inliner<'p> {
         let mut dispatchers = EntitySet::new();
         for (id, proc) in &original.procs {
             if proc.routine.is_none()
@@ -138,9 +141,14 @@ impl<'p> Inliner<'p> {
         let is_inlined_at_once =
             |call: &Invocation| !call.is_spawn && !dispatchers.contains(call.site.proc);
         let calls = CallGraph::filtered(original, is_inlined_at_once).components();
+        let cycles = CallGraph::filtered(original, |call| !call.is_spawn).components();
+        let mut cyclic = EntitySet::new();
+        cyclic.extend(dispatchers.iter().filter(|&id| cycles.is_recursive(id)));
         Inliner {
+            cyclic,
             original,
-            stays_call: too_heavy(original, &calls, &dispatchers),
+            atomics,
+            stays_call: too_heavy(original, [&calls, &cycles], &dispatchers),
             templates: original.procs.values().map(|_| None).collect(),
             calls,
             dispatchers,
@@ -154,7 +162,9 @@ impl<'p> Inliner<'p> {
             for (loc, location) in &mut proc.locations {
                 location.origin = Some(self.original.origin(id, loc));
             }
-            super::atomics::expand(&mut proc);
+            if self.atomics == Atomics::AsRegions {
+                super::atomics::expand(&mut proc);
+            }
             if proc.routine.is_none() {
                 for var in proc.vars.values_mut() {
                     var.name = None;
@@ -205,7 +215,9 @@ impl<'p> Inliner<'p> {
             let Some(callee) = callee(location) else {
                 continue;
             };
+            let is_open = || location.edges[0].action.operands()[0].constant().is_none();
             if is_postponed[loc]
+                || self.cyclic.contains(callee) && is_open()
                 || self.calls.is_recursive(callee)
                 || self.stays_call.contains(callee)
             {

@@ -15,7 +15,7 @@ mod streamline;
 mod unroll;
 
 pub use race_checks::add_race_checks;
-pub use slice::slice;
+pub use slice::{share_equal_threads, slice};
 pub use streamline::streamline;
 pub use unroll::CountedLoop;
 
@@ -69,12 +69,13 @@ struct Specialiser<'p> {
 
 pub fn specialise<B>(
     original: &Program,
+    atomics: crate::Atomics,
     on_work: &mut dyn FnMut(usize) -> ControlFlow<B>,
 ) -> ControlFlow<B, Program> {
     let original = &layout::with_answer(original, true);
     let mut specialiser = Specialiser {
         original,
-        inliner: Inliner::new(original),
+        inliner: Inliner::new(original, atomics),
         program: Program {
             procs: Default::default(),
             entry: ProcId::from_u32(0),

@@ -45,6 +45,26 @@ pub fn slice(program: &Program, analysis: &Analysis, kinds: &[Kind]) -> Program 
     sliced
 }
 
+/// Threads that differed only in what has gone are symmetric.
+pub fn share_equal_threads(program: &mut Program) {
+    let spawned = program.actions().filter_map(|(site, action)| match action {
+        &Action::Thread(ThreadAction::Spawn { proc, .. }) => Some((site, proc)),
+        _ => None,
+    });
+    let spawned = Vec::from_iter(spawned);
+    for &(site, own) in &spawned {
+        let twin = spawned
+            .iter()
+            .map(|&(_, other)| other)
+            .find(|&other| other == own || program.procs[other] == program.procs[own]);
+        if let Action::Thread(ThreadAction::Spawn { proc, .. }) =
+            &mut program.procs[site.proc].locations[site.loc].edges[0].action
+        {
+            *proc = twin.unwrap_or(own);
+        }
+    }
+}
+
 fn criterion(program: &Program, analysis: &Analysis, kinds: &[Kind]) -> Vec<Need> {
     let has_numeric_addresses = analysis.has_numeric_addresses(program);
     let is_essential = |&(site, action): &(Site, &Action)| match action {
@@ -53,6 +73,7 @@ fn criterion(program: &Program, analysis: &Analysis, kinds: &[Kind]) -> Vec<Need
         Action::Memory(MemoryAction::Free(_) | MemoryAction::Leave(_)) if has_numeric_addresses => {
             true
         }
+        Action::Memory(action) if action.order().is_atomic() => true,
         Action::Memory(_) | Action::Thread(ThreadAction::Holds(..)) => {
             kinds.contains(&Kind::Memory) && !is_always_valid(program, site)
                 || kinds.contains(&Kind::DataRace) && analysis.may_race(site)
@@ -65,7 +86,12 @@ fn criterion(program: &Program, analysis: &Analysis, kinds: &[Kind]) -> Vec<Need
         _ => false,
     };
     let essential = analysis.threads.actions(program).filter(is_essential);
-    essential.map(|(site, _)| Need::Action(site)).collect()
+    // Whether a swap happens depends on what it finds.
+    let need = |(site, action): (Site, &Action)| match action {
+        Action::Memory(MemoryAction::CompareSwap { .. }) => Need::Assigned(site),
+        _ => Need::Action(site),
+    };
+    essential.map(need).collect()
 }
 
 /// Each table loses an entry once that has been needed.
@@ -135,7 +161,12 @@ impl Dependences for MemoryDependences<'_> {
         }
         let accesses = self.analysis.accesses_at(site);
         match action {
-            Action::Memory(MemoryAction::Read(..) | MemoryAction::Copy { .. }) => {
+            Action::Memory(
+                MemoryAction::Read(..)
+                | MemoryAction::Copy { .. }
+                | MemoryAction::Update { .. }
+                | MemoryAction::CompareSwap { .. },
+            ) => {
                 for read in accesses
                     .iter()
                     .filter(|access| access.kind == AccessKind::Read)

@@ -161,7 +161,8 @@ impl<'a> Compiler<'a> {
             }
             ("xchg", [Site::Memory(address), register] | [register, Site::Memory(address)]) => {
                 let (value, object) = (self.get(step, register)?, self.shared(step, address));
-                let old = self.exchange(&object, value, Order::SeqCst)?;
+                let old =
+                    self.between_fences(true, |this| this.exchange(&object, value, Order::SeqCst))?;
                 self.put(step, register, old)
             }
             ("cmpxchg", [new, Site::Memory(address)]) if step.is_locked => {
@@ -235,7 +236,6 @@ impl<'a> Compiler<'a> {
             Site::Immediate(_) => self.unsupported("inline assembly that assigns to a constant"),
             Site::Memory(address) => {
                 let object = self.shared(step, address);
-                self.caveat(Caveat::WeakOrder);
                 self.atomic_store(&object, value, Order::Release)
             }
         }
@@ -251,7 +251,9 @@ impl<'a> Compiler<'a> {
     ) -> Result<[Expr; 2]> {
         let both = if let (Site::Memory(address), true) = (site, step.is_locked) {
             let object = self.shared(step, address);
-            self.read_modify_write(&object, operator, value, Order::SeqCst)?
+            self.between_fences(true, |this| {
+                this.read_modify_write(&object, operator, value, Order::SeqCst)
+            })?
         } else {
             let old = self.get(step, site)?;
             let wide = self.convert(old.clone(), unsigned(8))?;
@@ -392,7 +394,9 @@ impl<'a> Compiler<'a> {
         let accumulator = Site::Register(step.machine.register(Some('a')));
         let values = [self.get(step, &accumulator)?, self.get(step, new)?];
         let object = self.shared(step, address);
-        let (old, is_swapped) = self.compare_swap(&object, values, [Order::SeqCst; 2])?;
+        let (old, is_swapped) = self.between_fences(true, |this| {
+            this.compare_swap(&object, values, [Order::SeqCst; 2])
+        })?;
         step.machine.flags = Flags {
             zero: Some(is_swapped),
             ..Flags::default()
@@ -445,7 +449,9 @@ impl<'a> Compiler<'a> {
             ty: whole,
             ..self.shared(step, &address)
         };
-        let (old, is_swapped) = self.compare_swap(&object, values, [Order::SeqCst; 2])?;
+        let (old, is_swapped) = self.between_fences(true, |this| {
+            this.compare_swap(&object, values, [Order::SeqCst; 2])
+        })?;
         self.store(&expected, old)?;
         step.machine.flags = Flags {
             zero: Some(is_swapped),

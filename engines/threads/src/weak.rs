@@ -1,0 +1,147 @@
+//! The search with views, which decides programs under RC11, and helps with those whose threads share little.
+
+use crate::replay::{claim, follow};
+use crate::states::Ending;
+use scoopc_engine::{
+    Engine, Input, Job, Limits, Outcome, Prospect, Query, Reason, Refusal, Silent, Start,
+};
+use scoopc_ir::{Diagnostic, Kind};
+use scoopc_machine::threads::Code;
+use scoopc_search::{Monitor, Statistics};
+use scoopc_threads::Prepared;
+use scoopc_weak::{Model, Problem};
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+/// The polls of the search's first turn. Each further turn has twice as many.
+const FIRST_TURN: u32 = 10;
+/// Under sequential consistency the other search has a head start, which is enough for most small programs.
+const DELAY: Duration = Duration::from_millis(20);
+
+/// A program that has kept its atomics, as it is searched.
+pub(crate) struct ViewSubject<'p> {
+    pub prepared: &'p Prepared,
+    pub kinds: &'p [Kind],
+    pub model: Model,
+    /// The values that inputs are tried with first.
+    pub favoured: &'p [i64],
+    pub reduces: bool,
+}
+
+impl ViewSubject<'_> {
+    /// `between_turns` is told how many turns the search has had.
+    pub fn search<T>(
+        &self,
+        limits: &Limits,
+        statistics: &mut Statistics,
+        mut between_turns: impl FnMut(u32) -> Option<T>,
+    ) -> Ending<T> {
+        let Prepared { program, analysis } = self.prepared;
+        let mut code = Code::new(program);
+        code.favour(self.favoured);
+        let problem = Problem {
+            code: &code,
+            kinds: self.kinds,
+            model: self.model,
+            is_ordered: &|site| self.reduces && analysis.is_mover(site),
+            shared_blocks: analysis.shared_blocks(program),
+            reduces: self.reduces,
+        };
+        let (mut polls, mut turns) = (0, 0);
+        let mut poll = |statistics: &Statistics, bytes| {
+            limits.progress(statistics);
+            if let Err(limit) = limits.poll().and_then(|()| limits.may_allocate(bytes)) {
+                return ControlFlow::Break(Ending::Open(limit));
+            }
+            polls += 1;
+            if polls < u64::from(FIRST_TURN) << turns {
+                return ControlFlow::Continue(());
+            }
+            (polls, turns) = (0, turns + 1);
+            between_turns(turns).map_or(ControlFlow::Continue(()), |found| {
+                ControlFlow::Break(Ending::Overtaken(found))
+            })
+        };
+        match scoopc_weak::search(&problem, statistics, &mut poll) {
+            scoopc_weak::Ending::Exhausted => Ending::Exhausted {
+                has_failed_try: false,
+            },
+            scoopc_weak::Ending::Violated(run) => Ending::Violated(run),
+            scoopc_weak::Ending::Open(limit) => Ending::Open(limit),
+            scoopc_weak::Ending::Stopped(ending) => ending,
+        }
+    }
+}
+
+/// The search with views under sequential consistency. It needs no order of threads that touch different addresses.
+pub struct AddressSearch;
+
+impl Engine for AddressSearch {
+    fn name(&self) -> &'static str {
+        "explicit"
+    }
+
+    fn can_decide(&self, input: &Input, query: &Query, kind: Kind) -> Result<(), Refusal> {
+        let suits = query.simplifies && query.max_depth.is_none();
+        match input {
+            Input::Threads(_) if suits && input.kinds().contains(&kind) => Ok(()),
+            _ => Err(Refusal::OutOfScope),
+        }
+    }
+
+    fn start(&self, _: &Input, _: &Query) -> Start {
+        Start::Beside(DELAY)
+    }
+
+    fn run(&self, job: &Job) -> Result<Outcome, Vec<Diagnostic>> {
+        let (Input::Threads(threads), limits) = (job.input, job.limits) else {
+            return Ok(Outcome::default());
+        };
+        if !threads.is_sequentially_consistent(job.query) {
+            return Ok(Outcome::default());
+        }
+        limits.set_prospect(Prospect::Fair);
+        let specialised = match threads.with_atomics(&mut |_| {
+            limits
+                .poll()
+                .map_or_else(ControlFlow::Break, ControlFlow::Continue)
+        }) {
+            ControlFlow::Continue(specialised) => specialised,
+            ControlFlow::Break(limit) => return Ok(Outcome::unknown(limits.reason(&limit))),
+        };
+        let (kinds, mut statistics) = (&job.query.safety_kinds(), Statistics::default());
+        let prepared = &specialised.sliced_with_shared_code(&with_races(kinds));
+        let subject = ViewSubject {
+            prepared,
+            kinds,
+            model: Model::Sc,
+            favoured: &[],
+            reduces: true,
+        };
+        let mut outcome = match subject.search(limits, &mut statistics, |_| None::<()>) {
+            Ending::Exhausted { .. } => Outcome::proved(kinds.clone()),
+            Ending::Violated(run) => {
+                let schedule = follow(
+                    threads.program(),
+                    kinds,
+                    &run,
+                    &Silent::with_grace(limits).0,
+                );
+                Outcome::of_search(
+                    schedule
+                        .map_err(Reason::ReplayFailed)
+                        .and_then(|schedule| job.confirm(claim(schedule))),
+                )
+            }
+            Ending::Open(limit) => Outcome::unknown(limits.reason(&limit)),
+            Ending::Overtaken(()) => Outcome::default(),
+        };
+        outcome.coverage.count(statistics);
+        Ok(outcome)
+    }
+}
+
+/// This search is exact only without races, so a slice must keep them.
+pub(crate) fn with_races(kinds: &[Kind]) -> Vec<Kind> {
+    [kinds, &[Kind::DataRace]].concat()
+}
