@@ -26,6 +26,8 @@ pub struct Options {
     sv_comp: crate::sv_comp::Options,
     #[command(flatten)]
     sanitizer: crate::sanitizer::Options,
+    #[command(flatten)]
+    genmc: crate::genmc::Options,
     /// Time only the readers, emitters and engines, on generated inputs of three sizes
     #[arg(long)]
     sweep: bool,
@@ -75,6 +77,7 @@ pub fn run(options: &Options) -> Result<()> {
         return crate::sweep::run(&scoopc);
     } else if options.sv_comp.time(&scoopc)?
         || options.sanitizer.compare_times(&scoopc)?
+        || options.genmc.compare_times(&scoopc)?
         || options.nets.compare_times(&scoopc)?
         || options.contest.compare_times(&scoopc)?
         || options.services.time(&scoopc)?

@@ -5,6 +5,7 @@ mod cluster;
 mod contest;
 mod corpus;
 mod dist;
+mod genmc;
 mod groove;
 mod lmntal;
 mod measure;
