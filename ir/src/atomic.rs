@@ -40,6 +40,8 @@ pub enum UpdateOp {
     Or,
     Xor,
     Nand,
+    Min,
+    Max,
 }
 
 impl UpdateOp {
@@ -63,6 +65,19 @@ impl UpdateOp {
             UpdateOp::And => Op::And,
             UpdateOp::Or => Op::Or,
             UpdateOp::Xor => Op::Xor,
+            UpdateOp::Min | UpdateOp::Max => {
+                let [old, operand] = operands.clone();
+                let [if_less, otherwise] = if self == UpdateOp::Min {
+                    [old, operand]
+                } else {
+                    [operand, old]
+                };
+                return Expr::apply(
+                    Op::If,
+                    Type::Bool,
+                    [Expr::apply(Op::Lt, ty, operands), if_less, otherwise],
+                );
+            }
             UpdateOp::Nand => {
                 return Expr::apply(Op::Not, ty, [Expr::apply(Op::And, ty, operands)]);
             }
@@ -79,7 +94,7 @@ impl UpdateOp {
     }
 
     /// [`UpdateOp::result`] on the bits of values. Only the object's own bytes are right.
-    pub fn on_bits(self, old: u64, operand: u64) -> u64 {
+    pub fn on_bits(self, ty: Type, old: u64, operand: u64) -> u64 {
         match self {
             UpdateOp::Exchange => operand,
             UpdateOp::Add => old.wrapping_add(operand),
@@ -88,6 +103,12 @@ impl UpdateOp {
             UpdateOp::Or => old | operand,
             UpdateOp::Xor => old ^ operand,
             UpdateOp::Nand => !(old & operand),
+            UpdateOp::Min | UpdateOp::Max
+                if (Op::Lt.on_bits(ty, old, operand) != 0) == (self == UpdateOp::Min) =>
+            {
+                old
+            }
+            UpdateOp::Min | UpdateOp::Max => operand,
         }
     }
 }

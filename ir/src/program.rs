@@ -88,6 +88,8 @@ pub enum InputKind {
     /// Whether the run stands for every layout of memory, as those of a proof do. Its range is 1
     /// alone, and a single run takes 0.
     AnyLayout,
+    /// Whether the run is to stand for every schedule. Its range is 0 alone, and only such a run takes 1.
+    SoleRun,
     /// A run passes over a call of a function that has no definition, whose name is the input's
     /// description. What it finds from then on is only possible. Its range is 0 alone.
     UndefinedCall,

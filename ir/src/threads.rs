@@ -65,6 +65,9 @@ pub enum ThreadAction {
     Notify { condition: Expr, all: bool },
     /// A violation of [`crate::Kind::Memory`] if a thread holds this lock, or waits on this condition variable.
     Retire(Expr),
+    /// Waits at a barrier until so many threads, a `u32`, have come. It has a meaning only in a run that
+    /// [stands for every schedule](crate::InputKind::SoleRun).
+    Meet { barrier: Expr, count: Expr },
     /// The thread gets on with its work, though it is in a loop: see [`crate::Conventions`].
     Progress,
 }
@@ -90,6 +93,7 @@ macro_rules! operands {
             | Withdraw(a) => {
                 smallvec![a]
             }
+            Meet { barrier, count } => smallvec![barrier, count],
             JoinAny(_) | Current(_) | Begin | End | Progress => smallvec![],
         }
     }};

@@ -1,5 +1,5 @@
 // check: => safe
-// check: -D MOVES => unknown
+// check: -D MOVES => safe
 // check: -D MOVES --memory-model sc => safe
 // check: -D UNLOCKED => assertion
 #include <assert.h>

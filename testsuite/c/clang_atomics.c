@@ -1,5 +1,5 @@
 // check: => safe
-// check: -D ORDER=0 => unknown
+// check: -D ORDER=0 => safe
 #include <assert.h>
 #ifndef ORDER
 #define ORDER 5

@@ -6,6 +6,7 @@ mod concurrent;
 mod misuse;
 mod projects;
 mod sequential;
+mod sole_run;
 #[path = "../support.rs"]
 mod support;
 mod tiers;

@@ -132,9 +132,7 @@ impl Generator {
                 "{{ struct node *old = __atomic_load_n(&top, {load}); if (old) seen += old->value + !__atomic_load_n(&old->next, 0); }}"
             ),
             11 => format!("while ({read} != __atomic_load_n(&cells[1 - {at}], {load})) seen = 1;"),
-            12 => format!(
-                "if (!pthread_mutex_trylock(mutex)) {{ seen += guarded; pthread_mutex_unlock(mutex); }}"
-            ),
+            12 => "if (!pthread_mutex_trylock(mutex)) { seen += guarded; pthread_mutex_unlock(mutex); }".to_owned(),
             _ => format!(
                 "seen += __atomic_fetch_add(&cells[{at}], {}, {update});",
                 value % 2

@@ -47,7 +47,8 @@ impl Turn<'_, '_, '_> {
                 return self.atomically(a, ty, [order; 2], false, |_| Some(b));
             }
             MemoryAction::Update { op, order, .. } => {
-                return self.atomically(a, ty, [order; 2], true, |old| Some(op.on_bits(old, b)));
+                return self
+                    .atomically(a, ty, [order; 2], true, |old| Some(op.on_bits(ty, old, b)));
             }
             MemoryAction::CompareSwap {
                 success, failure, ..
@@ -290,7 +291,9 @@ impl Turn<'_, '_, '_> {
         if world.executable.has_exits && matches!(storage, Storage::Stack) {
             self.thread.stack_blocks.push(address);
         }
-        if !is_zeroed {
+        if !is_zeroed && world.sole_run.is_some() {
+            self.mark_unset(address..address + size)?;
+        } else if !is_zeroed {
             self.outside
                 .fill_uninitialised(&mut world.memory, address, storage);
         }
@@ -332,7 +335,9 @@ impl Turn<'_, '_, '_> {
         if let Some(block) = self.block_at(address, &Storage::Stack) {
             self.require_no_waiters(block.start..block.start + u64::from(block.size))?;
             // No other order of the run need show such an access after the end of its block.
-            if self.world.older_writes.is_some() && self.world.is_for_any_layout {
+            if self.world.older_writes.is_some() && self.world.is_for_any_layout
+                || self.world.sole_run.is_some()
+            {
                 self.record(address, block.size.max(1).into(), Verb::Free, false)?;
             }
             self.world.memory.release(block);
@@ -348,7 +353,7 @@ impl Turn<'_, '_, '_> {
         Ok(())
     }
 
-    fn heap_size(&self, address: u64) -> i64 {
+    pub fn heap_size(&self, address: u64) -> i64 {
         let memory = &self.world.memory;
         let block = memory.living_block(address).or_else(|| {
             memory

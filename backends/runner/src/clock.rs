@@ -23,6 +23,9 @@ pub const MAX_SLOTS: u32 = 1 << SLOT_BITS;
 pub struct Epoch(u64);
 
 impl Epoch {
+    /// No thread has its slot. It has "written" the bytes that a sole run must not read.
+    pub const UNSET: Epoch = Epoch(2 * MAX_SLOTS as u64 - 1);
+
     pub fn first(slot: u32) -> Epoch {
         Epoch(slot.into()).next()
     }
@@ -99,6 +102,14 @@ impl ThreadClock {
     #[inline]
     pub fn knows(&self, epoch: Epoch) -> bool {
         epoch.slot() == self.epoch.slot() || self.past.has(epoch)
+    }
+
+    #[inline]
+    pub fn knows_all(&self, clock: &VectorClock) -> bool {
+        clock
+            .0
+            .iter()
+            .all(|&epoch| epoch == Epoch::default() || self.knows(epoch))
     }
 
     /// The thread must then start a new epoch.

@@ -58,13 +58,16 @@ impl Turn<'_, '_, '_> {
     }
 
     /// A plain number is its own.
-    fn offset_in_block(&self, address: u64) -> u64 {
+    fn offset_in_block(&mut self, address: u64) -> u64 {
         let memory = &self.world.memory;
         let block = (address >> self.image.tag_shift != 0).then(|| {
             memory
                 .living_block(address)
                 .or_else(|| memory.origin_of(address))
         });
+        if let (Some(run), Some(None)) = (&mut self.world.sole_run, block) {
+            run.doubt = Some("the offset of an address that is far from its block");
+        }
         address.wrapping_sub(block.flatten().map_or(0, |it| it.start))
     }
 

@@ -1,6 +1,6 @@
 //! A program that is ready to run, and what its runs share.
 
-use crate::memory::Memory;
+use crate::memory::{Memory, Tags};
 use cranelift_entity::PrimaryMap;
 use scoopc_ir::*;
 use scoopc_jit::{Code, Image};
@@ -44,7 +44,15 @@ pub struct Executable<'p> {
 impl<'p> Executable<'p> {
     /// Fails, with a clause, if the static blocks do not fit in memory.
     pub fn new(program: &'p Program, tier: Tier) -> Result<Executable<'p>, String> {
-        let mut statics = Memory::new(program.size_of(Type::Addr));
+        Executable::with_tags(program, tier, Tags::Short)
+    }
+
+    pub(crate) fn with_tags(
+        program: &'p Program,
+        tier: Tier,
+        tags: Tags,
+    ) -> Result<Executable<'p>, String> {
+        let mut statics = Memory::new(program.size_of(Type::Addr), tags);
         let mut addresses = PrimaryMap::new();
         for (id, block) in &program.blocks {
             addresses.push(match block.storage {

@@ -130,6 +130,11 @@ impl History {
         Shadow::new(self.own_node(epoch, Shadow::NONE), false, u8::MAX, u8::MAX)
     }
 
+    /// The shadow with some bytes [unset](Epoch::UNSET). The watermark must be raised next.
+    pub fn with_unset(&mut self, old: Shadow, bytes: u8) -> Shadow {
+        Shadow::new(self.push(Epoch::UNSET, old), false, bytes, bytes)
+    }
+
     #[inline(always)]
     fn memo_index(old: Shadow, access: Shadow) -> usize {
         (old.bits()
@@ -187,11 +192,18 @@ impl History {
     ) -> Shadow {
         let epoch = self.nodes[link.node() as usize].epoch;
         if !clock.knows(epoch) {
+            if epoch == Epoch::UNSET && access.written() != 0 {
+                let left = link.written() & !access.written();
+                return Shadow::new(link.node(), false, left, left);
+            }
             let (written, read) = (
                 link.written() & access.touched(),
                 link.touched() & access.written(),
             );
-            if written | read != 0 && !(access.is_atomic() && link.is_atomic()) && rival.is_none() {
+            if written | read != 0
+                && !(access.is_atomic() && link.is_atomic())
+                && rival.is_none_or(|it| it.epoch == Epoch::UNSET)
+            {
                 let is_write = written != 0;
                 *rival = Some(Rival {
                     epoch,

@@ -175,6 +175,7 @@ impl Turn<'_, '_, '_> {
         let input = &self.program.inputs[id];
         match input.kind {
             InputKind::AnyLayout => return self.world.is_for_any_layout.into(),
+            InputKind::SoleRun => return 0,
             InputKind::UndefinedCall => {
                 let span = self.thread.place(self.program).1;
                 self.world.undefined_call.get_or_insert((id, span));

@@ -327,7 +327,11 @@ impl<'t, 'e, 'c> Turn<'t, 'e, 'c> {
     /// Takes an action on memory, on threads or on an input. If that fails, it can be taken again.
     #[inline]
     fn take(&mut self, action: &Action, ty: Type, is_step: bool, operands: [u64; 3]) -> Flow<u64> {
-        if is_step {
+        if self.world.sole_run.is_some()
+            && let Some(result) = self.in_sole_run(action, ty, operands)
+        {
+            return result;
+        } else if is_step {
             self.offer_pause()?;
         }
         let result = match action {

@@ -54,13 +54,14 @@ impl Turn<'_, '_, '_> {
     fn first_epoch(&mut self) -> Flow<Epoch> {
         let free = &mut self.world.free_slots;
         let known = free.iter().rposition(|&last| self.thread.clock.knows(last));
-        if let Some(position) = known.or((free.len() >= MAX_FREE_SLOTS).then_some(0)) {
+        let may_hide_race = free.len() >= MAX_FREE_SLOTS && self.world.sole_run.is_none();
+        if let Some(position) = known.or(may_hide_race.then_some(0)) {
             return Ok(free.remove(position).next());
         } else if !self.world.finds_races && self.world.slot_count == STEERING_SLOTS {
             return Ok(Epoch::first(
                 self.world.threads.len() as u32 % STEERING_SLOTS,
             ));
-        } else if self.world.slot_count == MAX_SLOTS {
+        } else if self.world.slot_count + 1 == MAX_SLOTS {
             return Err(Break::Unsupported(
                 format!("{MAX_SLOTS} threads at once").into(),
             ));
@@ -98,6 +99,9 @@ impl Turn<'_, '_, '_> {
     }
 
     pub fn end_thread(&mut self, result: u64) -> Break {
+        if self.world.sole_run.is_some() && !self.thread.held_locks.is_empty() {
+            return Break::Unsupported("the end of a thread that holds a lock".into());
+        }
         self.close_region();
         let Thread {
             clock,

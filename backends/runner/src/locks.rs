@@ -105,13 +105,18 @@ impl Turn<'_, '_, '_> {
                     "a wait for any child, which only `--engine prs` decides".into(),
                 ));
             }
+            Meet { .. } => {
+                return Err(Break::Unsupported(
+                    "a barrier that only a sole run knows".into(),
+                ));
+            }
             Spawn { .. } => unreachable!("it has more operands"),
         }
         Ok(0)
     }
 
     #[inline(always)]
-    fn require_lock_at(&mut self, address: u64) -> Flow {
+    pub fn require_lock_at(&mut self, address: u64) -> Flow {
         if self.world.memory.allows(address, 1, true) {
             return Ok(());
         }

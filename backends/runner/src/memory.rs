@@ -49,6 +49,14 @@ impl Block {
     }
 }
 
+#[derive(Clone, Copy)]
+pub enum Tags {
+    /// Neighbours have different ones, and so have the blocks that get one index in turn.
+    Short,
+    /// Each block's is higher by this step than that of the block before. They leave only the top bit clear.
+    Unique { step: u32 },
+}
+
 #[derive(Clone)]
 pub struct Memory {
     pub pages: PageTable,
@@ -60,13 +68,14 @@ pub struct Memory {
     index_bits: u32,
     /// A 64-bit address leaves its top 17 bits clear, as programs expect.
     tags: u32,
+    tagging: Tags,
     stack_blocks: u32,
     heap_blocks: u32,
     buffer: Vec<[u8; 8]>,
 }
 
 impl Memory {
-    pub fn new(address_bytes: u32) -> Memory {
+    pub fn new(address_bytes: u32, tagging: Tags) -> Memory {
         let (index_bits, tag_bits) = if address_bytes == 8 {
             (24, 11)
         } else {
@@ -79,6 +88,7 @@ impl Memory {
             worn_out: Vec::new(),
             index_bits,
             tags: (1 << tag_bits) - 1,
+            tagging,
             stack_blocks: 0,
             heap_blocks: 0,
             buffer: Vec::new(),
@@ -145,11 +155,13 @@ impl Memory {
         };
         let index = self.find_index(class, pages, quarantine)?;
         let Block { uses, start, .. } = self.blocks[index as usize];
-        let tag = 1 + match (start >> self.tag_shift()) as u32 {
+        let tag = match (self.tagging, (start >> self.tag_shift()) as u32) {
+            (Tags::Unique { step }, _) => Some(step * (self.heap_blocks + self.stack_blocks + 1))
+                .filter(|tag| tag.ilog2() + self.tag_shift() < 63)?,
             // Neighbours start with different tags, so that an overrun does not run into one.
-            0 => 3 * index % self.tags,
-            last if last == self.tags => 0,
-            last => last,
+            (_, 0) => 1 + 3 * index % self.tags,
+            (_, last) if last == self.tags => 1,
+            (_, last) => last + 1,
         };
         let count = if is_heap {
             &mut self.heap_blocks

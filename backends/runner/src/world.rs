@@ -101,6 +101,7 @@ pub struct World<'e> {
     /// By granule.
     pub(crate) releases: ByAddress<Releases>,
     pub(crate) older_writes: Option<crate::older_writes::OlderWrites>,
+    pub(crate) sole_run: Option<Box<crate::sole_run::SoleRun>>,
     /// Who has freed each block that is not long dead, where only races are checked.
     pub(crate) frees: ByAddress<Epoch>,
     /// When those tables hold so many entries, the ones in dead blocks are dropped.
@@ -159,6 +160,7 @@ impl<'e> World<'e> {
             has_moved: false,
             choices: 0,
             older_writes: rules.reads_older_writes.then(Default::default),
+            sole_run: None,
             earliest_time: 0,
             log: Some(Log::default()),
             watch: None,

@@ -256,7 +256,12 @@ impl<'e> Explorer<'e> {
             .iter()
             .filter_map(|&(object, state)| Some((store.thread_of(object)?, state)));
         let states = Vec::from_iter(states.filter(|&(other, _)| Some(other) != joined));
-        self.first_states.extend(states.iter().skip(1));
+        self.first_states.extend(
+            states
+                .iter()
+                .skip(1)
+                .filter(|(child, _)| *child < MAX_THREADS),
+        );
         let to = states.into_iter().map(|(_, state)| state).collect();
         self.futures.add(Transition {
             thread,

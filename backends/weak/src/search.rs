@@ -126,6 +126,12 @@ impl<'p, 'e, const N: usize> Pass<'p, 'e, N> {
                     return Err(Interruption::Refuted);
                 }
             }
+            // Under sequential consistency, other searches look for violations.
+            if !self.explorer().is_weak
+                && (self.expander.unsupported.is_some() || self.expander.mover.sampled.is_some())
+            {
+                return Ok(());
+            }
             self.expander.mover.log.truncate(log_length);
             let has_more = self.expander.successors.len() > first_successor;
             match self.expander.successors.pop_if(|_| has_more) {

@@ -60,6 +60,7 @@ struct Reached<const N: usize> {
 pub struct Expander<'m, 'e, const N: usize> {
     pub mover: Mover<'m, 'e>,
     pub successors: Vec<Successor<N>>,
+    #[expect(clippy::vec_box, reason = "the boxes are what is used again")]
     pub spare_states: Vec<Box<State<N>>>,
     pub unsupported: Option<Arc<str>>,
     pub survey: Survey,

@@ -9,6 +9,7 @@ mod modular;
 mod repair;
 mod replay;
 mod runs;
+mod sole_run;
 mod states;
 mod undefined;
 mod weak;

@@ -73,7 +73,8 @@ impl ViewSubject<'_> {
     }
 }
 
-/// The search with views under sequential consistency. It needs no order of threads that touch different addresses.
+/// For threads that share little: first a proof by one run, and then the search with views under sequential consistency,
+/// which needs no order of threads that touch different addresses.
 pub struct AddressSearch;
 
 impl Engine for AddressSearch {
@@ -97,10 +98,11 @@ impl Engine for AddressSearch {
         let (Input::Threads(threads), limits) = (job.input, job.limits) else {
             return Ok(Outcome::default());
         };
-        if !threads.is_sequentially_consistent(job.query) {
+        // The processes of a cluster must all end together.
+        if limits.peers.is_some() {
             return Ok(Outcome::default());
         }
-        limits.set_prospect(Prospect::Fair);
+        limits.set_prospect(Prospect::Good);
         let specialised = match threads.with_atomics(&mut |_| {
             limits
                 .poll()
@@ -109,6 +111,14 @@ impl Engine for AddressSearch {
             ControlFlow::Continue(specialised) => specialised,
             ControlFlow::Break(limit) => return Ok(Outcome::unknown(limits.reason(&limit))),
         };
+        match crate::sole_run::prove(threads, specialised, job) {
+            ControlFlow::Continue(Some(proof)) => return Ok(proof),
+            ControlFlow::Continue(None) if threads.is_sequentially_consistent(job.query) => {
+                limits.set_prospect(Prospect::Fair)
+            }
+            ControlFlow::Continue(None) => return Ok(Outcome::default()),
+            ControlFlow::Break(limit) => return Ok(Outcome::unknown(limits.reason(&limit))),
+        }
         let (kinds, mut statistics) = (&job.query.safety_kinds(), Statistics::default());
         let prepared = &specialised.sliced_with_shared_code(&with_races(kinds));
         let subject = ViewSubject {

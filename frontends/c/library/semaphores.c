@@ -29,6 +29,11 @@ int pthread_barrier_destroy(struct barrier *barrier) {
   return 0;
 }
 int pthread_barrier_wait(struct barrier *barrier) {
+  if (__scoopc_sole_run(0, 0, "whether the run stands for every schedule")) {
+    require_barrier(barrier);
+    __scoopc_meet(barrier, barrier->count);
+    return __scoopc_any(-1, 0, "whether the thread comes last");
+  }
   begin_when(&barrier->leaving, 0, 1);
   require_barrier(barrier);
   _Bool is_last = ++barrier->arrived == barrier->count;

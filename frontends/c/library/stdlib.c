@@ -100,14 +100,15 @@ size_t malloc_usable_size(void *block) { return __scoopc_size(block); }
 
 /* Where a compare-and-swap could tell, a steered run sometimes keeps a freed block, and gives it again. */
 static void *kept_block;
+enum { RELAXED = 0, ACQUIRE = 2, ACQ_REL = 4 };
 static _Bool keeps(void *block) {
   if (__scoopc_is_proof() || __scoopc_size(block) <= 0 || !__scoopc_rarely("whether `malloc` will give this address again")) return 0;
-  __scoopc_free(__atomic_exchange_n(&kept_block, block, __ATOMIC_ACQ_REL));
+  __scoopc_free(__atomic_exchange_n(&kept_block, block, ACQ_REL));
   return 1;
 }
 void *__scoopc_take_kept_block(long long size) {
-  if (__scoopc_is_proof() || !__atomic_load_n(&kept_block, __ATOMIC_RELAXED)) return 0;
-  void *block = __atomic_exchange_n(&kept_block, 0, __ATOMIC_ACQUIRE);
+  if (__scoopc_is_proof() || !__atomic_load_n(&kept_block, RELAXED)) return 0;
+  void *block = __atomic_exchange_n(&kept_block, 0, ACQUIRE);
   if (__scoopc_size(block) == size) return block;
   __scoopc_free(block);
   return 0;

@@ -17,7 +17,7 @@ use crate::{Caveat, Conventions, InputKind};
 const FORMAT_NAME: &str = "scoopc-ir";
 const FORMAT_VERSION: u32 = 1;
 
-const INPUT_KINDS: [(&str, InputKind); 11] = [
+const INPUT_KINDS: [(&str, InputKind); 12] = [
     ("clock", InputKind::Clock),
     ("fine-clock", InputKind::FineClock),
     ("seconds", InputKind::Seconds),
@@ -29,6 +29,7 @@ const INPUT_KINDS: [(&str, InputKind); 11] = [
     ("arbitrary", InputKind::Arbitrary),
     ("spurious", InputKind::Spurious),
     ("any-layout", InputKind::AnyLayout),
+    ("sole-run", InputKind::SoleRun),
 ];
 
 const CAVEATS: [(&str, Caveat); 3] = [

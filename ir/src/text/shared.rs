@@ -23,7 +23,7 @@ const ORDERS: [(&str, Order); 5] = [
     ("acq_rel", Order::AcqRel),
     ("seq_cst", Order::SeqCst),
 ];
-const UPDATES: [(&str, UpdateOp); 7] = [
+const UPDATES: [(&str, UpdateOp); 9] = [
     ("exchange", UpdateOp::Exchange),
     ("add", UpdateOp::Add),
     ("sub", UpdateOp::Sub),
@@ -31,6 +31,8 @@ const UPDATES: [(&str, UpdateOp); 7] = [
     ("or", UpdateOp::Or),
     ("xor", UpdateOp::Xor),
     ("nand", UpdateOp::Nand),
+    ("min", UpdateOp::Min),
+    ("max", UpdateOp::Max),
 ];
 
 impl Display for MemoryAction {
@@ -99,6 +101,7 @@ impl Display for ThreadAction {
             Self::Park(_) => f.write_str("park"),
             Self::Withdraw(_) => f.write_str("withdraw"),
             Self::Retire(_) => f.write_str("retire"),
+            Self::Meet { .. } => f.write_str("meet"),
             Self::Progress => f.write_str("progress"),
             Self::Notify { all: false, .. } => f.write_str("notify"),
             Self::Notify { all: true, .. } => f.write_str("notify_all"),
@@ -339,6 +342,10 @@ impl Cursor<'_> {
             None if eat("park") => Action::Thread(Park(self.operand(proc)?)),
             None if eat("withdraw") => Action::Thread(Withdraw(self.operand(proc)?)),
             None if eat("retire") => Action::Thread(Retire(self.operand(proc)?)),
+            None if eat("meet") => Action::Thread(
+                self.operands(proc)
+                    .map(|[barrier, count]| Meet { barrier, count })?,
+            ),
             None if eat("progress") => Action::Thread(self.operands(proc).map(|[]| Progress)?),
             None if eat("notify") => Action::Thread(Notify {
                 condition: self.operand(proc)?,

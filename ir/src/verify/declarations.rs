@@ -132,6 +132,7 @@ fn check_input(input: &Input) -> Checked {
         InputKind::Spurious => input.ty == Type::Bool,
         InputKind::Character
         | InputKind::AnyLayout
+        | InputKind::SoleRun
         | InputKind::UndefinedCall
         | InputKind::Leak
         | InputKind::Seconds

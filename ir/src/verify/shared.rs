@@ -140,6 +140,10 @@ impl Scope<'_> {
                 return self.assigns(*result, Type::U32);
             }
             JoinAny(proc) => return lookup(&self.program.procs, *proc).map(drop),
+            Meet { barrier, count } => {
+                self.expect(barrier, Type::Addr)?;
+                return self.expect(count, Type::U32);
+            }
             Join { .. } => (Type::U32, Type::Addr),
             Current(_) => (Type::Addr, Type::U32),
             Await(_) => (Type::Bool, Type::Bool),

@@ -9,7 +9,7 @@ mod prepare;
 pub use analysis::{Analysis, Target};
 pub use prepare::streamline;
 
-use scoopc_ir::{Kind, Program};
+use scoopc_ir::{InputKind, Kind, Program};
 use std::convert::Infallible;
 use std::ops::ControlFlow;
 
@@ -53,6 +53,36 @@ impl Specialised {
             analysis: Analysis::of(&program),
             program,
         }))
+    }
+
+    /// With its atomics, and with barriers as a [sole run](Specialised::for_sole_run) has them. None if it has no barrier.
+    pub fn with_barriers<B>(
+        original: &Program,
+        on_work: &mut dyn FnMut(usize) -> ControlFlow<B>,
+    ) -> ControlFlow<B, Option<Specialised>> {
+        if original
+            .inputs
+            .values()
+            .all(|input| input.kind != InputKind::SoleRun)
+        {
+            return ControlFlow::Continue(None);
+        }
+        let answered = prepare::with_answers(original, &[InputKind::AnyLayout, InputKind::SoleRun]);
+        Specialised::in_turns(&answered, Atomics::Kept, on_work).map_continue(Some)
+    }
+
+    /// A slice for a run that may stand for all, unless such a run could not tell what depends on its layout. The
+    /// atomics must have been kept.
+    pub fn for_sole_run(&self, kinds: &[Kind]) -> Option<Program> {
+        let mut program = prepare::slice(&self.0.program, &self.0.analysis, kinds);
+        program
+            .procs
+            .values_mut()
+            .for_each(prepare::sole_run::expose_only_numbers);
+        (!Analysis::of(&program).may_split_addresses(&program)).then(|| {
+            prepare::sole_run::prepare(&mut program);
+            program
+        })
     }
 
     /// Whether no run has a violation of this kind, by the thread-modular analysis alone.

@@ -53,6 +53,7 @@ impl<H: Host> Interpreter<'_, H> {
             JoinAny(_) => {
                 return self.gap("a wait for any child, which only `--engine prs` decides");
             }
+            Meet { .. } => return self.gap("a barrier that only a single run knows"),
             Exit(result) => {
                 let result = self.eval(result);
                 while let Some(&object) = self.thread.stack_blocks.last() {

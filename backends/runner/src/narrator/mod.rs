@@ -155,7 +155,7 @@ impl<'p> Narrator<'p> {
         if is_usual
             || matches!(
                 input.kind,
-                InputKind::AnyLayout | InputKind::FineClock | InputKind::Leak
+                InputKind::AnyLayout | InputKind::SoleRun | InputKind::FineClock | InputKind::Leak
             )
             || input.kind == InputKind::Spurious && value == 0
         {

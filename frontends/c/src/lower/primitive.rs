@@ -121,6 +121,9 @@ impl<'a> Compiler<'a> {
                     thread,
                 })
             })?,
+            "meet" => self
+                .arguments(arguments, [POINTER, UNSIGNED])
+                .map(|[barrier, count]| Action::Thread(Meet { barrier, count }))?,
             "current" => Action::Thread(Current(gives(self, UNSIGNED))),
             "await" => self
                 .arguments(arguments, [Ty::Bool])
@@ -148,7 +151,7 @@ impl<'a> Compiler<'a> {
                 return Ok(Some(VOID));
             }
             "any" | "line" | "character" | "clock" | "seconds" | "fraction" | "any_layout"
-            | "leak" => {
+            | "sole_run" | "leak" => {
                 if matches!(name, "line" | "character") {
                     self.call_library("__scoopc_note_input", Vec::new())?;
                 }
@@ -163,6 +166,7 @@ impl<'a> Compiler<'a> {
                     ("seconds", InputKind::Seconds),
                     ("fraction", InputKind::Fraction),
                     ("any_layout", InputKind::AnyLayout),
+                    ("sole_run", InputKind::SoleRun),
                     ("leak", InputKind::Leak),
                 ];
                 let kind = kinds

@@ -63,6 +63,12 @@ impl Builder<'_> {
                 return self.use_lock(edge, address, Use::Ask(*var));
             }
             ThreadAction::Retire(address) => return self.use_lock(edge, address, Use::Retire),
+            ThreadAction::Meet { .. } => {
+                return self.fail(
+                    edge,
+                    Error::Unsupported("a barrier that only a single run knows".to_owned()),
+                );
+            }
             ThreadAction::Progress => edge.mover = Mover::Both,
             // The waiters are counted as readers of a lock are, so that none is there at its end.
             ThreadAction::Enlist(address) if self.is_retired(address) => {

@@ -102,6 +102,7 @@ fn address_operands(program: &Program, site: Site) -> SmallVec<[AddressOperand; 
             | Park(_)
             | Withdraw(_)
             | Retire(_)
+            | Meet { .. }
             | Notify { .. },
         ) => (AccessKind::Use, Some(1)),
         _ => return SmallVec::new(),

@@ -41,6 +41,10 @@ impl PointsTo {
         self.variables.pointees(proc, expr)
     }
 
+    pub fn places_of_addresses(&self, block: BlockId) -> impl Iterator<Item = Target> {
+        self.memory.blocks[block].iter().map(|stored| stored.place)
+    }
+
     /// The blocks that a thread other than their maker may reach.
     pub fn escaped(&self, program: &Program) -> EntitySet<BlockId> {
         let is_static =

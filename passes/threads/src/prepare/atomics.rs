@@ -5,6 +5,11 @@ use scoopc_ir::*;
 
 /// The first edge of each region keeps the action's origin.
 pub fn expand(proc: &mut Proc) {
+    expand_unless(proc, |_, _| false);
+}
+
+/// `stays` is asked of each action, with the location that it leads to.
+pub fn expand_unless(proc: &mut Proc, stays: impl Fn(&MemoryAction, Loc) -> bool) {
     use MemoryAction::*;
     for loc in proc.locations.keys() {
         let Some(Edge {
@@ -15,7 +20,7 @@ pub fn expand(proc: &mut Proc) {
         else {
             continue;
         };
-        if !action.order().is_atomic() {
+        if !action.order().is_atomic() || stays(&action, target) {
             continue;
         }
         proc.locations[loc].edges.clear();

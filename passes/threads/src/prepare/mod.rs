@@ -1,5 +1,6 @@
 //! The steps that change the program.
 
+mod accumulations;
 mod atomics;
 mod chain;
 mod inline;
@@ -10,10 +11,12 @@ mod prune;
 mod race_checks;
 mod regions;
 mod slice;
+pub mod sole_run;
 mod statics;
 mod streamline;
 mod unroll;
 
+pub use layout::with_answers;
 pub use race_checks::add_race_checks;
 pub use slice::{share_equal_threads, slice};
 pub use streamline::streamline;
@@ -72,7 +75,7 @@ pub fn specialise<B>(
     atomics: crate::Atomics,
     on_work: &mut dyn FnMut(usize) -> ControlFlow<B>,
 ) -> ControlFlow<B, Program> {
-    let original = &layout::with_answer(original, true);
+    let original = &layout::with_answers(original, &[InputKind::AnyLayout]);
     let mut specialiser = Specialiser {
         original,
         inliner: Inliner::new(original, atomics),

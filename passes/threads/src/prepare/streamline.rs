@@ -17,7 +17,7 @@ const MAX_CALLER: usize = 2_000;
 const MAX_SPLIT: i64 = 128;
 
 pub fn streamline(original: &Program) -> Program {
-    let mut program = super::layout::with_answer(original, false);
+    let mut program = super::layout::with_answers(original, &[]);
     for &id in CallGraph::of(original).components().callees_first() {
         let mut proc = std::mem::replace(&mut program.procs[id], Proc::new(String::new()));
         for edge in proc.locations.values_mut().flat_map(|at| &mut at.edges) {
