@@ -2,7 +2,7 @@
 // check: -D COUNT=42 -D SLIP=1 => memory
 // says: was joined before
 // check: -D COUNT=300 -D SLIP=1 --engine explicit => memory
-// check: -D COUNT=300 -D SLIP=0 --engine explicit => unknown
+// check: -D COUNT=300 -D SLIP=0 --engine explicit --no-reduce => unknown
 // says: a second join is not seen
 // check: -D COUNT=300 -D SLIP=0 --engine explicit --property deadlock => safe
 #include <pthread.h>

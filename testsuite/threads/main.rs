@@ -4,6 +4,7 @@ mod axioms;
 mod commands;
 mod concurrent;
 mod misuse;
+mod monitors;
 mod projects;
 mod sequential;
 mod sole_run;

@@ -153,7 +153,7 @@ impl<'s, S: TransitionSystem> Checker<'s, S> {
             let reductions = self
                 .learner
                 .first(self.options.reduce, false, &mut self.space);
-            self.restart(reductions, monitor)?;
+            self.restart(reductions.without_twins(), monitor)?;
         }
         if let Some(ending) = self.search(monitor, work)? {
             return Ok(Some(ending));

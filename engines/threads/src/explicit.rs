@@ -1,6 +1,7 @@
 //! The search of a program's states, in turns with steered runs.
 
 use crate::assumptions::rules;
+use crate::coarse::{self, Part};
 use crate::replay::{claim, follow};
 use crate::runs::{self, Guesses, Runs};
 use crate::states::{Ending, Subject};
@@ -10,7 +11,7 @@ use scoopc_engine::{
 };
 use scoopc_ir::{Diagnostic, Kind};
 use scoopc_runner::{Executable, Outline, Schedule, Tier, World};
-use scoopc_search::{Limit, Monitor, Statistics};
+use scoopc_search::{Limit, Monitor, Reduce, Statistics};
 use scoopc_weak::Model;
 use std::convert::Infallible;
 use std::ops::ControlFlow;
@@ -28,6 +29,9 @@ const FAVOURED_WORK: u64 = 1_200_000_000;
 const LAST_WORK: [u64; 2] = [100_000_000, 3_000_000_000];
 const LAST_PLAIN_RUNS: u64 = 16;
 
+/// The exact search has so many turns before one with guesses, which is enough for most small programs.
+const EXACT_TURNS: u32 = 4;
+
 pub(crate) enum Answer {
     Proved,
     Found(Schedule),
@@ -43,6 +47,8 @@ struct Search<'s> {
     /// The turns of the search that the runs have had their share for, and all their work.
     turns: u32,
     work: u64,
+    /// Whether the next search gives way to one with guesses, unless it ends soon.
+    may_guess: bool,
     statistics: Statistics,
     /// What has been proved although there is no answer for all kinds.
     proved: Vec<Kind>,
@@ -104,7 +110,22 @@ impl Search<'_> {
     ) -> Answer {
         let (query, limits, threads) = (self.query, self.limits, self.threads);
         let (mut statistics, favoured) = (Statistics::default(), self.favoured);
-        let between_turns = |turn| self.run_after_turn(turn);
+        let parts = match std::mem::take(&mut self.may_guess)
+            && threads.is_sequentially_consistent(query)
+        {
+            true => coarse::parts(threads.specialised().program(), kinds),
+            false => Vec::new(),
+        };
+        let is_brief = !parts.is_empty();
+        if is_brief && query.reduce == Reduce::Always {
+            return self
+                .search_with_guesses(&parts)
+                .unwrap_or_else(|| self.search_states(kinds, kept, false));
+        }
+        let between_turns = |turn| match self.run_after_turn(turn) {
+            None if is_brief && turn >= EXACT_TURNS => Some(None),
+            found => found.map(Some),
+        };
         let ending = if threads.is_sequentially_consistent(query) {
             let prepared = query
                 .simplifies
@@ -117,6 +138,8 @@ impl Search<'_> {
                 kinds,
                 favoured,
                 tries_fail_spuriously,
+                ignores_waiters: false,
+                guesses: None,
             };
             subject.search(query, limits, &mut statistics, between_turns)
         } else {
@@ -139,7 +162,8 @@ impl Search<'_> {
             }
             Ending::Exhausted { .. } => Answer::Proved,
             Ending::Open(limit) => Answer::Open(limits.reason(&limit)),
-            Ending::Overtaken(schedule) => Answer::Found(schedule),
+            Ending::Overtaken(Some(schedule)) => Answer::Found(schedule),
+            Ending::Overtaken(None) | Ending::Unproved => self.search_with_guesses(&parts).unwrap_or_else(|| self.search_states(kinds, kept, false)),
             Ending::Violated(run) => match follow(threads.program(), &query.safety_kinds(), &run, &Silent::with_grace(limits).0) {
                 Ok(schedule) => Answer::Found(schedule),
                 Err(_) if let Err(limit @ (Limit::Time | Limit::Interrupted)) = limits.poll() => Answer::Open(limits.reason(&limit)),
@@ -149,6 +173,29 @@ impl Search<'_> {
                 Err(why) => Answer::Open(Reason::ReplayFailed(why)),
             },
         }
+    }
+
+    /// None if it takes the exact search.
+    fn search_with_guesses(&mut self, parts: &[Part]) -> Option<Answer> {
+        let (query, limits, specialised) = (self.query, self.limits, self.threads.specialised());
+        for part in parts {
+            let mut statistics = Statistics::default();
+            let ending = part.search(specialised, query, limits, &mut statistics, |turn| {
+                self.run_after_turn(turn)
+            });
+            self.statistics = statistics;
+            match ending {
+                Ending::Exhausted { has_failed_try }
+                    if !(has_failed_try && part.settles.contains(&Kind::DataRace)) =>
+                {
+                    self.proved.extend(&part.settles)
+                }
+                Ending::Overtaken(schedule) => return Some(Answer::Found(schedule)),
+                Ending::Open(limit) => return Some(Answer::Open(limits.reason(&limit))),
+                _ => return None,
+            }
+        }
+        Some(Answer::Proved)
     }
 
     fn answer(&mut self) -> Answer {
@@ -210,6 +257,11 @@ pub(crate) fn search(
         limits,
         favoured,
         runs: runs::are_wanted(query).then(|| Runs::new(&executable, &rules, &accepts)),
+        may_guess: query.simplifies
+            && query.max_depth.is_none()
+            && query.reduce != Reduce::Never
+            && limits.peers.is_none()
+            && outline.is_none(),
         turns: 0,
         work: 0,
         statistics: Statistics::default(),

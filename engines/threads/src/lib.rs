@@ -1,6 +1,7 @@
 //! Programs of threads: the thread-modular analysis, single runs, and the search of states.
 
 mod assumptions;
+mod coarse;
 mod explicit;
 mod explore;
 mod lasso;

@@ -130,7 +130,7 @@ impl Repair<'_> {
         match subject.search(&self.limits, &mut Default::default(), |_| None::<()>) {
             Ending::Exhausted { .. } => Some(true),
             Ending::Violated(_) => Some(false),
-            Ending::Open(_) | Ending::Overtaken(()) => None,
+            Ending::Open(_) | Ending::Unproved | Ending::Overtaken(()) => None,
         }
     }
 

@@ -2,12 +2,14 @@
 
 use scoopc_engine::{Limits, Prospect, Query};
 use scoopc_ir::{Action, Counterexample, Kind, MemoryAction, Program};
-use scoopc_machine::threads::{Code, Fault, Machine, Sharing, Site, System};
+use scoopc_machine::threads::{Code, Fault, Guesses, Machine, Sharing, Site, System};
 use scoopc_search::{self as search, Checker, Limit, Reduce, Statistics, Violation};
 use scoopc_threads::Analysis;
 use std::collections::HashSet;
 use std::mem::ManuallyDrop;
 use std::sync::atomic::Ordering;
+
+const MAX_WRONG_GUESSES: u32 = 64;
 
 pub(crate) enum Ending<T> {
     Exhausted {
@@ -16,6 +18,8 @@ pub(crate) enum Ending<T> {
     },
     Violated(Counterexample),
     Open(Limit),
+    /// A search with guesses has met what only an exact one can judge.
+    Unproved,
     /// The other work has found this.
     Overtaken(T),
 }
@@ -30,6 +34,9 @@ pub(crate) struct Subject<'p> {
     pub favoured: &'p [i64],
     /// See [`Machine::tries_fail_spuriously`].
     pub tries_fail_spuriously: bool,
+    pub ignores_waiters: bool,
+    /// With these it ends at the first sign that there will be no proof, and a violation has no run.
+    pub guesses: Option<Guesses>,
 }
 
 impl Subject<'_> {
@@ -63,16 +70,27 @@ impl Subject<'_> {
         let settings = search::Options {
             finds_deadlocks: self.kinds.contains(&Kind::Deadlock),
             reduce: if fuses { query.reduce } else { Reduce::Never },
-            runs_at_random: false,
+            // They show most wrong guesses long before the search does.
+            runs_at_random: self.guesses.is_some(),
             max_depth: query.max_depth,
             jobs: 1,
         };
-        let mut exposed = HashSet::new();
+        let (mut exposed, mut guesses, mut wrong_guesses) =
+            (HashSet::new(), self.guesses.clone(), 0);
+        let tracks_waiters = !self.ignores_waiters
+            && self
+                .kinds
+                .iter()
+                .any(|kind| matches!(kind, Kind::Deadlock | Kind::Memory));
         loop {
-            let mut machine = Machine::new(&code, self.kinds, fuses, &|site| {
-                self.sharing(site, &exposed)
-            });
+            let mut machine =
+                Machine::with_waiters(&code, self.kinds, fuses, tracks_waiters, &|site| {
+                    self.sharing(site, &exposed)
+                });
             machine.tries_fail_spuriously = self.tries_fail_spuriously;
+            guesses
+                .iter()
+                .for_each(|guesses| machine.guess(guesses.clone()));
             let system = System::new(&machine);
             let (mut checker, mut turns) = (ManuallyDrop::new(Checker::new(&system, settings)), 0);
             let ending = loop {
@@ -93,15 +111,30 @@ impl Subject<'_> {
                     None if let Some(found) = between_turns(turns) => {
                         Some(Ending::Overtaken(found))
                     }
+                    None if guesses.is_some() && !may_prove => Some(Ending::Unproved),
                     None => continue,
                     Some(search::Outcome::Exhausted) => Some(Ending::Exhausted {
                         has_failed_try: machine.has_failed_try.load(Ordering::Relaxed),
                     }),
+                    Some(search::Outcome::Incomplete(
+                        Limit::Unsupported(_) | Limit::Sampled(_),
+                    )) if guesses.is_some() => Some(Ending::Unproved),
                     Some(search::Outcome::Incomplete(limit)) => Some(Ending::Open(limit)),
                     Some(search::Outcome::Violated(trace)) => match trace.violation {
                         Violation::Fault(Fault::Conflict(sites)) => {
                             exposed.extend(sites);
                             None
+                        }
+                        Violation::Fault(Fault::WrongGuess(guess))
+                            if let Some(guesses) = &mut guesses =>
+                        {
+                            tracing::info!(?guess, "wrong");
+                            guesses.withdraw(guess);
+                            wrong_guesses += 1;
+                            (wrong_guesses > MAX_WRONG_GUESSES).then_some(Ending::Unproved)
+                        }
+                        _ if let Some(guesses) = &mut guesses => {
+                            (!std::mem::take(&mut guesses.joins_any)).then_some(Ending::Unproved)
                         }
                         _ => Some(Ending::Violated(system.counterexample(&trace))),
                     },
@@ -113,7 +146,7 @@ impl Subject<'_> {
                     Limit::Unsupported(_) | Limit::Sampled(_) | Limit::Memory
                 ))
             );
-            if !(query.leaks && is_last) {
+            if !(query.leaks && is_last && guesses.is_none()) {
                 drop(ManuallyDrop::into_inner(checker));
             }
             if let Some(ending) = ending {

@@ -7,7 +7,7 @@ use scoopc_engine::{
 };
 use scoopc_ir::{Diagnostic, Kind};
 use scoopc_machine::threads::Code;
-use scoopc_search::{Monitor, Statistics};
+use scoopc_search::{Monitor, Reduce, Statistics};
 use scoopc_threads::Prepared;
 use scoopc_weak::{Model, Problem};
 use std::ops::ControlFlow;
@@ -111,9 +111,14 @@ impl Engine for AddressSearch {
             ControlFlow::Continue(specialised) => specialised,
             ControlFlow::Break(limit) => return Ok(Outcome::unknown(limits.reason(&limit))),
         };
+        // Threads that wait for one another share much.
+        let pays = job.query.reduce == Reduce::Always
+            || !crate::coarse::has_waiters(specialised.program());
         match crate::sole_run::prove(threads, specialised, job) {
             ControlFlow::Continue(Some(proof)) => return Ok(proof),
-            ControlFlow::Continue(None) if threads.is_sequentially_consistent(job.query) => {
+            ControlFlow::Continue(None)
+                if pays && threads.is_sequentially_consistent(job.query) =>
+            {
                 limits.set_prospect(Prospect::Fair)
             }
             ControlFlow::Continue(None) => return Ok(Outcome::default()),
@@ -144,7 +149,7 @@ impl Engine for AddressSearch {
                 )
             }
             Ending::Open(limit) => Outcome::unknown(limits.reason(&limit)),
-            Ending::Overtaken(()) => Outcome::default(),
+            Ending::Unproved | Ending::Overtaken(()) => Outcome::default(),
         };
         outcome.coverage.count(statistics);
         Ok(outcome)

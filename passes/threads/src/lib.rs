@@ -7,7 +7,7 @@ mod analysis;
 mod prepare;
 
 pub use analysis::{Analysis, Target};
-pub use prepare::streamline;
+pub use prepare::{critical_sections, streamline};
 
 use scoopc_ir::{InputKind, Kind, Program};
 use std::convert::Infallible;
@@ -22,6 +22,15 @@ pub enum Atomics {
     /// Regions of plain accesses, which is all that they are under sequential consistency.
     AsRegions,
     Kept,
+}
+
+/// What a search does with the waiters of condition variables.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Waiters {
+    Kept,
+    Ignored,
+    /// Of `memory`, it checks only that nothing ends while it is waited on.
+    Alone,
 }
 
 pub struct Prepared {
@@ -90,6 +99,10 @@ impl Specialised {
         self.0.analysis.proves(&self.0.program, kind)
     }
 
+    pub fn program(&self) -> &Program {
+        &self.0.program
+    }
+
     pub fn into_prepared(self) -> Prepared {
         self.0
     }
@@ -115,6 +128,27 @@ impl Specialised {
     /// Without what cannot matter to these kinds.
     pub fn sliced_for_search(&self, kinds: &[Kind]) -> Prepared {
         let program = prepare::slice(&self.0.program, &self.0.analysis, kinds);
+        Prepared {
+            analysis: Analysis::of(&program),
+            program,
+        }
+    }
+
+    /// The same, with fewer locations and like threads, for a search whose violations need no replay.
+    pub fn sliced_for_proof(&self, kinds: &[Kind], waiters: Waiters) -> Prepared {
+        let program = &mut self.0.program.clone();
+        prepare::tails::fold_failures(program);
+        let analysis = &Analysis::of(program);
+        let mut program = match waiters {
+            Waiters::Alone if kinds.contains(&Kind::Memory) => {
+                let others =
+                    Vec::from_iter(kinds.iter().copied().filter(|&kind| kind != Kind::Memory));
+                prepare::slice_with_lives(program, analysis, &others)
+            }
+            _ => prepare::slice(program, analysis, kinds),
+        };
+        prepare::tails::merge(&mut program);
+        prepare::share_equal_threads(&mut program);
         Prepared {
             analysis: Analysis::of(&program),
             program,

@@ -1,5 +1,6 @@
 //! A block of memory at run time.
 
+use super::coarse::Guard;
 use super::code::Site;
 use super::pages::{Cell, Pages};
 use scoopc_ir::{BlockId, LockMode, Program, Storage, Type, Value};
@@ -12,6 +13,8 @@ const UNSET: Cell = 0x100;
 const IN_POINTER: Cell = 0x200;
 /// In place of its byte, the cell has an offset in a [source](super::uninitialised).
 const TIED: Cell = 0x400;
+/// In place of its byte, the cell has the number of the read that has [consumed](super::coarse) it.
+const STALE: Cell = 0x800;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Touch {
@@ -50,6 +53,9 @@ pub struct Block {
     pub pointers: BTreeMap<u32, u32>,
     /// Sorted. They belong to threads that are between steps.
     pub marks: Vec<Mark>,
+    /// For [guesses](super::coarse): sorted, all that traced accesses have touched; and the lock of its sections.
+    pub traces: Vec<Mark>,
+    pub guard: Guard,
     /// The offset of a lock, a thread that holds it, and how.
     pub holders: Vec<(u32, u32, LockMode)>,
     /// The offset of a condition variable, and a thread that waits on it.
@@ -62,6 +68,8 @@ pub enum Contents {
     Unset,
     /// Part of an address, or an address where a real is wanted.
     Opaque,
+    /// With the number of the read that has consumed one of them.
+    Stale(u8),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -88,6 +96,8 @@ impl Block {
             sources: BTreeMap::new(),
             pointers: BTreeMap::new(),
             marks: Vec::new(),
+            traces: Vec::new(),
+            guard: Guard::None,
             holders: Vec::new(),
             waiters: Vec::new(),
         }
@@ -124,7 +134,14 @@ impl Block {
         for &cell in self.cells.read(range.clone()).iter().rev() {
             (bits, flags) = (bits << 8 | u64::from(cell as u8), flags | cell);
         }
-        if flags & IN_POINTER != 0 {
+        if flags & STALE != 0 {
+            let stale = self
+                .cells
+                .read(range)
+                .into_iter()
+                .find(|cell| cell & STALE != 0);
+            return Contents::Stale(stale.unwrap_or_default() as u8);
+        } else if flags & IN_POINTER != 0 {
             let is_word = range.len() == word as usize && matches!(ty, Type::Addr | Type::Int(_));
             return match self.pointers.get(&range.start) {
                 Some(&object) if is_word => Contents::Value(Value::Address {
@@ -211,6 +228,10 @@ impl Block {
     /// Gives an unset byte its value.
     pub fn settle(&mut self, offset: u32, byte: u8) {
         self.cells.write(offset..offset + 1, [byte.into()]);
+    }
+
+    pub fn make_stale(&mut self, range: Range<u32>, consumer: u8, word: u32) {
+        self.overwrite(range, std::iter::repeat(STALE | Cell::from(consumer)), word);
     }
 
     pub fn fill(&mut self, range: Range<u32>, byte: u8, word: u32) {

@@ -139,6 +139,7 @@ pub struct Machine<'c> {
     pub tries_fail_spuriously: bool,
     /// Whether some step has found a lock busy.
     pub has_failed_try: AtomicBool,
+    pub(super) guesses: Option<super::Guesses>,
     pub(super) rules: SecondaryMap<ProcId, SecondaryMap<Loc, (Sharing, Boundary)>>,
     /// The locations from which a step may come to an access that leaves a mark.
     pub(super) marking: SecondaryMap<ProcId, EntitySet<Loc>>,
@@ -152,8 +153,19 @@ impl<'c> Machine<'c> {
         fuses: bool,
         sharing: &dyn Fn(Site) -> Sharing,
     ) -> Machine<'c> {
-        use {Boundary::*, ThreadAction::*};
         let tracks_waiters = kinds.contains(&Kind::Deadlock) || kinds.contains(&Kind::Memory);
+        Machine::with_waiters(code, kinds, fuses, tracks_waiters, sharing)
+    }
+
+    /// Unless it `tracks_waiters`, every wait on a condition variable wakes spuriously.
+    pub fn with_waiters(
+        code: &'c Code<'c>,
+        kinds: &[Kind],
+        fuses: bool,
+        tracks_waiters: bool,
+        sharing: &dyn Fn(Site) -> Sharing,
+    ) -> Machine<'c> {
+        use {Boundary::*, ThreadAction::*};
         let mut rules = SecondaryMap::<ProcId, SecondaryMap<Loc, _>>::new();
         let mut called = EntitySet::new();
         let early = if fuses { IfMarked } else { Always };
@@ -230,6 +242,7 @@ impl<'c> Machine<'c> {
             finds_deadlocks: kinds.contains(&Kind::Deadlock),
             tracks_waiters,
             preserves: None,
+            guesses: None,
             rules,
         }
     }

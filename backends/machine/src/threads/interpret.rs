@@ -1,6 +1,7 @@
 //! Takes a thread's edges, a step at a time.
 
 use super::block::Block;
+use super::coarse::{Guess, Transaction};
 use super::code::{Boundary, Code, Machine, Site};
 use super::interaction::{Cell, Interaction};
 use super::object::{Frame, Named, Object, Phase, Thread};
@@ -17,6 +18,7 @@ pub enum Fault {
     Violation(Kind),
     /// These accesses conflict, so they must be exposed.
     Conflict([Site; 2]),
+    WrongGuess(Guess),
 }
 
 /// Why a thread does not go on.
@@ -140,6 +142,7 @@ pub struct Interpreter<'r, H> {
     /// For a host that is detached: whether it has been told of anything, and an atomic write that its block lacks.
     pub has_interacted: bool,
     pub atomic_write: Option<(Cell, Value)>,
+    pub transaction: Transaction,
 }
 
 impl<'r, H: Host> Interpreter<'r, H> {
@@ -157,6 +160,7 @@ impl<'r, H: Host> Interpreter<'r, H> {
             has_progressed: false,
             has_interacted: false,
             atomic_write: None,
+            transaction: Transaction::Other,
         }
     }
 
@@ -173,6 +177,9 @@ impl<'r, H: Host> Interpreter<'r, H> {
             } else {
                 this.machine.rules[proc][loc].1
             };
+            if this.transaction != Transaction::Other && this.continues_transaction((proc, loc)) {
+                return false;
+            }
             // A choice and the atomic access that it leads to are one step, so that no state lies between them.
             let is_early = H::IS_DETACHED
                 && !this.has_interacted
@@ -210,6 +217,11 @@ impl<'r, H: Host> Interpreter<'r, H> {
         };
         let stop = run().map_or_else(|stop| *stop, |()| Stop::Pause);
         if matches!(stop, Stop::Halt) {
+            if self.machine.joins_any() && self.machine.finds_deadlocks && !self.is_main() {
+                return Stop::Gap(
+                    "a thread may end the program while `main` waits in a cycle".to_owned(),
+                );
+            }
             self.thread.phase = Phase::Halting;
         }
         self.put_marks().map_or_else(|stop| *stop, |()| stop)

@@ -1,6 +1,7 @@
 //! Accesses to memory: whether they are valid, whether they race, and what they do.
 
 use super::block::{Block, Contents, Mark, Touch};
+use super::coarse::Transaction;
 use super::code::{Sharing, Site};
 use super::interaction::{Cell, Interaction};
 use super::interpret::{Fault, Flow, Host, Interpreter, Stop, stop};
@@ -32,6 +33,7 @@ impl<H: Host> Interpreter<'_, H> {
     }
 
     pub(super) fn put_marks(&mut self) -> Flow {
+        self.leave_traces()?;
         self.thread.marks.sort_by_key(|it| it.1);
         self.thread.marks.dedup();
         for &(object, mark) in &self.thread.marks {
@@ -105,6 +107,9 @@ impl<H: Host> Interpreter<'_, H> {
                 return stop(Stop::Fault(Fault::Conflict([site, other.site])));
             }
         }
+        if !block.traces.is_empty() {
+            self.check_traces(object, own)?;
+        }
         let is_read_only = self.code.is_read_only(object);
         if !(is_alive && is_inside) || is_read_only && touch != Touch::Read {
             return self.fail(Kind::Memory);
@@ -116,7 +121,14 @@ impl<H: Host> Interpreter<'_, H> {
                 self.tell_access(Cell { object, start, end }, touch, site)?;
             }
         } else if is_watched && leaves_mark && !is_atomic && !is_read_only {
+            self.guard_marked(object, touch)?;
             self.remember(object, own);
+        } else if machine.guesses.is_some()
+            && leaves_mark
+            && !is_read_only
+            && sharing != Sharing::Safe
+        {
+            self.guard_unmarked(object, touch)?;
         }
         self.has_written |= touch != Touch::Read;
         Ok((object, start..end))
@@ -129,6 +141,7 @@ impl<H: Host> Interpreter<'_, H> {
             return self.on_detached_cell(action);
         }
         // Under sequential consistency it is an atomic region of its own.
+        self.transaction = Transaction::Other;
         self.thread.marks.clear();
         self.thread.depth += 1;
         let result = self.access(action, site);
@@ -274,7 +287,8 @@ impl<H: Host> Interpreter<'_, H> {
         let (program, ty) = (self.code.program, self.proc().vars[var].ty);
         let (object, range) =
             self.reach(address, program.size_of(ty).into(), Touch::Read, site, true)?;
-        self.read_bytes(var, object, range, is_needed)
+        self.read_bytes(var, object, range.clone(), is_needed)?;
+        self.consume(object, range, site)
     }
 
     #[inline]
@@ -297,6 +311,7 @@ impl<H: Host> Interpreter<'_, H> {
                 Contents::Opaque => return self.gap(
                     "a read of part of a pointer, which depends on where an object lies in memory",
                 ),
+                Contents::Stale(consumer) => return self.read_stale(consumer),
                 Contents::Unset => return self.read_uninitialised(var, object, range),
             };
         self.thread.has_numeric_addresses |= ty != Type::Addr && value.object().is_some();

@@ -12,6 +12,7 @@
 
 mod affine;
 mod block;
+mod coarse;
 mod code;
 mod events;
 mod inputs;
@@ -28,6 +29,7 @@ mod synchronise;
 mod system;
 mod uninitialised;
 
+pub use coarse::{Guess, Guesses};
 pub use code::{Code, Machine, Sharing, Site};
 pub use events::Retelling;
 pub use interaction::{Cell, Interaction, LockUse, PlainKind};

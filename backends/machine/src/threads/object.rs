@@ -2,6 +2,7 @@
 
 use super::affine::Affine;
 use super::block::{Block, Mark};
+use super::coarse::Guard;
 use super::code::{Code, Site};
 use cranelift_entity::EntityRef;
 use scoopc_ir::{InputId, Loc, Origin, ProcId, Value, Var};
@@ -76,6 +77,12 @@ pub enum Named {
     Nobody,
     Running(u32),
     Ended(Value),
+    /// Under a [guess](super::coarse): one of the threads that run this procedure.
+    Alike {
+        proc: ProcId,
+        has_ended: bool,
+        awaits_all: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -132,6 +139,10 @@ impl Object {
                     .values_mut()
                     .chain(block.sources.values_mut())
                     .chain(threads)
+                    .chain(match &mut block.guard {
+                        Guard::Read(lock, _) | Guard::Written(lock, _) => Some(lock),
+                        Guard::None | Guard::ReadUnderSeveral => None,
+                    })
                     .for_each(|it| *it = rename(*it));
             }
             Object::Thread(thread) => {
@@ -149,7 +160,7 @@ impl Object {
                     .for_each(|it| *it = rename(*it));
             }
             Object::Names(names) => names.iter_mut().for_each(|named| match named {
-                Named::Nobody => {}
+                Named::Nobody | Named::Alike { .. } => {}
                 Named::Running(thread) => *thread = rename(*thread),
                 Named::Ended(result) => rename_in(result, rename),
             }),

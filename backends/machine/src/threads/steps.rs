@@ -341,7 +341,7 @@ impl Trial<'_, '_> {
                 StepEnd::Moved
             }
             Stop::Pause | Stop::Ended => StepEnd::Moved,
-            Stop::Fault(Fault::Conflict(_)) | Stop::Nonsense => {
+            Stop::Fault(Fault::Conflict(_) | Fault::WrongGuess(_)) | Stop::Nonsense => {
                 unreachable!("no marks are left, and all objects are real")
             }
         };

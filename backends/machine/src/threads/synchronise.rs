@@ -1,6 +1,7 @@
 //! The lives of threads, atomic regions, locks and condition variables.
 
 use super::block::Touch;
+use super::coarse::Transaction;
 use super::code::{Boundary, Site};
 use super::interaction::{Interaction, LockUse};
 use super::interpret::{Flow, Host, Interpreter, Stop, stop};
@@ -24,9 +25,15 @@ impl<H: Host> Interpreter<'_, H> {
                 } else {
                     0
                 };
+                let is_unnamed = self.machine.joins_any();
                 let child = self.host.add(Object::Thread(Thread {
                     has_numeric_addresses: self.thread.has_numeric_addresses,
-                    ..Thread::new(self.code, *proc, args, name as u32)
+                    ..Thread::new(
+                        self.code,
+                        *proc,
+                        args,
+                        if is_unnamed { name.min(1) } else { name } as u32,
+                    )
                 }));
                 if H::IS_DETACHED {
                     name = self.host.name_of(child);
@@ -37,7 +44,14 @@ impl<H: Host> Interpreter<'_, H> {
                     }
                     self.tell(|| Interaction::Spawn(child));
                 } else if name > 0 {
-                    self.host.names(self.code)?[name - 1] = Named::Running(child);
+                    self.host.names(self.code)?[name - 1] = match is_unnamed {
+                        true => Named::Alike {
+                            proc: *proc,
+                            has_ended: false,
+                            awaits_all: false,
+                        },
+                        false => Named::Running(child),
+                    };
                 }
                 result.inspect(|&var| self.set(var, Value::Bits(name as i64)));
             }
@@ -45,6 +59,9 @@ impl<H: Host> Interpreter<'_, H> {
                 let name = self.eval(thread).bits() as usize;
                 let given = if H::IS_DETACHED {
                     self.join_detached(name)?
+                } else if self.machine.joins_any() {
+                    self.join_unnamed(name.wrapping_sub(1))?;
+                    Value::Bits(0)
                 } else {
                     self.join(name)?
                 };
@@ -64,7 +81,7 @@ impl<H: Host> Interpreter<'_, H> {
             Begin => {
                 if self.thread.depth == 0 {
                     self.thread.marks.clear();
-                    self.has_written = false;
+                    (self.has_written, self.transaction) = (false, Transaction::Other);
                     self.tell(|| Interaction::BeginRegion);
                 }
                 self.thread.depth += 1;
@@ -147,7 +164,9 @@ impl<H: Host> Interpreter<'_, H> {
                 }
             }
         }
-        self.thread.marks.clear();
+        if !self.advance_transaction(action) {
+            self.thread.marks.clear();
+        }
         self.has_written = true;
         Ok(())
     }
@@ -185,6 +204,8 @@ impl<H: Host> Interpreter<'_, H> {
         let mut kept = Vec::new();
         if H::IS_DETACHED {
             kept.push(result);
+        } else if self.machine.joins_any() && self.thread.name > 0 {
+            self.end_unnamed(self.thread.frames[0].proc)?;
         } else if let Some(index) = (self.thread.name as usize).checked_sub(1) {
             *self
                 .host

@@ -128,6 +128,7 @@ impl<S: TransitionSystem> Fixpoint<'_, '_, '_, S> {
                 self.load(address);
                 let before = self.stuck.len();
                 self.narrow(address);
+                self.clear_twins();
                 self.has_changed |= self.stuck.len() != before;
                 self.cleared.set(address, &self.stuck);
                 if !self.stuck.is_empty() {
@@ -198,6 +199,20 @@ impl<S: TransitionSystem> Fixpoint<'_, '_, '_, S> {
                     .collect();
                 write_state(&packed, &mut self.questions[owner]);
                 self.dependencies[owner].push(RemoteDependency { source, slots });
+            }
+        }
+    }
+
+    /// Where one of some twins is not stuck, none is.
+    fn clear_twins(&mut self) {
+        let (twins, stuck) = (&self.expansion.twins, &mut self.stuck);
+        for (cleared, follower) in twins
+            .iter()
+            .copied()
+            .chain(twins.iter().map(|&(twin, first)| (first, twin)))
+        {
+            if !stuck.contains(&cleared) {
+                stuck.retain(|&slot| slot != follower);
             }
         }
     }

@@ -28,14 +28,18 @@ pub(crate) struct Reductions {
     /// Postpone others only for one move that has no alternative, as branching time needs.
     pub single_moves: bool,
     pub symmetry: Symmetry,
+    /// Of actors that can change places, move only the first.
+    skips_twins: bool,
 }
 
 /// Scratch space for one thread, and the result of its last [`Reductions::select`].
 #[derive(Default)]
 pub(crate) struct Expansion {
-    /// The actors to expand. Unless `is_reduced`, these are all that are not idle.
+    /// The actors to expand. Unless `is_reduced`, these are all that are not idle or twins.
     pub leaves: Vec<LeafId>,
     pub is_reduced: bool,
+    /// Each pair has an actor that has been left out, and the one that stands for it.
+    pub twins: Vec<(Slot, Slot)>,
     /// The result of the last [`Reductions::successor`].
     pub next: Vec<Fact>,
     actors: Vec<Fact>,
@@ -63,6 +67,14 @@ impl Reductions {
             first_bits: Activity::Independent.bit(),
             single_moves,
             ..Reductions::default()
+        }
+    }
+
+    /// For a search that needs no edge for each actor.
+    pub fn without_twins(self) -> Reductions {
+        Reductions {
+            skips_twins: true,
+            ..self
         }
     }
 
@@ -97,6 +109,18 @@ impl Reductions {
             out.actors[count] = fact;
             count += usize::from(space.components[fact].is_active);
             bits |= space.components[fact].activity_bit;
+        }
+        out.twins.clear();
+        if self.skips_twins && !self.by_links && !self.symmetry.is_trivial() {
+            out.actors.truncate(count);
+            self.symmetry.remove_twins(
+                &space.components,
+                state,
+                &mut out.actors,
+                &mut out.twins,
+                &mut out.sorting,
+            );
+            count = out.actors.len();
         }
         let actors = || out.actors[..count].iter().copied();
         if !whole && bits & self.first_bits != 0 {

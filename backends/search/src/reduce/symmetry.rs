@@ -29,6 +29,9 @@ pub(super) struct Sorting {
     /// Per class of passive components: how many are placed.
     placed_counts: Vec<usize>,
     is_placed: Vec<bool>,
+    /// For twins: per slot, whether anything links to it; and per class, the last actor that is no twin.
+    is_linked: Vec<bool>,
+    firsts: Vec<Option<Fact>>,
 }
 
 impl Sorting {
@@ -64,6 +67,45 @@ impl Symmetry {
 
     fn passive_class(&self, slot: Slot) -> Option<usize> {
         self.class(slot)?.checked_sub(self.classes.actors.len())
+    }
+
+    /// Two actors of a sorted state can change places if they have one shape, and nothing links to either.
+    pub(super) fn remove_twins<Body: Eq + Hash>(
+        &self,
+        components: &Components<Body>,
+        state: &[Fact],
+        actors: &mut Vec<Fact>,
+        twins: &mut Vec<(Slot, Slot)>,
+        sorting: &mut Sorting,
+    ) {
+        let Sorting {
+            is_linked, firsts, ..
+        } = sorting;
+        is_linked.clear();
+        firsts.clear();
+        firsts.resize(self.classes.actors.len(), None);
+        actors.retain(|&actor| {
+            let own = &components[actor];
+            let Some(first) = self.class(own.slot).and_then(|class| firsts.get_mut(class)) else {
+                return true;
+            };
+            let like = first
+                .replace(actor)
+                .filter(|&other| components[other].shape == own.shape);
+            if like.is_some() && is_linked.is_empty() {
+                is_linked.resize(state.len(), false);
+                state
+                    .iter()
+                    .flat_map(|&fact| &components[fact].links)
+                    .for_each(|link| is_linked[link.slot.index()] = true);
+            }
+            let twin = like.filter(|&other| {
+                !is_linked[components[other].slot.index()] && !is_linked[own.slot.index()]
+            });
+            *first = twin.or(*first);
+            twins.extend(twin.map(|other| (own.slot, components[other].slot)));
+            twin.is_none()
+        });
     }
 
     /// Sorts each class in a padded state, or returns `None` after adding to `misses`.

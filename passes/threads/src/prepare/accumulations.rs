@@ -12,7 +12,7 @@ use scoopc_simplify::local::{bypass, clean};
 const MAX_EDGES: usize = 24;
 
 /// The locations from a `Lock` up to the next `Unlock`, with nested pairs.
-fn critical_sections(proc: &Proc) -> Vec<Loc> {
+pub fn critical_sections(proc: &Proc) -> Vec<Loc> {
     const MAX_DEPTH: u32 = 4;
     let (mut seen, mut inside) = (foldhash::HashSet::default(), EntitySet::new());
     let mut pending = vec![(proc.entry, 0_u32)];

@@ -14,11 +14,13 @@ mod slice;
 pub mod sole_run;
 mod statics;
 mod streamline;
+pub mod tails;
 mod unroll;
 
+pub use accumulations::critical_sections;
 pub use layout::with_answers;
 pub use race_checks::add_race_checks;
-pub use slice::{share_equal_threads, slice};
+pub use slice::{share_equal_threads, slice, slice_with_lives};
 pub use streamline::streamline;
 pub use unroll::CountedLoop;
 

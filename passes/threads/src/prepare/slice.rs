@@ -12,13 +12,57 @@ use scoopc_ir::*;
 use scoopc_simplify::local::{bypass, skip};
 
 pub fn slice(program: &Program, analysis: &Analysis, kinds: &[Kind]) -> Program {
+    slice_for(
+        program,
+        analysis,
+        kinds,
+        criterion(program, analysis, kinds),
+    )
+}
+
+/// It also keeps what ends the life of a condition variable.
+pub fn slice_with_lives(program: &Program, analysis: &Analysis, kinds: &[Kind]) -> Program {
+    let is_wait = |access: &&Access| {
+        matches!(
+            program.action(access.site),
+            Action::Thread(ThreadAction::Enlist(_))
+        )
+    };
+    let awaited = HashSet::from_iter(
+        analysis
+            .accesses()
+            .filter(is_wait)
+            .map(|access| access.target.block),
+    );
+    let is_end = |access: &&Access| {
+        access.kind.ends_life()
+            || matches!(
+                program.action(access.site),
+                Action::Thread(ThreadAction::Retire(_))
+            )
+    };
+    let ends = analysis
+        .accesses()
+        .filter(is_end)
+        .filter(|access| awaited.contains(&access.target.block));
+    let mut needs = criterion(program, analysis, kinds);
+    needs.extend(ends.map(|access| Need::Action(access.site)));
+    slice_for(program, analysis, kinds, needs)
+}
+
+fn slice_for(
+    program: &Program,
+    analysis: &Analysis,
+    kinds: &[Kind],
+    criterion: Vec<Need>,
+) -> Program {
     let _span = tracing::info_span!("slice").entered();
     let threads = &analysis.threads;
     let slice = Slice::of(
         program,
         &threads.invocations,
         threads.procs(program).map(|(id, _)| id),
-        criterion(program, analysis, kinds),
+        criterion,
         &mut MemoryDependences::of(program, analysis),
     );
     let mut sliced = program.clone();
