@@ -120,6 +120,8 @@ impl Generator {
                     "if (own) pthread_mutex_destroy(locks);",
                     "if (own) exit(0);",
                     "total++;",
+                    "slots[own] = *(char *)&heap & 1;",
+                    "if (own) ((char *)&pair)[own - 1] = 0;",
                 ])
                 .to_owned(),
         }
@@ -157,8 +159,7 @@ fn a_run_that_stands_for_all_hides_no_violation() {
         let ControlFlow::Continue(without) = Specialised::in_turns(program, Atomics::Kept, go_on);
         let prepared = with_barriers
             .unwrap_or(without)
-            .for_sole_run(ThreadsInput::KINDS)
-            .unwrap();
+            .for_sole_run(ThreadsInput::KINDS);
         let tier = if seed % 8 == 0 {
             Tier::Compiled
         } else {

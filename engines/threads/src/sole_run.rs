@@ -20,14 +20,10 @@ pub(crate) fn prove(
             .map_or_else(ControlFlow::Break, ControlFlow::Continue)
     };
     let with_barriers = Specialised::with_barriers(threads.program(), &mut poll)?;
-    let Some(program) = with_barriers
+    let program = with_barriers
         .as_ref()
         .unwrap_or(specialised)
-        .for_sole_run(&kinds)
-    else {
-        tracing::info!("an integer may hold part of an address");
-        return ControlFlow::Continue(None);
-    };
+        .for_sole_run(&kinds);
     let proof = prove_by_one_run(&program, Tier::Adaptive, &|| job.limits.poll().is_err());
     ControlFlow::Continue(proof.inspect_err(|clause| tracing::info!("{clause}")).ok().map(|SoleRunProof { threads, edges }| {
         let line = format!("explicit: one run stands for all, since no choice in it matters ({threads} threads, {edges} edges)");

@@ -80,18 +80,11 @@ impl Specialised {
         Specialised::in_turns(&answered, Atomics::Kept, on_work).map_continue(Some)
     }
 
-    /// A slice for a run that may stand for all, unless such a run could not tell what depends on its layout. The
-    /// atomics must have been kept.
-    pub fn for_sole_run(&self, kinds: &[Kind]) -> Option<Program> {
+    /// A slice for a run that may stand for all. The atomics must have been kept.
+    pub fn for_sole_run(&self, kinds: &[Kind]) -> Program {
         let mut program = prepare::slice(&self.0.program, &self.0.analysis, kinds);
+        prepare::sole_run::prepare(&mut program);
         program
-            .procs
-            .values_mut()
-            .for_each(prepare::sole_run::expose_only_numbers);
-        (!Analysis::of(&program).may_split_addresses(&program)).then(|| {
-            prepare::sole_run::prepare(&mut program);
-            program
-        })
     }
 
     /// Whether no run has a violation of this kind, by the thread-modular analysis alone.

@@ -201,6 +201,11 @@ impl<'p> System<'p> {
         };
         world.fuel = fuel;
         let mut result = world.advance(actor, permit);
+        // Those that it has woken get their turn, so that short-lived processors do not pile up.
+        let fuel = match self.steps {
+            Steps::Single => fuel,
+            _ => 2 * fuel - std::mem::replace(&mut world.fuel, fuel),
+        };
         while result.is_ok()
             && world.fuel > 0
             && let Some(woken) = world.woken.pop()

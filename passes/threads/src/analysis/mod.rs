@@ -105,35 +105,6 @@ impl Analysis {
         })
     }
 
-    /// Whether an integer may hold some bytes of an address, or a write may replace only some.
-    pub(crate) fn may_split_addresses(&self, program: &Program) -> bool {
-        let word = i64::from(program.size_of(Type::Addr));
-        let has_address = |(id, proc): (ProcId, &Proc)| {
-            let mut integers = proc.vars.iter().filter(|(_, var)| var.ty != Type::Addr);
-            integers.any(|(var, _)| !self.points_to.targets(id, &Expr::Var(var)).is_empty())
-        };
-        let is_whole = |Target { start, stride, .. }: Target, size: i64| {
-            [start, stride as i64, size].iter().all(|it| it % word == 0)
-        };
-        let splits = |access: &Access| {
-            let is_in_words = |place| {
-                access
-                    .size
-                    .is_some_and(|size| is_whole(access.target, size))
-                    && is_whole(place, 0)
-            };
-            let mut places = self.points_to.places_of_addresses(access.target.block);
-            places.any(|place| {
-                place.overlaps(Some(word), &access.target, access.size) && !is_in_words(place)
-            })
-        };
-        self.threads.procs(program).any(has_address)
-            || self
-                .accesses()
-                .filter(|access| access.kind == AccessKind::Write)
-                .any(splits)
-    }
-
     pub(crate) fn is_atomic(&self, site: Site) -> bool {
         self.conflicts.atomic.contains(&site)
     }

@@ -37,6 +37,16 @@ impl PointsTo {
         }
     }
 
+    /// It holds up to the first edge that gives an integer some bytes of an address.
+    pub fn if_integers_are_plain(program: &Program) -> PointsTo {
+        let mut memory = Memory {
+            has_plain_integers: true,
+            ..Memory::initial(program)
+        };
+        let variables = solve(program, &mut memory, ExposesAddresses(false));
+        PointsTo { variables, memory }
+    }
+
     pub fn targets(&self, proc: ProcId, expr: &Expr) -> Targets {
         self.variables.pointees(proc, expr)
     }
@@ -87,6 +97,7 @@ struct Memory {
     /// What the holders other than blocks have.
     others: HashMap<Holder, Targets>,
     has_exposed: bool,
+    has_plain_integers: bool,
 }
 
 impl MemoryModel for Memory {
@@ -145,6 +156,8 @@ impl Memory {
     fn access(&mut self, solver: &mut Solver<Self>, id: ProcId, action: &MemoryAction) {
         let program = solver.program;
         match action {
+            MemoryAction::Read(var, ..) | MemoryAction::Expose(var, _)
+                if self.has_plain_integers && program.procs[id].vars[*var].ty != Type::Addr => {}
             MemoryAction::New { result, block, .. } => {
                 solver.assign(id, *result, &Targets::only(Target::exactly(*block, 0)));
             }

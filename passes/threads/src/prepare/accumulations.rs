@@ -239,6 +239,13 @@ impl Way<'_> {
                             self.extremum(*ty, condition, &self.resolved(value))
                         }
                         Some(_) => None,
+                        // A slice has left only what can race.
+                        None if value.constant().is_some()
+                            && *ty != Type::Addr
+                            && self.checks.is_empty() =>
+                        {
+                            Some((*ty, UpdateOp::Exchange, value.clone()))
+                        }
                         None => self.arithmetic(*ty, &self.resolved(value)),
                     }?;
                     return Some(Accumulation {
@@ -311,12 +318,9 @@ fn starting_at(proc: &Proc, flow: &(Predecessors, Liveness), loc: Loc) -> Option
 /// Makes an update of each write of a constant, since like ones commute.
 fn convert_constant_write(proc: &mut Proc, loc: Loc) {
     if let Some(Edge { action, .. }) = proc.locations[loc].edges.first_mut()
-        && let Action::Memory(MemoryAction::Write(
-            address,
-            ty @ Type::Int(_),
-            operand @ Expr::Const(..),
-            order,
-        )) = action.clone()
+        && let Action::Memory(MemoryAction::Write(address, ty, operand @ Expr::Const(..), order)) =
+            action.clone()
+        && ty != Type::Addr
     {
         let old = proc.vars.push(Variable { name: None, ty });
         *action = Action::Memory(MemoryAction::Update {

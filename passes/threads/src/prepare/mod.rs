@@ -1,6 +1,7 @@
 //! The steps that change the program.
 
 mod accumulations;
+mod address_guards;
 mod atomics;
 mod chain;
 mod inline;
