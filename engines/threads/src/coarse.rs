@@ -63,7 +63,10 @@ pub fn parts(program: &Program, kinds: &[Kind]) -> Vec<Part> {
 /// Reads of arrays under a lock consume them, and what started threads do to arrays is traced.
 fn first_guesses(Prepared { program, analysis }: &Prepared) -> Guesses {
     let mut guesses = Guesses {
-        joins_any: true,
+        joins_any: program.actions().all(|(site, action)| {
+            site.proc == program.entry
+                || !matches!(action, Action::Thread(ThreadAction::Join { .. }))
+        }),
         ..Guesses::default()
     };
     for (id, proc) in &program.procs {
