@@ -14,6 +14,8 @@ mod explorer;
 mod futures;
 mod memory;
 mod moves;
+mod offers;
+mod operations;
 mod search;
 mod successors;
 mod symmetry;

@@ -6,7 +6,9 @@
 use crate::accesses::AccessId;
 use crate::explorer::Operation;
 use crate::memory::Knowledge;
-use crate::moves::{DeadEnd, Entry, Move, Mover, Offer, State, bits};
+use crate::moves::{Entry, Move, Mover, State, bits};
+use crate::offers::Offer;
+use crate::operations::DeadEnd;
 use scoopc_ir::Kind;
 use scoopc_machine::threads::{ComponentId, Status, StepId, ValueId};
 use smallvec::SmallVec;
