@@ -1,12 +1,12 @@
 //! The list of engines, in the order in which they get their turn.
 
-use scoopc_engine::{Engine, Input};
+use scoopc_engine::{Engine, Input, Start};
 use scoopc_engine_graphs::GraphSearch;
 use scoopc_engine_nets::{Coverability, MarkingSearch, StateEquation, StubbornSearch};
 use scoopc_engine_prs::{FrameSummaries, NetAbstraction, TermSearch};
 use scoopc_engine_regions::RegionSearch;
 use scoopc_engine_symbolic::{
-    PredicateAbstraction, Predicates, Strategy, Symbolic, TraceAbstraction,
+    CounterAbstraction, PredicateAbstraction, Predicates, Strategy, Symbolic, TraceAbstraction,
 };
 use scoopc_engine_threads::{
     AddressSearch, FirstRuns, ModularAnalysis, ThreadFormulas, ThreadSearch,
@@ -26,6 +26,12 @@ fn all(cover: PredicateAbstraction, tar: TraceAbstraction) -> Vec<Listed> {
         (Box::new(RegionSearch::default()), &[Explicit]),
         (Box::new(Symbolic(cover)), &[Cover]),
         (Box::new(Symbolic(tar)), &[Tar]),
+        (
+            Box::new(CounterAbstraction {
+                start: Start::OnRequest,
+            }),
+            &[Cover],
+        ),
         (Box::new(ThreadFormulas), &[Explicit]),
         (Box::new(Coverability), &[Cover]),
         (Box::new(StubbornSearch), &[]),
@@ -53,18 +59,19 @@ pub fn chosen(
     };
     let has_open_size = matches!(input, Input::Regions(_))
         && request.defines.iter().any(|(_, value)| value == "any");
-    let is_provable = request.kinds.is_empty()
-        || request
-            .kinds
-            .iter()
-            .any(|kind| scoopc_engine_symbolic::KINDS.contains(kind));
-    let suits_cover = is_provable && !request.has_formula() && request.depth.is_none();
-    // A search would never end there, so it only gets a moment to find a violation.
-    if choice == EngineChoice::Auto && has_open_size && suits_cover {
-        return Ok(vec![
-            Box::new(Symbolic(cover)),
-            Box::new(RegionSearch::BRIEF),
-        ]);
+    let suits_cover = matches!(choice, EngineChoice::Auto | EngineChoice::Cover)
+        && !request.has_formula()
+        && request.depth.is_none();
+    if has_open_size && suits_cover {
+        let counter = CounterAbstraction {
+            start: Start::InTurn,
+        };
+        let mut engines: Vec<Box<dyn Engine>> = vec![Box::new(counter), Box::new(Symbolic(cover))];
+        // A search would never end there, so it only gets a moment to find a violation.
+        if choice == EngineChoice::Auto {
+            engines.push(Box::new(RegionSearch::BRIEF));
+        }
+        return Ok(engines);
     }
     Ok(among(all(cover, tar), choice))
 }

@@ -15,6 +15,7 @@ pub mod graph;
 mod liveness;
 mod memory;
 pub mod net;
+mod persistent_map;
 mod procedure;
 mod program;
 mod property;
@@ -38,6 +39,7 @@ pub use expr::{Expr, Op};
 pub use format::FORMAT_FLAGS;
 pub use liveness::{Liveness, Predecessors};
 pub use memory::{Block, MemoryAction, Shape, Storage};
+pub use persistent_map::PersistentMap;
 pub use procedure::{Edge, Handler, Location, Proc, Variable};
 pub use program::{
     Caveat, Check, Class, Constant, Conventions, Dialect, Field, Global, Input, InputKind, Method,

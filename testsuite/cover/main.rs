@@ -3,6 +3,8 @@
 //! `SCOOPC_SEEDS=FIRST..LAST` runs other seeds.
 
 mod commands;
+mod counting;
+mod deadlocks;
 mod problems;
 mod random_c;
 mod random_scoop;

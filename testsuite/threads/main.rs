@@ -8,6 +8,7 @@ mod monitors;
 mod projects;
 mod sequential;
 mod sole_run;
+mod summaries;
 #[path = "../support.rs"]
 mod support;
 mod tiers;

@@ -17,6 +17,10 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, Ordering};
 const EDGES_PER_LOCATION: u64 = 1_000;
 /// A procedure counts as this much longer, for what each compilation costs.
 const OVERHEAD_LOCATIONS: u64 = 40;
+/// Of a long procedure, only about the first is reached and compiled. Past the second it is mostly
+/// generated code, which runs straight through.
+const USUAL_HOT_LOCATIONS: u64 = 400;
+const HUGE_LOCATIONS: u64 = 4_000;
 /// Compiled calls nest within so many slots, which bounds the machine's own stack.
 const NESTED_SLOTS: usize = 1 << 14;
 
@@ -145,7 +149,10 @@ impl<'p> Code<'p> {
     pub fn heat(&self, proc: ProcId, edges: u64) {
         let profile = &self.profiles[proc];
         let heat = profile.heat.fetch_add(edges, Ordering::Relaxed) + edges;
-        let length = (profile.reached.len() as u64).min(400) + OVERHEAD_LOCATIONS;
+        let locations = profile.reached.len() as u64;
+        let length = locations.min(USUAL_HOT_LOCATIONS)
+            + locations.saturating_sub(HUGE_LOCATIONS)
+            + OVERHEAD_LOCATIONS;
         let compilations = profile.compilations.load(Ordering::Relaxed);
         let threshold = (self.edges_per_location * length) << (compilations / 2).min(16);
         if heat >= threshold {

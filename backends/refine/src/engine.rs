@@ -82,13 +82,19 @@ fn unsupported(reason: impl Into<String>) -> Stop {
 
 impl Refiner {
     pub fn new(model: Model, options: &Options) -> Refiner {
+        let mut predicates = options.predicates.clone();
+        predicates.extend(
+            model
+                .ghost_predicates()
+                .filter(|it| !options.predicates.contains(it)),
+        );
         Refiner {
             model,
             statistics: Statistics::default(),
-            history: vec![options.predicates.clone()],
+            learner: Learner::new(&predicates),
+            history: vec![predicates],
             is_strict: false,
             reduces: options.reduces,
-            learner: Learner::new(&options.predicates),
             cache: Cache::default(),
             settled: Set::default(),
             obstacle: None,

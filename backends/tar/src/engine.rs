@@ -1,12 +1,13 @@
 //! Tries the preference orders by turns, and makes room for threads as runs need it.
 
 use crate::commute::{are_disjoint, non_commutation};
+use crate::detours::Detours;
 use crate::order::Order;
 use crate::program::{Effect, Flow, LetterId, Program, Slot};
 use crate::proof::{CommutedPairs, Proof};
 use crate::reduction::{Layer, is_refuted};
 use crate::refinement_loop::{Learnt, Progress, RefinementLoop};
-use scoopc_flat::{Checked, EdgeId, Error, LocationId, Model, Witness};
+use scoopc_flat::{Checked, EdgeId, Error, LocationId, Model, Path, Witness};
 use scoopc_ir::cap_reached;
 use scoopc_smt::{Fault, Interrupt, Set, Solver, Undecided};
 
@@ -67,6 +68,8 @@ enum End<T> {
     Final(Outcome<T>),
     NeedsInstance(Slot),
     NeedsStrictness,
+    /// A feasible path proves no violation, for the reason in the clause.
+    Obstacle(String, Path),
 }
 
 pub struct Engine<'e> {
@@ -95,20 +98,49 @@ impl<'e> Engine<'e> {
         pause: &dyn Fn(),
         confirm: &mut Confirm<T>,
     ) -> Outcome<T> {
-        let mut instances = Vec::new();
+        let (mut instances, mut detours, mut first) = (Vec::new(), Detours::default(), None);
+        loop {
+            let outcome = self.decide_open_edges(model, &mut instances, pause, confirm);
+            match outcome {
+                Err((why, path)) => {
+                    first.get_or_insert(Outcome::Unknown(why, Some(path.end(model))));
+                    detours.avoid(model, &path);
+                }
+                Ok(Outcome::Safe(_) | Outcome::Unknown(..)) if first.is_some() => {}
+                Ok(outcome) => {
+                    detours.reopen(model);
+                    let is_violated = matches!(outcome, Outcome::Violated(_));
+                    return first.filter(|_| !is_violated).unwrap_or(outcome);
+                }
+            }
+            if !detours.take_next(model) {
+                return first.expect("a detour is around an obstacle");
+            }
+        }
+    }
+
+    /// Fails with an [obstacle](End::Obstacle).
+    fn decide_open_edges<T>(
+        &mut self,
+        model: &mut Model,
+        instances: &mut Vec<Slot>,
+        pause: &dyn Fn(),
+        confirm: &mut Confirm<T>,
+    ) -> Result<Outcome<T>, (String, Path)> {
         loop {
             let program = match Program::new(model, instances.clone()) {
                 Ok(program) => program,
-                Err(why) => return Outcome::Unknown(why, None),
+                Err(why) => return Ok(Outcome::Unknown(why, None)),
             };
             self.statistics.threads = program.entries.len();
             match self.work_on(&program, pause, confirm) {
-                Err(undecided) => return Outcome::Undecided(undecided),
-                Ok(End::Final(outcome)) => return outcome,
+                Err(undecided) => return Ok(Outcome::Undecided(undecided)),
+                Ok(End::Final(outcome)) => return Ok(outcome),
+                Ok(End::Obstacle(why, path)) => return Err((why, path)),
                 Ok(End::NeedsInstance(_)) if instances.len() == self.options.max_instances => {
                     cap_reached(instances.len(), "threads from loops in trace abstraction");
                     let why = format!("a run starts over {} threads in loops", instances.len());
-                    return Outcome::Unknown(why, None);
+                    return Ok(Outcome::Unknown(why, None));
                 }
                 Ok(End::NeedsInstance(slot)) => instances.push(slot),
                 Ok(End::NeedsStrictness) => {
@@ -258,7 +290,7 @@ fn conclude_from<T>(
             Err(why) => format!("a path to a violation does not replay: {why}"),
         },
     };
-    Ok(End::Final(Outcome::Unknown(why, Some(path.end(model)))))
+    Ok(End::Obstacle(why, path))
 }
 
 fn layers_of(

@@ -8,6 +8,7 @@
 mod abstraction;
 mod automaton;
 mod commute;
+mod detours;
 mod engine;
 mod order;
 mod persistent;

@@ -1,8 +1,9 @@
 //! The engines that prove programs with Z3, on a flat model of their threads.
 //!
 //! [`PredicateAbstraction`] proves for any number of threads, and [`TraceAbstraction`] for a fixed
-//! number. Each has a certificate that is checked against whichever program it is given with.
+//! number. [`CounterAbstraction`] proves freedom from deadlock. Each has a certificate that is checked against whichever program it is given with.
 
+mod deadlock;
 mod engine;
 mod export;
 mod predicates;
@@ -10,6 +11,7 @@ mod question;
 mod traces;
 mod witness;
 
+pub use deadlock::CounterAbstraction;
 pub use engine::Symbolic;
 pub use export::{ExportOptions, export};
 pub use predicates::{PredicateAbstraction, Predicates};

@@ -78,6 +78,9 @@ pub struct Question {
     pub assumed: Vec<Kind>,
     pub runtime: Runtime,
     reduces: bool,
+    /// The model has the invariants that count threads.
+    #[serde(default)]
+    counts: bool,
     /// A certificate names the locations of the model as this release makes it.
     release: Option<String>,
 }
@@ -102,6 +105,7 @@ impl Question {
             assumed: [&query.others[..], &query.kinds].concat(),
             runtime: widest.unwrap_or(Runtime::Qoq),
             reduces: query.simplifies,
+            counts: query.simplifies,
             release: Some(RELEASE.to_owned()),
         }
     }
@@ -135,7 +139,7 @@ impl Question {
                 merges,
                 interrupt: interrupt.clone(),
             };
-            match input {
+            let mut model = match input {
                 Input::Threads(threads) => {
                     let specialised =
                         Specialised::of(&scoopc_flat::with_aliases(threads.program()));
@@ -146,7 +150,11 @@ impl Question {
                     &options,
                 ),
                 _ => Err("only a program has an abstraction".to_owned()),
+            }?;
+            if self.counts {
+                model.drop_errors_by_sums(interrupt);
             }
+            Ok::<_, String>(model)
         };
         let model = Interrupt::watch(|| limits.poll().is_err(), flatten);
         let model = model.map_err(|why| {
@@ -162,6 +170,9 @@ impl Question {
     /// For predicate abstraction.
     pub fn model(&self, input: &Input, limits: &Limits) -> Result<Model, Limit> {
         let mut model = self.flatten(input, false, limits)?;
+        if self.counts {
+            model.add_censuses();
+        }
         if self.reduces {
             model.accelerate(|_| true);
         }

@@ -14,6 +14,9 @@ use std::sync::OnceLock;
 /// goes over. That is about half of what the pass takes.
 const FIRST_WORK: u64 = 300_000;
 const WORK_PER_LOCATION: u64 = 3_000;
+/// Past so many locations they get a smaller share, so that a large program's proof is not held up.
+const FULLY_MATCHED_LOCATIONS: u64 = 40_000;
+const LATE_WORK_PER_LOCATION: u64 = 50;
 /// In locations: the passes over a small program are not interrupted, and no turn is shorter than this.
 const FREE_LOCATIONS: i64 = 15_000;
 const LEAST_TURN: i64 = 5_000;
@@ -89,13 +92,19 @@ impl Engine for FirstRuns {
             ),
         };
         let locations = threads.streamlined().location_count() as u64;
-        let mut ending = run_for(FIRST_WORK + WORK_PER_LOCATION * locations);
+        let mut fully_matched = FULLY_MATCHED_LOCATIONS;
+        let mut work_for = |locations: u64| {
+            let early = locations.min(fully_matched);
+            fully_matched -= early;
+            WORK_PER_LOCATION * early + LATE_WORK_PER_LOCATION * (locations - early)
+        };
+        let mut ending = run_for(FIRST_WORK + work_for(locations));
         if ending.is_continue() && job.query.simplifies {
             let mut owed = -FREE_LOCATIONS;
             let mut take_turn = |locations| {
                 owed += locations as i64;
                 match owed {
-                    LEAST_TURN.. => run_for(WORK_PER_LOCATION * std::mem::take(&mut owed) as u64),
+                    LEAST_TURN.. => run_for(work_for(std::mem::take(&mut owed) as u64)),
                     _ => ControlFlow::Continue(()),
                 }
             };

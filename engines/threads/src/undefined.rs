@@ -1,6 +1,5 @@
 //! The functions that a program may call, and that have no definition.
 
-use scoopc_analysis::reverse_postorder;
 use scoopc_engine::Details;
 use scoopc_ir::{Action, InputKind, Position, Program};
 use serde::Serialize;
@@ -18,7 +17,7 @@ struct Undefined<'p> {
 pub fn undefined_functions(program: &Program) -> Details {
     let mut first_calls = BTreeMap::new();
     let reachable_edges = program.procs.values().flat_map(|proc| {
-        reverse_postorder(proc)
+        proc.reverse_postorder()
             .into_iter()
             .flat_map(|loc| &proc.locations[loc].edges)
     });

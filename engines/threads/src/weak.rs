@@ -44,7 +44,7 @@ impl ViewSubject<'_> {
             kinds: self.kinds,
             model: self.model,
             is_ordered: &|site| self.reduces && analysis.is_mover(site),
-            shared_blocks: analysis.shared_blocks(program),
+            shared_blocks: analysis.escaped(program).clone(),
             reduces: self.reduces,
         };
         let (mut polls, mut turns) = (0, 0);

@@ -4,7 +4,6 @@
 //! Control dependence in the acyclic graph that results then respects non-termination: a branch
 //! that decides between two sinks, or a sink and the exit, is one that a loop needs.
 
-use crate::reverse_postorder;
 use cranelift_entity::SecondaryMap;
 use scoopc_ir::{Loc, Proc};
 use smallvec::SmallVec;
@@ -22,7 +21,7 @@ impl ControlDependence {
     pub fn of(proc: &Proc) -> ControlDependence {
         // With n locations, node i < n is the i-th in reverse postorder, node n + i is the sink
         // for edges back to it, and node 2n ends every path. So every arc leads to a higher node.
-        let order = reverse_postorder(proc);
+        let order = proc.reverse_postorder();
         let (count, end) = (order.len(), 2 * order.len());
         let mut rank = SecondaryMap::<Loc, usize>::new();
         for (node, &loc) in order.iter().enumerate() {

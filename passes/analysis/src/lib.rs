@@ -2,8 +2,9 @@
 //! dialect adds its memory, as a [`points_to::MemoryModel`] and as [`slice::Dependences`].
 
 mod control_dependence;
-mod order;
+pub mod dataflow;
 pub mod points_to;
 pub mod slice;
+mod worklist;
 
-pub use order::{Worklist, reverse_postorder};
+pub use worklist::Worklist;

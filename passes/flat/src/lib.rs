@@ -6,6 +6,8 @@
 
 mod accelerate;
 mod constants;
+mod counting;
+mod deadlock_net;
 mod fuse;
 mod graph;
 mod merge;
@@ -16,6 +18,8 @@ mod regions;
 mod slice;
 mod threads;
 
+pub use counting::Census;
+pub use deadlock_net::DeadlockNet;
 pub use graph::{components, loop_heads};
 pub use model::{
     Edge, EdgeId, Error, EventKind, Location, LocationId, Mark, Model, Mover, Owner, Spawn,
@@ -24,6 +28,7 @@ pub use model::{
 pub use path::{Checked, Path, Step, Witness, WitnessEvent};
 pub use threads::with_aliases;
 
+use regions::Purpose;
 use scoopc_ir::{Kind, Program, Runtime};
 use scoopc_smt::Interrupt;
 
@@ -70,7 +75,18 @@ pub fn flatten_threads(
 
 /// As [`flatten_threads`], for a program of regions.
 pub fn flatten_regions(program: &Program, options: &Options) -> Result<Model, String> {
-    reduce(regions::flatten(program, options)?, options)
+    reduce(
+        regions::flatten(program, options, Purpose::Safety)?,
+        options,
+    )
+}
+
+/// For a program of regions, under `rq` and `qoq` alike. Fails with a clause.
+pub fn deadlock_net(program: &Program, options: &Options) -> Result<DeadlockNet, String> {
+    let mut model = regions::flatten(program, options, Purpose::Deadlock)?;
+    model.slice();
+    model.find_unique_templates();
+    deadlock_net::derive(&model, options)
 }
 
 fn reduce(mut model: Model, options: &Options) -> Result<Model, String> {

@@ -184,6 +184,19 @@ impl Edge {
         self.spawn.as_ref().map_or(&[], |spawn| &spawn.arguments)
     }
 
+    /// A term of the thread that it starts, in terms of the state before.
+    pub fn in_child(&self, model: &Model, term: Term) -> Term {
+        model.terms.substitute(term, |symbol| {
+            if model.is_shared(symbol) {
+                return self.command.assigned(symbol);
+            }
+            let mut arguments = self.arguments().iter();
+            arguments
+                .find(|&&(parameter, _)| parameter == symbol)
+                .map(|&(_, value)| value)
+        })
+    }
+
     /// The terms that decide whether it can be taken.
     pub(crate) fn conditions(&self) -> impl Iterator<Item = Term> + '_ {
         let lists = [&self.command.guard, &self.defined, &self.replayable];
@@ -229,6 +242,8 @@ pub struct Model {
     pub owners: Map<Symbol, Owner>,
     /// Other names that variables have in the source: see [`crate::with_aliases`].
     pub aliases: Set<(String, Symbol)>,
+    /// The variables that count threads: see [`Model::add_censuses`].
+    pub censuses: Vec<crate::Census>,
 }
 
 impl Model {

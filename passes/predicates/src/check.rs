@@ -187,7 +187,7 @@ impl Checker<'_, '_> {
             }
             if let Some(Local { location, bits }) = step.child.map(|child| self.local(child)) {
                 outcome.extend(vocabulary.scopes[location].single.iter().map(|index| {
-                    let value = vocabulary.predicates[index].in_child(model, edge);
+                    let value = edge.in_child(model, vocabulary.predicates[index].term);
                     model.terms.literal(value, bits.contains(index))
                 }));
             }
@@ -230,6 +230,7 @@ impl Checker<'_, '_> {
                 .map(move |n| vocabulary.predicates[n].between(model, roles[0], roles[1]))
         };
         let mut premises = context.to_vec();
+        premises.push(model.known_beside(&model.edges[step.edge], other.location));
         premises.extend(vocabulary.literals(other.bits, scope(other).single, Passive));
         premises.extend(claims(before, [Active, Passive], scope(other).partner));
         premises.extend(claims(other, [Passive, Active], scope(before).partner));

@@ -233,12 +233,11 @@ type Question = (Subject, usize, Term);
 
 fn plan(
     vocabulary: &Vocabulary,
-    edge: &Edge,
+    guard: &[Term],
     premises: Vec<Premise>,
     questions: Vec<Question>,
     seeds: &[Term],
 ) -> Plan {
-    let guard = &edge.command.guard;
     let items = premises.iter().map(|premise| premise.if_set);
     let items = Vec::from_iter(items.chain(guard.iter().copied()));
     let seeds = questions
@@ -304,14 +303,14 @@ fn active_plan(vocabulary: &Vocabulary, edge: &Edge) -> Plan {
             (
                 Subject::Child,
                 n,
-                vocabulary.predicates[n].in_child(model, edge),
+                edge.in_child(model, vocabulary.predicates[n].term),
             )
         };
         questions.extend(tracked.iter().map(in_child));
     }
     plan(
         vocabulary,
-        edge,
+        &edge.command.guard,
         known_before(vocabulary, edge),
         questions,
         &edge.command.guard,
@@ -333,8 +332,14 @@ fn passive_plan(vocabulary: &Vocabulary, edge: &Edge, scope: Scope) -> Option<Pl
             questions.push((Subject::Own, index, after(term)));
         }
     }
-    // With inter-thread predicates, even a thread that the edge does not touch may be impossible.
-    if questions.is_empty() && predicates.iter().all(|p| p.class != Class::InterThread) {
+    // With inter-thread predicates or a census, even a thread that the edge does not touch may be impossible.
+    let count = scope
+        .counted_as
+        .map_or(Term::TRUE, |other| model.known_beside(edge, other));
+    if questions.is_empty()
+        && count == Term::TRUE
+        && predicates.iter().all(|p| p.class != Class::InterThread)
+    {
         return None;
     }
     for index in scope.inter.iter() {
@@ -362,9 +367,10 @@ fn passive_plan(vocabulary: &Vocabulary, edge: &Edge, scope: Scope) -> Option<Pl
     for index in (target.inter & scope.partner).iter() {
         questions.push((Subject::Preserved, index, after(towards_passive(index))));
     }
-    let seeds = Vec::from_iter(own.iter().map(|premise| premise.if_set));
+    let seeds = Vec::from_iter(own.iter().map(|premise| premise.if_set).chain([count]));
     own.extend(known_before(vocabulary, edge));
     let outcome = changes(vocabulary, edge).into_iter();
     own.extend(outcome.map(|(_, index, term)| premise(vocabulary, Source::After, index, term)));
-    Some(plan(vocabulary, edge, own, questions, &seeds))
+    let guard = [&edge.command.guard[..], &[count]].concat();
+    Some(plan(vocabulary, &guard, own, questions, &seeds))
 }

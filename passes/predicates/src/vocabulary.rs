@@ -117,20 +117,6 @@ impl Predicate {
     pub fn of(&self, model: &Model, own: Role) -> Term {
         self.between(model, own, Role::Third)
     }
-
-    /// Its value in the thread that an edge starts, in terms of the state before.
-    pub fn in_child(&self, model: &Model, edge: &scoopc_flat::Edge) -> Term {
-        model.terms.substitute(self.term, |symbol| {
-            if model.is_shared(symbol) {
-                edge.command.assigned(symbol)
-            } else {
-                edge.arguments()
-                    .iter()
-                    .find(|&&(parameter, _)| parameter == symbol)
-                    .map(|&(_, value)| value)
-            }
-        })
-    }
 }
 
 /// The predicates that have a meaning at a location.
@@ -141,6 +127,8 @@ pub(crate) struct Scope {
     pub inter: Bits,
     /// The inter-thread predicates for which a thread here counts as the other.
     pub partner: Bits,
+    /// If a census counts a thread here: the first location where it counts just as much.
+    pub counted_as: Option<LocationId>,
 }
 
 pub struct Vocabulary<'m> {
@@ -178,7 +166,15 @@ impl<'m> Vocabulary<'m> {
                 single: tracked - inter,
                 inter: tracked & inter,
                 partner: this.select(|predicate| predicate.is_partner(model, id)),
+                counted_as: None,
             };
+        }
+        let mut firsts = scoopc_smt::Map::default();
+        for id in model.locations.keys() {
+            if model.censuses.iter().any(|census| census.counts(id)) {
+                let weights = Vec::from_iter(model.censuses.iter().map(|census| census.weight(id)));
+                this.scopes[id].counted_as = Some(*firsts.entry(weights).or_insert(id));
+            }
         }
         Ok(this)
     }

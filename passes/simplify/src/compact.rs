@@ -2,7 +2,6 @@
 
 use crate::flow::{bypass, rename};
 use cranelift_entity::{PrimaryMap, SecondaryMap};
-use scoopc_analysis::reverse_postorder;
 use scoopc_ir::{Action, Loc, Location, Proc, Var};
 use std::mem::take;
 
@@ -13,7 +12,7 @@ pub fn compact(proc: &mut Proc) {
 }
 
 fn jump_over_skips(proc: &mut Proc) {
-    let order = reverse_postorder(proc);
+    let order = proc.reverse_postorder();
     let mut destination = SecondaryMap::<Loc, Option<Loc>>::new();
     // Successors come first, but for the heads of cycles, which the second sweep reaches.
     // A cycle of skips shrinks, and still never ends.
@@ -49,7 +48,7 @@ fn jump_over_skips(proc: &mut Proc) {
 fn renumber_locations(proc: &mut Proc) {
     let order = [proc.entry, proc.exit]
         .into_iter()
-        .chain(reverse_postorder(proc));
+        .chain(proc.reverse_postorder());
     let mut numbers = SecondaryMap::<Loc, Option<Loc>>::new();
     let mut locations = PrimaryMap::with_capacity(proc.locations.len());
     for loc in order {

@@ -31,6 +31,18 @@ pub fn substitute(action: &mut Action, replacement: &mut impl FnMut(Var) -> Expr
     }
 }
 
+/// The expression with its variables replaced. None if one has no replacement.
+pub fn substituted(expr: &Expr, replacement: &impl Fn(Var) -> Option<Expr>) -> Option<Expr> {
+    match expr {
+        Expr::Const(..) => Some(expr.clone()),
+        Expr::Var(var) => replacement(*var),
+        Expr::Apply(op, ty, operands) => {
+            let operands = operands.iter().map(|it| substituted(it, replacement));
+            Some(Expr::Apply(*op, *ty, operands.collect::<Option<_>>()?))
+        }
+    }
+}
+
 /// Renames each variable that the action reads or assigns.
 pub fn rename(action: &mut Action, mut new_name: impl FnMut(Var) -> Var) {
     substitute(action, &mut |var| Expr::Var(new_name(var)));

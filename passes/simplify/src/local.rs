@@ -1,7 +1,7 @@
 //! Tools that work on one procedure, for this pass and for others.
 
 pub use crate::compact::compact;
-pub use crate::flow::{bypass, rename, skip, substitute};
+pub use crate::flow::{bypass, rename, skip, substitute, substituted};
 
 use crate::observed::Observed;
 use crate::propagate::{Known, propagate};

@@ -2,7 +2,6 @@
 
 use crate::flow::{skip, substitute};
 use cranelift_entity::SecondaryMap;
-use scoopc_analysis::reverse_postorder;
 use scoopc_ir::{Action, Expr, Liveness, Loc, Proc, Var};
 
 /// Keeps fusing from building deep expressions.
@@ -30,7 +29,7 @@ pub fn remove_dead(proc: &mut Proc, keeps_named: bool) {
 pub fn fuse(proc: &mut Proc) -> bool {
     // Fusing changes what is live only between the two edges, which the walk has then passed.
     let liveness = Liveness::of(proc);
-    let order = reverse_postorder(proc);
+    let order = proc.reverse_postorder();
     let mut ways_in = SecondaryMap::<Loc, u32>::new();
     ways_in[proc.entry] = 1;
     for next in order.iter().flat_map(|&loc| proc.successors(loc)) {

@@ -28,6 +28,12 @@ impl Builder<'_> {
         if self.loop_heads[frame.proc].contains(loc) {
             self.require_no_requests(&draft)?;
         }
+        if self.delays_awaited_request(&draft) {
+            return self.unsupported(
+                draft,
+                "a request that others wait for loops, waits or uses another region",
+            );
+        }
         if edges.is_empty() {
             return self.leave(draft);
         }

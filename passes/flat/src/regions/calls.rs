@@ -157,6 +157,7 @@ impl Builder<'_> {
                 .iter()
                 .map(|&argument| object_of(argument))
                 .collect(),
+            is_awaited: false,
         };
         for &object in request.objects.iter().flatten() {
             if self.heap.object(object).region != region {
@@ -179,6 +180,12 @@ impl Builder<'_> {
                 );
             }
             return self.emit(draft);
+        }
+        if self.keeps_deadlocks() {
+            return self.unsupported(
+                draft,
+                "a region that others can reserve gets a request that loops or reserves",
+            );
         }
         let is_guarded = access.is_some_and(|access| access != Access::Unguarded);
         let job = Job {
@@ -291,7 +298,7 @@ impl Builder<'_> {
             self.start_job(&mut draft, &job);
             return self.emit(draft);
         }
-        let Some(Request { proc, objects }) = job.requests.get(progress - 1) else {
+        let Some(Request { proc, objects, .. }) = job.requests.get(progress - 1) else {
             self.end_job(&mut draft, &job);
             return self.end(draft, None);
         };

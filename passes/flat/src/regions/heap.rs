@@ -60,6 +60,8 @@ pub struct Request {
     pub proc: ProcId,
     /// For each parameter. The values of those that are no references are in variables.
     pub objects: Vec<Option<ObjectId>>,
+    /// Its client has reserved the region again since. Only a model that keeps deadlocks notes that.
+    pub is_awaited: bool,
 }
 
 /// How a thread comes by its region.

@@ -10,6 +10,7 @@ mod calls;
 mod heap;
 mod reservations;
 mod state;
+mod transactions;
 
 use crate::{Edge, Error, LocationId, Model, Options, TemplateId};
 use cranelift_entity::{EntitySet, SecondaryMap};
@@ -24,7 +25,14 @@ const MAX_LOCATIONS: usize = 100_000;
 const MAX_TEMPLATES: usize = 500;
 const MAX_ROUNDS: usize = 200;
 
-pub fn flatten(program: &Program, options: &Options) -> Result<Model, String> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Safety,
+    /// No region has a lock, and each reservation is atomic: see [`transactions`].
+    Deadlock,
+}
+
+pub fn flatten(program: &Program, options: &Options, purpose: Purpose) -> Result<Model, String> {
     let liveness = program.procs.values().map(Liveness::of).collect::<Vec<_>>();
     let loop_heads = calls::loop_heads(program);
     let mut heap = Heap::default();
@@ -34,6 +42,7 @@ pub fn flatten(program: &Program, options: &Options) -> Result<Model, String> {
         let mut builder = Builder {
             program,
             options,
+            purpose,
             liveness: &liveness,
             closed: &closed,
             loop_heads: &loop_heads,
@@ -64,6 +73,7 @@ type Constants = BTreeMap<Symbol, Term>;
 struct Builder<'b> {
     program: &'b Program,
     options: &'b Options,
+    purpose: Purpose,
     /// By procedure.
     liveness: &'b [Liveness],
     closed: &'b SecondaryMap<ProcId, bool>,
@@ -159,6 +169,7 @@ impl Builder<'_> {
             return Ok(());
         }
         self.forget_dead(&mut draft);
+        let is_atomic = self.is_in_transaction(&draft);
         let PartialEdge {
             mut edge,
             state,
@@ -174,6 +185,7 @@ impl Builder<'_> {
         }
         let span = self.span(&state).or(edge.span);
         let target = self.model.add_location(self.templates[&state.job], span);
+        self.model.locations[target].is_atomic = is_atomic;
         self.locations
             .insert(state.clone(), (Rc::new(constants.clone()), target));
         edge.target = target;

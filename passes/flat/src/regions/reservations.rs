@@ -53,7 +53,7 @@ impl Builder<'_> {
     }
 
     fn is_guarded(&self, region: RegionId) -> bool {
-        matches!(self.heap.region(region).identity, Identity::Single(_))
+        matches!(self.heap.region(region).identity, Identity::Single(_)) && !self.keeps_deadlocks()
     }
 
     fn is_bag(&self, region: RegionId) -> bool {
@@ -110,6 +110,9 @@ impl Builder<'_> {
         regions.retain(|&region| self.controls(&draft, region) != Some(true));
         if regions.iter().any(|&region| !self.heap.is_private(region)) {
             self.require_no_requests(&draft)?;
+        }
+        if let Err(clause) = self.open_transaction(&mut draft, &regions) {
+            return self.unsupported(draft, clause);
         }
         if !regions.is_empty() {
             let (what, value) = (EventKind::Reserve, Term::ZERO);
@@ -197,6 +200,7 @@ impl Builder<'_> {
             return Ok(());
         }
         self.release(&mut draft);
+        draft.edge.may_block |= self.keeps_deadlocks();
         self.emit(draft)
     }
 

@@ -263,7 +263,7 @@ impl Simulation<'_, '_> {
         self.threads[active] = Thread::at(edge.target, own);
         if let Some(spawn) = &edge.spawn {
             let entry = model.templates[spawn.template].entry;
-            let value = |index: usize| (index, self.candidates[index].in_child(model, edge));
+            let value = |index: usize| (index, edge.in_child(model, self.candidates[index].term));
             let values = Vec::from_iter(self.tracked(entry, false).into_iter().map(value));
             let knows = self.derive(&context, &values)?.unwrap_or_default();
             self.threads.push(Thread::at(entry, knows));
@@ -310,7 +310,9 @@ impl Simulation<'_, '_> {
             .keys()
             .filter(|&&n| self.candidates[n].is_partner(model, location));
         let tested = Vec::from_iter(tested.map(|&n| (n, between(n, Active, Passive))));
+        let count = model.known_beside(edge, location);
         if values.is_empty()
+            && count == Term::TRUE
             && kept.is_empty()
             && tested.is_empty()
             && (knows.is_empty() || !self.has_inter)
@@ -318,6 +320,7 @@ impl Simulation<'_, '_> {
             return Ok(());
         }
         let mut context = outer.clone();
+        context.guard = terms.and([context.guard, count]);
         context.facts.extend(self.facts_of(&knows, Passive, None));
         context
             .facts

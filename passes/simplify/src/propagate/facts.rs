@@ -146,9 +146,11 @@ impl Facts {
         }
     }
 
-    pub fn retain(&mut self, is_live: impl Fn(Var) -> bool) {
+    /// Of more than `most`, those of the first variables go, which tend to be the oldest.
+    pub fn retain(&mut self, is_live: impl Fn(Var) -> bool, most: usize) {
         self.vars
             .retain(|fact| fact.says_something() && is_live(fact.var));
+        self.vars.drain(..self.vars.len().saturating_sub(most));
     }
 
     /// Keeps what `other` confirms, and returns whether anything was lost.

@@ -11,8 +11,12 @@ use crate::{flow::bypass, observed::Observed};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use facts::Facts;
 use fold::fold;
-use scoopc_analysis::{Worklist, reverse_postorder};
+use scoopc_analysis::dataflow::{self, Problem, Solution};
 use scoopc_ir::*;
+
+/// A procedure keeps at most so many facts in all, but a few at each location in any case.
+const MAX_FACTS: usize = 2_000_000;
+const MIN_FACTS_PER_LOCATION: usize = 16;
 
 /// Rewrites the procedure with what is known, and returns what is known of its result.
 pub fn propagate(
@@ -25,6 +29,8 @@ pub fn propagate(
         proc,
         program,
         results,
+        liveness: Liveness::of(proc),
+        most_facts: (MAX_FACTS / proc.locations.len()).max(MIN_FACTS_PER_LOCATION),
     };
     let facts_at = analysis.solve();
     let is_droppable = |id: CheckId| {
@@ -83,45 +89,37 @@ struct Analysis<'a> {
     proc: &'a Proc,
     program: &'a Program,
     results: &'a SecondaryMap<ProcId, Known>,
+    liveness: Liveness,
+    most_facts: usize,
+}
+
+impl Problem for Analysis<'_> {
+    type Fact = Facts;
+
+    /// Only live variables have facts, which keeps the sets small.
+    fn transfer(&self, loc: Loc, before: Facts, reach: &mut impl FnMut(Loc, Facts)) {
+        self.step(loc, before, |next, mut after| {
+            after.retain(|var| self.liveness.is_live(next, var), self.most_facts);
+            reach(next, after);
+        });
+    }
+
+    fn join(&self, known: &mut Facts, new: &Facts, _: bool) -> bool {
+        known.merge(new)
+    }
 }
 
 impl Analysis<'_> {
-    /// The facts at each location that can be reached. Only live variables have any, which
-    /// keeps the sets small.
-    fn solve(&self) -> SecondaryMap<Loc, Option<Facts>> {
+    fn solve(&self) -> Solution<Facts> {
         let proc = self.proc;
-        let liveness = Liveness::of(proc);
-        let mut rank = SecondaryMap::<Loc, usize>::new();
-        for (position, loc) in reverse_postorder(proc).into_iter().enumerate() {
-            rank[loc] = position;
-        }
         let mut start = Facts::default();
-        for &var in liveness.live_at(proc.entry) {
+        for &var in self.liveness.live_at(proc.entry) {
             if var.index() >= proc.arity {
                 let ty = proc.vars[var].ty;
                 start.assign(var, Known::Constant(ty, Value::zero(ty)), None);
             }
         }
-        let mut facts_at = SecondaryMap::<Loc, Option<Facts>>::new();
-        facts_at[proc.entry] = Some(start);
-        let mut pending = Worklist::default();
-        pending.insert((0, proc.entry));
-        while let Some((_, loc)) = pending.pop() {
-            let before = facts_at[loc].clone().expect("it has been reached");
-            self.step(loc, before, |next, mut after| {
-                after.retain(|var| liveness.is_live(next, var));
-                match &mut facts_at[next] {
-                    Some(known) => {
-                        if !known.merge(&after) {
-                            return;
-                        }
-                    }
-                    unreached => *unreached = Some(after),
-                }
-                pending.insert((rank[next], next));
-            });
-        }
-        facts_at
+        dataflow::solve(proc, self, start)
     }
 
     /// Calls `reach` for each location that can come next, with the facts there.

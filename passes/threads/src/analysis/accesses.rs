@@ -1,6 +1,7 @@
 //! What each action may do to memory.
 
-use super::{PointsTo, Target, Threads};
+use super::intervals::Interval;
+use super::{Analysis, PointsTo, Target, Threads};
 use foldhash::HashMap;
 use scoopc_ir::*;
 use smallvec::{SmallVec, smallvec};
@@ -40,6 +41,25 @@ struct AddressOperand {
     size: Option<i64>,
 }
 
+impl AddressOperand {
+    fn fits(self, block: &Block, offsets: Interval) -> bool {
+        let (
+            &Storage::Static {
+                size: length,
+                read_only,
+                ..
+            },
+            Some(size @ 0..),
+        ) = (&block.storage, self.size)
+        else {
+            return false;
+        };
+        let high = i128::from(length) - i128::from(size);
+        offsets.is_within(Interval { low: 0, high })
+            && (self.kind == AccessKind::Read || !read_only)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Access {
     pub site: Site,
@@ -54,6 +74,14 @@ pub struct Access {
 impl Access {
     pub fn overlaps(&self, other: &Access) -> bool {
         self.target.overlaps(self.size, &other.target, other.size)
+    }
+
+    /// Not so where a thread's end takes its stack along.
+    pub fn follows_operand(&self, program: &Program) -> bool {
+        !matches!(
+            program.action(self.site),
+            Action::Thread(ThreadAction::Exit(_))
+        )
     }
 
     pub fn address<'p>(&self, program: &'p Program) -> &'p Expr {
@@ -154,19 +182,21 @@ pub fn is_always_valid(program: &Program, site: Site) -> bool {
         let Some(address) = program.action(site).operands()[operand.position].constant() else {
             return false;
         };
-        let (Some(block), Some(size @ 0..)) = (address.object(), operand.size) else {
-            return false;
-        };
-        match program.blocks[BlockId::from_u32(block)].storage {
-            Storage::Static {
-                size: length,
-                read_only,
-                ..
-            } => {
-                (0..=i64::from(length) - size).contains(&address.bits())
-                    && (operand.kind == AccessKind::Read || !read_only)
-            }
-            Storage::Stack | Storage::Heap => false,
-        }
+        let offsets = Interval::point(address.bits().into());
+        let block = address.object().map(BlockId::from_u32);
+        block.is_some_and(|block| operand.fits(&program.blocks[block], offsets))
+    })
+}
+
+/// Whether all that the action touches is in static blocks, at any offset that it may have.
+pub fn is_in_range(program: &Program, analysis: &Analysis, site: Site) -> bool {
+    address_operands(program, site).into_iter().all(|operand| {
+        let address = program.action(site).operands()[operand.position];
+        let offsets = analysis.intervals(program).offsets(program, site, address);
+        let targets = analysis.points_to.targets(site.proc, address);
+        offsets.is_some_and(|offsets| {
+            let fits = |target: &Target| operand.fits(&program.blocks[target.block], offsets);
+            !targets.is_empty() && targets.iter().all(fits)
+        })
     })
 }

@@ -1,344 +1,380 @@
-//! What is known at each location: the locks held, atomic regions, and in the first thread, which
-//! of the threads that it starts may be running.
+//! What is known at each location: the locks held, the open atomic regions, and the threads that
+//! the running one has started and not joined.
+//!
+//! Within a procedure all this is relative to its entry. So what holds at its exit is a summary,
+//! which serves every call, and what holds at an access is that and what some caller passes in.
 
-use super::locks::Held;
+use super::children::{Children, Spawns};
+use super::locks::{Held, LockEffect};
 use super::{Analysis, joins};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use foldhash::HashMap;
-use scoopc_analysis::reverse_postorder;
-use scoopc_ir::Invocation;
+use indexmap::IndexMap;
+use scoopc_analysis::Worklist;
+use scoopc_analysis::dataflow::{self, Problem, Solution};
 use scoopc_ir::*;
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
-/// Locations of the first thread's root that start threads, themselves or in a call.
-pub type Spawns = BTreeSet<Loc>;
+/// For one procedure in the threads of one root. Further callers share the last.
+const MAX_ENTRIES: usize = 12;
 
-/// A lock that is held if the variable is true.
-#[derive(Clone, Debug, PartialEq)]
-struct Tried {
-    outcome: Var,
-    lock: Held,
-}
-
-/// A variable that holds the name of the only unjoined thread of a spawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Handle {
-    var: Var,
-    spawn: Loc,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub struct Context {
-    pub locks: Vec<Held>,
-    tried: Option<Tried>,
-    /// The atomic regions that are open for certain.
-    pub depth: u8,
-    /// The spawns that may have happened, and those of which a thread may not have been joined.
-    pub started: Spawns,
-    pub running: Spawns,
-    /// Sorted.
-    handles: Vec<Handle>,
+    pub locks: Rc<LockEffect>,
+    pub children: Children,
 }
 
 impl Context {
-    fn meet(&self, other: &Context) -> Context {
-        // A handle says nothing wrong on a path where its spawn has no thread running.
-        let holds_in = |handle: &Handle, context: &Context| {
-            context.handles.contains(handle) || !context.running.contains(&handle.spawn)
+    fn join(&mut self, other: &Context) -> bool {
+        let mut has_changed = self.children.join(&other.children);
+        if self.locks != other.locks {
+            let locks = self.locks.join(&other.locks);
+            has_changed |= locks != *self.locks;
+            self.locks = Rc::new(locks);
+        }
+        has_changed
+    }
+}
+
+/// What holds as a procedure is called. Locks are named by parameters that it does not assign.
+#[derive(Clone, Default, PartialEq)]
+pub struct Entry {
+    pub locks: Vec<Held>,
+    /// The atomic regions that are open for certain.
+    pub depth: u8,
+    pub running: Spawns,
+}
+
+#[derive(Clone, Default)]
+struct Summary {
+    /// None if it never returns.
+    returns: Option<Context>,
+    /// What may be running as it ends its thread.
+    abandons: Spawns,
+}
+
+pub struct Contexts {
+    relative: SecondaryMap<ProcId, Solution<Context>>,
+    /// By the root of the calling thread.
+    entries: SecondaryMap<ProcId, IndexMap<ProcId, Vec<Entry>>>,
+}
+
+impl Contexts {
+    pub fn of(program: &Program, analysis: &Analysis) -> Contexts {
+        let mut facts = ProgramFacts::of(program, analysis);
+        let mut contexts = Contexts {
+            relative: SecondaryMap::new(),
+            entries: SecondaryMap::new(),
         };
-        let mut handles = [&self.handles[..], &other.handles].concat();
-        handles.retain(|handle| holds_in(handle, self) && holds_in(handle, other));
-        handles.sort_unstable();
-        handles.dedup();
-        let common = |own: &Held| other.locks.iter().find_map(|theirs| own.meet(theirs));
-        Context {
-            locks: self.locks.iter().filter_map(common).collect(),
-            tried: self.tried.clone().filter(|_| self.tried == other.tried),
-            depth: self.depth.min(other.depth),
-            started: &self.started | &other.started,
-            running: &self.running | &other.running,
-            handles,
-        }
-    }
-
-    /// What a callee can rely on, given the context after its call.
-    fn for_callee(&self, after: &Context) -> Context {
-        let fixed = self.locks.iter().filter(|lock| lock.is_fixed);
-        Context {
-            locks: fixed
-                .map(|lock| Held {
-                    address: None,
-                    ..lock.clone()
-                })
-                .collect(),
-            depth: self.depth,
-            started: after.started.clone(),
-            running: after.running.clone(),
-            ..Context::default()
-        }
-    }
-
-    fn mentions_variables(&self) -> bool {
-        !self.handles.is_empty()
-            || self.tried.is_some()
-            || self.locks.iter().any(|lock| lock.address.is_some())
-    }
-
-    /// The spawn whose only running thread the expression names.
-    fn spawn_named_by(&self, expr: &Expr) -> Option<Loc> {
-        let var = source(expr)?;
-        let handle = self.handles.iter().find(|handle| handle.var == var)?;
-        Some(handle.spawn)
-    }
-
-    fn acquire(&mut self, lock: Held) {
-        if !self.locks.contains(&lock) {
-            self.locks.push(lock);
-        }
-    }
-
-    fn forget(&mut self, var: Var) {
-        self.tried.take_if(|tried| tried.outcome == var);
-        if let Some(tried) = &mut self.tried {
-            tried.lock.forget(var);
-        }
-        for lock in &mut self.locks {
-            lock.forget(var);
-        }
-        self.locks
-            .retain(|lock| lock.is_fixed || lock.address.is_some());
-        self.handles.retain(|handle| handle.var != var);
-    }
-}
-
-/// The variable whose value an expression has, give or take conversions that keep a thread's name.
-fn source(expr: &Expr) -> Option<Var> {
-    match expr {
-        Expr::Var(var) => Some(*var),
-        Expr::Apply(Op::To(Type::Int(IntType { bits: 32.., .. })), Type::Int(_), inner) => {
-            source(&inner[0])
-        }
-        _ => None,
-    }
-}
-
-/// The variable that is true if the condition has this truth.
-fn tested(condition: &Expr, truth: bool) -> Option<Var> {
-    match condition {
-        Expr::Var(var) => truth.then_some(*var),
-        Expr::Apply(Op::Not, _, inner) => tested(&inner[0], !truth),
-        _ => None,
-    }
-}
-
-/// None where control does not get.
-pub type Contexts = SecondaryMap<ProcId, SecondaryMap<Loc, Option<Rc<Context>>>>;
-
-pub fn solve(program: &Program, analysis: &Analysis) -> Contexts {
-    let transfer = Transfer::new(program, analysis);
-    let mut solver = Solver::default();
-    for (id, proc) in analysis.threads.procs(program) {
-        for (rank, loc) in reverse_postorder(proc).into_iter().enumerate() {
-            solver.ranks[id][loc] = rank;
-        }
-    }
-    for root in analysis.threads.roots() {
-        solver.arrive(root, program.procs[root].entry, Rc::default());
-    }
-    while let Some((id, _, loc)) = solver.pending.pop_first() {
-        let site = Site::new(id, loc);
-        let before = solver.contexts[id][loc].clone().unwrap_or_default();
-        for (index, edge) in program.procs[id].locations[loc].edges.iter().enumerate() {
-            if !edge.action.continues() {
-                continue;
+        dataflow::summarise(&analysis.threads.invocations, |id| {
+            if !analysis.threads.can_run(id) {
+                return false;
             }
-            let after = transfer.after(site, index, &edge.action, &before);
-            if let Action::Call {
-                callee: Callee::Direct(callee),
-                ..
-            } = edge.action
-            {
-                solver.arrive(
-                    callee,
-                    program.procs[callee].entry,
-                    before.for_callee(&after).into(),
-                );
-            }
-            solver.arrive(id, edge.target, after);
-        }
+            let transfer = Transfer {
+                facts: &facts,
+                id,
+                joining_loops: joins::matching_loops(program, analysis, id),
+            };
+            contexts.relative[id] =
+                dataflow::solve(&program.procs[id], &transfer, Context::default());
+            facts.update_summary(id, &contexts.relative[id])
+        });
+        contexts.find_entries(&facts);
+        contexts
     }
-    solver.contexts
-}
 
-#[derive(Default)]
-struct Solver {
-    contexts: Contexts,
-    ranks: SecondaryMap<ProcId, SecondaryMap<Loc, usize>>,
-    pending: BTreeSet<(ProcId, usize, Loc)>,
-}
+    /// Each way to be at the site: in a thread of a root, with an entry, and with what has
+    /// happened since.
+    pub fn at(&self, site: Site) -> impl Iterator<Item = (ProcId, &Entry, &Context)> {
+        let context = self.relative[site.proc][site.loc].iter();
+        context.flat_map(move |context| {
+            let roots = self.entries[site.proc].iter();
+            roots.flat_map(move |(&root, all)| all.iter().map(move |entry| (root, entry, context)))
+        })
+    }
 
-impl Solver {
-    fn arrive(&mut self, proc: ProcId, loc: Loc, mut new: Rc<Context>) {
-        if let Some(known) = &self.contexts[proc][loc] {
-            if *known != new {
-                new = Rc::new(known.meet(&new));
-            }
-            if *known == new {
-                return;
+    fn find_entries(&mut self, facts: &ProgramFacts) {
+        let threads = &facts.analysis.threads;
+        let mut ranks = SecondaryMap::<ProcId, usize>::new();
+        let components = threads.calls.components();
+        for (rank, &id) in components.callees_first().iter().rev().enumerate() {
+            ranks[id] = rank;
+        }
+        let mut pending = Worklist::default();
+        for root in threads.roots() {
+            self.entries[root].insert(root, vec![Entry::default()]);
+            pending.insert((ranks[root], root, root));
+        }
+        while let Some((_, caller, root)) = pending.pop() {
+            let outer = self.entries[caller][&root].clone();
+            for call in threads.calls.invocations_in(caller) {
+                let context = &self.relative[caller][call.site.loc];
+                let (Some(context), Some(callee)) = (context, call.direct_callee()) else {
+                    continue;
+                };
+                for entry in &outer {
+                    let new = facts.entry_of(callee, call.site, entry, context);
+                    if add_entry(self.entries[callee].entry(root).or_default(), new) {
+                        pending.insert((ranks[callee], callee, root));
+                    }
+                }
             }
         }
-        self.contexts[proc][loc] = Some(new);
-        self.pending.insert((proc, self.ranks[proc][loc], loc));
     }
 }
 
-struct Transfer<'a> {
+/// Returns whether the entries have changed.
+fn add_entry(all: &mut Vec<Entry>, new: Entry) -> bool {
+    if all.contains(&new) {
+        return false;
+    }
+    let Some(last) = all.get_mut(MAX_ENTRIES - 1) else {
+        all.push(new);
+        return true;
+    };
+    cap_reached(
+        MAX_ENTRIES,
+        "ways to call one function that the race analysis tells apart",
+    );
+    let before = last.clone();
+    last.locks = Held::common(&last.locks, &new.locks);
+    last.depth = last.depth.min(new.depth);
+    last.running.include(&new.running);
+    *last != before
+}
+
+struct ProgramFacts<'a> {
+    program: &'a Program,
     analysis: &'a Analysis,
     /// The blocks that may have several objects.
-    summaries: EntitySet<BlockId>,
-    /// The procedures that may, themselves or in calls, give up a lock or a region.
-    releasing: EntitySet<ProcId>,
-    /// Those that may start a thread.
-    spawning: EntitySet<ProcId>,
-    /// See [`joins::matching_loops`].
-    joining_loops: HashMap<Loc, Loc>,
+    repeated_blocks: EntitySet<BlockId>,
+    /// The parameters that keep their values.
+    fixed_params: SecondaryMap<ProcId, EntitySet<Var>>,
+    summaries: SecondaryMap<ProcId, Summary>,
 }
 
-impl<'a> Transfer<'a> {
-    fn new(program: &Program, analysis: &'a Analysis) -> Self {
-        use ThreadAction::*;
+impl<'a> ProgramFacts<'a> {
+    fn of(program: &'a Program, analysis: &'a Analysis) -> Self {
         let threads = &analysis.threads;
-        let (mut allocated, mut summaries) = (EntitySet::new(), EntitySet::new());
+        let (mut allocated, mut repeated_blocks) = (EntitySet::new(), EntitySet::new());
         for (site, block) in threads.allocations(program) {
             if !allocated.insert(block) || !threads.happens_once(site) {
-                summaries.insert(block);
+                repeated_blocks.insert(block);
             }
         }
-        let spawning = threads.procs_taking(program, |action| matches!(action, Spawn { .. }));
-        // Counting needs all threads to be the first one's, and that one to have no name.
-        let can_count = spawning.iter().all(|proc| proc == threads.main())
-            && threads
-                .procs_taking(program, |action| matches!(action, Current(_)))
-                .is_empty();
-        Transfer {
+        let mut fixed_params = SecondaryMap::<ProcId, EntitySet<Var>>::new();
+        for (id, proc) in threads.procs(program) {
+            fixed_params[id].extend(proc.params());
+            for var in proc.edges().filter_map(|(_, edge)| edge.action.defined()) {
+                if fixed_params[id].contains(var) {
+                    fixed_params[id].remove(var);
+                }
+            }
+        }
+        ProgramFacts {
+            program,
             analysis,
-            summaries,
-            releasing: threads.procs_taking(program, |action| matches!(action, Unlock(_) | End)),
-            spawning,
-            joining_loops: if can_count {
-                joins::matching_loops(&program.procs[threads.main()])
-            } else {
-                HashMap::default()
-            },
+            repeated_blocks,
+            fixed_params,
+            summaries: SecondaryMap::new(),
+        }
+    }
+
+    /// Returns whether it has changed.
+    fn update_summary(&mut self, id: ProcId, contexts: &Solution<Context>) -> bool {
+        let (proc, mut summary) = (&self.program.procs[id], self.summaries[id].clone());
+        let mut has_changed = false;
+        for (loc, edge) in proc.edges() {
+            let abandoned = match edge.action {
+                Action::Thread(ThreadAction::Exit(_)) => &Spawns::default(),
+                Action::Call {
+                    callee: Callee::Direct(callee),
+                    ..
+                } if self.analysis.threads.may_exit(callee) => &self.summaries[callee].abandons,
+                _ => continue,
+            };
+            if let Some(context) = &contexts[loc] {
+                has_changed |= summary.abandons.include(abandoned);
+                has_changed |= summary
+                    .abandons
+                    .include(&context.children.running().unnamed());
+            }
+        }
+        if let Some(at_exit) = &contexts[proc.exit] {
+            let param = |var| {
+                self.fixed_params[id]
+                    .contains(var)
+                    .then_some(Expr::Var(var))
+            };
+            let new = Context {
+                locks: Rc::new(at_exit.locks.renamed(&param)),
+                children: Children::of(at_exit.children.running()),
+            };
+            has_changed |= summary.returns.as_mut().is_none_or(|old| old.join(&new));
+            summary.returns.get_or_insert(new);
+        }
+        self.summaries[id] = summary;
+        has_changed
+    }
+
+    fn entry_of(&self, callee: ProcId, site: Site, outer: &Entry, context: &Context) -> Entry {
+        let arguments = self.program.action(site).operands();
+        let param_for = |var| {
+            let mut params = self.program.procs[callee].params().zip(&arguments);
+            let is_fixed = |param| self.fixed_params[callee].contains(param);
+            let found = params.find(|&(param, &given)| *given == Expr::Var(var) && is_fixed(param));
+            found.map(|(param, _)| Expr::Var(param))
+        };
+        let mut running = outer.running.clone();
+        running.include(context.children.running());
+        let held = context.locks.held_after(&outer.locks);
+        Entry {
+            locks: Held::distinct(held.filter_map(|lock| lock.renamed(&param_for))),
+            depth: context.locks.depth_after(outer.depth),
+            running,
         }
     }
 
     fn held(&self, proc: ProcId, address: &Expr, mode: LockMode) -> Held {
         let targets = self.analysis.points_to.targets(proc, address);
-        let is_fixed = matches!(targets[..], [only] if only.stride == 0 && !self.summaries.contains(only.block));
+        let is_fixed = matches!(targets[..], [only] if only.stride == 0 && !self.repeated_blocks.contains(only.block));
         Held {
             mode,
             targets,
             is_fixed,
+            is_first_hold: mode == LockMode::Exclusive,
             address: (!is_fixed || address.constant().is_some()).then(|| address.clone()),
         }
     }
+}
 
-    /// The context after the site's edge with this index.
-    fn after(
-        &self,
-        site: Site,
-        index: usize,
-        action: &Action,
-        before: &Rc<Context>,
-    ) -> Rc<Context> {
-        use ThreadAction::*;
-        let is_main = site.proc == self.analysis.threads.main();
-        let joined_by_loop = self
-            .joining_loops
-            .get(&site.loc)
-            .filter(|_| is_main && index == 1);
-        if !(before.mentions_variables()
-            || joined_by_loop.is_some()
-            || matches!(action, Action::Thread(_) | Action::Call { .. }))
-        {
-            return before.clone();
+struct Transfer<'a> {
+    facts: &'a ProgramFacts<'a>,
+    id: ProcId,
+    joining_loops: HashMap<Loc, joins::JoinedLoop>,
+}
+
+impl Transfer<'_> {
+    /// The threads of a spawn have ended, but those that they have started may go on.
+    fn note_joined(&self, spawn: Site, children: &mut Children) {
+        let threads = &self.facts.analysis.threads;
+        children.remove(threads.spawn_at(spawn));
+        if let Action::Thread(ThreadAction::Spawn { proc, .. }) = self.facts.program.action(spawn) {
+            let Summary { returns, abandons } = &self.facts.summaries[*proc];
+            children.adopt(abandons);
+            if let Some(at_exit) = returns {
+                children.adopt(at_exit.children.running());
+            }
         }
-        let mut context = Context::clone(before);
-        // What the variable that the action assigns will stand for.
-        let (mut spawn, mut tried) = (None, None);
+    }
+
+    fn synchronise(&self, action: &ThreadAction, context: &mut Context) {
+        use ThreadAction::*;
+        let held = |address, mode| self.facts.held(self.id, address, mode);
         match action {
-            Action::Assign(_, value) => spawn = before.spawn_named_by(value),
-            Action::Assume(condition) => {
-                if let Some(tried) = &before.tried
-                    && tested(condition, true) == Some(tried.outcome)
-                {
-                    context.acquire(tried.lock.clone());
-                }
-                if joined_by_loop
-                    .is_some_and(|joined| before.running.iter().all(|spawn| spawn == joined))
-                {
-                    context.running.clear();
-                }
+            Lock(address, mode) => Rc::make_mut(&mut context.locks).acquire(held(address, *mode)),
+            Unlock(address) => {
+                Rc::make_mut(&mut context.locks).release(&held(address, LockMode::Exclusive))
             }
-            Action::Thread(Lock(address, mode)) => {
-                context.acquire(self.held(site.proc, address, *mode))
-            }
-            Action::Thread(TryLock(_, address, mode)) => {
-                tried = Some(self.held(site.proc, address, *mode))
-            }
-            Action::Thread(Holds(_, address)) => {
-                tried = Some(self.held(site.proc, address, LockMode::Exclusive))
-            }
-            Action::Thread(Unlock(address)) => {
-                let targets = self.analysis.points_to.targets(site.proc, address);
-                context
-                    .locks
-                    .retain(|lock| !lock.targets.may_alias(&targets));
-                context.tried = None;
-            }
-            Action::Thread(Begin) => context.depth = context.depth.saturating_add(1),
-            Action::Thread(End) => context.depth = context.depth.saturating_sub(1),
-            Action::Thread(Join { thread, .. }) => {
-                if let Some(joined) = before.spawn_named_by(thread) {
-                    context.running.remove(&joined);
+            Begin => Rc::make_mut(&mut context.locks).open_region(),
+            End => Rc::make_mut(&mut context.locks).close_region(),
+            Join { thread, .. } => {
+                for spawn in context.children.named_by(thread) {
+                    let site = self.facts.analysis.threads.site_of(spawn);
+                    self.note_joined(site, &mut context.children);
                 }
             }
             _ => {}
         }
-        if let Some(invocation) = Invocation::of(site, action)
-            && let Some(callee) = invocation.direct_callee()
-        {
-            if !invocation.is_spawn && self.releasing.contains(callee) {
-                (context.locks, context.tried, context.depth) = (Vec::new(), None, 0);
+    }
+
+    /// What the variable that the action assigns stands for from now on.
+    fn assign(&self, site: Site, action: &Action, var: Var, context: &mut Context) {
+        let named = match action {
+            Action::Assign(_, value) => context.children.named_by(value),
+            _ => Default::default(),
+        };
+        context.children.rename(var, named);
+        if context.locks.mentions(var) {
+            Rc::make_mut(&mut context.locks).forget(var);
+        }
+        let tried = match action {
+            Action::Thread(ThreadAction::TryLock(_, address, mode)) => {
+                self.facts.held(site.proc, address, *mode)
             }
-            if is_main && (invocation.is_spawn || self.spawning.contains(callee)) {
-                context.handles.retain(|handle| handle.spawn != site.loc);
-                context.started.insert(site.loc);
-                if context.running.insert(site.loc) && invocation.is_spawn {
-                    spawn = Some(site.loc);
+            Action::Thread(ThreadAction::Holds(_, address)) => Held {
+                is_first_hold: false,
+                ..self.facts.held(site.proc, address, LockMode::Exclusive)
+            },
+            _ => return,
+        };
+        Rc::make_mut(&mut context.locks).hold_if(var, tried);
+    }
+
+    /// None if control does not get past the edge.
+    fn after(
+        &self,
+        loc: Loc,
+        index: usize,
+        action: &Action,
+        mut context: Context,
+    ) -> Option<Context> {
+        let site = Site::new(self.id, loc);
+        match action {
+            Action::Assume(condition) => {
+                if let Some(lock) = context.locks.held_if(condition).cloned() {
+                    Rc::make_mut(&mut context.locks).acquire(lock);
+                }
+                if let Some(joined) = self.joining_loops.get(&loc).filter(|_| index == 1) {
+                    let spawn = Site::new(self.id, joined.spawn);
+                    let id = self.facts.analysis.threads.spawn_at(spawn);
+                    let mut running = context.children.running().iter();
+                    let is_alone = running.all(|other| other == id);
+                    drop(running);
+                    if joined.is_by_name || is_alone {
+                        self.note_joined(spawn, &mut context.children);
+                    }
                 }
             }
+            Action::Thread(action) => self.synchronise(action, &mut context),
+            Action::Call {
+                callee: Callee::Direct(callee),
+                args,
+                ..
+            } => {
+                let returned = self.facts.summaries[*callee].returns.as_ref()?;
+                if *returned.locks != LockEffect::default() {
+                    let argument = |param: Var| args.get(param.as_u32() as usize).cloned();
+                    Rc::make_mut(&mut context.locks).append(returned.locks.renamed(&argument));
+                }
+                context.children.adopt(returned.children.running());
+            }
+            _ => {}
         }
         if let Some(var) = action.defined() {
-            context.forget(var);
-            if let Some(mut lock) = tried {
-                lock.forget(var);
-                context.tried = Some(Tried { outcome: var, lock });
+            self.assign(site, action, var, &mut context);
+        }
+        if let Action::Thread(ThreadAction::Spawn { result, .. }) = action {
+            let spawn = self.facts.analysis.threads.spawn_at(site);
+            context.children.start(spawn, *result);
+        }
+        action.continues().then_some(context)
+    }
+}
+
+impl Problem for Transfer<'_> {
+    type Fact = Context;
+
+    fn transfer(&self, loc: Loc, before: Context, reach: &mut impl FnMut(Loc, Context)) {
+        let edges = &self.facts.program.procs[self.id].locations[loc].edges;
+        for (index, edge) in edges.iter().enumerate() {
+            if let Some(after) = self.after(loc, index, &edge.action, before.clone()) {
+                reach(edge.target, after);
             }
-            context
-                .handles
-                .extend(spawn.map(|spawn| Handle { var, spawn }));
         }
-        context
-            .handles
-            .retain(|handle| context.running.contains(&handle.spawn));
-        context.handles.sort_unstable();
-        if context == **before {
-            before.clone()
-        } else {
-            context.into()
-        }
+    }
+
+    fn join(&self, known: &mut Context, new: &Context, _: bool) -> bool {
+        known.join(new)
     }
 }

@@ -2,9 +2,16 @@
 //! threads. It holds for any number of threads.
 
 mod accesses;
+mod children;
 mod context;
+mod definitions;
+mod fresh;
+mod intervals;
 mod joins;
+mod lock_paths;
 mod locks;
+mod ownership;
+mod parallel;
 mod points_to;
 mod races;
 mod spinning;
@@ -17,14 +24,19 @@ pub use points_to::PointsTo;
 pub use targets::Target;
 pub use threads::Threads;
 
+use cranelift_entity::EntitySet;
 use foldhash::HashMap;
+use intervals::Intervals;
 use scoopc_ir::*;
+use std::sync::OnceLock;
 
 pub struct Analysis {
     pub(crate) threads: Threads,
     points_to: PointsTo,
     accesses: HashMap<Site, Vec<Access>>,
     conflicts: races::Conflicts,
+    escaped: OnceLock<EntitySet<BlockId>>,
+    intervals: OnceLock<Intervals>,
 }
 
 impl Analysis {
@@ -38,6 +50,8 @@ impl Analysis {
             threads,
             points_to,
             conflicts: Default::default(),
+            escaped: OnceLock::new(),
+            intervals: OnceLock::new(),
         };
         analysis.conflicts = races::find(program, &analysis);
         tracing::info!(
@@ -61,11 +75,6 @@ impl Analysis {
 
     pub fn may_race(&self, site: impl Into<Site>) -> bool {
         self.conflicts.racy.contains(&site.into())
-    }
-
-    /// The blocks that a thread other than their maker may reach.
-    pub fn shared_blocks(&self, program: &Program) -> cranelift_entity::EntitySet<BlockId> {
-        self.points_to.escaped(program)
     }
 
     /// Whether the program has only the runs of sequential consistency, though it asks for weak orders. That is so
@@ -105,12 +114,26 @@ impl Analysis {
         })
     }
 
+    /// The blocks that a thread other than their maker may reach.
+    pub fn escaped(&self, program: &Program) -> &EntitySet<BlockId> {
+        self.escaped.get_or_init(|| self.points_to.escaped(program))
+    }
+
+    fn intervals(&self, program: &Program) -> &Intervals {
+        self.intervals.get_or_init(|| Intervals::of(program, self))
+    }
+
     pub(crate) fn is_atomic(&self, site: Site) -> bool {
         self.conflicts.atomic.contains(&site)
     }
 
     pub(crate) fn accesses(&self) -> impl Iterator<Item = &Access> {
         self.accesses.values().flatten()
+    }
+
+    fn accesses_to(&self, block: BlockId) -> impl Iterator<Item = &Access> {
+        self.accesses()
+            .filter(move |access| access.target.block == block)
     }
 
     pub(crate) fn accesses_at(&self, site: Site) -> &[Access] {
@@ -129,18 +152,25 @@ impl Analysis {
             return false;
         }
         let all_waits_end = std::cell::LazyCell::new(|| waits::all_end(program, self));
-        self.threads
-            .actions(program)
-            .all(|(site, action)| match action {
-                Action::Unsupported(_) | Action::Thread(JoinAny(_) | Meet { .. }) => false,
-                Action::Check(_, check) => program.checks[*check].kind != kind,
-                Action::Thread(Join { .. } | Lock(..) | Await(_) | Park(_))
-                    if kind == Kind::Deadlock =>
-                {
-                    *all_waits_end
-                }
-                Action::Thread(Join { .. } | Unlock(_) | Retire(_)) => kind != Kind::Memory,
-                _ => kind != Kind::Memory || is_always_valid(program, site),
-            })
+        let intervals = std::cell::LazyCell::new(|| self.intervals(program));
+        let is_harmless = |site, action: &Action| match action {
+            Action::Unsupported(_) | Action::Thread(JoinAny(_) | Meet { .. }) => false,
+            Action::Check(condition, check) => {
+                program.checks[*check].kind != kind || intervals.holds(program, site, condition)
+            }
+            Action::Thread(Join { .. } | Lock(..) | Await(_) | Park(_))
+                if kind == Kind::Deadlock =>
+            {
+                *all_waits_end
+            }
+            Action::Thread(Join { .. } | Unlock(_) | Retire(_)) => kind != Kind::Memory,
+            _ => {
+                kind != Kind::Memory
+                    || is_always_valid(program, site)
+                    || accesses::is_in_range(program, self, site)
+            }
+        };
+        let mut actions = self.threads.actions(program);
+        actions.all(|(site, action)| is_harmless(site, action) || !intervals.is_reachable(site))
     }
 }

@@ -1,26 +1,28 @@
 //! Finds the pairs of accesses that may conflict at the same time.
 
-use super::context::{self, Contexts, Spawns};
+use super::context::Contexts;
+use super::intervals::Interval;
 use super::locks::Guard;
-use super::{AccessKind, Analysis, Target, Threads};
+use super::ownership::Ownership;
+use super::parallel::{Actor, MayHappenInParallel};
+use super::{Access, AccessKind, Analysis, Target};
 use foldhash::{HashMap, HashSet};
 use scoopc_ir::*;
-use std::collections::BTreeMap;
 
-/// With more different accesses to one block, all of them count as racy.
-const MAX_CLASSES: usize = 4_000;
+/// In one block. Once so many pairs have been compared, the remaining accesses count as racy.
+const MAX_COMPARISONS: usize = 16_000_000;
 
 /// All that matters of an access.
 #[derive(PartialEq, Eq, Hash)]
 struct Class<'c> {
-    root: ProcId,
+    actor: Actor<'c>,
     kind: AccessKind,
     target: Target,
     size: Option<i64>,
+    /// The offsets of all the bytes that it may touch.
+    bytes: Interval,
     guards: Vec<(Guard, LockMode)>,
     is_atomic: bool,
-    /// In the first thread.
-    spawns: Option<SpawnState<'c>>,
 }
 
 impl Class<'_> {
@@ -29,101 +31,27 @@ impl Class<'_> {
             .target
             .is_aligned_with(self.size, &other.target, other.size);
         self.guards.iter().any(|(guard, mode)| {
-            let is_same_lock = is_aligned || matches!(guard, Guard::Fixed(_));
+            let is_same_lock = is_aligned || matches!(guard, Guard::Fixed(_) | Guard::OwnObject);
             is_same_lock
                 && other.guards.iter().any(|(other_guard, other_mode)| {
                     guard == other_guard && [*mode, *other_mode].contains(&LockMode::Exclusive)
                 })
         })
     }
-}
 
-/// See [`context::Context`].
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct SpawnState<'c> {
-    started: &'c Spawns,
-    running: &'c Spawns,
-}
-
-impl<'c> SpawnState<'c> {
-    fn of(context: &'c context::Context) -> Self {
-        SpawnState {
-            started: &context.started,
-            running: &context.running,
+    fn conflict_with(&self, other: &Class, parallel: &mut MayHappenInParallel) -> Conflict {
+        let can_race = self.kind.races_with(other.kind);
+        let may_meet = (can_race || self.kind.ends_life() || other.kind.ends_life())
+            && self.target.overlaps(self.size, &other.target, other.size)
+            && !self.shares_a_lock_with(other)
+            && parallel.may_coincide(self.actor, other.actor);
+        if !may_meet {
+            Conflict::None
+        } else if can_race && !(self.is_atomic && other.is_atomic) {
+            Conflict::Race
+        } else {
+            Conflict::Contention
         }
-    }
-}
-
-/// How the threads of a root come about.
-#[derive(Default)]
-struct Descent {
-    /// The spawns of the first thread that start them.
-    direct: Spawns,
-    /// Those that start an ancestor, or the calls that start them. Joins do not reach these.
-    indirect: Spawns,
-}
-
-struct MayHappenInParallel<'a> {
-    threads: &'a Threads,
-    contexts: &'a Contexts,
-    descents: BTreeMap<ProcId, Descent>,
-    /// Whether two threads of these roots may run at once.
-    overlapping: HashMap<(ProcId, ProcId), bool>,
-}
-
-impl<'a> MayHappenInParallel<'a> {
-    fn new(threads: &'a Threads, contexts: &'a Contexts) -> Self {
-        let mut descents = BTreeMap::<ProcId, Descent>::new();
-        let graph = &threads.invocations;
-        for invocation in graph.invocations_in(threads.main()) {
-            let (loc, callee) = (invocation.site.loc, invocation.direct_callee());
-            if let Some(root) = callee.filter(|_| invocation.is_spawn) {
-                descents.entry(root).or_default().direct.insert(loc);
-            }
-            for ancestor in graph.with_callees(callee).iter() {
-                for root in graph.spawned_by(ancestor) {
-                    descents.entry(root).or_default().indirect.insert(loc);
-                }
-            }
-        }
-        MayHappenInParallel {
-            threads,
-            contexts,
-            descents,
-            overlapping: HashMap::default(),
-        }
-    }
-
-    fn may_be_running(&self, root: ProcId, state: SpawnState) -> bool {
-        self.descents.get(&root).is_some_and(|descent| {
-            !descent.direct.is_disjoint(state.running)
-                || !descent.indirect.is_disjoint(state.started)
-        })
-    }
-
-    fn may_start_beside(&self, new: ProcId, old: ProcId) -> bool {
-        let descent = &self.descents[&new];
-        let in_main = &self.contexts[self.threads.main()];
-        let mut contexts = descent.direct.iter().flat_map(|&loc| &in_main[loc]);
-        !descent.indirect.is_empty()
-            || contexts.any(|context| self.may_be_running(old, SpawnState::of(context)))
-    }
-
-    fn may_coincide(&mut self, a: &Class, b: &Class) -> bool {
-        match (a.spawns, b.spawns) {
-            (Some(_), Some(_)) => return false,
-            (Some(state), None) => return self.may_be_running(b.root, state),
-            (None, Some(state)) => return self.may_be_running(a.root, state),
-            _ if a.root == b.root && self.threads.runs_once(a.root) => return false,
-            _ => {}
-        }
-        if let Some(&known) = self.overlapping.get(&(a.root, b.root)) {
-            return known;
-        }
-        let overlaps =
-            self.may_start_beside(a.root, b.root) || self.may_start_beside(b.root, a.root);
-        self.overlapping.insert((a.root, b.root), overlaps);
-        overlaps
     }
 }
 
@@ -136,7 +64,7 @@ pub struct Conflicts {
     pub atomic: HashSet<Site>,
 }
 
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Conflict {
     None,
     Contention,
@@ -144,33 +72,25 @@ enum Conflict {
 }
 
 pub fn find(program: &Program, analysis: &Analysis) -> Conflicts {
-    let threads = &analysis.threads;
     let mut conflicts = Conflicts::default();
-    if !threads.runs_once(threads.main()) {
-        conflicts
-            .racy
-            .extend(analysis.accesses().map(|access| access.site));
-        conflicts.contended = conflicts.racy.clone();
+    if !analysis.threads.has_spawns() {
         return conflicts;
     }
-    if threads.roots().count() == 1 {
-        return conflicts;
-    }
-    let contexts = context::solve(program, analysis);
-    let mut parallel = MayHappenInParallel::new(threads, &contexts);
-    for classes in classes_by_block(program, analysis, &contexts).values() {
-        if classes.len() > MAX_CLASSES {
-            cap_reached(
-                MAX_CLASSES,
-                "different accesses to one block in the race analysis",
-            );
+    let contexts = Contexts::of(program, analysis);
+    let mut parallel = MayHappenInParallel::new(&analysis.threads, &contexts);
+    let ownership = &Ownership::of(program, analysis);
+    let mut plain = HashSet::default();
+    for accesses in changing_shared_blocks(program, analysis, ownership).values() {
+        let mut classes = classify(program, &contexts, ownership, accesses, |_| None);
+        let mut worst = worst_conflicts(&classes, &mut parallel);
+        let is_indexed = |access: &&Access| access.target.stride != 0;
+        if worst.iter().any(|&it| it != Conflict::None) && accesses.iter().any(is_indexed) {
+            let intervals = analysis.intervals(program);
+            let offsets = |it: &Access| intervals.offsets(program, it.site, it.address(program));
+            classes = classify(program, &contexts, ownership, accesses, offsets);
+            worst = worst_conflicts(&classes, &mut parallel);
         }
-        for (class, sites) in classes {
-            let worst = if classes.len() > MAX_CLASSES {
-                Conflict::Race
-            } else {
-                worst_conflict(class, classes.keys(), &mut parallel)
-            };
+        for ((class, sites), worst) in classes.iter().zip(worst) {
             if worst >= Conflict::Contention {
                 conflicts.contended.extend(sites);
             }
@@ -179,73 +99,107 @@ pub fn find(program: &Program, analysis: &Analysis) -> Conflicts {
             }
             if class.is_atomic {
                 conflicts.atomic.extend(sites);
+            } else {
+                plain.extend(sites.iter().copied());
             }
         }
     }
+    conflicts.atomic.retain(|site| !plain.contains(site));
     conflicts
 }
 
-fn classes_by_block<'c>(
+/// The accesses to each block that several threads may reach, and that is written or dies.
+fn changing_shared_blocks<'a>(
     program: &Program,
-    analysis: &Analysis,
-    contexts: &'c Contexts,
-) -> HashMap<BlockId, HashMap<Class<'c>, Vec<Site>>> {
-    let escaped = analysis.points_to.escaped(program);
-    let mut blocks = HashMap::<BlockId, HashMap<Class, Vec<Site>>>::default();
+    analysis: &'a Analysis,
+    ownership: &Ownership,
+) -> HashMap<BlockId, Vec<&'a Access>> {
+    let escaped = analysis.escaped(program);
+    let mut blocks = HashMap::<BlockId, Vec<&Access>>::default();
     for access in analysis.accesses() {
-        let (site, block) = (access.site, access.target.block);
-        let Some(context) = contexts[site.proc][site.loc]
-            .as_ref()
-            .filter(|_| escaped.contains(block))
-        else {
-            continue;
-        };
-        let mut guards = Vec::new();
-        for lock in &context.locks {
-            guards.extend(
-                lock.guards(access.address(program))
-                    .map(|guard| (guard, lock.mode)),
-            );
-        }
-        for &root in analysis.threads.runners(site.proc) {
-            let class = Class {
-                root,
-                kind: access.kind,
-                target: access.target,
-                size: access.size,
-                guards: guards.clone(),
-                is_atomic: context.depth > 0
-                    || matches!(program.action(site), Action::Memory(action) if action.order().is_atomic()),
-                spawns: (root == analysis.threads.main()).then(|| SpawnState::of(context)),
-            };
-            blocks
-                .entry(block)
-                .or_default()
-                .entry(class)
-                .or_default()
-                .push(site);
+        if escaped.contains(access.target.block) && !ownership.is_fresh(program, access) {
+            blocks.entry(access.target.block).or_default().push(access);
         }
     }
+    let changes = |access: &&Access| access.kind == AccessKind::Write || access.kind.ends_life();
+    blocks.retain(|_, accesses| accesses.iter().any(changes));
     blocks
 }
 
-fn worst_conflict<'c>(
-    own: &Class,
-    others: impl Iterator<Item = &'c Class<'c>>,
-    parallel: &mut MayHappenInParallel,
-) -> Conflict {
-    let mut worst = Conflict::None;
-    for other in others {
-        let can_race = own.kind.races_with(other.kind);
-        if (can_race || own.kind.ends_life() || other.kind.ends_life())
-            && own.target.overlaps(own.size, &other.target, other.size)
-            && !own.shares_a_lock_with(other)
-            && parallel.may_coincide(own, other)
-        {
-            if can_race && !(own.is_atomic && other.is_atomic) {
-                return Conflict::Race;
+/// Sorted by their first bytes. `offsets` may know where an access through an index starts.
+fn classify<'c>(
+    program: &Program,
+    contexts: &'c Contexts,
+    ownership: &Ownership,
+    accesses: &[&Access],
+    offsets: impl Fn(&Access) -> Option<Interval>,
+) -> Vec<(Class<'c>, Vec<Site>)> {
+    let mut classes = HashMap::<Class, Vec<Site>>::default();
+    for &access in accesses {
+        let starts = match access.target.stride {
+            0 => Some(Interval::point(access.target.start.into())),
+            _ => offsets(access),
+        };
+        let bytes = match (starts, access.size) {
+            (Some(starts), Some(size @ 1..)) => Interval {
+                high: starts.high + i128::from(size - 1),
+                ..starts
+            },
+            _ => Interval::ALL,
+        };
+        let address = access.address(program);
+        let is_atomic_action =
+            matches!(program.action(access.site), Action::Memory(it) if it.order().is_atomic());
+        for (root, entry, context) in contexts.at(access.site) {
+            let mut guards =
+                Vec::from_iter(ownership.guards(access).map(|it| (it, LockMode::Exclusive)));
+            for lock in context.locks.held_after(&entry.locks) {
+                guards.extend(lock.guards(address).map(|guard| (guard, lock.mode)));
             }
-            worst = Conflict::Contention;
+            let class = Class {
+                actor: Actor {
+                    root,
+                    running: [&entry.running, context.children.running()],
+                },
+                kind: access.kind,
+                target: access.target,
+                size: access.size,
+                bytes,
+                guards,
+                is_atomic: is_atomic_action || context.locks.depth_after(entry.depth) > 0,
+            };
+            classes.entry(class).or_default().push(access.site);
+        }
+    }
+    let mut classes = Vec::from_iter(classes);
+    classes.sort_unstable_by_key(|(class, sites)| (class.bytes.low, sites.iter().min().copied()));
+    classes
+}
+
+fn worst_conflicts(
+    classes: &[(Class, Vec<Site>)],
+    parallel: &mut MayHappenInParallel,
+) -> Vec<Conflict> {
+    let (mut worst, mut comparisons) = (vec![Conflict::None; classes.len()], 0);
+    for (first, (own, _)) in classes.iter().enumerate() {
+        if comparisons > MAX_COMPARISONS {
+            cap_reached(
+                MAX_COMPARISONS,
+                "pairs of accesses to one block in the race analysis",
+            );
+            worst[first..].fill(Conflict::Race);
+            break;
+        }
+        for (second, (other, _)) in classes.iter().enumerate().skip(first) {
+            if other.bytes.low > own.bytes.high {
+                break;
+            }
+            comparisons += 1;
+            if worst[first].min(worst[second]) < Conflict::Race {
+                let conflict = own.conflict_with(other, parallel);
+                worst[first] = worst[first].max(conflict);
+                worst[second] = worst[second].max(conflict);
+            }
         }
     }
     worst

@@ -101,6 +101,11 @@ impl Targets {
         )
     }
 
+    pub fn may_be_in(&self, block: BlockId) -> bool {
+        self.binary_search_by_key(&block, |target| target.block)
+            .is_ok()
+    }
+
     /// May an address of this set equal one of the other?
     pub fn may_alias(&self, other: &Targets) -> bool {
         self.iter().any(|own| {

@@ -1,8 +1,14 @@
 //! Which threads there are, what they run, and whether there can be two of one.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap, entity_impl};
+use indexmap::IndexSet;
 use scoopc_ir::*;
 use std::collections::BTreeSet;
+
+/// A place that starts threads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct SpawnId(u32);
+entity_impl!(SpawnId);
 
 /// A thread is named by its first procedure, its *root*.
 pub struct Threads {
@@ -11,6 +17,11 @@ pub struct Threads {
     /// The calls and spawns of the procedures that can run, and their calls alone.
     pub invocations: CallGraph,
     pub calls: CallGraph,
+    components: Components,
+    spawns: IndexSet<Site>,
+    /// The procedures that may end their thread, themselves or in calls.
+    exiting: EntitySet<ProcId>,
+    tells_own_name: bool,
     /// The roots of the threads that may run each procedure.
     runners: SecondaryMap<ProcId, BTreeSet<ProcId>>,
     /// For a procedure that runs at most once: its locations that may be reached again.
@@ -22,10 +33,18 @@ impl Threads {
         let main = program.entry;
         let running = CallGraph::of(program).with_callees([main]);
         let can_run = |site: Site| running.contains(site.proc);
+        let invocations = CallGraph::filtered(program, |call| can_run(call.site));
+        let all = running
+            .iter()
+            .flat_map(|proc| invocations.invocations_in(proc));
         let mut threads = Threads {
+            components: invocations.components(),
+            spawns: all.filter(|it| it.is_spawn).map(|it| it.site).collect(),
+            exiting: EntitySet::new(),
+            tells_own_name: false,
             main,
             roots: BTreeSet::from([main]),
-            invocations: CallGraph::filtered(program, |call| can_run(call.site)),
+            invocations,
             calls: CallGraph::filtered(program, |call| can_run(call.site) && !call.is_spawn),
             runners: SecondaryMap::new(),
             repeated: SecondaryMap::new(),
@@ -38,13 +57,7 @@ impl Threads {
                 threads.runners[proc].insert(root);
             }
         }
-        for &proc in threads
-            .invocations
-            .components()
-            .callees_first()
-            .iter()
-            .rev()
-        {
+        for &proc in threads.components.callees_first().iter().rev() {
             let runs_once = match *threads.invocations.sites_of(Callee::Direct(proc)) {
                 [] => proc == main,
                 [only] => proc != main && threads.happens_once(only),
@@ -52,7 +65,46 @@ impl Threads {
             };
             threads.repeated[proc] = runs_once.then(|| program.procs[proc].on_cycles());
         }
+        threads.exiting = threads.procs_taking(program, |it| matches!(it, ThreadAction::Exit(_)));
+        let asking = threads.procs_taking(program, |it| matches!(it, ThreadAction::Current(_)));
+        threads.tells_own_name = !asking.is_empty();
         threads
+    }
+
+    pub fn has_spawns(&self) -> bool {
+        !self.spawns.is_empty()
+    }
+
+    pub fn spawn_at(&self, site: Site) -> SpawnId {
+        SpawnId::new(self.spawns.get_index_of(&site).expect("it starts a thread"))
+    }
+
+    pub fn site_of(&self, spawn: SpawnId) -> Site {
+        self.spawns[spawn.index()]
+    }
+
+    pub fn spawns_of(&self, root: ProcId) -> impl Iterator<Item = SpawnId> {
+        let sites = self.invocations.sites_of(Callee::Direct(root)).iter();
+        sites.filter_map(|site| self.spawns.get_index_of(site).map(SpawnId::new))
+    }
+
+    /// Whether one procedure, which runs once, starts all the threads.
+    pub fn is_only_spawner(&self, proc: ProcId) -> bool {
+        self.runs_once(proc) && self.spawns.iter().all(|site| site.proc == proc)
+    }
+
+    pub fn may_exit(&self, proc: ProcId) -> bool {
+        self.exiting.contains(proc)
+    }
+
+    /// Whether a thread asks for its own name. Only so can the first one be joined.
+    pub fn tells_own_name(&self) -> bool {
+        self.tells_own_name
+    }
+
+    /// Through calls or spawns.
+    pub fn is_recursive(&self, proc: ProcId) -> bool {
+        self.components.is_recursive(proc)
     }
 
     pub fn main(&self) -> ProcId {

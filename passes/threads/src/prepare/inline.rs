@@ -1,5 +1,6 @@
 //! Copies procedures into their callers, with blocks of their own.
 
+use super::dispatch::{self, function_of};
 use crate::Atomics;
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 use foldhash::HashMap;
@@ -14,34 +15,32 @@ const MAX_TOTAL_SIZE: usize = 200_000;
 const HEAVY_SIZE: usize = 250;
 const MAX_HEAVY_TOTAL: usize = 8_000;
 const CALLBACK_SIZE: usize = 80;
-
-/// The function whose address the expression is.
-pub fn function_of(program: &Program, expr: &Expr) -> Option<BlockId> {
-    let block = BlockId::from_u32(expr.constant()?.object()?);
-    match program.blocks[block].storage {
-        Storage::Static {
-            size: 0,
-            read_only: true,
-            ..
-        } => Some(block),
-        _ => None,
-    }
-}
-
-fn tests_for_function(program: &Program, action: &Action) -> bool {
-    match action {
-        Action::Assume(Expr::Apply(Op::Eq, Type::Addr, operands)) => {
-            function_of(program, &operands[1]).is_some()
-        }
-        _ => false,
-    }
-}
+/// With all that it calls. Such a function, and a light one of the library, is always inlined.
+const SMALL_SIZE: usize = 40;
 
 /// A procedure of the original, cleaned, with its origins.
 struct Template {
     proc: Proc,
     /// The variables that are read before they are assigned.
     inputs: Vec<Var>,
+    /// See [`dispatch::branches`].
+    branches: HashMap<BlockId, Loc>,
+}
+
+impl Template {
+    fn new(proc: Proc, original: &Program) -> Template {
+        Template {
+            inputs: Liveness::of(&proc).live_at(proc.entry).to_vec(),
+            branches: dispatch::branches(original, &proc),
+            proc,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Arguments {
+    Unpropagated,
+    Propagated,
 }
 
 pub struct Inliner<'p> {
@@ -54,6 +53,11 @@ pub struct Inliner<'p> {
     /// The dispatchers that can lead back to themselves. They are inlined only for a known function.
     cyclic: EntitySet<ProcId>,
     stays_call: EntitySet<ProcId>,
+    small: EntitySet<ProcId>,
+    most_for_small: usize,
+    /// If the program is too large to be inlined as a whole: the procedures that start or join
+    /// threads, themselves or in calls. Summaries serve for the others.
+    worth_inlining: Option<EntitySet<ProcId>>,
     total_size: usize,
 }
 
@@ -126,15 +130,40 @@ fn too_heavy(
     heavy
 }
 
+/// The size of each procedure with all that it calls.
+fn inlined_sizes(
+    program: &Program,
+    calls: &Components,
+    dispatchers: &EntitySet<ProcId>,
+) -> SecondaryMap<ProcId, usize> {
+    let mut sizes = SecondaryMap::<ProcId, usize>::new();
+    for &id in calls.callees_first() {
+        let proc = &program.procs[id];
+        let callees = proc.locations.values().filter_map(callee);
+        let inlined = callees.filter(|&it| !calls.is_recursive(it) && !dispatchers.contains(it));
+        sizes[id] = inlined
+            .map(|it| sizes[it])
+            .fold(proc.locations.len(), usize::saturating_add);
+    }
+    sizes
+}
+
+fn starting_or_joining(program: &Program) -> EntitySet<ProcId> {
+    let sites = program.actions().filter(|(_, action)| {
+        matches!(
+            action,
+            Action::Thread(ThreadAction::Spawn { .. } | ThreadAction::Join { .. })
+        )
+    });
+    CallGraph::filtered(program, |call| !call.is_spawn)
+        .with_callers(sites.map(|(site, _)| site.proc))
+}
+
 impl<'p> Inliner<'p> {
     pub fn new(original: &'p Program, atomics: Atomics) -> Inliner<'p> {
         let mut dispatchers = EntitySet::new();
         for (id, proc) in &original.procs {
-            if proc.routine.is_none()
-                && proc
-                    .edges()
-                    .any(|(_, edge)| tests_for_function(original, &edge.action))
-            {
+            if dispatch::is_dispatcher(original, proc) {
                 dispatchers.insert(id);
             }
         }
@@ -144,7 +173,28 @@ impl<'p> Inliner<'p> {
         let cycles = CallGraph::filtered(original, |call| !call.is_spawn).components();
         let mut cyclic = EntitySet::new();
         cyclic.extend(dispatchers.iter().filter(|&id| cycles.is_recursive(id)));
+        let (sizes, mut small) = (
+            inlined_sizes(original, &calls, &dispatchers),
+            EntitySet::new(),
+        );
+        let mut is_large = original.location_count() > MAX_TOTAL_SIZE / 2;
+        for (id, proc) in original
+            .procs
+            .iter()
+            .filter(|&(id, _)| !dispatchers.contains(id))
+        {
+            let most = if proc.routine.is_some() {
+                SMALL_SIZE
+            } else {
+                HEAVY_SIZE
+            };
+            small.extend((sizes[id] <= most).then_some(id));
+            is_large |= proc.routine.is_some() && sizes[id] > 2 * MAX_PROC_SIZE;
+        }
         Inliner {
+            small,
+            most_for_small: MAX_TOTAL_SIZE + SMALL_SIZE * original.location_count(),
+            worth_inlining: is_large.then(|| starting_or_joining(original)),
             cyclic,
             original,
             atomics,
@@ -154,6 +204,16 @@ impl<'p> Inliner<'p> {
             dispatchers,
             total_size: 0,
         }
+    }
+
+    pub fn is_recursive(&self, id: ProcId) -> bool {
+        self.calls.is_recursive(id)
+    }
+
+    /// Whether a copy has gained nothing, and the program is too large to clean that once more.
+    pub fn is_plain_copy(&self, id: ProcId, copy: &Proc) -> bool {
+        let is_alike = |template: &Template| template.proc.locations.len() == copy.locations.len();
+        self.worth_inlining.is_some() && self.templates[id].as_ref().is_some_and(is_alike)
     }
 
     fn template(&mut self, id: ProcId) -> &Template {
@@ -171,10 +231,7 @@ impl<'p> Inliner<'p> {
                 }
             }
             clean(&mut proc, self.original);
-            Template {
-                inputs: Liveness::of(&proc).live_at(proc.entry).to_vec(),
-                proc,
-            }
+            Template::new(proc, self.original)
         })
     }
 
@@ -197,13 +254,18 @@ impl<'p> Inliner<'p> {
             }
         }
         if !self.dispatchers.contains(id) {
-            self.inline_calls(&mut proc, program);
+            self.inline_calls(&mut proc, program, Arguments::Unpropagated);
         }
         proc
     }
 
     /// Returns whether it inlined any.
-    pub fn inline_calls(&mut self, proc: &mut Proc, program: &mut Program) -> bool {
+    pub fn inline_calls(
+        &mut self,
+        proc: &mut Proc,
+        program: &mut Program,
+        arguments: Arguments,
+    ) -> bool {
         let size = proc.locations.len();
         let mut is_postponed = SecondaryMap::<Loc, bool>::new();
         let (mut exceeds_own, mut exceeds_total) = (false, false);
@@ -225,12 +287,36 @@ impl<'p> Inliner<'p> {
             }
             let before = proc.locations.len();
             let room = MAX_TOTAL_SIZE.saturating_sub(self.total_size);
-            let template = self.template(callee);
-            let added = template.proc.locations.len();
-            exceeds_total |= added > room;
-            exceeds_own |= before + added > MAX_PROC_SIZE;
-            if added > room || before + added > MAX_PROC_SIZE {
+            let is_dispatcher = self.dispatchers.contains(callee);
+            let is_small = self.small.contains(callee);
+            let is_wanted = match &self.worth_inlining {
+                Some(worthy) => worthy.contains(callee) && !is_dispatcher,
+                None => true,
+            };
+            if !is_small && !is_wanted && !is_dispatcher {
                 continue;
+            }
+            let original = self.original;
+            let has_room_for_small = self.total_size <= self.most_for_small;
+            let whole = self.template(callee);
+            let first = location.edges[0].action.operands().first().copied();
+            let branch = first.and_then(|it| whole.branches.get(&function_of(original, it)?));
+            let part = branch
+                .map(|&start| Template::new(dispatch::part_from(&whole.proc, start), original));
+            let template = part.as_ref().unwrap_or(whole);
+            let added = template.proc.locations.len();
+            // Callbacks could multiply even small functions in each round.
+            let is_cheap = is_small || is_dispatcher && added <= SMALL_SIZE;
+            if !(is_cheap && has_room_for_small) {
+                // The function may yet become known.
+                if !is_wanted || is_dispatcher && arguments == Arguments::Unpropagated {
+                    continue;
+                }
+                exceeds_total |= added > room;
+                exceeds_own |= before + added > MAX_PROC_SIZE;
+                if added > room || before + added > MAX_PROC_SIZE {
+                    continue;
+                }
             }
             inline(proc, loc, template, program);
             self.total_size += proc.locations.len() - before;
@@ -254,7 +340,7 @@ impl<'p> Inliner<'p> {
 fn inline(
     caller: &mut Proc,
     site: Loc,
-    Template { proc, inputs }: &Template,
+    Template { proc, inputs, .. }: &Template,
     program: &mut Program,
 ) {
     let (origin, first_loc) = (caller.locations[site].origin, caller.locations.len());

@@ -2,7 +2,7 @@
 //! then shows in the graph, and `a && b` needs no variable.
 
 use scoopc_ir::*;
-use scoopc_simplify::local::substitute;
+use scoopc_simplify::local::substituted;
 
 /// How many other assignments may lie between the two.
 const MAX_BETWEEN: usize = 3;
@@ -15,14 +15,7 @@ fn constant_of(expr: &Expr, known: &[(Var, Expr)]) -> Option<Value> {
             .rfind(|(own, _)| *own == var)
             .map(|(_, value)| value.clone())
     };
-    if expr.uses_any(|var| value_of(var).is_none()) {
-        return None;
-    }
-    let mut action = Action::Assume(expr.clone());
-    substitute(&mut action, &mut |var| {
-        value_of(var).unwrap_or(Expr::Var(var))
-    });
-    Some(action.operands()[0].eval(&[]))
+    Some(substituted(expr, &value_of)?.eval(&[]))
 }
 
 /// The assignments from `loc` on, all of constants, and where the branch after them leads.

@@ -4,6 +4,7 @@ mod accumulations;
 mod address_guards;
 mod atomics;
 mod chain;
+mod dispatch;
 mod inline;
 mod jumps;
 mod layout;
@@ -20,14 +21,16 @@ mod unroll;
 
 pub use accumulations::critical_sections;
 pub use layout::with_answers;
+pub use promote::access;
 pub use race_checks::add_race_checks;
 pub use slice::{share_equal_threads, slice, slice_with_lives};
 pub use streamline::streamline;
 pub use unroll::CountedLoop;
 
 use crate::debug_verify;
+use dispatch::function_of;
 use foldhash::HashMap;
-use inline::{Inliner, function_of};
+use inline::{Arguments, Inliner};
 use scoopc_ir::*;
 use scoopc_simplify::local::clean;
 use std::ops::ControlFlow;
@@ -38,6 +41,9 @@ const MAX_ROUNDS: usize = 8;
 const MAX_WORK: usize = 400_000;
 /// Beyond this many threads' procedures, further places that start a thread share one.
 const MAX_COPIES: usize = 72;
+/// In locations: of all the copies of callees that are specialised to addresses.
+const MAX_SPECIALISED_SIZE: usize = 60_000;
+const MAX_RECURSIVE_COPIES: usize = 8;
 
 /// A procedure of the original, and the arguments that it is specialised to.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -67,7 +73,10 @@ struct Specialiser<'p> {
     program: Program,
     /// The copies of procedures that start threads, and of those that are still called.
     threads: HashMap<Instance, ProcId>,
-    callees: HashMap<ProcId, ProcId>,
+    callees: HashMap<Instance, ProcId>,
+    /// Of the callees that are specialised to addresses: the copies of each, and the size of all.
+    copies: HashMap<ProcId, usize>,
+    specialised_size: usize,
     /// The copies that are yet to be built.
     pending: Vec<(ProcId, Instance, Role)>,
     work: usize,
@@ -78,17 +87,23 @@ pub fn specialise<B>(
     atomics: crate::Atomics,
     on_work: &mut dyn FnMut(usize) -> ControlFlow<B>,
 ) -> ControlFlow<B, Program> {
-    let original = &layout::with_answers(original, &[InputKind::AnyLayout]);
+    let mut declarations = layout::with_answers(original, &[InputKind::AnyLayout]);
+    let procs = std::mem::take(&mut declarations.procs);
+    let original = &Program {
+        procs,
+        ..declarations.clone()
+    };
     let mut specialiser = Specialiser {
         original,
         inliner: Inliner::new(original, atomics),
         program: Program {
-            procs: Default::default(),
             entry: ProcId::from_u32(0),
-            ..original.clone()
+            ..declarations
         },
         threads: HashMap::default(),
         callees: HashMap::default(),
+        copies: HashMap::default(),
+        specialised_size: 0,
         pending: Vec::new(),
         work: 0,
     };
@@ -141,14 +156,18 @@ impl Specialiser<'_> {
             .copy(instance.source, &instance.arguments, &mut self.program);
         for round in 0.. {
             on_work(proc.locations.len())?;
-            clean(&mut proc, &self.program);
+            if round > 0 || !self.inliner.is_plain_copy(instance.source, &proc) {
+                clean(&mut proc, &self.program);
+            }
             if !self.improve(&mut proc, role, round) {
                 break;
             }
         }
         // A thread goes by the name of the user's function that it runs.
         let mut arguments = instance.arguments.iter().flatten();
-        if let Some(function) = arguments.find_map(|argument| function_of(self.original, argument))
+        if role == Role::Thread
+            && let Some(function) =
+                arguments.find_map(|argument| function_of(self.original, argument))
         {
             proc.name.clone_from(&self.original.blocks[function].name);
         } else if role == Role::Thread && instance.source == self.original.entry {
@@ -161,8 +180,9 @@ impl Specialiser<'_> {
                 }
                 Action::Call {
                     callee: Callee::Direct(callee),
+                    args,
                     ..
-                } => *callee = self.callee(*callee),
+                } => *callee = self.callee(*callee, args),
                 _ => {}
             }
         }
@@ -171,7 +191,10 @@ impl Specialiser<'_> {
 
     /// Takes the first step that changes the procedure, and returns whether there is one.
     fn improve(&mut self, proc: &mut Proc, role: Role, round: usize) -> bool {
-        let has_inlined = round < MAX_ROUNDS && self.inliner.inline_calls(proc, &mut self.program);
+        let has_inlined = round < MAX_ROUNDS
+            && self
+                .inliner
+                .inline_calls(proc, &mut self.program, Arguments::Propagated);
         self.work += proc.locations.len();
         if has_inlined {
             return true;
@@ -196,12 +219,48 @@ impl Specialiser<'_> {
             || jumps::thread(proc)
     }
 
-    fn callee(&mut self, source: ProcId) -> ProcId {
-        if let Some(&known) = self.callees.get(&source) {
+    /// A function of the user's gets a copy for the static data and functions that it is given, so
+    /// that the analysis keeps its callers' locks, data and callbacks apart.
+    fn callee(&mut self, source: ProcId, args: &[Expr]) -> ProcId {
+        let proc = &self.original.procs[source];
+        let is_static = |arg: &Expr| {
+            let block = arg
+                .constant()
+                .and_then(Value::object)
+                .map(BlockId::from_u32);
+            // Which text a function gets matters to no race.
+            block.is_some_and(|block| match self.original.blocks[block].storage {
+                Storage::Static {
+                    size, read_only, ..
+                } => size == 0 || !read_only,
+                _ => false,
+            })
+        };
+        let mut instance = Instance::general(source);
+        if proc.routine.is_some() && args.iter().any(is_static) {
+            instance.arguments = args
+                .iter()
+                .map(|arg| is_static(arg).then(|| arg.clone()))
+                .collect();
+        }
+        if !instance.arguments.is_empty() && !self.callees.contains_key(&instance) {
+            let copies = self.copies.entry(source).or_default();
+            if *copies == MAX_RECURSIVE_COPIES && self.inliner.is_recursive(source) {
+                cap_reached(MAX_RECURSIVE_COPIES, "copies of a recursive function");
+                instance = Instance::general(source);
+            } else if self.specialised_size > MAX_SPECIALISED_SIZE {
+                cap_reached(MAX_SPECIALISED_SIZE, "locations in copies of functions");
+                instance = Instance::general(source);
+            } else {
+                *copies += 1;
+                self.specialised_size += proc.locations.len();
+            }
+        }
+        if let Some(&known) = self.callees.get(&instance) {
             return known;
         }
-        let id = self.enqueue(Instance::general(source), Role::Callee);
-        self.callees.insert(source, id);
+        let id = self.enqueue(instance.clone(), Role::Callee);
+        self.callees.insert(instance, id);
         id
     }
 

@@ -174,6 +174,15 @@ fn filter(
             .filter_map(|var| aliases.get(var))
             .map(|place| place.0)
     };
+    let mut aliases_by_root = HashMap::<Var, Vec<Var>>::default();
+    for (&var, &(root, _)) in aliases {
+        aliases_by_root.entry(root).or_default().push(var);
+    }
+    let is_live = |loc, root| {
+        aliases_by_root[&root]
+            .iter()
+            .any(|&var| liveness.is_live(loc, var))
+    };
     lost.extend(live_roots(proc.entry).chain(live_roots(proc.exit)));
     for (loc, edge) in proc.edges() {
         let place = edge
@@ -185,7 +194,7 @@ fn filter(
         let is_harmless = match (&edge.action, place, candidate) {
             (Action::Assign(var, _), Some(_), _) => aliases.contains_key(var),
             (Action::Memory(MemoryAction::Leave(_)), Some((root, 0)), _) => {
-                live_roots(edge.target).all(|it| it != root)
+                !is_live(edge.target, root)
             }
             (
                 Action::Memory(MemoryAction::Fill {
@@ -203,9 +212,11 @@ fn filter(
         for operand in edge.action.operands().into_iter().skip(is_harmless.into()) {
             operand.for_each_var(&mut |var| lost.extend(aliases.get(&var).map(|place| place.0)));
         }
-        lost.extend(edge.action.defined().filter(|&root| {
-            candidates.contains_key(&root) && live_roots(loc).any(|it| it == root)
-        }));
+        lost.extend(
+            edge.action
+                .defined()
+                .filter(|&root| candidates.contains_key(&root) && is_live(loc, root)),
+        );
     }
     candidates.retain(|root, _| !lost.contains(root));
     if candidates
@@ -326,12 +337,14 @@ pub fn stack_blocks(proc: &mut Proc, program: &Program) -> bool {
         let (new, owners) = rewritten(proc, program, &candidates, &aliases);
         // A read of what was never written is an input, which a replay looks for in memory.
         let (liveness, count) = (Liveness::of(&new), candidates.len());
-        candidates.retain(|root, candidate| {
-            liveness
-                .live_at(candidate.made_at)
-                .iter()
-                .all(|var| owners.get(var) != Some(root))
-        });
+        for (cell, root) in owners {
+            if candidates
+                .get(&root)
+                .is_some_and(|it| liveness.is_live(it.made_at, cell))
+            {
+                candidates.remove(&root);
+            }
+        }
         if candidates.len() == count {
             *proc = new;
             return true;

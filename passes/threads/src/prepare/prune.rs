@@ -20,18 +20,19 @@ fn test_of_block(action: &Action) -> Option<(Op, &[Expr])> {
 /// Returns whether there were any.
 pub fn prune(program: &mut Program) -> bool {
     let points_to = std::cell::LazyCell::new(|| PointsTo::of(program));
-    let mut decided = Vec::new();
+    let (mut decided, mut known) = (Vec::new(), foldhash::HashMap::default());
     for (site, action) in program.actions() {
         let Some((op, operands)) = test_of_block(action) else {
             continue;
         };
-        let left = points_to.targets(site.proc, &operands[0]);
+        // A dispatcher tests one address against every function.
+        let left = &*known
+            .entry((site.proc, &operands[0]))
+            .or_insert_with(|| points_to.targets(site.proc, &operands[0]));
         let right = points_to.targets(site.proc, &operands[1]);
         match op {
             Op::SameBlock if left.is_empty() && right.is_empty() => decided.push((site, 0)),
-            Op::Eq if left.iter().all(|target| target.block != right[0].block) => {
-                decided.push((site, 1))
-            }
+            Op::Eq if !left.may_be_in(right[0].block) => decided.push((site, 1)),
             _ => {}
         }
     }

@@ -11,6 +11,7 @@ const MAX_UNROLLED_SIZE: usize = 6_000;
 
 /// `for (counter = first; counter < bound; counter++)`, or with `<=`, where nothing else changes
 /// the counter or the bound. It may have other ways out.
+#[derive(Clone)]
 pub struct CountedLoop {
     pub locs: Vec<Loc>,
     /// The test, which is the only way in. Its first edge stays inside.
