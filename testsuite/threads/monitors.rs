@@ -84,8 +84,19 @@ impl Generator {
 
     fn program(&mut self) -> String {
         let body = self.statement() + "\n" + &self.statement();
+        let (body, rounds) = match self.0.u8(..3) {
+            0 => (
+                format!("for (int i = 0; i < 3; i++) {{ {} }}", self.statement()),
+                3,
+            ),
+            _ => (body, 1),
+        };
         let (puts, close) = (
-            self.put() + &self.put(),
+            format!(
+                "for (int i = 0; i < {rounds}; i++) {{ {} {} }}",
+                self.put(),
+                self.put()
+            ),
             self.section("is_closed = 1; pthread_cond_broadcast(item);"),
         );
         let close = self.mostly(&[&close, ""]);

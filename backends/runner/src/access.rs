@@ -230,7 +230,10 @@ impl Turn<'_, '_, '_> {
     /// Gives whether the access is a step, because races are allowed and it has had one.
     #[inline(never)]
     fn observe(&mut self, range: &std::ops::Range<u64>, verb: Verb, is_atomic: bool) -> Flow<bool> {
-        self.look_out(range, verb)?;
+        // After an allocation, an atomic write may not be what has raced.
+        if !(is_atomic && self.world.sighting.is_some()) {
+            self.look_out(range, verb)?;
+        }
         let is_step = !self.world.finds_races && !is_atomic && self.steering.is_racy(self.site());
         if is_step {
             self.offer_pause()?;

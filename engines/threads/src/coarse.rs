@@ -106,19 +106,29 @@ impl Part {
         query: &Query,
         limits: &Limits,
         statistics: &mut Statistics,
-        between_turns: impl FnMut(u32) -> Option<T>,
+        mut between_turns: impl FnMut(u32) -> Option<T>,
     ) -> Ending<T> {
         let _span = tracing::info_span!("with guesses", kinds = ?self.kinds).entered();
-        let prepared = &specialised.sliced_for_proof(&self.kinds, self.waiters);
-        let subject = Subject {
-            program: &prepared.program,
-            analysis: Some(&prepared.analysis),
-            kinds: &self.kinds,
-            favoured: &[],
-            tries_fail_spuriously: false,
-            ignores_waiters: self.waiters == Waiters::Ignored,
-            guesses: Some(first_guesses(prepared)),
+        let mut search = |prepared: &Prepared, guesses| {
+            let subject = Subject {
+                program: &prepared.program,
+                analysis: Some(&prepared.analysis),
+                kinds: &self.kinds,
+                favoured: &[],
+                tries_fail_spuriously: false,
+                ignores_waiters: self.waiters == Waiters::Ignored,
+                guesses: Some(guesses),
+            };
+            subject.search(query, limits, statistics, &mut between_turns)
         };
-        subject.search(query, limits, statistics, between_turns)
+        let mut prepared = specialised.sliced_for_proof(&self.kinds, self.waiters);
+        let (guesses, unpooled) = (first_guesses(&prepared), prepared.program.clone());
+        if prepared.pool_turns() {
+            match search(&prepared, guesses.clone()) {
+                Ending::Unproved => prepared.program = unpooled,
+                ending => return ending,
+            }
+        }
+        search(&prepared, guesses)
     }
 }

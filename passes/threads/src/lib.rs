@@ -38,6 +38,14 @@ pub struct Prepared {
     pub analysis: Analysis,
 }
 
+impl Prepared {
+    /// Has like threads share the turns of their loops, which gives more runs. Returns whether any do. To the analysis,
+    /// the accesses that this adds meet no others.
+    pub fn pool_turns(&mut self) -> bool {
+        prepare::pool_turns(&mut self.program)
+    }
+}
+
 /// A program whose threads are each one procedure, as far as recursion and size allow.
 pub struct Specialised(Prepared);
 

@@ -8,6 +8,7 @@ mod dispatch;
 mod inline;
 mod jumps;
 mod layout;
+mod pooled_turns;
 mod promote;
 mod prune;
 mod race_checks;
@@ -21,6 +22,7 @@ mod unroll;
 
 pub use accumulations::critical_sections;
 pub use layout::with_answers;
+pub use pooled_turns::pool_turns;
 pub use promote::access;
 pub use race_checks::add_race_checks;
 pub use slice::{share_equal_threads, slice, slice_with_lives};
