@@ -55,7 +55,12 @@ const TIDY: [&str; 13] = [
     "if (k + 1 > 2) reach_error();",
 ];
 
-const CARELESS: [&str; 12] = [
+const CARELESS: [&str; 17] = [
+    "if (k) lock(&a); unlock(&a);",
+    "lock(&a); let_go(0); unlock(&a); unlock(&a);",
+    "START(t, reader, 0) u = t; JOIN(t) if (k) JOIN(u)",
+    "START(t, reader, 0) EACH JOIN(t)",
+    "table[k + 3] = 1;",
     "set(&x, 1);",
     "guard(&b, &x, 1);",
     "lock(&a); give(&a, 1); x = 1;",
@@ -128,8 +133,13 @@ int main(void) {{ unsigned long one, two; int k = 0; START(one, first, 0) {betwe
 
 #[test]
 fn the_search_confirms_what_summaries_prove() {
-    let kinds = [Kind::DataRace, Kind::Deadlock, Kind::Assertion];
-    let (mut proofs, count) = ([0; 3], seeds(60).count());
+    let kinds = [
+        Kind::DataRace,
+        Kind::Deadlock,
+        Kind::Assertion,
+        Kind::Memory,
+    ];
+    let (mut proofs, count) = ([0; 4], seeds(60).count());
     for seed in seeds(60) {
         let text = program(&mut Rng::with_seed(seed));
         let input = load(&text);
@@ -148,5 +158,5 @@ fn the_search_confirms_what_summaries_prove() {
         }
     }
     println!("{proofs:?} of {count}");
-    assert!(3 * proofs[0] > count && 3 * proofs[1] > count && proofs[2] > 0);
+    assert!(3 * proofs[0] > count && 3 * proofs[1] > count && !proofs.contains(&0));
 }

@@ -20,7 +20,7 @@ const OVERHEAD_LOCATIONS: u64 = 40;
 /// Of a long procedure, only about the first is reached and compiled. Past the second it is mostly
 /// generated code, which runs straight through.
 const USUAL_HOT_LOCATIONS: u64 = 400;
-const HUGE_LOCATIONS: u64 = 4_000;
+const HUGE_LOCATIONS: u64 = 1_500;
 /// Compiled calls nest within so many slots, which bounds the machine's own stack.
 const NESTED_SLOTS: usize = 1 << 14;
 

@@ -5,7 +5,7 @@ use crate::control_dependence::ControlDependence;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use foldhash::HashSet;
 use scoopc_ir::{CallGraph, Invocation};
-use scoopc_ir::{Callee, Expr, Loc, Predecessors, ProcId, Program, Site, Var};
+use scoopc_ir::{Callee, Expr, Loc, Predecessors, Proc, ProcId, Program, Site, Var};
 use smallvec::SmallVec;
 
 /// Something that the sliced program must preserve.
@@ -73,6 +73,7 @@ impl Slice {
                 .values()
                 .map(|proc| proc.predecessors())
                 .collect(),
+            definitions: program.procs.values().map(definitions).collect(),
             slice: Slice {
                 marks: SecondaryMap::new(),
                 others: HashSet::default(),
@@ -133,11 +134,24 @@ pub fn effect_at(site: Site) -> [Need; 2] {
     [Need::Action(site), Need::Calls(Callee::Direct(site.proc))]
 }
 
+type Definitions = SecondaryMap<Var, SmallVec<[Loc; 2]>>;
+
+fn definitions(proc: &Proc) -> Definitions {
+    let mut definitions = Definitions::new();
+    for (loc, edge) in proc.edges() {
+        if let Some(var) = edge.action.defined() {
+            definitions[var].push(loc);
+        }
+    }
+    definitions
+}
+
 struct Slicer<'s, D> {
     program: &'s Program,
     calls: &'s CallGraph,
     dialect: &'s mut D,
     predecessors: PrimaryMap<ProcId, Predecessors>,
+    definitions: PrimaryMap<ProcId, Definitions>,
     slice: Slice,
     pending: Vec<Need>,
 }
@@ -157,7 +171,16 @@ impl<D: Dependences> Slicer<'_, D> {
     }
 
     fn add_value(&mut self, site: Site, expr: &Expr) {
-        expr.for_each_var(&mut |var| self.pending.push(Need::Value(site, var)));
+        expr.for_each_var(&mut |var| {
+            // This saves a walk over all that lies between, for each variable that is live there.
+            self.pending
+                .push(match self.definitions[site.proc][var][..] {
+                    [only] if var.index() >= self.program.procs[site.proc].arity => {
+                        Need::Assigned(Site::new(site.proc, only))
+                    }
+                    _ => Need::Value(site, var),
+                })
+        });
     }
 
     fn follow(&mut self, need: Need) {

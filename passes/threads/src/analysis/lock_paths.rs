@@ -120,6 +120,11 @@ impl<'p> LockPaths<'p> {
         &self.locks[lock.index()]
     }
 
+    /// Whether the path holds a lock that may be in just the places of the one that a location uses.
+    pub fn holds_lock_of(&self, loc: Loc, path: &Path) -> bool {
+        self.used_at[loc].is_some_and(|lock| path.held.get(lock).is_some())
+    }
+
     fn held_aliases(&self, path: &Path, lock: LockId) -> Vec<LockId> {
         let held = path.held.iter().map(|(held, _)| held);
         held.filter(|&held| self.targets(held).may_alias(self.targets(lock)))

@@ -8,7 +8,9 @@ use scoopc_simplify::local::substituted;
 
 /// Of more locks, the innermost are not counted.
 const MAX_HELD: usize = 16;
-/// Likewise for atomic regions. To close so many is to close all.
+/// To give up locks in more blocks is to give up all.
+const MAX_RELEASED: usize = 64;
+/// As [`MAX_HELD`], for atomic regions. To close so many is to close all.
 const MAX_DEPTH: u8 = 8;
 /// An address that recursion has made larger is forgotten.
 pub const MAX_ADDRESS_SIZE: usize = 40;
@@ -95,12 +97,43 @@ impl Held {
     }
 }
 
+#[derive(Clone, PartialEq)]
+enum Released {
+    At(Targets),
+    All,
+}
+
+impl Default for Released {
+    fn default() -> Released {
+        Released::At(Targets::default())
+    }
+}
+
+impl Released {
+    fn may_include(&self, lock: &Held) -> bool {
+        match self {
+            Released::At(targets) => lock.targets.may_alias(targets),
+            Released::All => true,
+        }
+    }
+
+    fn include(&mut self, more: &Released) {
+        if let (Released::At(own), Released::At(more)) = (&mut *self, more) {
+            own.include(more);
+            if own.len() <= MAX_RELEASED {
+                return;
+            }
+        }
+        *self = Released::All;
+    }
+}
+
 /// What a procedure has done to its thread's locks and atomic regions since it was called.
 #[derive(Clone, Default, PartialEq)]
 pub struct LockEffect {
     /// Those that it has surely taken, and where those of its caller lie that it may have given up.
     acquired: Vec<Held>,
-    released: Targets,
+    released: Released,
     /// A lock that is held if the variable is true.
     tried: Option<(Var, Held)>,
     /// It has closed at most so many of its caller's regions, and then opened at least so many.
@@ -112,7 +145,7 @@ impl LockEffect {
     pub fn held_after<'h>(&'h self, at_entry: &'h [Held]) -> impl Iterator<Item = &'h Held> {
         let kept = at_entry
             .iter()
-            .filter(|lock| !lock.targets.may_alias(&self.released));
+            .filter(|lock| !self.released.may_include(lock));
         kept.chain(&self.acquired)
     }
 
@@ -169,23 +202,22 @@ impl LockEffect {
     /// To give up the very lock that the procedure has taken leaves those of its caller alone.
     pub fn release(&mut self, lock: &Held) {
         let is_own = |held: &Held| held.is_first_hold && held.is_surely(lock);
+        let released = Released::At(lock.targets.clone());
         if self.acquired.iter().any(is_own) {
-            self.forget_aliases(&lock.targets);
+            self.forget_aliases(&released);
         } else {
-            self.lose(&lock.targets);
+            self.lose(&released);
         }
     }
 
-    fn forget_aliases(&mut self, targets: &Targets) {
-        self.acquired
-            .retain(|held| !held.targets.may_alias(targets));
-        self.tried
-            .take_if(|(_, lock)| lock.targets.may_alias(targets));
+    fn forget_aliases(&mut self, released: &Released) {
+        self.acquired.retain(|held| !released.may_include(held));
+        self.tried.take_if(|(_, lock)| released.may_include(lock));
     }
 
-    fn lose(&mut self, targets: &Targets) {
-        self.forget_aliases(targets);
-        self.released.include(targets);
+    fn lose(&mut self, released: &Released) {
+        self.forget_aliases(released);
+        self.released.include(released);
     }
 
     pub fn hold_if(&mut self, outcome: Var, lock: Held) {

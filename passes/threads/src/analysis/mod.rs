@@ -10,6 +10,7 @@ mod intervals;
 mod joins;
 mod lock_paths;
 mod locks;
+mod misuse;
 mod ownership;
 mod parallel;
 mod points_to;
@@ -152,6 +153,7 @@ impl Analysis {
             return false;
         }
         let all_waits_end = std::cell::LazyCell::new(|| waits::all_end(program, self));
+        let has_no_misuse = std::cell::LazyCell::new(|| misuse::is_absent(program, self));
         let intervals = std::cell::LazyCell::new(|| self.intervals(program));
         let is_harmless = |site, action: &Action| match action {
             Action::Unsupported(_) | Action::Thread(JoinAny(_) | Meet { .. }) => false,
@@ -163,7 +165,10 @@ impl Analysis {
             {
                 *all_waits_end
             }
-            Action::Thread(Join { .. } | Unlock(_) | Retire(_)) => kind != Kind::Memory,
+            Action::Thread(Retire(_)) => kind != Kind::Memory,
+            Action::Thread(Join { .. } | Unlock(_)) if kind == Kind::Memory && !*has_no_misuse => {
+                false
+            }
             _ => {
                 kind != Kind::Memory
                     || is_always_valid(program, site)

@@ -41,6 +41,8 @@ use std::ops::ControlFlow;
 const MAX_ROUNDS: usize = 8;
 /// Once the rounds have gone over this many locations in all, they only inline.
 const MAX_WORK: usize = 400_000;
+/// A thread gets so many in any case, so that the names of its children become variables.
+const SURE_ROUNDS: usize = 4;
 /// Beyond this many threads' procedures, further places that start a thread share one.
 const MAX_COPIES: usize = 72;
 /// In locations: of all the copies of callees that are specialised to addresses.
@@ -208,7 +210,7 @@ impl Specialiser<'_> {
             );
             return false;
         }
-        if self.work >= MAX_WORK {
+        if self.work >= MAX_WORK && (role == Role::Callee || round >= SURE_ROUNDS) {
             cap_reached(
                 MAX_WORK,
                 "locations visited while memory is promoted to variables",

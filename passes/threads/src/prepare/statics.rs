@@ -76,7 +76,18 @@ pub fn promote(program: &mut Program) -> bool {
                 users.insert(id);
                 *is_written |= is_write;
             }
-            for operand in action.operands().into_iter().skip(direct.is_some().into()) {
+            // The state of a lock is kept apart from its bytes.
+            let names_lock = matches!(
+                action,
+                Action::Thread(
+                    ThreadAction::Lock(Expr::Const(..), _) | ThreadAction::Unlock(Expr::Const(..))
+                )
+            );
+            for operand in action
+                .operands()
+                .into_iter()
+                .skip((direct.is_some() || names_lock).into())
+            {
                 for_each_block(operand, &mut |block| {
                     escaped.insert(block);
                 });
