@@ -75,7 +75,9 @@ const CARELESS: [&str; 17] = [
     "if ((unsigned char)(k + 255) < 255) reach_error();",
 ];
 
-const FAMILIES: [&str; 30] = [
+const FAMILIES: [&str; 32] = [
+    "for (int i = 0; i < 2; i++) START(all[i], reader, 0) for (int i = 0; i < 2; i++) JOIN(all[i]) x = 3;",
+    "for (int i = 0; i < 2; i++) START(all[i], reader, 0) for (int i = 1; i < 2; i++) JOIN(all[i]) x = 3;",
     "START(t, on_x, 0) JOIN(t) x = 3;",
     "START(t, on_x, 0) if (k) JOIN(t) x = 3;",
     "START(t, on_x, 0) START(u, on_y, 0) JOIN(u) y = 3; JOIN(t)",

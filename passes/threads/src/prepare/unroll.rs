@@ -4,6 +4,8 @@ use super::inline::renew_blocks;
 use cranelift_entity::EntityRef;
 use foldhash::{HashMap, HashSet};
 use scoopc_ir::*;
+use scoopc_simplify::local::rename;
+use std::collections::BTreeSet;
 
 const MAX_TURNS: i64 = 32;
 /// In locations, for all the turns of one loop.
@@ -103,6 +105,25 @@ impl CountedLoop {
     }
 }
 
+/// The variables that hold a computed address within one turn. With a copy for each turn, an array
+/// of names that the loop indexes can become variables.
+fn address_temporaries(proc: &Proc, locs: &[Loc], head: Loc) -> BTreeSet<Var> {
+    let (liveness, inside) = (Liveness::of(proc), HashSet::from_iter(locs.iter().copied()));
+    let successors = locs.iter().flat_map(|&loc| proc.successors(loc));
+    let borders = Vec::from_iter(
+        successors
+            .filter(|next| !inside.contains(next))
+            .chain([head]),
+    );
+    let assigned = locs.iter().filter_map(|&loc| match proc.action(loc) {
+        Action::Assign(var, Expr::Apply(Op::Offset, ..)) => Some(*var),
+        _ => None,
+    });
+    assigned
+        .filter(|&var| borders.iter().all(|&loc| !liveness.is_live(loc, var)))
+        .collect()
+}
+
 /// Puts copies of the body before such loops, so that propagation removes the loops themselves.
 /// Returns whether there were any.
 pub fn unroll(proc: &mut Proc, program: &mut Program) -> bool {
@@ -142,6 +163,7 @@ pub fn unroll(proc: &mut Proc, program: &mut Program) -> bool {
             .map(|&loc| proc.locations[loc].clone())
             .collect();
         let positions: HashMap<Loc, usize> = locs.iter().copied().zip(0..).collect();
+        let temporaries = address_temporaries(proc, &locs, head);
         let start = proc.locations.len();
         let copy_of = |turn: usize, loc: Loc| {
             if turn == 0 {
@@ -161,6 +183,13 @@ pub fn unroll(proc: &mut Proc, program: &mut Program) -> bool {
                 edge.target = copy_of(next_turn.min(turns as usize), edge.target);
             }
             renew_blocks(copy.iter_mut(), program);
+            let renew = |&var: &Var| (var, proc.vars.push(proc.vars[var].clone()));
+            let renewed: HashMap<Var, Var> = temporaries.iter().map(renew).collect();
+            for edge in copy.iter_mut().flat_map(|at| &mut at.edges) {
+                rename(&mut edge.action, |var| {
+                    renewed.get(&var).copied().unwrap_or(var)
+                });
+            }
             if turn == 0 {
                 for (&loc, location) in locs.iter().zip(copy) {
                     proc.locations[loc] = location;
