@@ -8,18 +8,10 @@ use std::path::Path;
 /// Each example, the constants that shrink it, and the verdict that reading it gives.
 const EXAMPLES: [(&str, &str, &str); 15] = [
     ("baboon_crossing", "max_baboons=6", "safe"),
-    (
-        "barbershop",
-        "number_of_customers=4 number_of_chairs=2 number_of_haircuts=2",
-        "safe",
-    ),
+    ("barbershop", "", "safe"),
     ("counter", "", "safe"),
     ("dining_philosophers", "", "safe"),
-    (
-        "dining_savages",
-        "number_of_savages=3 hunger_of_savage=2 number_of_servings_in_pot=2",
-        "deadlock",
-    ),
+    ("dining_savages", "", "deadlock"),
     ("email_client", "", "unknown"),
     (
         "faneuil_hall",
@@ -35,7 +27,7 @@ const EXAMPLES: [(&str, &str, &str); 15] = [
         "safe",
     ),
     ("quicksort", "", "contract"),
-    ("search-insert-delete", "max_actors=6", "safe"),
+    ("search-insert-delete", "", "safe"),
     ("senate_bus", "passengers=4", "safe"),
     ("single_element_producer_consumer", "", "safe"),
 ];
