@@ -152,6 +152,9 @@ feature -- Element change
 
 	force_and_fill (v: G; i: INTEGER)
 		do
+			if count > 0 and lower - i > count then
+				refuse_far_fill
+			end
 			reach (v, i)
 			put (v, i)
 		end
@@ -302,6 +305,12 @@ feature {NONE} -- Implementation
 				area.move_data (0, shift, kept)
 				area.fill_with (filler, 0, shift - 1)
 			end
+		end
+
+	refuse_far_fill
+			-- EiffelBase's own code breaks a precondition of SPECIAL there.
+		external
+			"`force_and_fill` further below `lower` than the array is long"
 		end
 
 end

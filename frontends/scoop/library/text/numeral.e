@@ -26,6 +26,7 @@ feature {NONE} -- Initialization
 			loop
 				rest := rest.slice (0, rest.count - 1)
 			end
+			ends_in_space := source.has_at (' ', source.count - 1)
 			is_negative := rest.has_at ('-', 0)
 			unsigned := rest.slice ((is_negative or rest.has_at ('+', 0)).to_integer, rest.count)
 		end
@@ -61,8 +62,10 @@ feature -- Integers
 feature -- Reals
 
 	is_real: BOOLEAN
+			-- As in EiffelBase, "1e" is one, though "1.0e" and "1e " are not.
 		do
-			Result := (point > 0 or fraction_end > 1) and exponent_start < unsigned.count + (exponent_start = fraction_end).to_integer
+			Result := (point > 0 or fraction_end > 1) and
+				(exponent_start = fraction_end or exponent_start < unsigned.count or point = fraction_end and not ends_in_space)
 			Result := Result and unsigned.end_of_digits (exponent_start) = unsigned.count
 		end
 
@@ -79,7 +82,7 @@ feature -- Reals
 
 feature {NONE} -- Implementation
 
-	is_negative: BOOLEAN
+	is_negative, ends_in_space: BOOLEAN
 
 	unsigned: PRIMITIVE_TEXT
 
