@@ -2,8 +2,8 @@
 
 use crate::semantics;
 use scoopc_engine::{
-    Conclusion, Coverage, Engine, Extent, Input, Job, LabelledGraph, Limits, Query, Reason,
-    Replayed, RunEnd, Search, ThreadsInput, Verdict,
+    Conclusion, Coverage, Engine, Extent, Input, Job, LabelledGraph, Limits, Progress, Query,
+    Reason, Replayed, RunEnd, Search, ThreadsInput, Verdict,
 };
 use scoopc_engine_threads as threads;
 use scoopc_ir::Caveat;
@@ -35,15 +35,15 @@ pub fn check(
     match outcome.conclusion {
         Conclusion::Finished => show_run(&mut report, outcome.witness),
         Conclusion::Violated(finding) => {
-            report.verdict = Verdict::Violated;
-            (report.kind, report.runtime) = (Some(finding.kind), finding.runtime);
+            let (claim, run) = finding.replayed.map(|it| (it.claim, it.run)).unzip();
+            report.set_violation(finding.kind, finding.runtime, run);
             report.proved.retain(|&kind| kind != finding.kind);
-            report.claims.clear();
-            show_run(&mut report, finding.replayed);
+            report.claims = Vec::from_iter(claim);
         }
         Conclusion::Unknown(reason) => {
             give_up(&mut report, reason, input);
-            report.advice = advice.or(report.advice);
+            let for_program = advice_on_size(input, &report, &limits.progress_so_far());
+            report.advice = advice.or(for_program).or(report.advice);
             if let Some(Replayed { run, .. }) = outcome.witness
                 && let RunEnd::Stopped(reason) = &run.end
             {
@@ -63,26 +63,11 @@ pub fn check(
         report.unreached.clear();
     }
     if let Input::Threads(input) = input {
-        let ends_show_leaks = input
-            .program()
-            .caveats
-            .iter()
-            .any(|&(caveat, _)| caveat == Caveat::Leaks);
-        if ends_show_leaks && report.verdict == Verdict::Safe && query.kinds.contains(&Kind::Memory)
-        {
-            let query = &Query {
-                kinds: vec![Kind::Deadlock],
-                ..query.clone()
-            };
-            let (ending, _) = scoopc_engine::run_portfolio(engines, Job { query, ..job })?;
-            if !matches!(ending.conclusion, Conclusion::Finished) {
-                (report.proved, report.claims) = Default::default();
-                report.set_unknown(Reason::Unsupported(
-                    "a run may never end, and only its end would show a leak".to_owned(),
-                ));
-            }
-        }
+        require_no_deadlock(&mut report, engines, job)?;
         qualify(&mut report, input, query);
+        if report.verdict == Verdict::Safe {
+            report.unreached = threads::unreached(input.program());
+        }
         if report.verdict == Verdict::Violated
             && query.properties.is_empty()
             && input.has_weak_orders(query)
@@ -101,6 +86,78 @@ pub fn check(
         report.assumptions.extend(threads::stubs(program));
     }
     Ok(report.with_caps(&caps))
+}
+
+fn has_caveat(input: &Input, wanted: Caveat) -> bool {
+    let caveats = input.program().map_or(&[][..], |program| &program.caveats);
+    caveats.iter().any(|&(caveat, _)| caveat == wanted)
+}
+
+/// Whether the violation is a deadlock that a wait without its deadline may be the cause of.
+pub fn may_time_out(input: &Input, report: &Report) -> bool {
+    has_caveat(input, Caveat::LateTimeout)
+        && report.waits.iter().any(|wait| wait.waits_for.is_empty())
+}
+
+/// Withdraws what holds only for a program that never gets stuck, unless that is proved too.
+fn require_no_deadlock(
+    report: &mut Report,
+    engines: &[Box<dyn Engine>],
+    job: Job,
+) -> Result<(), Failure> {
+    let times_out = has_caveat(job.input, Caveat::LateTimeout);
+    let hides_leaks =
+        has_caveat(job.input, Caveat::Leaks) && job.query.kinds.contains(&Kind::Memory);
+    let mut is_withdrawn = may_time_out(job.input, report);
+    if report.verdict == Verdict::Safe
+        && (times_out || hides_leaks)
+        && !report.proved.contains(&Kind::Deadlock)
+    {
+        let query = &Query {
+            kinds: vec![Kind::Deadlock],
+            ..job.query.clone()
+        };
+        let (ending, _) = scoopc_engine::run_portfolio(engines, Job { query, ..job })?;
+        is_withdrawn = !matches!(ending.conclusion, Conclusion::Finished);
+    }
+    if is_withdrawn || times_out && report.verdict != Verdict::Safe {
+        report.proved.clear();
+    }
+    if is_withdrawn {
+        (report.kind, report.findings, report.claims) = Default::default();
+        if times_out {
+            report.set_unknown(Reason::Assumption(
+                "a wait may have to time out, and what follows that was not checked".to_owned(),
+            ));
+            report.advice = Some("Leave out `--assume late-timeouts`");
+        } else {
+            report.set_unknown(Reason::Unsupported(
+                "a run may never end, and only its end would show a leak".to_owned(),
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// For a program that has run out of time or memory: more of either seldom helps.
+fn advice_on_size(input: &Input, report: &Report, progress: &Progress) -> Option<&'static str> {
+    let is_too_large = matches!(
+        report.cause,
+        Some(Reason::Time(_) | Reason::Memory(_) | Reason::Interrupted)
+    );
+    Some(match input {
+        _ if !is_too_large => return None,
+        _ if !report.constants.is_empty() => {
+            "Check a smaller instance: the work grows exponentially with most sizes, and most bugs show at 2 or 3"
+        }
+        Input::Threads(_) if progress.is_in_first_run => {
+            "Give the program less work, or check a shorter test with `--entry`: not even one run has come to its end"
+        }
+        Input::Threads(_) if progress.schedules > 1 => {
+            "Check a test with two or three threads and a few operations each: the work of a proof grows exponentially with both"
+        }
+        _ => return None,
+    })
 }
 
 /// Fails, with a sentence, if the query does not fit the input.

@@ -9,6 +9,7 @@ mod engines;
 mod load;
 mod problem;
 mod semantics;
+mod triage;
 mod verify;
 
 pub use check::check;
@@ -21,7 +22,8 @@ pub use scoopc_c::DataModel;
 pub use scoopc_engine::{self as engine, Evidence, Input, Limits, Query, Reason, Verdict};
 pub use scoopc_ir::{self as ir, Diagnostic, Kind, Program, Runtime, Sources};
 pub use scoopc_load::{
-    Competition, EngineChoice, Failure, Language, Purpose, Request, read_evidence, read_text,
+    Assumption, Competition, EngineChoice, Failure, Language, Purpose, Request, read_evidence,
+    read_text,
 };
 pub use scoopc_report::{self as report, Report};
 pub use scoopc_simplify::{Keep, simplify};

@@ -8,14 +8,18 @@ use scoopc_engine::{
 };
 use scoopc_engine_graphs::Guest;
 use scoopc_engine_symbolic::{ExportOptions, PredicateAbstraction, Predicates};
-use scoopc_ir::Kind;
+use scoopc_engine_threads::{Landmark, Passage};
 use scoopc_ir::net::Net;
-use scoopc_load::{Competition, Failure};
+use scoopc_ir::{Kind, Sources};
+use scoopc_load::{Assumption, Competition, Failure};
 use scoopc_machine::Console;
-use scoopc_report::Report;
+use scoopc_report::{Filter, Report, Subject};
 use scoopc_search::Limit;
 use scoopc_temporal::Atom;
 use std::path::PathBuf;
+use std::sync::Arc;
+
+type Listener = Box<dyn Fn(&Report) + Send + Sync>;
 
 pub struct Problem {
     pub input: Input,
@@ -25,6 +29,13 @@ pub struct Problem {
     /// All that was read, with `-` for standard input.
     pub files: Vec<PathBuf>,
     pub competition: Option<Competition>,
+    /// Gets the report so far with each new finding in a program, since the check may go on after it.
+    pub on_finding: Option<Listener>,
+    pub(crate) keeps_going: bool,
+    pub(crate) filter: Filter,
+    pub(crate) subject: Subject,
+    pub(crate) assumptions: Vec<Assumption>,
+    pub(crate) sources: Arc<Sources>,
     /// The names that `--psym` defines, and its file.
     pub(crate) propositions: Vec<(String, Atom)>,
     pub(crate) propositions_file: Option<TextFile>,
@@ -36,7 +47,20 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub fn check(&self, limits: &Limits) -> Result<Report, Failure> {
+    /// Adds what every report of a check says of the problem.
+    pub(crate) fn completed(&self, mut report: Report) -> Report {
+        for sentence in self.assumptions.iter().map(|it| it.sentence().to_owned()) {
+            if report.verdict != Verdict::Safe {
+                report.details.remarks.push(sentence.clone());
+            }
+            report.assumptions.push(sentence);
+        }
+        report.input = Some(self.subject.clone());
+        report.with_sources(&self.sources)
+    }
+
+    /// The engines' answer, up to their first violation.
+    pub(crate) fn decide(&self, limits: &Limits) -> Result<Report, Failure> {
         if let Input::Net(input) = &self.input
             && !input.formulas.is_empty()
         {
@@ -47,7 +71,7 @@ impl Problem {
             report.details.merge(answers);
             open.into_iter()
                 .for_each(|reason| report.set_unknown(reason));
-            return Ok(report);
+            return Ok(self.completed(report));
         }
         let mut report = check(&self.input, &self.query, &self.engines, limits)?;
         if self.compares_net
@@ -58,7 +82,7 @@ impl Problem {
                 scoopc_engine_prs::compare_with_net(&input.prs, is_free, &self.query, limits);
             report.details.merge(comparison);
         }
-        Ok(report)
+        Ok(self.completed(report))
     }
 
     /// Counts the whole state space. There is a graph if it is asked for and complete.
@@ -67,7 +91,8 @@ impl Problem {
         extent: Extent,
         limits: &Limits,
     ) -> Result<(Report, Option<LabelledGraph>), Failure> {
-        explore(&self.input, &self.query, extent, limits)
+        let (report, graph) = explore(&self.input, &self.query, extent, limits)?;
+        Ok((self.completed(report), graph))
     }
 
     /// Executes the input once. `model` is what a checker in LMNtal takes its states from.
@@ -104,7 +129,7 @@ impl Problem {
     }
 
     pub fn report_of(&self, run: Run) -> Report {
-        Report::of_run(run, semantics::describe(&self.input))
+        self.completed(Report::of_run(run, semantics::describe(&self.input)))
     }
 
     /// The predicate abstraction of a program, as a net.
@@ -241,6 +266,25 @@ impl Problem {
         }
     }
 
+    /// A witness names a call by its right parenthesis, and anything else by its statement.
+    fn place_waypoints(&self, landmarks: &mut [Landmark]) {
+        for file in (0..).map_while(|id| self.sources.get(id).ok()) {
+            let text = scoopc_c::SourceText::new(file.source());
+            for Landmark {
+                position, passage, ..
+            } in landmarks
+                .iter_mut()
+                .filter(|it| it.position.file == *file.name())
+            {
+                let moved = match passage {
+                    Passage::Start | Passage::Input(_) => text.end_of_call(position),
+                    Passage::Switch | Passage::Fault => text.start_of_statement(position),
+                };
+                *position = moved.unwrap_or(position.clone());
+            }
+        }
+    }
+
     /// The report's violation in SV-COMP's format, if it has one. Fails with a clause.
     pub fn witness(&self, report: &Report, limits: &Limits) -> Option<Result<String, String>> {
         let (Some(competition), Input::Threads(input)) = (&self.competition, &self.input) else {
@@ -255,7 +299,8 @@ impl Problem {
             Err(cause) => Err(format!("cannot read {}: {cause}", path.display())),
         };
         let write = || {
-            let landmarks = scoopc_engine_threads::landmarks(input, claim, limits)?;
+            let mut landmarks = scoopc_engine_threads::landmarks(input, claim, limits)?;
+            self.place_waypoints(&mut landmarks);
             let inputs: Vec<_> = competition
                 .inputs
                 .iter()

@@ -61,6 +61,31 @@ pub fn replay(
     })
 }
 
+/// The claim's run, taken past its first race, up to each further one.
+pub fn later_races(input: &Input, claim: &Claim, limits: &Limits) -> Vec<Claim> {
+    match input {
+        Input::Threads(input) => threads::later_races(input, claim, limits),
+        _ => Vec::new(),
+    }
+}
+
+/// A run that may have the claim's violation too.
+pub fn with_fewer_switches(input: &Input, claim: &Claim) -> Option<Claim> {
+    match input {
+        Input::Threads(input) => threads::with_fewer_switches(input, claim),
+        _ => None,
+    }
+}
+
+/// Makes many runs of a program, and gives one to `found` for each place where they fail.
+pub fn survey(input: &Input, query: &Query, limits: &Limits, found: &mut dyn FnMut(Claim)) {
+    match input {
+        Input::Regions(program) => regions::survey(program, query, limits, found),
+        Input::Threads(input) => threads::survey(input, query, limits, found),
+        Input::Net(_) | Input::Prs(_) | Input::Graph(_) => {}
+    }
+}
+
 fn reached_limit(limits: &Limits) -> Option<Limit> {
     limits.poll().and_then(|()| limits.may_allocate(0)).err()
 }

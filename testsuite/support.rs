@@ -28,6 +28,17 @@ impl Scratch {
         scratch
     }
 
+    /// With a copy of the folder `examples`.
+    pub fn with_examples() -> Scratch {
+        let scratch = Scratch::new();
+        let copied = Command::new("cp")
+            .args(["-R", "examples"])
+            .arg(scratch.path(""))
+            .status();
+        assert!(copied.unwrap().success());
+        scratch
+    }
+
     pub fn path(&self, name: &str) -> std::path::PathBuf {
         self.0.path().join(name)
     }

@@ -112,6 +112,17 @@ impl Expr {
         Expr::apply(Op::Not, Type::Bool, [self])
     }
 
+    /// The operator, the type and the operands of a comparison, whether or not it is negated.
+    pub fn comparison(&self) -> Option<(Op, Type, &[Expr])> {
+        match self {
+            Expr::Apply(Op::Not, Type::Bool, operands) => operands[0].comparison(),
+            Expr::Apply(op @ (Op::Eq | Op::Ne | Op::Lt | Op::Le), ty, operands) => {
+                Some((*op, *ty, operands))
+            }
+            _ => None,
+        }
+    }
+
     /// The number of constants, variables and operators.
     pub fn size(&self) -> usize {
         match self {

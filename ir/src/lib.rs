@@ -5,6 +5,7 @@ mod atomic;
 mod call_graph;
 mod cap;
 mod cycles;
+mod debug_info;
 mod disk;
 mod entities;
 mod eval;
@@ -33,6 +34,7 @@ pub use action::{Action, CallKind, Callee, Place, Placement};
 pub use atomic::{Order, UpdateOp};
 pub use call_graph::{CallGraph, Components, Invocation};
 pub use cap::{Caps, cap_reached};
+pub use debug_info::{DebugInfo, RecordType};
 pub use disk::{Disk, DiskEntry, FileSystem};
 pub use entities::*;
 pub use expr::{Expr, Op};
@@ -51,7 +53,10 @@ pub use text::parse;
 pub use threads::{
     CodeRange, Counterexample, Event, LockMode, Origin, ThreadAction, UninitialisedByte,
 };
-pub use trace::{Change, Position, Step, Trace, Wait};
+pub use trace::{
+    Change, Diagnosis, MemoryObject, NamedValue, Participant, Position, ProcessorState, StackFrame,
+    Step, Trace, Wait,
+};
 pub use types::{IntType, Type};
 pub use value::{Pointer, Text, Value};
 pub use verify::{Item, VerifyError, reservation_depths, verify};

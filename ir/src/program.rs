@@ -135,6 +135,9 @@ pub enum Caveat {
     CommandLine,
     /// Leaks are looked for as the program ends, so a run that never ends could hide one.
     Leaks,
+    /// A wait has lost its deadline, since it may time out only once nothing else can run. That is
+    /// exact unless a run comes to such a point.
+    LateTimeout,
 }
 
 /// What a program of threads expects of a verifier, beyond its code.
@@ -215,6 +218,7 @@ pub struct Program {
     /// The functions that the user has accepted to return anything and touch nothing.
     pub stubs: Vec<String>,
     pub disk: Disk,
+    pub debug_info: DebugInfo,
     /// Run without arguments by the first processor.
     pub entry: ProcId,
 }
@@ -241,6 +245,7 @@ impl Default for Program {
             assumptions: Vec::new(),
             stubs: Vec::new(),
             disk: Disk::default(),
+            debug_info: DebugInfo::default(),
             entry: ProcId::from_u32(0),
         }
     }

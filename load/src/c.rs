@@ -1,11 +1,12 @@
 //! From files of C, or from a task of SV-COMP, to a program.
 
-use crate::c_atoms;
-use crate::c_units::Units;
+use crate::c_units::{Units, quotable};
 use crate::failure::Failure;
 use crate::language::ends_in;
 use crate::loader::{Compiled, Loader};
 use crate::reader::{Reader, read_text};
+use crate::request::Assumption;
+use crate::{c_atoms, c_sizes};
 use codespan_reporting::files::Files;
 use scoopc_c::{Labels, Leaks, Options};
 use scoopc_engine::{Input, Limits};
@@ -35,6 +36,8 @@ pub fn load(loader: &mut Loader) -> Result<Compiled, Failure> {
             (false, true) => Leaks::Lost,
             (false, false) => Leaks::Ignored,
         },
+        never_wakes_spuriously: request.assumptions.contains(&Assumption::NoSpuriousWakeups),
+        times_out_late: request.assumptions.contains(&Assumption::LateTimeouts),
         data_model: units.data_model,
         arguments: request.arguments.clone(),
         entries: request.entries.clone(),
@@ -52,6 +55,13 @@ pub fn load(loader: &mut Loader) -> Result<Compiled, Failure> {
             loader.sources.add(file.name.clone(), text.into());
         }
     }
+    let files = (0..).map_while(|id| loader.sources.get(id).ok());
+    let texts = Vec::from_iter(
+        files
+            .filter(|file| !ends_in(Path::new(file.name()), "i"))
+            .map(|file| &file.source()[..]),
+    );
+    program.constants = c_sizes::constants(&texts, units.first_flags());
     let mut compiled = Compiled::of_program(program)?;
     for property in &properties {
         let (names, functions) = c_atoms::functions(property, loader.sources);
@@ -140,14 +150,6 @@ fn read_task(loader: &Loader) -> Result<Option<Task>, Failure> {
     task.map(Some).map_err(|cause| not_a_task(path, cause))
 }
 
-/// The text of a header, or of a file that a line marker names. A marker can name any file, and
-/// only those of C may end up in a report.
-fn quotable(name: &str) -> Option<String> {
-    let path = Path::new(name);
-    let is_c = path.is_file() && (ends_in(path, "c") || ends_in(path, "h"));
-    is_c.then(|| read_text(path).ok())?
-}
-
 /// Quotes the line, if its file can be read.
 fn diagnostic(
     scoopc_c::Error { message, position }: scoopc_c::Error,
@@ -163,7 +165,7 @@ fn diagnostic(
             .line_range(file, position.line.checked_sub(1)? as usize)
             .ok()?;
         let text = sources.get(file).ok()?.source()[line.clone()].trim_end();
-        // The preprocessor changes the spaces within a line.
+        // An error of the lexer has the preprocessor's column.
         let (column, first) = text
             .char_indices()
             .skip(position.column as usize - 1)

@@ -80,6 +80,14 @@ pub fn split(line: &str) -> Result<Vec<String>, String> {
 }
 
 impl Flags {
+    /// What the last `-D` of this name sets.
+    pub fn value_of_macro(&self, name: &str) -> Option<&str> {
+        let mut words = self.arguments.iter().rev().filter_map(|word| word.to_str());
+        words.find_map(|word| match word.strip_prefix("-D")?.strip_prefix(name)? {
+            "" => Some("1"),
+            rest => rest.strip_prefix('='),
+        })
+    }
     /// Adds those among the words of a command that runs in `folder`. Fails with a clause.
     pub fn add(&mut self, words: &[String], folder: &Path) -> Result<(), String> {
         let mut expanded = Vec::new();

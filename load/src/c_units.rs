@@ -6,7 +6,7 @@ use crate::failure::Failure;
 use crate::language::{c_files, ends_in, is_standard_input};
 use crate::loader::Loader;
 use crate::preprocess::{self, Preprocessor, Source};
-use crate::reader::{decode, decode_c};
+use crate::reader::{decode, decode_c, read_text};
 use crate::request::Request;
 use scoopc_c::{DataModel, Search, Toolchain, Unit};
 use std::collections::{HashMap, HashSet};
@@ -179,6 +179,12 @@ impl<'a> Units<'a> {
         self.inputs.iter().any(|input| input.name == name)
     }
 
+    pub fn first_flags(&self) -> &Flags {
+        self.inputs
+            .first()
+            .map_or(&self.flags, |input| &input.flags)
+    }
+
     /// The inputs, with `appendix` at the end of the first. It starts a compilation.
     pub fn of_inputs(&mut self, appendix: &str) -> Result<Vec<Unit>, Failure> {
         let named = self
@@ -239,7 +245,21 @@ impl<'a> Units<'a> {
     }
 }
 
+/// The text of a header, or of a file that a line marker names. A marker can name any file, and
+/// only those of C may end up in a report.
+pub fn quotable(name: &str) -> Option<String> {
+    let path = Path::new(name);
+    let is_c = path.is_file() && (ends_in(path, "c") || ends_in(path, "h"));
+    is_c.then(|| read_text(path).ok())?
+}
+
 impl Toolchain for Units<'_> {
+    fn source(&self, name: &str) -> Option<String> {
+        match self.inputs.iter().find(|input| input.name == name) {
+            Some(input) => (!ends_in(&input.path, "i")).then(|| input.text.clone()),
+            None => quotable(name),
+        }
+    }
     fn preprocess(&self, source: &str) -> Result<String, String> {
         let source = Source::Text(source.to_owned(), Path::new(""));
         let text = self

@@ -23,6 +23,26 @@ pub enum EngineChoice {
     Prs,
 }
 
+/// What the user takes for granted, though POSIX does not promise it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Assumption {
+    /// A wait on a condition variable or a futex ends only by a signal or at its deadline
+    NoSpuriousWakeups,
+    /// A wait on a condition variable or a semaphore times out only when nothing else can run
+    LateTimeouts,
+}
+
+impl Assumption {
+    pub fn sentence(self) -> &'static str {
+        match self {
+            Assumption::NoSpuriousWakeups => "No wait wakes spuriously, as `--assume` says.",
+            Assumption::LateTimeouts => {
+                "A wait times out only when nothing else can run, as `--assume` says."
+            }
+        }
+    }
+}
+
 /// The options of the command line, with its defaults.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -51,6 +71,8 @@ pub struct Request {
     pub entries: Vec<String>,
     /// `--stub`
     pub stubs: Vec<String>,
+    /// `--assume`
+    pub assumptions: Vec<Assumption>,
     pub data_model: Option<DataModel>,
     pub property_file: Option<PathBuf>,
     /// `--init`
@@ -74,6 +96,10 @@ pub struct Request {
     pub compare_net: bool,
     pub depth: Option<u64>,
     pub no_reduce: bool,
+    pub keep_going: bool,
+    /// `--suppress`
+    pub suppressions: Vec<PathBuf>,
+    pub baseline: Option<PathBuf>,
     /// Keep the proofs for an evidence file.
     pub certificates: bool,
 }
@@ -148,6 +174,7 @@ impl Request {
                 eiffel || c,
                 "sources of Eiffel and C",
             ),
+            ("--assume", !self.assumptions.is_empty(), c, "C"),
             ("--data-model", self.data_model.is_some(), c, "C"),
             (
                 "--property-file",
@@ -199,6 +226,14 @@ impl Request {
                 "programs",
             ),
             ("--order", !self.orders.is_empty(), program, "programs"),
+            ("--keep-going", self.keep_going, program, "programs"),
+            (
+                "--suppress",
+                !self.suppressions.is_empty(),
+                program,
+                "programs",
+            ),
+            ("--baseline", self.baseline.is_some(), program, "programs"),
             ("--compare-net", self.compare_net, prs, "services"),
             (
                 "--engine tar",

@@ -5,7 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use scoopc::engine::MemoryModel;
 use scoopc::symbolic::{Layer, Order};
-use scoopc::{DataModel, EngineChoice, Kind, Language, Runtime};
+use scoopc::{Assumption, DataModel, EngineChoice, Kind, Language, Runtime};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -125,6 +125,9 @@ pub struct Input {
     /// Accept that this undefined function or external routine, or `all`, returns anything and touches nothing (repeatable)
     #[arg(long = "stub", value_name = "NAME")]
     pub stubs: Vec<String>,
+    /// Leave out runs that POSIX allows (repeatable)
+    #[arg(long = "assume", value_name = "WHAT", help_heading = "For C")]
+    pub assumptions: Vec<Assumption>,
     /// The sizes of `long` and of pointers: ilp32 or lp64 [default: lp64]
     #[arg(long, value_name = "MODEL", help_heading = "For C")]
     pub data_model: Option<DataModel>,
@@ -200,6 +203,15 @@ pub struct Check {
     /// Leave this kind out (repeatable)
     #[arg(long = "skip", value_name = "KIND")]
     pub skipped: Vec<Kind>,
+    /// Search on after a finding, and show all in full
+    #[arg(long)]
+    pub keep_going: bool,
+    /// Set aside the findings that match a line `KIND:PATTERN` of this file (repeatable)
+    #[arg(long = "suppress", value_name = "FILE")]
+    pub suppressions: Vec<PathBuf>,
+    /// Set aside the findings of this report from `--keep-going --json`, and fail only on new ones
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
     /// A linear-time formula that every run must satisfy
     #[arg(
         long,

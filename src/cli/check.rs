@@ -39,6 +39,8 @@ pub fn check(command: &Check, session: &mut Session, children: &mut Children) ->
     )?;
     session.probe_outputs(&outputs)?;
     problem.query.leaks = true;
+    let found = session.reporter.found.clone();
+    problem.on_finding = Some(Box::new(move |report| found.set(report)));
     if problem.competition.is_none() && session.reporter.form == Form::Competition {
         session.reporter.form = Form::Text;
     }
@@ -48,9 +50,7 @@ pub fn check(command: &Check, session: &mut Session, children: &mut Children) ->
         hint: replay_hint(command, &report),
         result_word: competition.map(|competition| competition.property.result(&report)),
     };
-    let status = session
-        .reporter
-        .show(&report, &epilogue, &session.sources)?;
+    let status = session.reporter.show(&report, &epilogue)?;
     if speaks {
         save_evidence(command, &problem, &report, session)?;
         save_witness(command, &problem, &report, session)?;
@@ -133,12 +133,12 @@ pub fn explore(command: &Explore, session: &mut Session, children: &mut Children
     };
     let problem = cluster::load(&command.input, &command.search, request, session, children)?;
     session.probe_outputs(path.as_slice())?;
-    let extent = path.map_or(Extent::Counts, |_| Extent::Graph);
+    let extent = path.map_or(Extent::Counts, |path| GraphFormat::of_name(path).extent());
     let (report, graph) = problem.explore(extent, &session.limits)?;
     if let Some((path, graph)) = path.zip(graph) {
         let format = GraphFormat::of_name(path);
         Output::new(path).write(&session.reporter.inputs, |out| {
-            write_graph(&graph, format, out)
+            write_graph(&graph, &report, format, out)
         })?;
     }
     session.show(&session.complete(report))

@@ -3,9 +3,10 @@
 use super::files::{Inputs, Output};
 use super::terminal;
 use scoopc::ir::Caps;
-use scoopc::{Failure, Reason, Report, Sources};
+use scoopc::{Failure, Reason, Report};
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
@@ -32,6 +33,20 @@ pub struct Epilogue {
     pub result_word: Option<String>,
 }
 
+/// The violation that a check has found so far, which no limit may cost it.
+#[derive(Clone, Default)]
+pub struct Found(Arc<Mutex<Option<Report>>>);
+
+impl Found {
+    pub fn set(&self, report: &Report) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(report.clone());
+    }
+
+    pub fn take(&self) -> Option<Report> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+}
+
 #[derive(Clone)]
 pub struct Reporter {
     pub form: Form,
@@ -40,22 +55,18 @@ pub struct Reporter {
     pub inputs: Inputs,
     /// Those that the command has reached so far.
     pub caps: Caps,
+    pub found: Found,
 }
 
 impl Reporter {
     /// Prints the report, and writes it in the other forms that are asked for.
-    pub fn show(
-        &self,
-        report: &Report,
-        epilogue: &Epilogue,
-        sources: &Sources,
-    ) -> Result<u8, Failure> {
+    pub fn show(&self, report: &Report, epilogue: &Epilogue) -> Result<u8, Failure> {
         terminal::begin_answer();
         match self.form {
             Form::Aside => terminal::note(report),
             _ => terminal::print(|out| self.write(report, epilogue, out))?,
         }
-        self.write_files(report, sources, |_| true)?;
+        self.write_files(report, |_| true)?;
         Ok(report.verdict.exit_code())
     }
 
@@ -82,20 +93,19 @@ impl Reporter {
             path.is_file()
                 && scoopc::read_text(path).is_ok_and(|text| scoopc::report::is_report(&text))
         };
-        self.write_files(&Report::unknown(reason), &Sources::new(), is_report)
+        self.write_files(&Report::unknown(reason), is_report)
     }
 
-    fn write_files(
+    pub fn write_files(
         &self,
         report: &Report,
-        sources: &Sources,
         is_wanted: impl Fn(&PathBuf) -> bool,
     ) -> Result<(), Failure> {
         if let Some(path) = self.html.as_ref().filter(|path| is_wanted(path)) {
-            Output::new(path).replace(&self.inputs, |out| report.write_html(sources, out))?;
+            Output::new(path).replace(&self.inputs, |out| report.write_html(out))?;
         }
         if let Some(path) = self.sarif.as_ref().filter(|path| is_wanted(path)) {
-            let log = report.to_sarif(sources);
+            let log = report.to_sarif();
             Output::new(path).replace(&self.inputs, |out| terminal::write_json(&log, out))?;
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! From the command line to the library's request, and back for a replay.
 
 use super::arguments::{Check, Input, Search};
+use clap::ValueEnum;
 use scoopc::{Failure, Request};
 use std::path::Path;
 
@@ -23,6 +24,7 @@ impl Input {
             compile_commands: self.compile_commands.clone(),
             entries: self.entries.clone(),
             stubs: self.stubs.clone(),
+            assumptions: self.assumptions.clone(),
             data_model: self.data_model,
             property_file: self.property_file.clone(),
             ..Request::default()
@@ -49,6 +51,14 @@ impl Input {
         );
         add("--entry", self.entries.clone());
         add("--stub", self.stubs.clone());
+        let assumptions = self
+            .assumptions
+            .iter()
+            .filter_map(ValueEnum::to_possible_value);
+        add(
+            "--assume",
+            assumptions.map(|it| it.get_name().to_owned()).collect(),
+        );
         add(
             "--data-model",
             Vec::from_iter(self.data_model.map(|it| it.to_string())),
@@ -118,6 +128,9 @@ impl Check {
             layers: (!self.layers.is_empty()).then_some(layers),
             orders: self.orders.clone(),
             compare_net: self.compare_net,
+            keep_going: self.keep_going,
+            suppressions: self.suppressions.clone(),
+            baseline: self.baseline.clone(),
             certificates: self.evidence.is_some(),
             ..self.search.request(&self.input)
         })

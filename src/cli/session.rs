@@ -63,6 +63,7 @@ impl Session {
             sarif: None,
             inputs: named_inputs(input),
             caps,
+            found: Default::default(),
         };
         reporter.inputs.0.extend(
             cluster
@@ -84,7 +85,9 @@ impl Session {
         }
         let cluster = Arc::default();
         watchdog::start(limits.clone(), reporter.clone(), Arc::clone(&cluster));
-        if reporter.form != Form::Silent {
+        if reporter.form != Form::Silent
+            && matches!(command, Command::Check(_) | Command::Explore(_))
+        {
             terminal::show_progress(&mut limits);
         }
         Session {
@@ -117,8 +120,7 @@ impl Session {
     }
 
     pub fn show(&self, report: &Report) -> Answer {
-        self.reporter
-            .show(report, &Epilogue::default(), &self.sources)
+        self.reporter.show(report, &Epilogue::default())
     }
 
     /// Adds what only the command knows.

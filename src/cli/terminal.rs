@@ -10,12 +10,15 @@ use scoopc::report::escape_lines;
 use scoopc::search::Statistics;
 use scoopc::{Diagnostic, Failure, Limits, Sources};
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-/// Milliseconds between updates of the progress line, and between lines off a terminal.
-const LIVE_INTERVAL: u64 = 200;
-const LOG_INTERVAL: u64 = 10_000;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+/// The time before any progress is shown, between updates of its line, and between lines off a terminal.
+const PROGRESS_DELAY: Duration = Duration::from_secs(2);
+const LIVE_INTERVAL: Duration = Duration::from_millis(200);
+const LOG_INTERVAL: Duration = Duration::from_secs(10);
+const PROGRESS_STACK_BYTES: usize = 256 << 10;
 
 /// In bytes. A diagnostic about a longer line gives only its place.
 const MAX_QUOTED_LINE: usize = 2_000;
@@ -36,7 +39,26 @@ pub fn lock_answer() -> MutexGuard<'static, bool> {
     has_answered
 }
 
-/// Shows the progress of searches under these limits, until the answer begins.
+fn describe_progress(limits: &Limits, search: &Statistics) -> String {
+    let progress = limits.progress_so_far().clone();
+    let mut parts = vec![progress.summary()];
+    if search.states > 0 {
+        parts.push(format!(
+            "{} states, depth {}",
+            HumanCount(search.states),
+            search.depth
+        ));
+    }
+    let proved =
+        std::collections::BTreeSet::from_iter(progress.proved.iter().map(|kind| kind.name()));
+    parts.extend(
+        (!proved.is_empty()).then(|| format!("proved: {}", Vec::from_iter(proved).join(", "))),
+    );
+    parts.retain(|part| !part.is_empty());
+    parts.join("; ")
+}
+
+/// Shows the progress of a check under these limits, until the answer begins.
 pub fn show_progress(limits: &mut Limits) {
     let style = ProgressStyle::with_template("{elapsed} {wide_msg}")
         .unwrap_or(ProgressStyle::default_spinner());
@@ -50,22 +72,34 @@ pub fn show_progress(limits: &mut Limits) {
     } else {
         LIVE_INTERVAL
     };
-    let next = AtomicU64::new(interval);
-    limits.on_progress = Some(Arc::new(move |statistics: &Statistics| {
-        let now = bar.elapsed().as_millis() as u64;
-        if now >= next.load(Ordering::Relaxed) {
-            next.store(now + interval, Ordering::Relaxed);
-            let [states, transitions] = [statistics.states, statistics.transitions].map(HumanCount);
-            let message = format!(
-                "{states} states, {transitions} transitions, depth {}",
-                statistics.depth
-            );
-            if bar.is_hidden() {
-                note(format_args!("{}s {message}\n", now / 1000));
-            }
-            bar.set_message(message);
+    let (watched, search) = (limits.clone(), Arc::new(Mutex::new(Statistics::default())));
+    let latest = search.clone();
+    limits.on_progress = Some(Arc::new(move |statistics| {
+        if let Ok(mut latest) = latest.try_lock() {
+            *latest = *statistics;
         }
     }));
+    let tick = move || {
+        std::thread::sleep(PROGRESS_DELAY);
+        loop {
+            let search = *search.lock().unwrap_or_else(PoisonError::into_inner);
+            let message = describe_progress(&watched, &search);
+            let has_answered = HAS_ANSWERED.lock().unwrap_or_else(PoisonError::into_inner);
+            if *has_answered {
+                return;
+            } else if !bar.is_hidden() {
+                bar.set_message(message);
+            } else if !message.is_empty() {
+                note(format_args!("{}s {message}\n", bar.elapsed().as_secs()));
+            }
+            drop(has_answered);
+            std::thread::sleep(interval);
+        }
+    };
+    std::thread::Builder::new()
+        .stack_size(PROGRESS_STACK_BYTES)
+        .spawn(tick)
+        .ok();
 }
 
 /// Writes to standard error, whose failure has nowhere to be reported.

@@ -29,7 +29,7 @@ pub fn start(limits: Limits, reporter: Reporter, cluster: Arc<OnceLock<Arc<Clust
     // A second Ctrl-C does not wait for the report. Without a handler, neither does the first.
     ctrlc::set_handler(move || {
         if interrupted.swap(true, Ordering::Relaxed) {
-            exit();
+            exit(Verdict::Unknown);
         }
     })
     .ok();
@@ -43,22 +43,23 @@ pub fn start(limits: Limits, reporter: Reporter, cluster: Arc<OnceLock<Arc<Clust
         }
         let reason = limits.reason(&limit);
         reporter.supersede_earlier_reports(reason.clone()).ok();
+        let found = reporter.found.take();
+        let found = found.inspect(|report| _ = reporter.write_files(report, |_| true));
+        let report = found.unwrap_or_else(|| {
+            let mut report = Report::unknown(reason).with_caps(&reporter.caps);
+            report.coverage = Some(limits.progress_so_far().clone());
+            report
+        });
         let mut out: Box<dyn Write> = match reporter.form {
             Form::Aside => Box::new(io::stderr()),
             _ => Box::new(io::stdout()),
         };
-        reporter
-            .write(
-                &Report::unknown(reason).with_caps(&reporter.caps),
-                &Epilogue::default(),
-                &mut out,
-            )
-            .ok();
+        reporter.write(&report, &Epilogue::default(), &mut out).ok();
         if let Some(cluster) = cluster.get() {
             cluster.withdraw(&limit);
             std::thread::sleep(FAREWELL);
         }
-        exit();
+        exit(report.verdict);
     };
     // Without the thread, the limits still hold wherever they are polled.
     std::thread::Builder::new()
@@ -88,7 +89,7 @@ fn wait_for_overrun(limits: &Limits) -> Limit {
     }
 }
 
-fn exit() -> ! {
+fn exit(verdict: Verdict) -> ! {
     scoopc_load::end_descendants(std::process::id());
-    std::process::exit(Verdict::Unknown.exit_code().into())
+    std::process::exit(verdict.exit_code().into())
 }

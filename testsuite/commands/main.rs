@@ -163,8 +163,12 @@ fn compiled_ir_gives_the_same_answers() {
         0
     );
     let [stored, source] =
-        ["%/p.ir", ONE_FORK].map(|input| scoopc(&format!("check {input} --json")).stdout);
-    assert_eq!(stored, source);
+        ["%/p.ir", ONE_FORK].map(|input| scratch.json(&format!("check {input}")));
+    // The other fields name the input or depend on its text.
+    for field in ["verdict", "kind", "runtime", "trace", "waits", "states"] {
+        assert!(!source[field].is_null(), "{field}");
+        assert_eq!(stored[field], source[field], "{field}");
+    }
     assert!(
         scoopc("compile %/p.ir --to dot")
             .stdout

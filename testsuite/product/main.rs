@@ -1,6 +1,8 @@
 //! What holds for every language: pages, SARIF, replays, the library's one call, hard inputs.
 
+mod browser;
 mod encodings;
+mod findings;
 mod formulas;
 mod fuzz;
 mod hard_inputs;
@@ -9,9 +11,11 @@ mod manual;
 mod outputs;
 mod own_engine;
 mod safeguards;
+mod set_aside;
 mod structure;
 #[path = "../support.rs"]
 mod support;
+mod tutorials;
 
 /// An input of each language with a violation, and the flags that show it.
 const FAULTY: [(&str, &str); 5] = [

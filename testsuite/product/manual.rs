@@ -18,16 +18,12 @@ fn pages() -> impl Iterator<Item = (PathBuf, String)> {
 #[test]
 fn every_command_gives_an_answer() {
     let mut count = 0;
-    for (path, text) in pages() {
-        let scratch = Scratch::new();
-        assert!(
-            Command::new("cp")
-                .args(["-R", "examples"])
-                .arg(scratch.path(""))
-                .status()
-                .unwrap()
-                .success()
-        );
+    for (path, text) in pages().filter(|(path, _)| {
+        !crate::tutorials::PAGES
+            .iter()
+            .any(|page| path == Path::new(page))
+    }) {
+        let scratch = Scratch::with_examples();
         let mut folder = scratch.path("");
         for line in text.split("```").skip(1).step_by(2).flat_map(str::lines) {
             let line = line

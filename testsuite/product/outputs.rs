@@ -201,56 +201,40 @@ fn a_closed_pipe_ends_quietly() {
     }
 }
 
-/// The page's elements after these keys.
-fn in_browser(scratch: &Scratch, keys: &[&str]) -> String {
-    let presses = format!(
-        "<script>{keys:?}.forEach(key => document.dispatchEvent(new KeyboardEvent('keydown', {{key}})))</script>"
+#[test]
+fn a_page_has_all_of_the_text_and_only_real_partners() {
+    let scratch = Scratch::new();
+    let ran = scratch.run("check examples/services/paper --compare-net --html %/a.html");
+    let page = data_of(&scratch.read("a.html"));
+    let text = page["text"].as_str().unwrap();
+    assert!(text.contains("The Petri net has") && ran.stdout.starts_with(text));
+    assert!(!page["steps"].to_string().contains("partners"));
+    scratch.run("check examples/c/transfer.c --html %/a.html");
+    assert_eq!(
+        data_of(&scratch.read("a.html"))["steps"][0][1]["partners"][0],
+        "pay_bob#1"
     );
-    scratch.write("keys.html", &(scratch.read("a.html") + &presses));
-    let is_root = Command::new("id").arg("-u").output().unwrap().stdout == b"0\n";
-    let mut browser = Command::new("chromium");
-    browser.args("--headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update --dump-dom".split(' '));
-    browser.args(is_root.then_some("--no-sandbox")).arg(format!(
-        "--user-data-dir={}",
-        scratch.path("profile").display()
-    ));
-    let page = String::from_utf8(
-        browser
-            .arg(scratch.path("keys.html"))
-            .output()
-            .unwrap()
-            .stdout,
-    )
-    .unwrap();
-    page[page.find("<title>").unwrap()..page.find("<noscript>").unwrap()].to_owned()
 }
 
 #[test]
-#[ignore = "needs chromium"]
-fn the_page_steps_by_keyboard() {
-    let scratch = Scratch::with(&[("a.c", MARKUP)]);
-    scratch.run("check %/a.c --html %/a.html");
-    let first = in_browser(&scratch, &["Home"]);
-    assert!(
-        first.starts_with("<title>violated: assertion")
-            && !first.contains("<img")
-            && !first.contains("<b>bold")
-    );
-    assert!(
-        first.contains("Step 1: main")
-            && first.contains("<td>x</td><td>0</td><td>→</td><td>7</td>")
-    );
-    assert!(first.contains("<div class=\"current\"><small>4</small>  x = 7; // &lt;/script&gt;"));
-    assert!(in_browser(&scratch, &["Home", "ArrowDown"]).contains("Step 2: main"));
-    scratch.run("check examples/c/transfer.c --html %/a.html");
-    assert_eq!(
-        in_browser(&scratch, &[])
-            .matches("class=\"edge cycle\"")
-            .count(),
-        2
-    );
-    scratch.run("explore examples/c/transfer.c --html %/a.html");
-    assert!(in_browser(&scratch, &["ArrowRight"]).contains("<h2>State 1"));
+fn a_drawn_state_has_its_contents_and_says_if_it_fails() {
+    let scratch = Scratch::with(&[(
+        "a.c",
+        "#include <assert.h>\n#include <pthread.h>\n_Atomic int x;\nvoid *f(void *p) { x = -2; return p; }\n\
+        int main(void) { pthread_t t; pthread_create(&t, 0, f, 0); assert(x == 0); }\n",
+    )]);
+    for (input, content, fails) in [
+        ("%/a.c", "x = -2", true),
+        ("examples/tutorial/scoop", "BOX_OFFICE left = 1", true),
+        ("examples/buffer -D items=1", "SLOT", false),
+        ("examples/nets/crossed_locks.net", "=", false),
+        ("examples/lmntal/forks.lmn", "fork", false),
+    ] {
+        scratch.run(&format!("explore {input} --html %/a.html"));
+        let states = data_of(&scratch.read("a.html"))["states"].to_string();
+        assert!(states.contains(content), "{input}: {states}");
+        assert_eq!(states.contains("\"failing\""), fails, "{input}");
+    }
 }
 
 #[test]

@@ -77,7 +77,13 @@ fn line_ends_marks_and_tabs_change_nothing() {
         let dressed = clean.replace('\n', " \r\n").replace("  ", "\t");
         scratch.write(name, &format!("\u{feff}{dressed}"));
         let ran = scratch.run(&format!("check %/{name}"));
-        assert_eq!((ran.status, ran.stdout), (1, expected.stdout));
+        let unquoted = |report: &str| -> Vec<String> {
+            (report.lines().filter(|line| !line.contains(['│', '┌'])))
+                .map(str::to_owned)
+                .collect()
+        };
+        assert_eq!(ran.status, 1);
+        assert_eq!(unquoted(&ran.stdout), unquoted(&expected.stdout));
     }
 }
 

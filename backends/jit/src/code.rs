@@ -134,6 +134,11 @@ impl<'p> Code<'p> {
         self.edges_per_location = 0;
     }
 
+    /// Whether a branch to the location has been taken. It is true of any other location.
+    pub fn is_reached(&self, proc: ProcId, loc: Loc) -> bool {
+        self.profiles[proc].is_reached(loc)
+    }
+
     /// Notes where a branch has led. Only such targets are compiled.
     #[inline]
     pub fn reach(&self, proc: ProcId, loc: Loc) {

@@ -1,8 +1,8 @@
 //! State graphs, for other tools and for people.
 
-use crate::page;
+use crate::{Report, page};
 use scoopc_emit::dot_string;
-use scoopc_engine::{LabelledGraph, StateClass};
+use scoopc_engine::{Extent, LabelledGraph, StateClass};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -16,6 +16,13 @@ pub enum GraphFormat {
 }
 
 impl GraphFormat {
+    /// What an exploration must keep for it.
+    pub fn extent(self) -> Extent {
+        match self {
+            GraphFormat::Dot | GraphFormat::Aut => Extent::Graph,
+            GraphFormat::Html => Extent::Contents(page::MAX_STATES),
+        }
+    }
     pub fn of_name(path: &Path) -> GraphFormat {
         match path
             .extension()
@@ -30,15 +37,17 @@ impl GraphFormat {
     }
 }
 
+/// A page also has the report of the exploration.
 pub fn write_graph(
     graph: &LabelledGraph,
+    report: &Report,
     format: GraphFormat,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     match format {
         GraphFormat::Dot => write_dot(graph, out),
         GraphFormat::Aut => write_aut(graph, out),
-        GraphFormat::Html => page::write_graph(graph, out),
+        GraphFormat::Html => page::write_graph(graph, report, out),
     }
 }
 

@@ -1,8 +1,24 @@
 //! The answer to a question about an input.
 
-use scoopc_engine::{Claim, Coverage, Details, Reason, Run, RunEnd, Search, Unreached, Verdict};
-use scoopc_ir::{Kind, Runtime, Step, Wait};
+use crate::Finding;
+use crate::quote::Quoter;
+use scoopc_engine::{
+    Claim, Coverage, Details, Progress, Reason, Run, RunEnd, Search, Unreached, Verdict,
+};
+use scoopc_ir::{Kind, Runtime, Sources, Step, Trace, Wait};
 use serde::Serialize;
+use std::sync::Arc;
+
+/// What a check was about.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Subject {
+    pub paths: Vec<String>,
+    /// As `NAME=VALUE`: what `-D` has set, and the sizes that it could.
+    pub constants: Vec<String>,
+    pub arguments: Vec<String>,
+    pub formulas: Vec<String>,
+    pub targets: Vec<String>,
+}
 
 /// It prints as the text report, and serialises as the one that `--json` gives.
 #[derive(Clone, Debug, Serialize)]
@@ -13,6 +29,18 @@ pub struct Report {
     pub kind: Option<Kind>,
     pub runtime: Option<Runtime>,
     pub engine: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<Subject>,
+    /// The first is the one that `kind`, `trace` and `waits` are about.
+    pub findings: Vec<Finding>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub set_aside: Vec<Finding>,
+    /// Whether the text has all findings in full, and not only the first.
+    #[serde(skip)]
+    pub details_all_findings: bool,
+    /// Without a proof: what was tried.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<Progress>,
     /// Why the verdict is unknown: as a clause, and as a type.
     pub reason: Option<String>,
     pub cause: Option<Reason>,
@@ -45,9 +73,31 @@ pub struct Report {
     /// The run of the trace, and the certificates.
     #[serde(skip)]
     pub claims: Vec<Claim>,
+    #[serde(skip)]
+    pub(crate) sources: Arc<Sources>,
 }
 
 impl Report {
+    /// Gives it the texts to quote, from which the findings also get their fingerprints.
+    pub fn with_sources(mut self, sources: &Arc<Sources>) -> Report {
+        let quoter = Quoter::new(sources);
+        self.findings
+            .iter_mut()
+            .for_each(|finding| finding.complete(&quoter));
+        self.sources = Arc::clone(sources);
+        self
+    }
+
+    /// `run` is the one that shows it, which only a false CTL formula may lack.
+    pub fn set_violation(&mut self, kind: Kind, runtime: Option<Runtime>, run: Option<Run>) {
+        (self.verdict, self.kind, self.runtime) = (Verdict::Violated, Some(kind), runtime);
+        let trace = run
+            .as_ref()
+            .map_or(&Trace::default(), |run| &run.trace)
+            .clone();
+        self.findings = vec![Finding::new(kind, runtime, &trace)];
+        run.into_iter().for_each(|run| self.set_trace(run));
+    }
     /// Names the caps if there is no verdict, since any of them may have cost it.
     pub fn with_caps(mut self, caps: &scoopc_ir::Caps) -> Report {
         if self.cause.is_some() {
@@ -63,6 +113,12 @@ impl Report {
             kind: None,
             runtime: None,
             engine,
+            input: None,
+            findings: Vec::new(),
+            set_aside: Vec::new(),
+            details_all_findings: false,
+            coverage: None,
+            sources: Arc::new(Sources::new()),
             reason: None,
             cause: None,
             advice: None,
@@ -95,8 +151,9 @@ impl Report {
         let mut report = Report::new(Verdict::Complete, "run", details);
         match &run.end {
             RunEnd::Exit(_) => {}
-            RunEnd::Violation(kind) => {
-                (report.verdict, report.kind) = (Verdict::Violated, Some(*kind))
+            &RunEnd::Violation(kind) => {
+                report.set_violation(kind, run.runtime, Some(run));
+                return report;
             }
             RunEnd::Stopped(reason) => report.set_unknown(reason.clone()),
         }

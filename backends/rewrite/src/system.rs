@@ -19,6 +19,13 @@ impl<'s> Shared<'s> {
         let space = Mutex::new(space);
         Shared { space, monitor }
     }
+
+    pub fn show(&self, state: u32) -> String {
+        self.space
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .show(state)
+    }
 }
 
 impl TransitionSystem for Shared<'_> {

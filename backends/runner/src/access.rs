@@ -1,6 +1,7 @@
 //! Accesses to memory: whether they are valid, whether they race, and what they do.
 
 use crate::fault::{Fault, Sighting, Verb, Watch, describe_invalid};
+use crate::heap_log::HeapEvent;
 use crate::history::Rival;
 use crate::interpret::{Break, Flow, Turn};
 use crate::memory::Block;
@@ -113,10 +114,9 @@ impl Turn<'_, '_, '_> {
                 },
             )));
         }
-        self.fail(
-            Kind::Memory,
-            describe_invalid(memory, self.program, verb, address, size),
-        )
+        let what = describe_invalid(memory, self.program, verb, address, size);
+        self.world.invalid_address = Some(address);
+        self.fail(Kind::Memory, what)
     }
 
     /// Checks and records an access of at least one byte that is plain, unless it is in a region.
@@ -173,7 +173,7 @@ impl Turn<'_, '_, '_> {
             let shadow = &mut memory.pages.granules_mut(address)[index].shadow;
             let known = history.recall(*shadow, access).map(|new| (new, None));
             match known.unwrap_or_else(|| history.record(*shadow, access, &self.thread.clock)) {
-                (_, Some(rival)) => return Err(race(verb, address, rival)),
+                (_, Some(_)) => return self.record_range(address, size, verb, is_atomic),
                 (new, None) => *shadow = new,
             }
             return Ok(());
@@ -190,6 +190,8 @@ impl Turn<'_, '_, '_> {
                 memory,
                 history,
                 finds_races,
+                races,
+                edges,
                 ..
             } = &mut *self.world;
             let end = range.end.min((start / PAGE + 1) * PAGE);
@@ -207,7 +209,17 @@ impl Turn<'_, '_, '_> {
                 }
                 let known = history.recall(*shadow, access).map(|new| (new, None));
                 match known.unwrap_or_else(|| history.record(*shadow, access, &self.thread.clock)) {
-                    (_, Some(rival)) if *finds_races => return Err(race(verb, at, rival)),
+                    (new, Some(rival)) if *finds_races => {
+                        let earlier = watch_for(at, rival);
+                        // Compiled code knows no place, so the interpreter decides.
+                        let may_pass = races.limit > 0 && self.compiled_site.is_none();
+                        if !(may_pass
+                            && races.passes(self.thread.place(self.program).1, earlier, *edges))
+                        {
+                            return Err(Break::Fault(Box::new(Fault::Race(verb, earlier))));
+                        }
+                        *shadow = new;
+                    }
                     (new, rival) => (*shadow, has_raced) = (new, has_raced || rival.is_some()),
                 }
             }
@@ -256,6 +268,10 @@ impl Turn<'_, '_, '_> {
             return Err(Break::Watched);
         }
         let (thread, span, edges) = (self.me, self.thread.place(self.program).1, self.world.edges);
+        self.world.context_of_sighting = (
+            self.thread.call_stack(self.program),
+            self.thread.held_locks.clone(),
+        );
         (self.world.watch, self.world.sighting) = (
             None,
             Some(Sighting {
@@ -280,7 +296,11 @@ impl Turn<'_, '_, '_> {
         if is_watched && self.compiled_site.is_some() {
             return Err(Break::Watched);
         }
-        let (storage, world) = (&self.program.blocks[id].storage, &mut *self.world);
+        let storage = &self.program.blocks[id].storage;
+        if matches!(storage, Storage::Heap) {
+            self.require_frames_for_heap_log()?;
+        }
+        let world = &mut *self.world;
         let shadow = world.history.of_new_granule(self.thread.clock.epoch);
         let Some(address) = world
             .memory
@@ -300,6 +320,9 @@ impl Turn<'_, '_, '_> {
             self.outside
                 .fill_uninitialised(&mut world.memory, address, storage);
         }
+        if matches!(storage, Storage::Heap) {
+            self.log_heap(HeapEvent::Allocation, address);
+        }
         if is_watched {
             // A write tells more, if one follows.
             let watch = self.world.watch;
@@ -318,12 +341,14 @@ impl Turn<'_, '_, '_> {
 
     #[inline]
     fn free(&mut self, address: u64) -> Flow {
+        self.require_frames_for_heap_log()?;
         let Some(block) = self.block_at(address, &Storage::Heap) else {
             return Err(self.invalid(address, 0, Verb::Free));
         };
         self.require_no_waiters(block.start..block.start + u64::from(block.size))?;
         self.record(address, block.size.max(1).into(), Verb::Free, false)?;
         self.world.memory.release(block);
+        self.log_heap(HeapEvent::Free, address);
         if self.world.finds_races && !self.world.checks(Kind::Memory) {
             self.world.sweep_if_due();
             self.world.frees.insert(address, self.thread.clock.epoch);
@@ -372,22 +397,17 @@ impl Turn<'_, '_, '_> {
 }
 
 #[cold]
-fn race(
-    verb: Verb,
-    address: u64,
+fn watch_for(
+    granule: u64,
     Rival {
         epoch,
         bytes,
         is_write,
     }: Rival,
-) -> Break {
-    let address = address / GRANULE * GRANULE + u64::from(bytes.trailing_zeros());
-    Break::Fault(Box::new(Fault::Race(
-        verb,
-        Watch {
-            address,
-            epoch,
-            is_write,
-        },
-    )))
+) -> Watch {
+    Watch {
+        address: granule + u64::from(bytes.trailing_zeros()),
+        epoch,
+        is_write,
+    }
 }

@@ -13,6 +13,14 @@ pub enum Verb {
 }
 
 impl Verb {
+    pub fn third_person(self) -> &'static str {
+        match self {
+            Verb::Read => "reads",
+            Verb::Write => "writes",
+            Verb::Allocate => "allocates",
+            Verb::Free => "frees",
+        }
+    }
     pub fn noun(self) -> &'static str {
         match self {
             Verb::Read => "read",

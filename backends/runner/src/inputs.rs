@@ -51,12 +51,13 @@ pub struct Outside<'c> {
 }
 
 impl<'c> Outside<'c> {
+    /// Any time serves a run that has no console. At the end of a second, a forgotten carry shows.
+    pub const SILENT_START: i64 = 1_000_000_000_999;
     pub fn silent(inputs: Inputs<'c>) -> Outside<'c> {
-        // Any time serves a run that has no console. At the end of a second, a forgotten carry shows.
         Outside {
             inputs,
             console: None,
-            start_time: 1_000_000_000_999,
+            start_time: Outside::SILENT_START,
         }
     }
 
@@ -187,6 +188,11 @@ impl Turn<'_, '_, '_> {
         let mut bits = self.choose(Question::Input(id));
         if self.world.is_for_any_layout {
             bits = self.with_time_in_order(input, bits);
+        }
+        match input.kind {
+            InputKind::FineClock => self.world.last_clock_reading = bits,
+            InputKind::Clock => self.world.last_clock_reading = bits.saturating_mul(1_000_000),
+            _ => {}
         }
         match input.ty {
             Type::Int(int) => {

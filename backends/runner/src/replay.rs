@@ -27,7 +27,7 @@ pub struct Replayed {
 }
 
 /// Takes the turns, and tells of the edges after `untold`.
-fn take_turns(
+pub(crate) fn take_turns(
     world: &mut World,
     schedule: &Schedule,
     outside: &mut Outside,
@@ -79,13 +79,7 @@ fn confirm_stuck(world: &World, stuck: &[Actor]) -> Result<(), String> {
         )
     };
     let before = places(&rest);
-    rest.woken = rest
-        .living
-        .iter()
-        .copied()
-        .filter(|&it| rest.obstacle(it).is_none())
-        .collect();
-    rest.has_moved = true;
+    rest.wake_the_unblocked();
     let (mut scheduler, end) = (
         Scheduler::new(Strategy::BRISK, 0),
         rest.edges + PATIENT_EDGES,
@@ -118,18 +112,13 @@ pub fn replay(
     schedule: &Schedule,
     console: &mut dyn Console,
 ) -> Result<Replayed, String> {
-    let total = schedule
-        .turns
-        .iter()
-        .fold(0_u64, |sum, it| sum.saturating_add(it.edges));
-    let untold = total.saturating_sub(TOLD_EDGES);
+    let untold = schedule.edges().saturating_sub(TOLD_EDGES);
     let pass = |watch: Option<Watch>, console: &mut dyn Console| {
-        let is_for_any_layout = schedule.is_for_any_layout;
         let mut world = World {
             log: None,
             watch,
-            is_for_any_layout,
-            ..World::new(executable, &schedule.rules)
+            heap_log: Some(Box::default()),
+            ..schedule.start(executable)
         };
         let mut outside = Outside::new(
             Inputs::Recorded(&schedule.choices, &schedule.uninitialised),

@@ -64,11 +64,12 @@ pub fn run(
     } else {
         Strategy::shuffled(seed)
     };
-    let attempt = |watch, keyboard, console: &mut dyn Console| {
+    let attempt = |watch, keyboard: Keyboard, console: &mut dyn Console| {
         let mut run = Attached {
             world: World {
                 log: None,
                 watch,
+                heap_log: (!keyboard.is_live).then(Box::default),
                 ..World::new(executable, rules)
             },
             outside: Outside::new(Inputs::Typed(keyboard), console),
@@ -84,23 +85,28 @@ pub fn run(
         },
         console,
     );
-    if let Some(Fault::Race(_, watch)) = world.fault {
+    let watch = match world.fault {
+        Some(Fault::Race(_, watch)) => Some(watch),
+        _ => None,
+    };
+    if watch.is_some() || world.fault.is_some() && world.invalid_address.is_some() {
         let typed = keyboard
             .consumed
             .into_iter()
             .chain(keyboard.typed)
             .collect();
-        // The same run again shows the other access.
-        world.sighting = attempt(
-            Some(watch),
+        // The same run again shows the other access, and where the block comes from.
+        let (_, again, _) = attempt(
+            watch,
             Keyboard {
                 typed,
                 ..Keyboard::default()
             },
             &mut Muted(console),
-        )
-        .1
-        .sighting;
+        );
+        if again.fault == world.fault {
+            world = again;
+        }
     }
     let narrator = Narrator::new(executable.program, 0);
     let trace = match (&world.fault, &world.stuck[..]) {

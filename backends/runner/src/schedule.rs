@@ -4,7 +4,8 @@
 //! the source, so that the run can be found again by its [`Outline`] where the counts do not fit.
 
 use crate::fault::{Fault, Watch};
-use crate::{Rules, World};
+use crate::findings::PassedRaces;
+use crate::{Executable, Rules, World};
 use scoopc_ir::{Counterexample, Kind, Program, Span};
 use scoopc_schedule::{Actor, Ending};
 use serde::{Deserialize, Serialize};
@@ -51,6 +52,37 @@ pub struct Schedule {
     /// For a race, the earlier access. It saves a replay its first pass.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) watch: Option<Watch>,
+    /// How many distinct races the run goes past.
+    #[serde(default)]
+    pub(crate) passed_races: usize,
+}
+
+impl Schedule {
+    pub(crate) fn edges(&self) -> u64 {
+        self.turns
+            .iter()
+            .fold(0, |sum, it| sum.saturating_add(it.edges))
+    }
+
+    /// The run before its first turn.
+    pub(crate) fn start<'e>(&'e self, executable: &'e Executable<'e>) -> World<'e> {
+        World {
+            is_for_any_layout: self.is_for_any_layout,
+            races: PassedRaces::up_to(self.passed_races),
+            ..World::new(executable, &self.rules)
+        }
+    }
+
+    pub(crate) fn cut_after(mut self, mut edges: u64) -> Schedule {
+        self.turns.retain_mut(|stretch| {
+            if stretch.edges > edges {
+                (stretch.edges, stretch.until) = (edges, None);
+            }
+            edges -= stretch.edges;
+            stretch.edges > 0
+        });
+        self
+    }
 }
 
 /// A schedule while it is being recorded.
@@ -87,11 +119,16 @@ fn name_of_place(program: &Program, span: Span) -> String {
 impl World<'_> {
     /// That of a run which has ended in a violation.
     pub fn into_schedule(self) -> Option<Schedule> {
-        let (Some(Ending::Violated(kind)), Some(log)) = (self.ending, self.log) else {
-            return None;
-        };
-        let program = self.executable.program;
-        let stretch = |(thread, edges, place): (Actor, u64, Option<Span>)| Stretch {
+        match self.ending {
+            Some(Ending::Violated(kind)) => self.schedule(kind),
+            _ => None,
+        }
+    }
+
+    /// The run so far, if it is recorded.
+    pub(crate) fn schedule(&self, kind: Kind) -> Option<Schedule> {
+        let (program, log) = (self.executable.program, self.log.as_ref()?);
+        let stretch = |&(thread, edges, place): &(Actor, u64, Option<Span>)| Stretch {
             thread,
             edges,
             until: place.map(|it| name_of_place(program, it)),
@@ -99,11 +136,12 @@ impl World<'_> {
         Some(Schedule {
             rules: self.rules.clone(),
             kind,
-            turns: log.turns.into_iter().map(stretch).collect(),
-            choices: log.choices,
+            turns: log.turns.iter().map(stretch).collect(),
+            choices: log.choices.clone(),
+            passed_races: self.races.count(),
             uninitialised: Vec::new(),
             is_for_any_layout: self.is_for_any_layout,
-            stuck: self.stuck,
+            stuck: self.stuck.clone(),
             watch: match self.fault {
                 Some(Fault::Race(_, watch)) => Some(watch),
                 _ => None,

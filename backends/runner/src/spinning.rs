@@ -1,5 +1,6 @@
 //! Confirms that threads spin for ever, where a search has found that none can leave its loop.
 
+use crate::heap_log::CallStack;
 use crate::inputs::{Inputs, Outside};
 use crate::interpret::{Break, Turn};
 use crate::world::World;
@@ -12,8 +13,14 @@ const TURN_EDGES: u64 = 97;
 const SETTLING_ROUNDS: usize = 600;
 const WATCHED_ROUNDS: usize = 300;
 
-/// Where a thread spins: the function with the loop, and the loop's first line.
-pub type Spin = (ProcId, Span);
+const MAX_READS: usize = 3;
+
+pub struct Spin {
+    /// It starts at the first line of the loop.
+    pub stack: CallStack,
+    /// What the user's code reads there, outside the stack.
+    pub reads: Vec<(u64, Type, Span)>,
+}
 
 /// What has been seen of one thread.
 #[derive(Default)]
@@ -23,7 +30,9 @@ struct Observation {
     /// By how much it has changed each place in memory since.
     changes: BTreeMap<u64, u64>,
     /// The depth of the outermost frame in which it has moved, and the first line that it has been at there.
-    outermost: Option<(usize, Spin)>,
+    outermost: Option<(usize, u32)>,
+    stack: CallStack,
+    reads: Vec<(u64, Type, Span)>,
     has_turned: bool,
 }
 
@@ -44,14 +53,19 @@ impl Observation {
         }
         let written = written_by_user(turn, top, edge);
         let old = written.map(|(address, size)| turn.world.memory.load(address, size));
+        let is_users = program.is_users(edge.span);
+        let is_outermost = is_users
+            && self
+                .outermost
+                .is_none_or(|least| (depth, edge.span.line) < least);
+        let stack = is_outermost.then(|| turn.thread.call_stack(program));
+        if is_users && self.reads.len() < MAX_READS {
+            self.note_read(turn, top, edge);
+        }
         let result = turn.step();
         if matches!(result, Ok(()) | Err(Break::Asleep(_))) && !turn.world.region.is_open() {
-            if program.is_users(edge.span)
-                && self
-                    .outermost
-                    .is_none_or(|(least, (_, first))| (depth, edge.span.line) < (least, first.line))
-            {
-                self.outermost = Some((depth, (top.proc, edge.span)));
+            if let Some(stack) = stack {
+                (self.outermost, self.stack) = (Some((depth, edge.span.line)), stack);
             }
             self.note_return(turn)?;
         }
@@ -60,6 +74,23 @@ impl Observation {
             *change = change.wrapping_add(turn.world.memory.load(address, size).wrapping_sub(old));
         }
         Ok(result)
+    }
+
+    fn note_read(&mut self, turn: &mut Turn, top: scoopc_jit::Frame, edge: &Edge) {
+        use MemoryAction::{CompareSwap, Read, Update};
+        if let Action::Memory(Read(..) | Update { .. } | CompareSwap { .. }) = edge.action {
+            let address = turn.operands(top, &edge.action)[0];
+            let block = turn.world.memory.living_block(address);
+            let is_shared = block
+                .is_some_and(|it| turn.program.blocks[it.declaration].storage != Storage::Stack);
+            if is_shared && self.reads.iter().all(|read| read.0 != address) {
+                self.reads.push((
+                    address,
+                    turn.image.accessed_type(top.proc, &edge.action),
+                    edge.span,
+                ));
+            }
+        }
     }
 
     fn note_return(&mut self, turn: &Turn) -> Result<(), &'static str> {
@@ -128,6 +159,16 @@ pub fn confirm(world: &mut World, stuck: &[Actor]) -> Result<BTreeMap<Actor, Spi
     if let Some(ended) = stuck.iter().find(|actor| !world.living.contains(actor)) {
         return Err(format!("thread {ended} is not stuck"));
     }
-    let spin = |(actor, seen): (Actor, Observation)| Some((actor, seen.outermost?.1));
+    let spin = |(actor, seen): (Actor, Observation)| {
+        seen.outermost.map(|_| {
+            (
+                actor,
+                Spin {
+                    stack: seen.stack,
+                    reads: seen.reads,
+                },
+            )
+        })
+    };
     Ok(observations.into_iter().filter_map(spin).collect())
 }

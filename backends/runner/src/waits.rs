@@ -16,6 +16,17 @@ impl World<'_> {
         }
     }
 
+    /// Readies the run for a new scheduler.
+    pub(crate) fn wake_the_unblocked(&mut self) {
+        self.woken = self
+            .living
+            .iter()
+            .copied()
+            .filter(|&it| self.obstacle(it).is_none())
+            .collect();
+        self.has_moved = true;
+    }
+
     /// The threads that must each move before this one can.
     pub(crate) fn blockers(&self, actor: Actor) -> Vec<Actor> {
         match self.obstacle(actor) {

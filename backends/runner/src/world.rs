@@ -3,6 +3,8 @@
 use crate::atomics::{Region, Releases};
 use crate::clock::{Epoch, ThreadClock};
 use crate::fault::{Fault, Sighting, Watch};
+use crate::findings::PassedRaces;
+use crate::heap_log::{CallStack, HeapLog};
 use crate::history::History;
 use crate::inputs::{Inputs, Outside};
 use crate::interpret::Turn;
@@ -68,6 +70,16 @@ impl Thread {
         program.users_place(self.frames.iter().map(|frame| (frame.proc, frame.loc)))
     }
 
+    /// The same for each of the user's procedures that it is in.
+    pub fn call_stack(&self, program: &Program) -> CallStack {
+        program.users_frames(
+            self.frames
+                .iter()
+                .rev()
+                .map(|frame| (frame.proc, frame.loc)),
+        )
+    }
+
     pub fn origin(&self, program: &Program) -> Origin {
         let origins = self
             .frames
@@ -123,6 +135,14 @@ pub struct World<'e> {
     pub(crate) log: Option<Log>,
     pub(crate) watch: Option<Watch>,
     pub(crate) sighting: Option<Sighting>,
+    /// The stack and the locks of its thread then.
+    pub(crate) context_of_sighting: (CallStack, Vec<u64>),
+    pub(crate) races: PassedRaces,
+    pub(crate) heap_log: Option<Box<HeapLog>>,
+    /// That of the access which has ended the run.
+    pub(crate) invalid_address: Option<u64>,
+    /// In nanoseconds since 1970.
+    pub(crate) last_clock_reading: i64,
     pub(crate) ending: Option<Ending>,
     /// That of the running thread, or else the threads of a deadlock.
     pub(crate) fault: Option<Fault>,
@@ -165,6 +185,11 @@ impl<'e> World<'e> {
             log: Some(Log::default()),
             watch: None,
             sighting: None,
+            context_of_sighting: Default::default(),
+            races: PassedRaces::default(),
+            heap_log: None,
+            invalid_address: None,
+            last_clock_reading: 0,
             ending: None,
             fault: None,
             stuck: Vec::new(),

@@ -172,7 +172,7 @@ impl Scheduler {
         Some(actor)
     }
 
-    fn pass_time(&mut self, nanoseconds: i64) {
+    pub fn pass_time(&mut self, nanoseconds: i64) {
         self.steering.now = self.steering.now.saturating_add(nanoseconds);
     }
 

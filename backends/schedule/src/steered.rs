@@ -22,6 +22,10 @@ const START_WORK: u64 = 10_000;
 /// The most work that goes into finding a shorter run with a violation.
 const SHORTENING_WORK: u64 = 2_000_000;
 
+/// A survey ends after so many times the work of the plain run without news, within these bounds.
+const SURVEY_PLAIN_RUNS: u64 = 16;
+const SURVEY_WORK: [u64; 2] = [50_000_000, 3_000_000_000];
+
 #[derive(Clone)]
 struct Run<E> {
     execution: E,
@@ -65,11 +69,13 @@ struct Job<E> {
     stint: (usize, u64),
     started: u64,
     short_runs: u64,
+    work: u64,
 }
 
 struct Shared<'s, E> {
     origins: &'s RwLock<Origins<E>>,
-    accepts: &'s (dyn Fn(&E) -> bool + Sync),
+    /// Whether a run that is over is what is looked for.
+    is_wanted: &'s (dyn Fn(&E) -> bool + Sync),
     should_stop: &'s (dyn Fn() -> bool + Sync),
 }
 
@@ -130,7 +136,7 @@ impl<E: Snapshot> SteeredRuns<E> {
         let is_found = AtomicBool::new(false);
         let shared = Shared {
             origins: &self.origins,
-            accepts,
+            is_wanted: &|run| matches!(run.ending(), Some(Ending::Violated(_))) && accepts(run),
             should_stop: &|| is_found.load(Ordering::Relaxed) || should_stop(),
         };
         let search = |job: &mut Job<E>| {
@@ -171,6 +177,38 @@ impl<E: Snapshot> SteeredRuns<E> {
         }
         Some(found.execution)
     }
+
+    /// Shows `visit` every run, on one job, for as long as it keeps finding news. Gives their number.
+    pub fn survey(
+        mut self,
+        visit: &mut dyn FnMut(&E) -> bool,
+        should_stop: &(dyn Fn() -> bool + Sync),
+    ) -> u64 {
+        let ([least, most], mut quiet_work) = (SURVEY_WORK, 0);
+        while !should_stop() {
+            let shared = Shared {
+                origins: &self.origins,
+                is_wanted: &|_| true,
+                should_stop,
+            };
+            let before = self.jobs[0].work;
+            let ended = self.jobs[0].search(&shared, least, u64::MAX);
+            quiet_work += self.jobs[0].work - before;
+            if ended.is_some_and(|run| visit(&run.execution)) {
+                quiet_work = 0;
+            }
+            let plain = self.work_of_plain_run();
+            if quiet_work
+                >= plain.map_or(most, |plain| (SURVEY_PLAIN_RUNS * plain).clamp(least, most))
+            {
+                break;
+            }
+        }
+        for unfinished in self.jobs[0].runs.iter().flatten() {
+            visit(&unfinished.execution);
+        }
+        self.runs()
+    }
 }
 
 impl<E: Snapshot> Job<E> {
@@ -183,6 +221,7 @@ impl<E: Snapshot> Job<E> {
             stint: (0, STINT),
             started: 0,
             short_runs: 0,
+            work: 0,
         }
     }
 
@@ -207,6 +246,7 @@ impl<E: Snapshot> Job<E> {
             std::mem::swap(run.scheduler.lessons(), &mut self.lessons);
             spent += run.work() - before;
             work = work.saturating_sub(spent);
+            self.work += spent;
             self.stint = if spent < left {
                 (lane, left - spent)
             } else {
@@ -220,9 +260,7 @@ impl<E: Snapshot> Job<E> {
                 self.is_plain = false;
                 shared.origins.write().expect("no job has panicked").is_over = true;
             }
-            if matches!(run.execution.ending(), Some(Ending::Violated(_)))
-                && (shared.accepts)(&run.execution)
-            {
+            if (shared.is_wanted)(&run.execution) {
                 best = best.into_iter().chain([run]).min_by_key(Run::length);
                 if limit == u64::MAX {
                     break;

@@ -146,6 +146,16 @@ impl<'s, S: TransitionSystem> StateGraph<'s, S> {
         })
     }
 
+    /// Whether a move from the state fails in another system of the same states, which checks more.
+    pub fn fails_in(&self, stricter: &S, state: StateId) -> bool {
+        self.busy(state).any(|actor| {
+            let moves = self.inspect(state, |view| stricter.moves(actor, view).moves);
+            moves
+                .iter()
+                .any(|it| matches!(it.effect, crate::Effect::Fault(_)))
+        })
+    }
+
     /// The sum over a state's components of one of their [counts](crate::Role::counts).
     pub fn count(&self, state: StateId, index: usize) -> u32 {
         let roles = self

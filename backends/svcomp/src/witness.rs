@@ -23,7 +23,8 @@ fn waypoint(
         Passage::Switch => ("assumption", Some(("1".to_owned(), "c_expression"))),
         Passage::Fault => ("target", None),
     };
-    let location = json!({"file_name": position.file, "line": position.line});
+    let location =
+        json!({"file_name": position.file, "line": position.line, "column": position.column});
     let mut waypoint =
         json!({"type": kind, "action": "follow", "thread_id": thread, "location": location});
     if let Some((value, format)) = constraint {

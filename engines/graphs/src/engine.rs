@@ -149,13 +149,22 @@ pub fn explore(input: &GraphInput, query: &Query, extent: Extent, limits: &Limit
                 .sweep(sweep, &mut exploration.statistics, limits)
                 .err();
         }
-        (Ok(mut space), Extent::Graph) => {
+        (Ok(mut space), _) => {
             let describe = |(_, rule): &(u32, RuleLabel)| match rule.name.as_str() {
                 "" => format!("line {}", input.position(rule.place).line),
                 name => name.to_owned(),
             };
             let system = Shared::new(&mut space, limits);
-            exploration = explore_system(&system, describe, query, extent, limits);
+            exploration = explore_system(
+                &system,
+                describe,
+                |graph, state| {
+                    String::from_iter(graph.bodies(state).map(|&number| system.show(number))).into()
+                },
+                query,
+                extent,
+                limits,
+            );
         }
     }
     exploration

@@ -70,7 +70,7 @@ pub fn replay(
             processor: rule.name,
             position: input.position(rule.place),
             action: format!("⇒ {}", abridge(&graph)),
-            changes: Vec::new(),
+            ..Step::default()
         });
         graphs.push(graph);
     }

@@ -12,6 +12,25 @@ use scoopc_search::{
 pub enum Extent {
     Counts,
     Graph,
+    /// The graph, with the contents of its first so many states.
+    Contents(usize),
+}
+
+/// What a state holds.
+#[derive(Clone, Debug, Default)]
+pub struct Picture {
+    pub lines: Vec<String>,
+    /// Whether a step from it fails a check.
+    pub is_failing: bool,
+}
+
+impl From<String> for Picture {
+    fn from(line: String) -> Picture {
+        Picture {
+            lines: vec![line],
+            is_failing: false,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -34,6 +53,8 @@ pub enum StateClass {
 #[derive(Default)]
 pub struct LabelledGraph {
     pub states: Vec<StateClass>,
+    /// For as many states as were asked for.
+    pub pictures: Vec<Picture>,
     labels: IndexSet<String>,
     edges: Vec<[u32; 3]>,
 }
@@ -49,13 +70,22 @@ impl LabelledGraph {
 pub fn explore_system<S: TransitionSystem>(
     system: &S,
     describe: impl Fn(&S::Label) -> String,
+    depict: impl Fn(&StateGraph<S>, StateId) -> Picture,
     query: &Query,
     extent: Extent,
     limits: &Limits,
 ) -> Exploration {
     let mut exploration = Exploration::default();
     match extent {
-        Extent::Graph => match draw(system, describe, query, limits, &mut exploration.statistics) {
+        Extent::Graph | Extent::Contents(_) => match draw(
+            system,
+            describe,
+            depict,
+            query,
+            extent,
+            limits,
+            &mut exploration.statistics,
+        ) {
             Ok(graph) => exploration.graph = Some(graph),
             Err(limit) => exploration.limit = Some(limit),
         },
@@ -77,7 +107,9 @@ pub fn explore_system<S: TransitionSystem>(
 fn draw<S: TransitionSystem>(
     system: &S,
     describe: impl Fn(&S::Label) -> String,
+    depict: impl Fn(&StateGraph<S>, StateId) -> Picture,
     query: &Query,
+    extent: Extent,
     limits: &Limits,
     statistics: &mut Statistics,
 ) -> Result<LabelledGraph, Limit> {
@@ -105,6 +137,9 @@ fn draw<S: TransitionSystem>(
                     .edges
                     .push([source.as_u32(), label as u32, target.as_u32()]);
             }
+        }
+        if matches!(extent, Extent::Contents(count) if source.index() < count) {
+            drawn.pictures.push(depict(&graph, source));
         }
         drawn.states.push(match edges[..] {
             [] if graph.busy(source).next().is_some() => StateClass::Deadlock,

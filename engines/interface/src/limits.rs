@@ -1,17 +1,17 @@
 //! Limits of time and memory, and interruption.
 
-use crate::Reason;
 use crate::slots::{Prospect, Ticket};
+use crate::{Progress, Reason};
 use scoopc_search::{Limit, Monitor, Peers, Statistics};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use sysinfo::{MemoryRefreshKind, RefreshKind};
 
 /// Asking the system for the memory in use costs microseconds, so polls do it this often.
 const MEMORY_INTERVAL: Duration = Duration::from_millis(5);
 
-type Progress = Arc<dyn Fn(&Statistics) + Send + Sync>;
+type Listener = Arc<dyn Fn(&Statistics) + Send + Sync>;
 
 /// A clone has the same start, and is interrupted with the original.
 #[derive(Clone)]
@@ -22,7 +22,8 @@ pub struct Limits {
     pub memory: u64,
     /// Set this to stop.
     pub interrupted: Arc<AtomicBool>,
-    pub on_progress: Option<Progress>,
+    pub on_progress: Option<Listener>,
+    progress: Arc<Mutex<Progress>>,
     /// The processes that searches of states are spread over.
     pub peers: Option<Arc<dyn Peers>>,
     /// The bytes of address space at which to stop, short of what the system allows.
@@ -42,6 +43,7 @@ impl Default for Limits {
             memory: free_memory().unwrap_or(u64::MAX).min(allowed) / 4 * 3,
             interrupted: Arc::default(),
             on_progress: None,
+            progress: Arc::default(),
             peers: None,
             address_space: allowed / 10 * 9,
             next_look: Arc::default(),
@@ -77,6 +79,11 @@ impl Limits {
     /// In bytes, by the whole process.
     pub fn memory_in_use() -> u64 {
         memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem as u64)
+    }
+
+    /// That of the check under these limits, or under any clone of them.
+    pub fn progress_so_far(&self) -> MutexGuard<'_, Progress> {
+        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn elapsed(&self) -> Duration {

@@ -187,6 +187,11 @@ impl Portfolio<'_> {
             (Ok(_), Err(faults)) => *all = Err(faults),
             (Ok(answers), Ok(mut outcome)) => {
                 outcome.proved.retain(|kind| asked.contains(kind));
+                self.job
+                    .limits
+                    .progress_so_far()
+                    .proved
+                    .extend(&outcome.proved);
                 match &outcome.conclusion {
                     Conclusion::Finished => tracing::info!(proved = ?outcome.proved),
                     Conclusion::Violated(finding) => tracing::info!(violated = %finding.kind),

@@ -101,6 +101,9 @@ pub fn explore(
     Ok(explore_system(
         &system_of(net)?,
         describe,
+        |graph, state| {
+            String::from_iter(graph.bodies(state).map(|marking| net.places.show(marking))).into()
+        },
         query,
         extent,
         limits,

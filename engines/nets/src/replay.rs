@@ -51,7 +51,7 @@ pub fn replay(input: &NetInput, query: &Query, claim: &Claim) -> Result<Run, Rej
     let trace = Trace {
         steps: steps(input, &run),
         loop_start,
-        waits: Vec::new(),
+        ..Trace::default()
     };
     let mut details =
         Details::default().with_section("net", json!({"initial": initial, "threads": threads}));
@@ -136,6 +136,7 @@ fn steps(NetInput { net, file, .. }: &NetInput, run: &evidence::Run) -> Vec<Step
             },
             action: format!("fires {}", net.label(step.transition)),
             changes: changes.collect(),
+            ..Step::default()
         })
     });
     steps.collect()

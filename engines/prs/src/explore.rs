@@ -10,7 +10,14 @@ pub fn explore(prs: &Prs, query: &Query, extent: Extent, limits: &Limits) -> Exp
     let describe = |label: &Option<(RuleId, u32)>| {
         label.map_or(String::new(), |(rule, _)| prs.rules[rule].action.clone())
     };
-    explore_system(&TermSystem::new(prs), describe, query, extent, limits)
+    explore_system(
+        &TermSystem::new(prs),
+        describe,
+        |graph, state| String::from_iter(graph.bodies(state).map(|term| prs.show(term))).into(),
+        query,
+        extent,
+        limits,
+    )
 }
 
 struct Points<'a>(&'a PrsInput);

@@ -66,7 +66,7 @@ pub(crate) fn narrate(prs: &Prs, derivation: &Derivation, end: RunEnd) -> Result
             processor: prs.points[rule.actor].procedure.clone(),
             position: prs.position(rule.span),
             action: format!("{:20}  ⇒ {term}", rule.action),
-            changes: Vec::new(),
+            ..Step::default()
         });
         terms.push(term);
     })?;
@@ -96,7 +96,7 @@ fn waits(prs: &Prs, end: &Cactus) -> Vec<Wait> {
             position: prs.position(point.span),
             routine: point.procedure.clone(),
             waits: point.waits.clone()?,
-            held_by: Vec::new(),
+            ..Wait::default()
         })
     };
     active.filter_map(wait).collect()

@@ -66,6 +66,10 @@ pub(crate) fn record(
         verdict,
         statistics,
     });
+    // Programs run under `qoq` today, so its violation is the one to show.
+    if runtime == Runtime::Qoq && found.is_violated() {
+        outcome.conclusion = Conclusion::Finished;
+    }
     outcome.merge(found);
 }
 

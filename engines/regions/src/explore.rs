@@ -2,19 +2,19 @@
 //! exception there, as in a run.
 
 use crate::sliced;
-use scoopc_engine::{Exploration, Extent, Limits, Query, explore_system};
-use scoopc_ir::{Program, Runtime};
+use scoopc_engine::{Exploration, Extent, Limits, Picture, Query, explore_system};
+use scoopc_ir::{Kind, Program, Runtime};
 use scoopc_machine::{Label, Machine, Steps, System};
 use scoopc_search::StateGraph;
 use scoopc_temporal::{Atom, Counts, Model, SystemModel};
 
-fn system<'p>(program: &'p Program, runtime: Runtime, query: &Query) -> System<'p> {
+fn system<'p>(program: &'p Program, runtime: Runtime, kinds: &[Kind], query: &Query) -> System<'p> {
     let steps = if query.simplifies {
         Steps::FusedWithoutRetries
     } else {
         Steps::Single
     };
-    System::new(Machine::new(program, runtime, &[]), steps)
+    System::new(Machine::new(program, runtime, kinds), steps)
 }
 
 pub fn explore(
@@ -26,9 +26,19 @@ pub fn explore(
 ) -> Exploration {
     let sliced = sliced(program, query.simplifies);
     let describe = |label: &Label| label.describe(&sliced);
+    let checking = system(
+        &sliced,
+        runtime,
+        &[Kind::Contract, Kind::VoidCall, Kind::Exception],
+        query,
+    );
     explore_system(
-        &system(&sliced, runtime, query),
+        &system(&sliced, runtime, &[], query),
         describe,
+        |graph, state| Picture {
+            lines: checking.contents(graph, state),
+            is_failing: graph.fails_in(&checking, state),
+        },
         query,
         extent,
         limits,
@@ -45,7 +55,7 @@ pub fn with_model<T>(
 ) -> T {
     let sliced = sliced(program, query.simplifies);
     client(&mut SystemModel {
-        graph: StateGraph::new(&system(&sliced, runtime, query)),
+        graph: StateGraph::new(&system(&sliced, runtime, &[], query)),
         observer: Counts::new(atoms, &query.probes),
     })
 }

@@ -1,11 +1,12 @@
 //! Plain and steered runs under one run-time model, in turns with the search.
 
-use crate::{Ending, RegionsRun};
-use scoopc_engine::{Claim, Finding, Job};
-use scoopc_ir::{Kind, Runtime};
+use crate::{Ending, RegionsRun, sliced, unobserved};
+use scoopc_engine::{Claim, Finding, Job, Limits, Query};
+use scoopc_ir::{Kind, Program, Runtime};
 use scoopc_machine::{Execution, Machine};
 use scoopc_schedule::{self as schedule, Execution as _, SteeredRuns};
 use scoopc_search::Monitor;
+use std::collections::HashSet;
 
 /// In about nanoseconds: the work of the first runs. Like the search's, it doubles with each turn.
 /// The search has random runs of its own, over steps that it has cached, so these get a sixteenth.
@@ -35,26 +36,57 @@ impl<'m> Runs<'m> {
         let work = FIRST_WORK << turn.min(20);
         // The processes of a cluster must all find the same.
         let jobs = if job.limits.peers.is_none() { jobs } else { 1 };
-        let is_asked = |run: &Execution<()>| matches!(run.ending(), Some(schedule::Ending::Violated(kind)) if kinds.contains(kind));
-        let Some(run) = self
+        let is_asked = |run: &Execution<()>| violation(run, &kinds).is_some();
+        let before = self.steered.runs();
+        let found = self
             .steered
-            .explore(&is_asked, work, jobs, &|| job.limits.poll().is_err())
-        else {
-            return;
+            .explore(&is_asked, work, jobs, &|| job.limits.poll().is_err());
+        job.limits.progress_so_far().schedules +=
+            self.steered.runs() - before + u64::from(turn == 0);
+        self.finding = found.and_then(|run| job.confirm(claim(run, self.runtime, &kinds)).ok());
+    }
+}
+
+fn violation(run: &Execution<()>, kinds: &[Kind]) -> Option<Kind> {
+    match run.ending() {
+        Some(&schedule::Ending::Violated(kind)) if kinds.contains(&kind) => Some(kind),
+        _ => None,
+    }
+}
+
+fn claim(run: Execution<()>, runtime: Runtime, kinds: &[Kind]) -> Claim {
+    let is_deadlock = violation(&run, kinds) == Some(Kind::Deadlock);
+    let (schedule, stuck) = run.into_schedule();
+    let ending = if is_deadlock {
+        Ending::Deadlock(stuck)
+    } else {
+        Ending::Fault
+    };
+    Claim::new(&RegionsRun {
+        runtime,
+        kinds: kinds.to_vec(),
+        schedule,
+        ending,
+    })
+}
+
+/// Makes many runs, and gives one to `found` for each place where they fail.
+pub fn survey(program: &Program, query: &Query, limits: &Limits, found: &mut dyn FnMut(Claim)) {
+    let (unobserved, kinds) = (unobserved(program), query.safety_kinds());
+    let (sliced, mut seen) = (sliced(&unobserved, query.simplifies), HashSet::new());
+    // `qoq` comes last by default, and is the model whose runs are shown.
+    for &runtime in query.runtimes.iter().rev() {
+        let machine = Machine::new(&sliced, runtime, &kinds);
+        let mut visit = |run: &Execution<()>| {
+            let is_new = violation(run, &kinds)
+                .is_some_and(|kind| seen.insert((kind, run.places_of_violation())));
+            if is_new {
+                found(claim(run.clone(), runtime, &kinds));
+            }
+            is_new
         };
-        let is_deadlock = run.ending() == Some(&schedule::Ending::Violated(Kind::Deadlock));
-        let (schedule, stuck) = run.into_schedule();
-        let ending = if is_deadlock {
-            Ending::Deadlock(stuck)
-        } else {
-            Ending::Fault
-        };
-        let run = RegionsRun {
-            runtime: self.runtime,
-            kinds,
-            schedule,
-            ending,
-        };
-        self.finding = job.confirm(Claim::new(&run)).ok();
+        let runs = SteeredRuns::new(Execution::recorded(&machine))
+            .survey(&mut visit, &|| limits.poll().is_err());
+        limits.progress_so_far().schedules += runs;
     }
 }

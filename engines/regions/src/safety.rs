@@ -2,7 +2,7 @@
 
 use crate::engine::record;
 use crate::runs::Runs;
-use crate::unreached::unreached;
+use crate::unreached::{share_of_routines, unreached};
 use crate::{Ending, RegionsRun, sliced, unobserved};
 use scoopc_engine::{Claim, Finding, Job, Outcome};
 use scoopc_ir::{Caps, Kind, Program, Runtime};
@@ -73,7 +73,7 @@ pub(crate) fn search(program: &Program, job: &Job, outcome: &mut Outcome) {
             .iter()
             .map(|&runtime| Machine::new(&sliced, runtime, &kinds)),
     );
-    for (progress, &runtime) in take_turns(&systems, &machines, job)
+    for (progress, &runtime) in take_turns(program, &systems, &machines, job)
         .into_iter()
         .zip(&query.runtimes)
     {
@@ -94,6 +94,7 @@ pub(crate) fn search(program: &Program, job: &Job, outcome: &mut Outcome) {
 }
 
 fn take_turns<'p>(
+    program: &Program,
     systems: &[System<'p>],
     machines: &'p [Machine<'p>],
     job @ &Job { query, limits, .. }: &Job,
@@ -135,6 +136,7 @@ fn take_turns<'p>(
             running.iter_mut().for_each(take_turn);
         }
         turn += 1;
+        limits.progress_so_far().routines = Some(share_of_routines(program, systems));
         has_violation |= running.iter().any(Running::has_violation);
         let is_wanted = !has_violation || turn < TURNS_FOR_COMPARISON;
         let ended: Vec<_>;

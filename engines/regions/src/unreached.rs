@@ -1,13 +1,11 @@
 //! What a proof says nothing of.
 
 use cranelift_entity::EntitySet;
-use scoopc_engine::Unreached;
-use scoopc_ir::{Action, Kind, Program};
+use scoopc_engine::{Share, Unreached};
+use scoopc_ir::{Action, Kind, Program, RoutineId};
 use scoopc_machine::System;
 
-/// The user's routines that no search has entered, and the contracts in entered code that none
-/// has evaluated. Slicing keeps the ids of both.
-pub(crate) fn unreached(program: &Program, systems: &[System]) -> Vec<Unreached> {
+fn entered_routines(program: &Program, systems: &[System]) -> EntitySet<RoutineId> {
     let mut entered = EntitySet::new();
     for (id, proc) in &program.procs {
         entered.extend(
@@ -15,6 +13,26 @@ pub(crate) fn unreached(program: &Program, systems: &[System]) -> Vec<Unreached>
                 .filter(|_| systems.iter().any(|system| system.has_entered(id))),
         );
     }
+    entered
+}
+
+pub(crate) fn share_of_routines(program: &Program, systems: &[System]) -> Share {
+    let entered = entered_routines(program, systems);
+    let users = program
+        .routines
+        .iter()
+        .filter(|(_, routine)| program.is_users(routine.span));
+    let users = Vec::from_iter(users.map(|(id, _)| id));
+    Share {
+        reached: users.iter().filter(|&&id| entered.contains(id)).count(),
+        total: users.len(),
+    }
+}
+
+/// The user's routines that no search has entered, and the contracts in entered code that none
+/// has evaluated. Slicing keeps the ids of both.
+pub(crate) fn unreached(program: &Program, systems: &[System]) -> Vec<Unreached> {
+    let entered = entered_routines(program, systems);
     let mut missed = EntitySet::new();
     let reachable = program
         .procs

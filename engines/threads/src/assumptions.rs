@@ -1,7 +1,7 @@
 //! What a proof about threads takes for granted.
 
 use scoopc_engine::{MemoryModel, Query, Reason, ThreadsInput};
-use scoopc_ir::{Caveat, Kind, Program};
+use scoopc_ir::{Action, Caveat, Kind, MemoryAction, Program, Storage, ThreadAction};
 use scoopc_runner::Rules;
 
 /// An assumption that the user has not agreed to. No proof stands with one.
@@ -53,7 +53,7 @@ pub fn obstacle(threads: &ThreadsInput, query: &Query) -> Option<Obstacle> {
                     "asks for a weak memory order, and only sequential consistency was checked",
                     "To accept a proof under sequential consistency, add `--memory-model sc`",
                 ),
-                Caveat::Leaks => return None,
+                Caveat::Leaks | Caveat::LateTimeout => return None,
                 Caveat::CommandLine => (
                     "reads the program's arguments, and only a run without any was checked",
                     "Give the arguments after `--`, or end the command with `--` for none",
@@ -95,6 +95,16 @@ pub fn assumptions(program: &Program, query: &Query) -> Vec<String> {
         sentences.push(format!(
             "A run ends at a violation of a kind that is not checked: {kinds}."
         ));
+    }
+    let allocates = |action: &Action| matches!(action, Action::Memory(MemoryAction::New { block, .. }) if program.blocks[*block].storage == Storage::Heap);
+    if program.actions().any(|(_, action)| allocates(action)) {
+        sentences.push("Allocation succeeds.".to_owned());
+    }
+    if program
+        .actions()
+        .any(|(_, action)| matches!(action, Action::Thread(ThreadAction::Spawn { .. })))
+    {
+        sentences.push("Every thread can be started.".to_owned());
     }
     sentences.extend(stubs(program));
     sentences.extend(program.assumptions.iter().cloned());

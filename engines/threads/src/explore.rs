@@ -1,16 +1,17 @@
 //! The state space of threads, with every access that another thread could see as a step of its own.
 
-use scoopc_engine::{Exploration, Extent, Limits, Query, ThreadsInput, explore_system};
+use scoopc_engine::{Exploration, Extent, Limits, Picture, Query, ThreadsInput, explore_system};
 use scoopc_ir::{Kind, Program};
 use scoopc_machine::threads::{Code, Label, Machine, Sharing, System};
 use scoopc_search::StateGraph;
 use scoopc_temporal::{Counts, Model, SystemModel};
 use scoopc_threads::Specialised;
 
+/// The client gets the system, and one of the same states that checks assertions and memory.
 fn with_system<T>(
     threads: &ThreadsInput,
     query: &Query,
-    client: impl FnOnce(&Program, &System) -> T,
+    client: impl for<'m> FnOnce(&Program, &System<'m>, &System<'m>) -> T,
 ) -> T {
     let prepared = query
         .simplifies
@@ -24,7 +25,14 @@ fn with_system<T>(
     };
     let code = Code::new(program);
     let machine = Machine::new(&code, &[Kind::Deadlock], query.simplifies, &sharing);
-    client(program, &System::new(&machine))
+    let kinds = [
+        Kind::Deadlock,
+        Kind::Assertion,
+        Kind::Memory,
+        Kind::Overflow,
+    ];
+    let checking = Machine::new(&code, &kinds, query.simplifies, &sharing);
+    client(program, &System::new(&machine), &System::new(&checking))
 }
 
 pub fn explore(
@@ -33,12 +41,22 @@ pub fn explore(
     extent: Extent,
     limits: &Limits,
 ) -> Exploration {
-    with_system(threads, query, |program, system| {
+    with_system(threads, query, |program, system, checking| {
         let describe = |label: &Label| {
             let function = &program.procs[label.function].name;
             format!("{function} at {}", program.position(label.span))
         };
-        explore_system(system, describe, query, extent, limits)
+        explore_system(
+            system,
+            describe,
+            |graph, state| Picture {
+                lines: system.contents(graph, state),
+                is_failing: graph.fails_in(checking, state),
+            },
+            query,
+            extent,
+            limits,
+        )
     })
 }
 
@@ -48,7 +66,7 @@ pub fn with_model<T>(
     query: &Query,
     client: impl FnOnce(&mut dyn Model) -> T,
 ) -> T {
-    with_system(threads, query, |_, system| {
+    with_system(threads, query, |_, system, _| {
         client(&mut SystemModel {
             graph: StateGraph::new(system),
             observer: Counts::new(&[], &[]),

@@ -188,6 +188,7 @@ fn follow(
                 position: model.program.position(label.span),
                 action: action.unwrap_or("goes on".to_owned()),
                 changes,
+                ..Step::default()
             });
         }
     }

@@ -116,20 +116,31 @@ fn find_again(
     }
 }
 
+pub(crate) fn executable_for<'t>(
+    threads: &'t ThreadsInput,
+    schedule: &Schedule,
+) -> Result<Executable<'t>, String> {
+    let program = match schedule.is_for_any_layout {
+        true => threads.program(),
+        false => threads.streamlined(),
+    };
+    Executable::new(program, Tier::Adaptive)
+}
+
 fn replay_schedule(
     threads: &ThreadsInput,
     schedule: &Schedule,
     console: &mut dyn Console,
 ) -> Result<Replayed, String> {
-    let program = match schedule.is_for_any_layout {
-        true => threads.program(),
-        false => threads.streamlined(),
-    };
-    scoopc_runner::replay(
-        &Executable::new(program, Tier::Adaptive)?,
-        schedule,
-        console,
-    )
+    scoopc_runner::replay(&executable_for(threads, schedule)?, schedule, console)
+}
+
+/// That of a claim which this process has made.
+pub(crate) fn stored_schedule(claim: &Claim) -> Option<Schedule> {
+    claim
+        .read()
+        .ok()
+        .map(|stored: StoredSchedule| stored.schedule)
 }
 
 /// The claim's run, as a schedule that fits this compiler.

@@ -2,7 +2,7 @@
 
 use crate::assumptions::rules;
 use crate::replay::claim;
-use scoopc_engine::{Engine, Input, Job, Limits, Outcome, Query, Reason, Refusal};
+use scoopc_engine::{Engine, Input, Job, Limits, Outcome, Query, Reason, Refusal, Share};
 use scoopc_ir::{Diagnostic, Kind};
 use scoopc_runner::{Executable, Rules, Schedule, Tier, World};
 use scoopc_schedule::SteeredRuns;
@@ -21,7 +21,20 @@ const LATE_WORK_PER_LOCATION: u64 = 50;
 const FREE_LOCATIONS: i64 = 15_000;
 const LEAST_TURN: i64 = 5_000;
 
+/// Lines are counted again after so much work for each location.
+const WORK_PER_COUNT: u64 = 2_000;
+
+pub(crate) fn count_lines(executable: &Executable, limits: &Limits) {
+    let (reached, total) = executable.lines_reached();
+    let mut progress = limits.progress_so_far();
+    progress.lines = progress.lines.max(Some(Share { reached, total }));
+}
+
 pub(crate) struct Runs<'r> {
+    executable: &'r Executable<'r>,
+    /// The runs that the check's progress has, and the work until lines are counted again.
+    counted_runs: u64,
+    work_to_count: u64,
     pub steered: SteeredRuns<World<'r>>,
     accepts: &'r (dyn Fn(&World) -> bool + Sync),
 }
@@ -33,6 +46,9 @@ impl<'r> Runs<'r> {
         accepts: &'r (dyn Fn(&World) -> bool + Sync),
     ) -> Runs<'r> {
         Runs {
+            executable,
+            counted_runs: 0,
+            work_to_count: 0,
             steered: SteeredRuns::new(World::new(executable, rules)),
             accepts,
         }
@@ -51,7 +67,20 @@ impl<'r> Runs<'r> {
             .steered
             .explore(self.accepts, work, jobs, &|| limits.poll().is_err());
         tracing::debug!(runs = self.steered.runs(), work, jobs);
+        self.add_to_progress(work, limits);
         found?.into_schedule()
+    }
+
+    fn add_to_progress(&mut self, work: u64, limits: &Limits) {
+        self.work_to_count = self.work_to_count.saturating_sub(work);
+        if self.work_to_count == 0 {
+            self.work_to_count = WORK_PER_COUNT * self.executable.location_count() as u64;
+            count_lines(self.executable, limits);
+        }
+        let (runs, mut progress) = (self.steered.runs(), limits.progress_so_far());
+        progress.is_in_first_run = (progress.schedules == 0 || progress.is_in_first_run)
+            && self.steered.work_of_plain_run().is_none();
+        progress.schedules += runs - std::mem::replace(&mut self.counted_runs, runs);
     }
 }
 

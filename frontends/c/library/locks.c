@@ -139,8 +139,8 @@ int pthread_rwlock_tryrdlock(struct rwlock *lock) {
 int pthread_rwlock_trywrlock(struct rwlock *lock) { if (__scoopc_try_lock(usable(lock))) return 0; return EBUSY; }
 int pthread_rwlock_unlock(struct rwlock *lock) { __scoopc_unlock(used(lock)); return 0; }
 
-/* Condition variables. The machine keeps their waiters, unless one can be interrupted, or must watch a
-   run's clock: then all stand in a queue of the library's. */
+/* Condition variables. The machine keeps their waiters, unless one can be interrupted, must watch a
+   run's clock, or may not wake spuriously: then all stand in a queue of the library's. */
 
 struct condition { void *queue; int state; void *owner; };
 
@@ -159,7 +159,7 @@ _Bool __scoopc_refuses_wait(struct mutex *mutex) {
   return __scoopc_uses(pthread_mutexattr_settype) && !__scoopc_holds(mutex) && (mutex->type == RECURSIVE || mutex->type == ERRORCHECK);
 }
 
-static _Bool has_queue(void) { return __scoopc_uses(__scoopc_interrupt) || (__scoopc_uses(__scoopc_wait_in_queue) && !__scoopc_is_proof()); }
+static _Bool has_queue(void) { return __scoopc_uses(__scoopc_interrupt, __scoopc_never_wakes_spuriously) || (__scoopc_uses(__scoopc_wait_in_queue) && !__scoopc_is_proof()); }
 
 int pthread_cond_init(struct condition *condition, struct options *options) {
   if (__scoopc_uses(__scoopc_wait_in_queue) && has_queue()) condition->queue = 0;
@@ -195,12 +195,13 @@ static int wait_in_machine(struct condition *condition, struct mutex *mutex, _Bo
   return has_deadline && __scoopc_any(0, 1, "whether the deadline passes") ? ETIMEDOUT : 0;
 }
 int pthread_cond_wait(struct condition *condition, struct mutex *mutex) {
-  if (__scoopc_uses(__scoopc_wait_in_queue, __scoopc_interrupt) && has_queue())
-    return __builtin_choose_expr(__scoopc_uses(__scoopc_wait_in_queue, __scoopc_interrupt), __scoopc_wait_in_queue(condition, mutex, 0), 0);
+  if (__scoopc_uses(__scoopc_wait_in_queue, __scoopc_interrupt, __scoopc_never_wakes_spuriously) && has_queue())
+    return __builtin_choose_expr(__scoopc_uses(__scoopc_wait_in_queue, __scoopc_interrupt, __scoopc_never_wakes_spuriously), __scoopc_wait_in_queue(condition, mutex, 0), 0);
   return wait_in_machine(condition, mutex, 0);
 }
 int pthread_cond_timedwait(struct condition *condition, struct mutex *mutex, long *deadline) {
   if (!__scoopc_is_task() && (unsigned long)deadline[1] >= 1000000000) return EINVAL;
+  __scoopc_if_used(__scoopc_times_out_late, ({ return __scoopc_drops_deadline(), pthread_cond_wait(condition, mutex); }));
   if (has_queue()) return __scoopc_wait_in_queue(condition, mutex, deadline);
   __scoopc_sleep_until(deadline);
   return wait_in_machine(condition, mutex, 1);

@@ -38,6 +38,8 @@ pub struct Declared<'a> {
 }
 
 pub struct Record<'a> {
+    /// Its tag, or else the name that a typedef has given it, if any.
+    pub name: &'a str,
     pub is_union: bool,
     /// It is or holds something that threads synchronise with.
     pub has_lock: bool,

@@ -8,6 +8,7 @@ mod lower;
 mod syntax;
 mod types;
 
+pub use syntax::SourceText;
 pub use types::DataModel;
 
 use scoopc_ir::{CodeRange, Position, Program};
@@ -30,6 +31,9 @@ pub struct Options {
     /// The one function whose call is a violation, in place of `reach_error` and `__VERIFIER_error`.
     pub error_function: Option<String>,
     pub leaks: Leaks,
+    pub never_wakes_spuriously: bool,
+    /// See [`scoopc_ir::Caveat::LateTimeout`].
+    pub times_out_late: bool,
     /// For a formula: functions that are compiled though nothing calls them. With a list, even an
     /// empty one, [`compile`] also gives the labelled statements.
     pub observers: Option<Vec<String>>,
@@ -65,6 +69,9 @@ pub trait Toolchain: Sync {
 
     /// Further units of the project that may define the symbol. Each is given only once.
     fn candidates(&self, symbol: &str, search: Search) -> Result<Vec<Unit>, String>;
+
+    /// The text of one of the user's files before preprocessing, if that is known.
+    fn source(&self, name: &str) -> Option<String>;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

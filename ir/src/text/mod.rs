@@ -32,10 +32,11 @@ const INPUT_KINDS: [(&str, InputKind); 12] = [
     ("sole-run", InputKind::SoleRun),
 ];
 
-const CAVEATS: [(&str, Caveat); 3] = [
+const CAVEATS: [(&str, Caveat); 4] = [
     ("weak-order", Caveat::WeakOrder),
     ("command-line", Caveat::CommandLine),
     ("leaks", Caveat::Leaks),
+    ("late-timeout", Caveat::LateTimeout),
 ];
 
 const CONVENTIONS: [(&str, Conventions); 2] = [

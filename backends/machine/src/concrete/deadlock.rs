@@ -120,12 +120,15 @@ impl<C: Console> Execution<'_, C> {
         })?;
         let holder = region.queue.front()?.client();
         let holders = Vec::from_iter(holder.filter(|_| !region.is_executing()));
+        let held_by = Vec::from_iter(holders.iter().map(|&id| narrator.name(id)));
         let wait = Wait {
             processor: narrator.name(id),
             position,
             routine: routine.to_owned(),
             waits: format!("to get to its pending request {}", request.name),
-            held_by: holders.iter().map(|&id| narrator.name(id)).collect(),
+            waits_for: held_by.clone(),
+            held_by,
+            state: narrator.state_of(&region.processor, Vec::new()),
         };
         Some((wait, holders))
     }

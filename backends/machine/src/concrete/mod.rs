@@ -1,10 +1,13 @@
 //! One run on the concrete semantics: every region at hand, nothing sliced, cached or renamed.
 
 mod deadlock;
+mod failures;
 mod narrator;
+mod operands;
 mod replay;
 mod turns;
 
+pub(crate) use narrator::show_basic;
 pub use replay::Mismatch;
 
 use crate::compact::compact;
@@ -12,7 +15,7 @@ use crate::interpret::{Event, Flow, Host, Obstacle, Stop, World};
 use crate::region::{Pause, Processor, Region, RegionId};
 use crate::{Decision, Machine};
 use narrator::Narrator;
-use scoopc_ir::{Callee, Kind, Trace, Wait};
+use scoopc_ir::{Callee, Diagnosis, Kind, Position, Trace, Wait};
 use scoopc_schedule::{Console, Ending};
 
 /// The cells that may be allocated before the first collection.
@@ -106,9 +109,31 @@ impl<'a, C: Console> Execution<'a, C> {
         self.world.host.narrator.steps.len()
     }
 
+    fn diagnosis(&self) -> Option<&Diagnosis> {
+        let narrator = &self.world.host.narrator;
+        match self.ending {
+            Some(Ending::Violated(Kind::Deadlock)) => None,
+            Some(Ending::Violated(Kind::Contract | Kind::VoidCall)) => narrator.last_cause.as_ref(),
+            _ => narrator.unhandled.as_ref(),
+        }
+    }
+
+    /// The places that tell its violation from others of the same kind.
+    pub fn places_of_violation(&self) -> std::collections::BTreeSet<Position> {
+        let participants = self.diagnosis().into_iter().flat_map(|it| &it.participants);
+        let frames = participants.flat_map(|it| it.state.stack.iter().take(2));
+        let waits = self.waits.iter().map(|wait| &wait.position);
+        frames
+            .map(|frame| &frame.position)
+            .chain(waits)
+            .cloned()
+            .collect()
+    }
+
     /// If no trace was asked for, its only steps are the exceptions that no one handled.
     pub fn into_trace(self) -> Trace {
         Trace {
+            diagnosis: self.diagnosis().cloned(),
             steps: self.world.host.narrator.steps,
             loop_start: None,
             waits: self.waits,
@@ -188,10 +213,20 @@ impl<'a, C: Console> Execution<'a, C> {
             }
             Obstacle::Asleep => format!(
                 "for the {}",
-                program.checks[*narrator.conditions.get(&id)?].description
+                program.checks[narrator.conditions.get(&id)?.0].description
             ),
         };
-        let (routine, position) = self.world.regions.get(id)?.processor.whereabouts(program)?;
+        let processor = &self.world.regions.get(id)?.processor;
+        let (routine, mut position) = processor.whereabouts(program)?;
+        let condition = narrator
+            .conditions
+            .get(&id)
+            .filter(|_| matches!(obstacle, Obstacle::Asleep));
+        let clause = condition.map(|&(check, _)| program.checks[check].span);
+        if let Some(clause) = clause.filter(|&span| program.is_users(span)) {
+            position = program.position(clause);
+        }
+        let values = condition.map_or(Vec::new(), |(_, values)| values.clone());
         let is_callee =
             |holder| matches!(obstacle, Obstacle::Call(supplier, _) if supplier == holder);
         let held_by = holders
@@ -206,6 +241,11 @@ impl<'a, C: Console> Execution<'a, C> {
                 routine: routine.to_owned(),
                 waits,
                 held_by,
+                waits_for: holders
+                    .iter()
+                    .map(|&holder| narrator.name(holder))
+                    .collect(),
+                state: narrator.state_of(processor, values),
             },
             holders,
         ))

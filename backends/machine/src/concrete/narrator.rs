@@ -1,16 +1,19 @@
 //! Tells a run in the words of the source language.
 
+use super::operands::Operands;
 use crate::interpret::{Event, Observation};
 use crate::region::{Processor, RegionId};
 use hashbrown::{HashMap, HashSet};
-use scoopc_ir::{Change, CheckId, ClassId, Expr, Op, Position, Program, Step, Type, Value};
+use scoopc_ir::{
+    Change, CheckId, ClassId, Diagnosis, Expr, NamedValue, Op, Program, Step, Type, Value,
+};
 
 /// How many changes one step lists at most.
 const MAX_CHANGES: usize = 8;
 
 #[derive(Clone)]
 pub(super) struct Narrator<'p> {
-    program: &'p Program,
+    pub program: &'p Program,
     /// While false, only names and causes are kept.
     pub is_telling: bool,
     pub steps: Vec<Step>,
@@ -23,13 +26,15 @@ pub(super) struct Narrator<'p> {
     newborn: HashSet<RegionId>,
     /// Per processor: the depth of the creation procedure that it runs. First values are no news.
     initialising: HashMap<RegionId, usize>,
-    /// Per processor: the wait condition that it last found false.
-    pub conditions: HashMap<RegionId, CheckId>,
+    /// Per processor: the wait condition that it last found false, and why.
+    pub conditions: HashMap<RegionId, (CheckId, Vec<NamedValue>)>,
+    /// Only in a run that is told.
+    pub operands: Option<Operands>,
     /// Per processor: what raised the exception that it last met.
-    causes: HashMap<RegionId, Step>,
-    last_cause: Option<Step>,
-    /// Has an exception been lost, or ended the first processor?
-    pub has_unhandled: bool,
+    pub causes: HashMap<RegionId, Diagnosis>,
+    pub last_cause: Option<Diagnosis>,
+    /// The first exception that has been lost, or has ended the first processor.
+    pub unhandled: Option<Diagnosis>,
 }
 
 impl<'p> Narrator<'p> {
@@ -46,7 +51,8 @@ impl<'p> Narrator<'p> {
             conditions: Default::default(),
             causes: Default::default(),
             last_cause: Default::default(),
-            has_unhandled: false,
+            operands: is_telling.then(Operands::default),
+            unhandled: None,
         }
     }
 
@@ -71,10 +77,25 @@ impl<'p> Narrator<'p> {
         self.open_steps.clear();
     }
 
+    pub fn close_step(&mut self, processor: RegionId) {
+        self.open_steps.remove(&processor);
+    }
+
     #[inline]
     pub fn record(&mut self, processor: RegionId, stack: &Processor, event: &Event) {
+        match (&mut self.operands, event) {
+            (Some(operands), Event::Entered(_)) => operands.enter(processor, stack),
+            (Some(operands), &Event::Computed(var)) => {
+                operands.record(processor, stack, var, self.program)
+            }
+            _ => {}
+        }
+        if let Event::Withdrew(check) = *event {
+            let values = self.values_of(processor, stack, check);
+            self.conditions.insert(processor, (check, values));
+        }
         match *event {
-            Event::Checked(_) | Event::Output(_) | Event::Read(_, None) => {}
+            Event::Computed(_) | Event::Checked(_) | Event::Output(_) | Event::Read(_, None) => {}
             Event::Allocated {
                 region,
                 class,
@@ -82,11 +103,10 @@ impl<'p> Narrator<'p> {
             } if is_new_region || region == 0 => {
                 self.name_region(processor, stack, region, class);
             }
-            Event::Failed(_) | Event::Raised | Event::LostException(_) | Event::Unhandled => {
-                self.record_failure(processor, stack, event);
-            }
-            Event::Withdrew(check) if !self.is_telling => {
-                self.conditions.insert(processor, check);
+            Event::Failed(check) => self.record_cause(processor, stack, Some(check)),
+            Event::Raised => self.record_cause(processor, stack, None),
+            Event::LostException(_) | Event::Unhandled => {
+                self.record_unhandled(processor, stack, event)
             }
             _ if self.is_telling => self.tell_event(processor, stack, event),
             _ => {}
@@ -119,84 +139,14 @@ impl<'p> Narrator<'p> {
             Some(last) => last.action += &format!(", {name}"),
             None => self.tell(processor, stack, format!("creates {name}")),
         }
+        self.add_partners(&[region]);
     }
 
-    fn record_failure(&mut self, processor: RegionId, stack: &Processor, event: &Event) {
-        let cause = |region| self.causes.get(&region).or(self.last_cause.as_ref());
-        let recall = |cause: Option<&Step>| {
-            cause.map_or(String::new(), |cause| {
-                format!(
-                    ": {} {} at {}",
-                    cause.processor, cause.action, cause.position
-                )
-            })
-        };
-        let mut step = self.step(processor, stack, String::new());
-        match *event {
-            Event::Failed(check) => {
-                let check = &self.program.checks[check];
-                step.action = match check.kind {
-                    scoopc_ir::Kind::VoidCall => {
-                        format!("makes a {}", check.description.trim_start_matches("a "))
-                    }
-                    _ => format!("violates the {}", check.description),
-                };
-            }
-            // The end of a handler passes on an exception that has been told already.
-            Event::Raised if self.is_in_handler(stack) => return,
-            Event::Raised => step.action = "raises an exception".to_owned(),
-            Event::LostException(region) => {
-                step.action = format!(
-                    "loses an exception, since no synchronous call follows{}",
-                    recall(cause(region))
-                );
-                step.position = cause(region).map_or(step.position, |cause| cause.position.clone());
-            }
-            _ => {
-                step.action = format!(
-                    "ends with an unhandled exception{}",
-                    recall(self.last_cause.as_ref())
-                );
-                step.position = self
-                    .last_cause
-                    .as_ref()
-                    .map_or(step.position, |cause| cause.position.clone());
-            }
+    fn add_partners(&mut self, regions: &[RegionId]) {
+        let names = Vec::from_iter(regions.iter().map(|&region| self.name(region)));
+        if let Some(last) = self.steps.last_mut() {
+            last.partners.extend(names);
         }
-        let is_cause = matches!(event, Event::Failed(_) | Event::Raised);
-        if is_cause {
-            self.causes.insert(processor, step.clone());
-            self.last_cause = Some(step.clone());
-        }
-        self.has_unhandled |= !is_cause;
-        if self.is_telling || !is_cause {
-            self.steps.push(step);
-        }
-        self.open_steps.remove(&processor);
-    }
-
-    /// Is the top frame at a place that only an exception leads to?
-    fn is_in_handler(&self, stack: &Processor) -> bool {
-        let Some(top) = stack.frames.last() else {
-            return false;
-        };
-        let proc = &self.program.procs[top.proc];
-        let mut seen = cranelift_entity::EntitySet::new();
-        let mut pending = vec![proc.entry];
-        while let Some(loc) = pending.pop() {
-            let edges = proc.locations[loc]
-                .edges
-                .iter()
-                .filter(|edge| edge.action.continues());
-            pending.extend(
-                seen.insert(loc)
-                    .then_some(edges)
-                    .into_iter()
-                    .flatten()
-                    .map(|edge| edge.target),
-            );
-        }
-        !seen.contains(top.loc)
     }
 
     fn tell_event(&mut self, processor: RegionId, stack: &Processor, event: &Event) {
@@ -225,9 +175,15 @@ impl<'p> Narrator<'p> {
             }
             Event::Serving(_) if self.initialising.contains_key(&processor) => return,
             Event::Serving(proc) => format!("runs {}", program.procs[proc].name),
-            Event::Reserved(regions) => format!("reserves {} in {routine}", self.list(regions)),
+            Event::Reserved(regions) => {
+                self.tell(
+                    processor,
+                    stack,
+                    format!("reserves {} in {routine}", self.list(regions)),
+                );
+                return self.add_partners(regions);
+            }
             Event::Withdrew(check) => {
-                self.conditions.insert(processor, check);
                 format!(
                     "finds the {} false, and waits",
                     program.checks[check].description
@@ -313,35 +269,35 @@ impl<'p> Narrator<'p> {
         self.steps.push(self.step(processor, stack, action));
     }
 
-    fn step(&self, processor: RegionId, stack: &Processor, action: String) -> Step {
-        let nowhere = || Position {
-            file: String::new(),
-            line: 0,
-            column: 0,
-        };
-        let position = stack.position(self.program).unwrap_or_else(nowhere);
+    pub fn step(&self, processor: RegionId, stack: &Processor, action: String) -> Step {
         Step {
             processor: self.name(processor),
-            position,
+            position: stack.position(self.program).unwrap_or_default(),
             action,
-            changes: Vec::new(),
+            ..Step::default()
         }
     }
 
-    fn show(&self, value: &Value, ty: Type) -> String {
+    pub fn show(&self, value: &Value, ty: Type) -> String {
         match (value, ty) {
             (Value::Null, _) => "Void".to_owned(),
             (Value::Ref(pointer), _) => match self.names.get(&pointer.region) {
                 Some(name) if name.0 == pointer.class => self.name(pointer.region),
                 _ => format!("<{}>", self.program.classes[pointer.class].name),
             },
-            (Value::Text(text), _) => format!("{:?}", String::from_iter(text.iter().take(40))),
-            (_, Type::Bool) => if value.is_true() { "True" } else { "False" }.to_owned(),
-            _ => Expr::apply(Op::To(Type::Text), ty, [Expr::Const(ty, value.clone())])
-                .eval(&[])
-                .chars()
-                .iter()
-                .collect(),
+            _ => show_basic(value, ty),
+        }
+    }
+}
+
+/// As Eiffel writes a value that is no reference.
+pub(crate) fn show_basic(value: &Value, ty: Type) -> String {
+    match (value, ty) {
+        (Value::Text(text), _) => format!("{:?}", String::from_iter(text.iter().take(40))),
+        (_, Type::Bool) => if value.is_true() { "True" } else { "False" }.to_owned(),
+        _ => {
+            let text = Expr::apply(Op::To(Type::Text), ty, [Expr::Const(ty, value.clone())]);
+            text.eval(&[]).chars().iter().collect()
         }
     }
 }

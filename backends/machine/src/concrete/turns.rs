@@ -70,7 +70,9 @@ impl<C: Console> Execution<'_, C> {
         self.world.host.keeps_time = true;
         self.turns.typed = Some(VecDeque::new());
         match Scheduler::new(Strategy::shuffled(seed), seed).finish(self) {
-            Ending::Finished | Ending::Halted(_) if self.world.host.narrator.has_unhandled => {
+            Ending::Finished | Ending::Halted(_)
+                if self.world.host.narrator.unhandled.is_some() =>
+            {
                 Ending::Violated(Kind::Exception)
             }
             ending => ending,

@@ -194,6 +194,7 @@ impl<H: Host> World<'_, H> {
                 self.carry(value, caller.region, 0)?
             };
             running.assign(*var, value);
+            self.emit(running, Event::Computed(*var));
         }
         running.top().loc = edge.target;
         Ok(Next::Elsewhere)

@@ -116,6 +116,7 @@ impl<H: Host> World<'_, H> {
             Action::Load(var, place) => {
                 let value = self.load(running, place)?;
                 running.assign(*var, value);
+                self.emit(running, Event::Computed(*var));
             }
             Action::Store(place, value) => return self.store(running, place, value.eval(vars)),
             Action::Allocate {

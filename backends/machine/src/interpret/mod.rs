@@ -12,7 +12,7 @@ pub(crate) use options::Obstacle;
 use crate::decision::Choice;
 use crate::region::{Backlog, Entry, Mode, Pause, Processor, Region, RegionId};
 use crate::{Decision, Machine};
-use scoopc_ir::{CheckId, ClassId, FieldId, InputId, Kind, ProcId, Value};
+use scoopc_ir::{CheckId, ClassId, FieldId, InputId, Kind, ProcId, Value, Var};
 
 /// Why a run cannot go on.
 #[derive(Debug)]
@@ -54,6 +54,8 @@ pub(crate) enum Observation {
 /// Something that a processor does. Its top frame is still at the edge concerned.
 pub(crate) enum Event<'a> {
     Entered(ProcId),
+    /// A load or a call has given this variable its value.
+    Computed(Var),
     Checked(CheckId),
     Failed(CheckId),
     Raised,

@@ -31,7 +31,7 @@ pub(crate) enum Obstacle {
 }
 
 impl Processor {
-    fn next_edge<'p>(&self, program: &'p Program) -> Option<&'p Edge> {
+    pub fn next_edge<'p>(&self, program: &'p Program) -> Option<&'p Edge> {
         let frame = self.frames.last()?;
         program.procs[frame.proc].locations[frame.loc].edges.first()
     }

@@ -1,6 +1,7 @@
 //! The machine as a transition system: a component per region, and a move per decision.
 
 mod body;
+mod contents;
 mod host;
 mod label;
 

@@ -14,6 +14,7 @@ mod affine;
 mod block;
 mod coarse;
 mod code;
+mod contents;
 mod events;
 mod inputs;
 mod interaction;

@@ -1,23 +1,30 @@
 //! Self-contained HTML pages. Their scripts get all text as data, and never as markup.
 
 use crate::Report;
-use codespan_reporting::files::Files;
-use scoopc_engine::{LabelledGraph, StateClass};
-use scoopc_ir::{Position, Sources};
+use crate::quote::Quoter;
+use scoopc_engine::{LabelledGraph, Picture, StateClass};
+use scoopc_ir::Position;
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-const MAX_STATES: usize = 500;
+pub(crate) const MAX_STATES: usize = 500;
 /// A longer trace is drawn by its start and its end.
 const FIRST_STEPS: usize = 200;
 const LAST_STEPS: usize = 800;
-const MAX_WAITS: usize = 200;
-/// The lines that are quoted before and after that of a step, and the characters of each.
-const CONTEXT: u32 = 7;
+const MAX_WAITS: usize = 1_000;
+/// The lines that are quoted before and after each place, and the characters of each.
+const CONTEXT: u32 = 40;
 const MAX_LINE_LENGTH: usize = 400;
 
-fn write_page(script: &str, data: &Value, out: &mut dyn Write) -> io::Result<()> {
+const REPORT_SCRIPTS: &[&str] = &[
+    include_str!("source.js"),
+    include_str!("waits.js"),
+    include_str!("findings.js"),
+    include_str!("trace.js"),
+];
+
+fn write_page(scripts: &[&str], data: &Value, out: &mut dyn Write) -> io::Result<()> {
     // Without `<`, nothing can end the element that holds the data.
     let data = data.to_string().replace('<', "\\u003c");
     write!(
@@ -26,7 +33,7 @@ fn write_page(script: &str, data: &Value, out: &mut dyn Write) -> io::Result<()>
         style = include_str!("style.css"),
         data = data,
         shared = include_str!("shared.js"),
-        script = script
+        script = scripts.join("\n")
     )
 }
 
@@ -34,81 +41,94 @@ pub(crate) fn is_page(text: &str) -> bool {
     text.starts_with("<!") && text.contains("<title>scoopc</title>")
 }
 
-pub(crate) fn write_graph(graph: &LabelledGraph, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write_graph(
+    graph: &LabelledGraph,
+    report: &Report,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let count = graph.states.len();
     if count > MAX_STATES {
         let message =
             format!("the graph has {count} states, and a page draws at most {MAX_STATES}");
         return Err(io::Error::other(message));
     }
-    let class = |state: &StateClass| match state {
-        StateClass::Inner => "",
-        StateClass::Final => "final",
-        StateClass::Deadlock => "deadlock",
+    let state = |(index, class): (usize, &StateClass)| {
+        let Picture { lines, is_failing } = graph.pictures.get(index).cloned().unwrap_or_default();
+        let class = match class {
+            _ if is_failing => "failing",
+            StateClass::Inner => "",
+            StateClass::Final => "final",
+            StateClass::Deadlock => "deadlock",
+        };
+        json!({"class": class, "contents": lines})
     };
-    let states = Vec::from_iter(graph.states.iter().map(class));
-    let data = json!({"states": states, "edges": Vec::from_iter(graph.edges())});
-    write_page(include_str!("graph.js"), &data, out)
+    let states = Vec::from_iter(graph.states.iter().enumerate().map(state));
+    let data = json!({"text": report.to_string(), "states": states, "edges": Vec::from_iter(graph.edges())});
+    write_page(&[include_str!("graph.js")], &data, out)
 }
 
 /// The lines around these places, by file and number.
 fn excerpts<'p>(
     places: impl Iterator<Item = &'p Position>,
-    sources: &Sources,
+    quoter: &Quoter,
 ) -> BTreeMap<&'p str, BTreeMap<u32, String>> {
-    let ids: BTreeMap<&str, usize> = (0..)
-        .map_while(|id| Some((&sources.get(id).ok()?.name()[..], id)))
-        .collect();
     let mut files = BTreeMap::<&str, BTreeMap<u32, String>>::new();
-    for place in places {
-        let line = |number: u32| {
-            let id = *ids.get(&place.file[..])?;
-            let range = sources
-                .line_range(id, number.checked_sub(1)? as usize)
-                .ok()
-                .filter(|range| !range.is_empty())?;
+    for (file, line) in BTreeSet::from_iter(places.map(|place| (&place.file[..], place.line))) {
+        let quote = |number| {
             Some((
                 number,
-                sources.source(id).ok()?[range]
-                    .trim_end()
+                quoter
+                    .line(file, number)?
+                    .text
                     .chars()
                     .take(MAX_LINE_LENGTH)
                     .collect(),
             ))
         };
-        let numbers = place.line.saturating_sub(CONTEXT)..=place.line.saturating_add(CONTEXT);
+        let numbers = line.saturating_sub(CONTEXT)..=line.saturating_add(CONTEXT);
         files
-            .entry(&place.file)
+            .entry(file)
             .or_default()
-            .extend(numbers.filter_map(line));
+            .extend(numbers.filter_map(quote));
     }
     files
 }
 
 impl Report {
-    /// The trace as a sequence diagram, beside the lines of `sources` that it passes.
-    pub fn write_html(&self, sources: &Sources, out: &mut dyn Write) -> io::Result<()> {
+    /// The text report, and the trace as a sequence diagram beside the lines that it passes.
+    pub fn write_html(&self, out: &mut dyn Write) -> io::Result<()> {
         let hidden = FIRST_STEPS..self.trace.len().saturating_sub(LAST_STEPS);
-        let steps: Vec<_> = self
-            .trace
-            .iter()
-            .enumerate()
-            .filter(|&(index, _)| !hidden.contains(&index))
-            .collect();
+        let steps = Vec::from_iter(
+            self.trace
+                .iter()
+                .enumerate()
+                .filter(|(index, _)| !hidden.contains(index)),
+        );
         let waits = &self.waits[..self.waits.len().min(MAX_WAITS)];
-        let places = steps
+        let mut findings = self.findings.clone();
+        findings.retain(|finding| finding.is_diagnosed);
+        findings
+            .iter_mut()
+            .for_each(|finding| finding.participants.truncate(MAX_WAITS));
+        let objects = findings.iter().flat_map(|finding| &finding.object);
+        let stacks = (findings
             .iter()
-            .map(|(_, step)| &step.position)
-            .chain(waits.iter().map(|wait| &wait.position));
+            .flat_map(|finding| &finding.participants)
+            .flat_map(|party| &party.state.stack))
+        .chain(objects.flat_map(|object| object.allocated_at.iter().chain(&object.freed_at)));
+        let places = (steps.iter().map(|(_, step)| &step.position))
+            .chain(waits.iter().map(|wait| &wait.position))
+            .chain(stacks.map(|frame| &frame.position));
         let data = json!({
             "verdict": self.verdict,
             "headline": self.headline(),
             "text": self.to_string(),
+            "findings": findings,
             "steps": steps,
             "loopStart": self.loop_start,
             "waits": waits,
-            "files": excerpts(places, sources),
+            "files": excerpts(places, &Quoter::new(&self.sources)),
         });
-        write_page(include_str!("trace.js"), &data, out)
+        write_page(REPORT_SCRIPTS, &data, out)
     }
 }

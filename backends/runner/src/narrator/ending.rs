@@ -1,60 +1,140 @@
 //! Ends a story with its fault, or with the waits of its deadlock.
 
 use super::names::{place, thread_name};
+use super::operands::Operand;
 use super::privacy::called_by_user;
 use super::steps::MAX_PREPARATION;
 use super::{Narrator, Note, Passage};
 use crate::fault::{Fault, Sighting, Verb, Watch};
+use crate::heap_log::HeapEvent;
 use crate::spinning::Spin;
 use crate::world::{Obstacle, World};
 use scoopc_ir::*;
 use scoopc_schedule::Actor;
 use std::collections::BTreeMap;
 
+fn state(
+    world: &World,
+    stack: &[(ProcId, Span)],
+    locks: &[u64],
+    values: &[Operand],
+) -> ProcessorState {
+    let mut values = Vec::from_iter(values.iter().map(|operand| operand.named(world)));
+    values.retain(|value| !value.name.starts_with("__"));
+    let locks = locks.iter().map(|&address| place(world, address, false));
+    ProcessorState {
+        stack: world.executable.program.call_stack(stack),
+        locks: locks.collect(),
+        values,
+    }
+}
+
+fn object_at(world: &World, address: u64, is_whole: bool) -> Option<MemoryObject> {
+    let (block, log) = (world.memory.origin_of(address)?, world.heap_log.as_ref());
+    let stack = |event| {
+        log.map_or(Vec::new(), |log| {
+            world.executable.program.call_stack(log.stack(event, block))
+        })
+    };
+    Some(MemoryObject {
+        name: place(world, address, is_whole),
+        allocated_at: stack(HeapEvent::Allocation),
+        freed_at: if block.is_alive {
+            Vec::new()
+        } else {
+            stack(HeapEvent::Free)
+        },
+    })
+}
+
 impl Narrator<'_> {
     pub fn conclude_with_fault(mut self, world: &World, fault: &Fault) -> Trace {
-        let action = match *fault {
-            Fault::Violation(_, ref what) => format!("fails: {what}"),
+        let thread = &world.threads[world.running as usize];
+        let span = thread.place(self.program).1;
+        let operands = match fault {
+            Fault::Violation(..) => self.operands.of_fault(world, span),
+            Fault::Race(..) => Vec::new(),
+        };
+        let mut failing = Participant {
+            processor: thread_name(world, world.running),
+            position: self.program.position(span),
+            action: "fails here".to_owned(),
+            state: state(
+                world,
+                &thread.call_stack(self.program),
+                &thread.held_locks,
+                &operands,
+            ),
+        };
+        let mut last = Step {
+            processor: failing.processor.clone(),
+            position: failing.position.clone(),
+            ..Step::default()
+        };
+        let mut addresses = Vec::from_iter(operands.iter().filter_map(Operand::address));
+        let diagnosis = match *fault {
+            Fault::Violation(_, ref what) => {
+                last.action = format!("fails: {what}");
+                addresses.extend(world.invalid_address);
+                let object = world
+                    .invalid_address
+                    .and_then(|address| object_at(world, address, false));
+                Diagnosis {
+                    message: what.clone(),
+                    participants: vec![failing],
+                    object,
+                }
+            }
             Fault::Race(verb, watch) => {
-                let rival = match world.sighting {
-                    Some(
-                        sighting @ Sighting {
-                            thread, span, verb, ..
-                        },
-                    ) => {
-                        self.include_rival(world, watch, sighting);
-                        let position = self.program.position(span).short();
-                        format!(
-                            "the {} by {} at {position}",
-                            verb.noun(),
-                            thread_name(world, thread)
-                        )
-                    }
+                addresses.push(watch.address);
+                let rival = self.rival(world, watch);
+                let other = match world.sighting.zip(rival.as_ref()) {
+                    Some((sighting, rival)) => format!(
+                        "the {} by {} at {}",
+                        sighting.verb.noun(),
+                        rival.processor,
+                        rival.position.short()
+                    ),
                     None => format!(
                         "another thread's {}",
                         if watch.is_write { "write" } else { "read" }
                     ),
                 };
-                format!(
-                    "{}s {}, in a race with {rival}",
-                    verb.noun(),
+                last.action = format!(
+                    "{} {}, in a race with {other}",
+                    verb.third_person(),
                     place(world, watch.address, verb == Verb::Free)
-                )
+                );
+                last.partners
+                    .extend(rival.iter().map(|rival| rival.processor.clone()));
+                failing.action = format!("{} it", verb.third_person());
+                Diagnosis {
+                    message: format!("a data race on `{}`", place(world, watch.address, false)),
+                    participants: [failing].into_iter().chain(rival).collect(),
+                    object: object_at(world, watch.address, false),
+                }
             }
         };
-        let mut steps = self.steps(world);
-        steps.push(Step {
-            processor: thread_name(world, world.running),
-            position: self
-                .program
-                .position(world.threads[world.running as usize].place(self.program).1),
-            action,
-            changes: Vec::new(),
-        });
+        let mut steps = self.steps(world, &addresses);
+        steps.push(last);
         Trace {
             steps,
+            diagnosis: Some(diagnosis),
             ..Trace::default()
         }
+    }
+
+    /// The thread of a race's earlier access, as it was then.
+    fn rival(&mut self, world: &World, watch: Watch) -> Option<Participant> {
+        let sighting = world.sighting?;
+        self.include_rival(world, watch, sighting);
+        let (stack, locks) = &world.context_of_sighting;
+        Some(Participant {
+            processor: thread_name(world, sighting.thread),
+            position: self.program.position(sighting.span),
+            action: format!("{} it", sighting.verb.third_person()),
+            state: state(world, stack, locks, &[]),
+        })
     }
 
     /// The other access of a race belongs in the story, though it is the only one so far, or lies
@@ -81,28 +161,81 @@ impl Narrator<'_> {
                 .filter(|_| count >= MAX_PREPARATION && note.edges != edges);
         }
         if edges < self.untold {
-            let verb = if verb == Verb::Allocate {
-                "allocate"
-            } else {
-                verb.noun()
+            let note = Note {
+                thread,
+                epoch: watch.epoch,
+                edges,
+                span,
+                action: format!(
+                    "{} {}",
+                    verb.third_person(),
+                    place(world, watch.address, false)
+                ),
+                address: watch.address,
+                object: None,
+                woken: Vec::new(),
+                change: None,
+                access: None,
+                in_library: None,
+                passage: Passage::Switch,
             };
-            let action = format!("{verb}s {}", place(world, watch.address, false));
-            let (epoch, passage) = (watch.epoch, Passage::Switch);
-            self.notes.insert(
-                0,
-                Note {
-                    thread,
-                    epoch,
-                    edges,
-                    span,
-                    action,
-                    object: None,
-                    change: None,
-                    access: None,
-                    in_library: None,
-                    passage,
-                },
-            );
+            self.notes.insert(0, note);
+        }
+    }
+
+    /// Adds the addresses that it is about.
+    fn wait(
+        &self,
+        world: &World,
+        actor: Actor,
+        spin: Option<&Spin>,
+        addresses: &mut Vec<u64>,
+    ) -> Wait {
+        let thread = &world.threads[actor as usize];
+        let (mut stack, mut values) = (thread.call_stack(self.program), Vec::new());
+        let blockers = world.blockers(actor).into_iter().filter(|_| spin.is_none());
+        let waits_for = Vec::from_iter(blockers.map(|it| thread_name(world, it)));
+        let mut held_by = Vec::new();
+        let waits = match (spin, world.obstacle(actor)) {
+            (Some(spin), _) => {
+                stack.clone_from(&spin.stack);
+                values.extend(
+                    spin.reads
+                        .iter()
+                        .filter_map(|&(address, ty, span)| Operand::at(address, ty, span, world)),
+                );
+                "by spinning in a loop that it cannot leave".to_owned()
+            }
+            (_, Some(Obstacle::Lock(address, _))) => {
+                held_by.clone_from(&waits_for);
+                addresses.push(address);
+                format!("to lock {}", place(world, address, false))
+            }
+            (_, Some(Obstacle::Condition(address))) => {
+                values = self.operands.of_wait(world, actor);
+                addresses.push(address);
+                format!("for a signal on {}", place(world, address, false))
+            }
+            (_, Some(Obstacle::Thread(_))) => format!("for {} to end", waits_for.concat()),
+            _ => {
+                let called =
+                    called_by_user(thread, self.program).unwrap_or(thread.place(self.program).0);
+                format!("in `{}`", self.program.procs[called].name)
+            }
+        };
+        addresses.extend(values.iter().filter_map(Operand::address));
+        let (proc, span) = stack
+            .first()
+            .copied()
+            .unwrap_or_else(|| thread.place(self.program));
+        Wait {
+            processor: thread_name(world, actor),
+            position: self.program.position(span),
+            routine: self.program.procs[proc].name.clone(),
+            waits,
+            held_by,
+            waits_for,
+            state: state(world, &stack, &thread.held_locks, &values),
         }
     }
 
@@ -112,49 +245,14 @@ impl Narrator<'_> {
         stuck: &[Actor],
         spins: &BTreeMap<Actor, Spin>,
     ) -> Trace {
-        let wait = |&actor: &Actor| {
-            let thread = &world.threads[actor as usize];
-            let (proc, span) = spins
-                .get(&actor)
-                .copied()
-                .unwrap_or_else(|| thread.place(self.program));
-            let mut held_by = Vec::from_iter(
-                world
-                    .blockers(actor)
-                    .into_iter()
-                    .map(|it| thread_name(world, it)),
-            );
-            let waits = match world.obstacle(actor) {
-                _ if spins.contains_key(&actor) => {
-                    held_by.clear();
-                    "by spinning in a loop that it cannot leave".to_owned()
-                }
-                Some(Obstacle::Lock(address, _)) => {
-                    format!("to lock {}", place(world, address, false))
-                }
-                Some(Obstacle::Condition(address)) => {
-                    format!("for a signal on {}", place(world, address, false))
-                }
-                Some(Obstacle::Thread(_)) => {
-                    format!("for {} to end", std::mem::take(&mut held_by).concat())
-                }
-                _ => {
-                    let called = called_by_user(thread, self.program).unwrap_or(proc);
-                    format!("in `{}`", self.program.procs[called].name)
-                }
-            };
-            Wait {
-                processor: thread_name(world, actor),
-                position: self.program.position(span),
-                routine: self.program.procs[proc].name.clone(),
-                waits,
-                held_by,
-            }
-        };
+        let mut addresses = Vec::new();
+        let waits = stuck
+            .iter()
+            .map(|&actor| self.wait(world, actor, spins.get(&actor), &mut addresses));
         Trace {
-            waits: stuck.iter().map(wait).collect(),
-            steps: self.steps(world),
-            loop_start: None,
+            waits: waits.collect(),
+            steps: self.steps(world, &addresses),
+            ..Trace::default()
         }
     }
 }

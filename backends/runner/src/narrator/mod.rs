@@ -3,16 +3,19 @@
 mod ending;
 mod landmarks;
 mod names;
+mod operands;
 mod privacy;
 mod steps;
 
 pub use landmarks::{Landmark, Passage};
+pub use names::place;
 
 use crate::clock::Epoch;
 use crate::interpret::{Break, Flow, Turn};
 use crate::older_writes::{Author, Surprise};
 use foldhash::HashMap;
-use names::{place, show, thread_name};
+use names::{is_bookkeeping, show, thread_name};
+use operands::Operands;
 use privacy::{LibraryUse, Owners};
 use scoopc_ir::*;
 use scoopc_schedule::Actor;
@@ -24,8 +27,12 @@ struct Note {
     edges: u64,
     span: Span,
     action: String,
+    /// Of what it accesses, locks or signals.
+    address: u64,
     /// The thread whose name follows the action.
     object: Option<Actor>,
+    /// The threads that its signal or its unlock lets go on.
+    woken: Vec<Actor>,
     change: Option<Change>,
     /// The start of a block and whether it is written, if the note matters only where another thread
     /// touches that block too.
@@ -40,6 +47,7 @@ pub struct Narrator<'p> {
     untold: u64,
     notes: Vec<Note>,
     owners: Owners,
+    operands: Operands,
     /// The condition variables that threads wait on, until a signal comes.
     unsignalled: HashMap<Actor, u64>,
 }
@@ -51,6 +59,7 @@ impl<'p> Narrator<'p> {
             untold,
             notes: Vec::new(),
             owners: Owners::default(),
+            operands: Operands::default(),
             unsignalled: HashMap::default(),
         }
     }
@@ -59,6 +68,8 @@ impl<'p> Narrator<'p> {
     pub fn tell_edge(&mut self, turn: &mut Turn) -> Flow {
         let top = turn.thread.frames.last().copied();
         let edge = top.and_then(|top| top.edge(self.program));
+        top.into_iter()
+            .for_each(|top| self.operands.watch(turn, top));
         let in_library = top
             .zip(edge)
             .and_then(|(top, edge)| self.owners.watch(turn, top, edge));
@@ -83,6 +94,7 @@ impl<'p> Narrator<'p> {
         };
         let (old, epoch, edges) = (held(turn), turn.thread.clock.epoch, turn.world.edges);
         let is_unused = turn.image.is_unused_input(top.proc, edge);
+        let awake = turn.world.woken.len();
         self.step(turn)?;
         let surprise = turn
             .world
@@ -95,13 +107,28 @@ impl<'p> Narrator<'p> {
         let result = action
             .defined()
             .map_or(0, |var| turn.thread.slots[top.slot(var)]);
+        if surprise.is_some() && matches!(action, Action::Memory(MemoryAction::Read(..))) {
+            self.operands.correct_last_read(turn, result);
+        }
+        let is_release = matches!(
+            action,
+            Action::Thread(ThreadAction::Notify { .. } | ThreadAction::Unlock(_))
+        );
+        let woken = turn
+            .world
+            .woken
+            .get(awake..)
+            .filter(|_| is_release)
+            .unwrap_or_default();
         let blank = || Note {
             thread: turn.me,
             epoch,
             edges,
             span,
             action: String::new(),
+            address: operands[0],
             object: None,
+            woken: woken.to_vec(),
             change: None,
             access: None,
             in_library,
@@ -109,6 +136,8 @@ impl<'p> Narrator<'p> {
         };
         match action {
             Action::Memory(MemoryAction::New { .. }) => self.owners.note_allocation(turn, result),
+            Action::Memory(MemoryAction::Read(..))
+                if in_library.is_some() && is_bookkeeping(turn.world, operands[0]) => {}
             Action::Memory(action) if let Some(surprise) = surprise => {
                 self.tell_surprise(turn, action, ty, [operands[0], result], surprise, blank())
             }

@@ -10,8 +10,9 @@ use scoopc_ir::*;
 pub(super) const MAX_PREPARATION: usize = 12;
 
 impl Narrator<'_> {
-    /// The notes that matter, with those of one thread at one line joined.
-    pub(super) fn steps(&self, world: &World) -> Vec<Step> {
+    /// The notes that matter, with those of one thread at one line joined. The violation is about
+    /// these addresses.
+    pub(super) fn steps(&self, world: &World, addresses: &[u64]) -> Vec<Step> {
         let (mut first_user, mut shared, mut written) =
             (HashMap::default(), HashSet::default(), HashSet::default());
         let start = self
@@ -79,13 +80,21 @@ impl Narrator<'_> {
                     processor,
                     position,
                     action,
-                    changes: Vec::new(),
+                    ..Step::default()
                 }),
             }
-            steps.last_mut().into_iter().for_each(|last| {
+            if let Some(last) = steps.last_mut() {
                 last.changes
-                    .extend(change.filter(|it| !is_idle(it)).cloned())
-            });
+                    .extend(change.filter(|it| !is_idle(it)).cloned());
+                last.partners.extend(
+                    note.object
+                        .iter()
+                        .chain(&note.woken)
+                        .map(|&other| thread_name(world, other)),
+                );
+                let is_read = note.access.is_some_and(|(_, is_write)| !is_write);
+                last.is_key |= !is_read && addresses.contains(&note.address);
+            }
         }
         if let Some(first) = steps
             .get_mut(usize::from(

@@ -61,6 +61,7 @@ int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *time)
 int pthread_rwlock_timedrdlock(pthread_rwlock_t *lock, const struct timespec *time) { return RETRY(!pthread_rwlock_tryrdlock(lock), time, 0); }
 int pthread_rwlock_timedwrlock(pthread_rwlock_t *lock, const struct timespec *time) { return RETRY(!pthread_rwlock_trywrlock(lock), time, 0); }
 int sem_timedwait(sem_t *semaphore, const struct timespec *time) {
+  IF_USED(__scoopc_times_out_late, ({ if (is_valid(time)) return __scoopc_drops_deadline(), sem_wait(semaphore); }));
   int error = RETRY(__scoopc_try_to_take(semaphore), time, CANCELS | BREAKS);
   return error ? FAIL(error) : 0;
 }
@@ -102,7 +103,7 @@ int __scoopc_wake(struct waiter **queue, void *futex, unsigned most, unsigned bi
 
 /* The waiter is in the queue, and will have left it. */
 static int await_waking(struct waiter **queue, struct waiter *waiter, long long deadline, int manner) {
-  _Bool is_spurious = __scoopc_rarely("whether the wake-up is spurious");
+  _Bool is_spurious = __scoopc_if_used(__scoopc_never_wakes_spuriously, 0, __scoopc_rarely("whether the wake-up is spurious"));
   int error = AWAIT(waiter->is_woken || is_spurious, deadline, manner | DEFERS_CANCELLATION);
   if (error) BEGIN;
   /* It must not take a signal with it. */

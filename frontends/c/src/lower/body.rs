@@ -48,6 +48,8 @@ pub struct Body<'a> {
     /// The variable and the block of the last `malloc`, which its first use gives a shape, and its
     /// size if that is constant.
     pub fresh_block: Option<(Var, BlockId, Option<i64>)>,
+    /// The last call that has given a `void *`, after its result.
+    pub untyped_result: Option<(Var, &'a Node<'a>)>,
     pub allocas: Vec<super::alloca::Alloca>,
     pub setjmps: Option<super::jumps::Setjmps>,
     /// Where each call starts, and what is alive there.
@@ -101,6 +103,7 @@ impl<'a> Body<'a> {
             result: Ty::Void,
             further_arguments: None,
             fresh_block: None,
+            untyped_result: None,
             allocas: Vec::new(),
             setjmps: None,
             calls: Vec::new(),

@@ -23,6 +23,14 @@ pub const DISPATCHER: &str = "an indirect call";
 
 impl<'a> Compiler<'a> {
     pub(super) fn call(&mut self, node: &'a Node<'a>, is_used: bool) -> Result<Operand<'a>> {
+        let result = self.result_of_call(node, is_used)?;
+        if let (Expr::Var(var), Ty::Pointer(Ty::Void)) = (&result.expr, result.ty) {
+            self.body.untyped_result = Some((*var, node));
+        }
+        Ok(result)
+    }
+
+    fn result_of_call(&mut self, node: &'a Node<'a>, is_used: bool) -> Result<Operand<'a>> {
         let (function, arguments) = (node.child("function")?, node.child("arguments")?.children);
         self.body.span = node.span();
         let is_linked = |name: &&str| {

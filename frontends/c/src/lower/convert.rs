@@ -4,7 +4,7 @@ use super::body::NULL;
 use super::place::{At, Term};
 use super::{Compiler, Operand};
 use crate::error::Result;
-use crate::syntax::token::Tokens;
+use crate::syntax::token::{Class, Tokens};
 use crate::syntax::{Fragment, Node};
 use crate::types::*;
 use scoopc_ir::*;
@@ -106,6 +106,7 @@ impl<'a> Compiler<'a> {
             }
             (Ty::Pointer(_), Ty::Pointer(target)) => {
                 self.shape_fresh_block(&operand.expr, target.unqualified())?;
+                self.note_allocation_type(&operand.expr, target.unqualified());
                 operand.expr
             }
             // An address may pass through an integer that is wide enough, on its way back.
@@ -159,6 +160,30 @@ impl<'a> Compiler<'a> {
             self.program.blocks[block].shape = self.layouts.shape(ty);
         }
         Ok(())
+    }
+
+    /// Lets reports name the members of what a function like `xmalloc` gives.
+    fn note_allocation_type(&mut self, address: &Expr, ty: Ty<'a>) {
+        let is_result = |&mut (var, _): &mut (Var, _)| *address == Expr::Var(var);
+        if let Ty::Record(id) = ty
+            && let Some((_, call)) = self.body.untyped_result.take_if(is_result)
+            && self.program.is_users(call.span())
+            && let Some(record) = &self.layouts.records[id]
+        {
+            let ty = RecordType {
+                name: record.name.to_owned(),
+                size: record.size as u32,
+                shape: record.shape.clone(),
+                has_tail: call
+                    .tokens()
+                    .windows(2)
+                    .any(|pair| pair[0].text == "+" && pair[1].class != Class::Number),
+            };
+            self.program
+                .debug_info
+                .allocation_types
+                .insert(call.span(), ty);
+        }
     }
 
     pub(super) fn exact_as(&mut self, operand: Operand<'a>, ty: Ty<'a>) -> Result<Expr> {

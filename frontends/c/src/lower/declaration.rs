@@ -68,6 +68,13 @@ impl<'a> Compiler<'a> {
                 code,
             };
             if base.has("typedef") {
+                if let Ty::Record(id) = ty.unqualified()
+                    && let Some(record) = self.layouts.records[id]
+                        .as_mut()
+                        .filter(|it| it.name.is_empty())
+                {
+                    record.name = name;
+                }
                 self.declare(name, Symbol::Typedef(ty));
             } else if matches!(ty, Ty::Function(_)) != (node.kind == "function_definition")
                 && code.is_some()

@@ -13,6 +13,12 @@ impl<'a> Compiler<'a> {
         for name in self.options.observers.iter().flatten() {
             self.link(name)?;
         }
+        if self.options.never_wakes_spuriously {
+            self.note_use("__scoopc_never_wakes_spuriously");
+        }
+        if self.options.times_out_late {
+            self.note_use("__scoopc_times_out_late");
+        }
         self.pending.push(Pending::Start);
         self.compile_pending()?;
         self.find_conflicts_of_order();
@@ -30,6 +36,7 @@ impl<'a> Compiler<'a> {
             }];
         }
         self.name_pulled_units();
+        self.add_unused_routines();
         self.define_thread_hooks()?;
         self.program.conventions = self.conventions();
         if !self.options.is_task {

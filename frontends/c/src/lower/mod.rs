@@ -95,6 +95,7 @@ pub(crate) struct Compiler<'a> {
     /// The candidates that have become part of the program.
     pulled_units: Vec<usize>,
     file_ids: HashMap<String, FileId>,
+    source_texts: HashMap<FileId, Option<crate::SourceText<'a>>>,
     constructors: Vec<start::Constructor<'a>>,
     layouts: Layouts<'a>,
     /// The unit and item that define a record, until it is needed.
@@ -161,6 +162,7 @@ impl<'a> Compiler<'a> {
             units: Vec::new(),
             pulled_units: Vec::new(),
             file_ids: HashMap::default(),
+            source_texts: HashMap::default(),
             constructors: Vec::new(),
             layouts: Layouts {
                 model: options.data_model,

@@ -51,6 +51,10 @@ impl<'a> Compiler<'a> {
                 self.assume(self.wording(arguments.first()));
                 return Ok(Some(VOID));
             }
+            "drops_deadline" => {
+                self.caveat(Caveat::LateTimeout);
+                return Ok(Some(VOID));
+            }
             "destructors" => return self.call_constructors(Moment::Exit).map(|()| Some(VOID)),
             "rarely" => {
                 let expr = self.rarely(self.wording(arguments.first()));

@@ -64,7 +64,9 @@ impl<'a> Compiler<'a> {
             })
             .collect();
         parts.dedup_by_key(|part| part.0);
+        let tag = crate::syntax::outline::tagged(specifiers, 0).tag;
         Ok(Record {
+            name: tag.map_or("", |tag| specifiers[tag].text),
             is_union,
             // All of glibc's locks and their kin are unions with a member of this name.
             has_lock: members.iter().any(|member| {

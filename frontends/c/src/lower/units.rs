@@ -4,9 +4,10 @@ use super::Compiler;
 use super::names::Unit;
 use crate::error::{Fault, Result};
 use crate::syntax::outline::Outline;
-use crate::{Search, library, syntax};
+use crate::syntax::token::Token;
+use crate::{Search, SourceText, library, syntax};
 use foldhash::HashSet;
-use scoopc_ir::{File, FileId};
+use scoopc_ir::{File, FileId, Routine};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -50,7 +51,8 @@ impl<'a> Compiler<'a> {
         let text = self.arena.alloc_str(&source.text);
         let (file, system) = (self.file_named(&source.name, false), system_headers(text));
         let mut file_named = |name: &str| self.file_named(name, system.contains(name));
-        let tokens = syntax::tokenize(text, file, &mut file_named)?;
+        let mut tokens = syntax::tokenize(text, file, &mut file_named)?;
+        self.restore_columns(&mut tokens);
         let outline = Outline::of(self.arena.alloc_slice_copy(&tokens));
         let mut unit = Unit::new(outline, file, &source);
         for (name, target) in weak_pragmas(text) {
@@ -60,6 +62,66 @@ impl<'a> Compiler<'a> {
         }
         self.units.push(unit);
         self.set_role(self.units.len() - 1, role)
+    }
+
+    fn restore_columns(&mut self, tokens: &mut [Token]) {
+        for line in
+            tokens.chunk_by_mut(|a, b| (a.span.file, a.span.line) == (b.span.file, b.span.line))
+        {
+            let id = line[0].span.file;
+            let File {
+                name,
+                library: false,
+            } = &self.program.files[id]
+            else {
+                continue;
+            };
+            let read = || {
+                Some(SourceText::new(
+                    self.arena.alloc_str(&self.toolchain.source(name)?),
+                ))
+            };
+            if let Some(source) = self.source_texts.entry(id).or_insert_with(read) {
+                source.restore_columns(line);
+            }
+        }
+    }
+
+    /// Adds the functions of the inputs that nothing has needed, so that a proof can name them.
+    pub(super) fn add_unused_routines(&mut self) {
+        let place = |routine: &Routine| (routine.name.clone(), routine.span.file);
+        let compiled = HashSet::from_iter(self.program.routines.values().map(place));
+        let mut unused = Vec::new();
+        for unit in self
+            .units_in(Role::Program)
+            .into_iter()
+            .filter(|unit| !self.pulled_units.contains(unit))
+        {
+            let Unit { outline, file, .. } = &self.units[unit];
+            for (&name, items) in &outline.names {
+                let definitions = items
+                    .iter()
+                    .map(|&item| &outline.items[item])
+                    .filter(|item| {
+                        item.has_code && item.tokens.last().is_some_and(|last| last.text == "}")
+                    });
+                let names = definitions
+                    .filter_map(|item| item.tokens.iter().find(|token| token.text == name));
+                unused.extend(names.filter(|token| token.span.file == *file).map(|token| {
+                    Routine {
+                        name: name.to_owned(),
+                        span: token.span,
+                    }
+                }));
+            }
+        }
+        unused.sort_by_key(|routine| routine.span);
+        for routine in unused
+            .into_iter()
+            .filter(|routine| !compiled.contains(&place(routine)))
+        {
+            self.program.routines.push(routine);
+        }
     }
 
     pub(super) fn set_role(&mut self, unit: usize, role: Role) -> Result<()> {

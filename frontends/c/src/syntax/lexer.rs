@@ -5,7 +5,7 @@ use crate::error::{Fault, Result};
 use scoopc_ir::{FileId, Span};
 
 const MAX_BRACKET_NESTING: usize = 1000;
-const LONG_MARKS: [&str; 22] = [
+pub const LONG_MARKS: [&str; 22] = [
     "...", "<<=", ">>=", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "+=",
     "-=", "*=", "/=", "%=", "&=", "|=", "^=",
 ];
@@ -96,7 +96,7 @@ pub fn tokenize<'a>(
     }
 }
 
-fn is_in_name(byte: u8) -> bool {
+pub fn is_in_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
 }
 
@@ -242,14 +242,14 @@ impl<'a> Lexer<'a, '_> {
     }
 }
 
-fn number_length(bytes: &[u8]) -> usize {
+pub fn number_length(bytes: &[u8]) -> usize {
     let goes_on = |pair: &&[u8]| {
         matches!(pair, [b'e' | b'E' | b'p' | b'P', b'+' | b'-'] | [_, b'.']) || is_in_name(pair[1])
     };
     1 + bytes.windows(2).take_while(goes_on).count()
 }
 
-fn quoted_length(bytes: &[u8]) -> Option<usize> {
+pub fn quoted_length(bytes: &[u8]) -> Option<usize> {
     let mut at = 1;
     loop {
         at += match *bytes.get(at)? {

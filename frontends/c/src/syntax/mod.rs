@@ -7,10 +7,12 @@ pub mod literal;
 pub mod old_style;
 pub mod outline;
 mod skeleton;
+mod source;
 pub mod token;
 
 pub use lexer::tokenize;
 pub use skeleton::Fragment;
+pub use source::SourceText;
 
 use crate::error::{Fault, Result};
 use bumpalo::Bump;

@@ -27,7 +27,7 @@ pub fn streamline(original: &Program) -> Program {
             }
         }
         if zero_stack_blocks(&mut proc, &program) && proc.locations.len() <= MAX_CALLER {
-            inline_leaves(&mut proc, id, &program);
+            inline_leaves(&mut proc, id, &mut program);
             clean(&mut proc, &program);
             split_copies(&mut proc, &program);
             if promote::stack_blocks(&mut proc, &program) {
@@ -55,7 +55,7 @@ fn zero_stack_blocks(proc: &mut Proc, program: &Program) -> bool {
 
 /// Inlines the callees that take addresses, and neither call nor synchronise. No wait is in one, so
 /// reports of deadlocks keep their functions.
-fn inline_leaves(proc: &mut Proc, own: ProcId, program: &Program) {
+fn inline_leaves(proc: &mut Proc, own: ProcId, program: &mut Program) {
     let is_leaf = |callee: &Proc| {
         callee.locations.len() <= MAX_CALLEE
             && callee
@@ -72,13 +72,14 @@ fn inline_leaves(proc: &mut Proc, own: ProcId, program: &Program) {
                     callee: Callee::Direct(id),
                     ..
                 },
+            span,
             ..
         }) = proc.locations[site].edges.first()
             && id != own
             && proc.locations.len() <= MAX_CALLER
             && is_leaf(&program.procs[id])
         {
-            let callee = &program.procs[id];
+            let callee = &copy_for_site(id, span, program);
             splice(
                 proc,
                 site,
@@ -89,6 +90,20 @@ fn inline_leaves(proc: &mut Proc, own: ProcId, program: &Program) {
             );
         }
     }
+}
+
+/// The callee, with spans from which a report can tell the call.
+fn copy_for_site(id: ProcId, site: Span, program: &mut Program) -> Proc {
+    let (mut callee, mut files) = (program.procs[id].clone(), HashMap::default());
+    for edge in callee.locations.values_mut().flat_map(|at| &mut at.edges) {
+        if program.is_users(edge.span) {
+            let file = edge.span.file;
+            edge.span.file = *files
+                .entry(file)
+                .or_insert_with(|| program.file_of_inlined(file, id, site));
+        }
+    }
+    callee
 }
 
 /// The values in a stack block by their offsets. None overlap.

@@ -1,0 +1,177 @@
+//! One violation, with all that any format says of it.
+
+use crate::SetAsideBy;
+use crate::quote::Quoter;
+use scoopc_ir::{Diagnosis, Kind, MemoryObject, Participant, Runtime, Trace, Wait};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+use std::collections::{BTreeSet, HashSet};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    pub kind: Kind,
+    pub runtime: Option<Runtime>,
+    /// A noun phrase.
+    pub message: String,
+    /// It stays the same while the finding's own lines do, wherever they move in their functions.
+    pub fingerprint: String,
+    pub participants: Vec<Party>,
+    pub object: Option<MemoryObject>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub set_aside_by: Option<SetAsideBy>,
+    /// For a deadlock: one for each participant.
+    #[serde(skip)]
+    pub(crate) waits: Vec<Wait>,
+    /// Whether more is known of it than the last step of its run.
+    #[serde(skip)]
+    pub(crate) is_diagnosed: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Party {
+    #[serde(flatten)]
+    pub participant: Participant,
+    pub end_column: u32,
+}
+
+impl std::ops::Deref for Party {
+    type Target = Participant;
+
+    fn deref(&self) -> &Participant {
+        &self.participant
+    }
+}
+
+/// What follows the name and the place of one that waits.
+pub(crate) fn object_of_wait(Wait { waits, held_by, .. }: &Wait) -> String {
+    match held_by.is_empty() {
+        true => waits.clone(),
+        false => format!("{waits}, held by {}", held_by.join(", ")),
+    }
+}
+
+fn diagnose(kind: Kind, trace: &Trace) -> Diagnosis {
+    let of_wait = |wait: &Wait| Participant {
+        processor: wait.processor.clone(),
+        position: wait.position.clone(),
+        action: format!("waits {}", object_of_wait(wait)),
+        state: wait.state.clone(),
+    };
+    let last = trace.steps.last().map(|step| Participant {
+        processor: step.processor.clone(),
+        position: step.position.clone(),
+        action: step.action.clone(),
+        ..Participant::default()
+    });
+    Diagnosis {
+        message: crate::rules::rule(kind).title.to_owned(),
+        participants: if trace.waits.is_empty() {
+            Vec::from_iter(last)
+        } else {
+            trace.waits.iter().map(of_wait).collect()
+        },
+        object: None,
+    }
+}
+
+/// Without the numbers of blocks, the indices and the offsets, which change from run to run.
+pub(crate) fn without_numbers(name: &str) -> String {
+    let mut is_in_number = false;
+    let mut plain = name.to_owned();
+    plain.retain(|character| {
+        is_in_number = matches!(character, '#' | '+') || is_in_number && character.is_ascii_digit();
+        let is_dropped = is_in_number;
+        is_in_number |= character == '[';
+        !is_dropped
+    });
+    plain
+}
+
+impl Finding {
+    pub(crate) fn new(kind: Kind, runtime: Option<Runtime>, trace: &Trace) -> Finding {
+        let known = trace
+            .diagnosis
+            .clone()
+            .filter(|_| !matches!(kind, Kind::Ltl | Kind::Ctl));
+        let is_diagnosed = known.is_some() || !trace.waits.is_empty();
+        let Diagnosis {
+            message,
+            participants,
+            object,
+        } = known.unwrap_or_else(|| diagnose(kind, trace));
+        let party = |participant: Participant| Party {
+            end_column: participant.position.column + 1,
+            participant,
+        };
+        Finding {
+            kind,
+            runtime,
+            message,
+            fingerprint: String::new(),
+            participants: participants.into_iter().map(party).collect(),
+            object,
+            set_aside_by: None,
+            waits: trace.waits.clone(),
+            is_diagnosed,
+        }
+    }
+
+    /// The participants, without those of a deadlock that only queue up behind the others.
+    pub(crate) fn principals(&self) -> Vec<&Party> {
+        let awaited =
+            HashSet::<&String>::from_iter(self.waits.iter().flat_map(|wait| &wait.waits_for));
+        let is_bystander =
+            |wait: &Wait| !wait.waits_for.is_empty() && !awaited.contains(&wait.processor);
+        let has_others = !self.waits.iter().all(is_bystander);
+        let parties = self.participants.iter().enumerate();
+        let principals =
+            parties.filter(|&(index, _)| !(has_others && is_bystander(&self.waits[index])));
+        principals.map(|(_, party)| party).collect()
+    }
+
+    /// Adds what takes the text of the sources.
+    pub(crate) fn complete(&mut self, quoter: &Quoter) {
+        for party in &mut self.participants {
+            party.end_column = quoter.end_column(&party.position);
+        }
+        // One check can fail for several callers, each with a bug of its own.
+        let depth = if matches!(self.kind, Kind::DataRace | Kind::Deadlock) {
+            1
+        } else {
+            2
+        };
+        let place = |party: &Party| {
+            let position = &party.position;
+            let line = quoter
+                .line(&position.file, position.line)
+                .map(|line| line.text);
+            // A comment, such as one that sets a finding aside, is no change.
+            let code = line.map(|text| crate::set_aside::split_comment(text, &position.file).0);
+            let code = code.map_or(position.line.to_string(), |code| {
+                code.split_whitespace().collect()
+            });
+            let functions = Vec::from_iter(
+                party
+                    .state
+                    .stack
+                    .iter()
+                    .take(depth)
+                    .map(|frame| &frame.function[..]),
+            );
+            let file = position.file.rsplit(['/', '\\']).next().unwrap_or_default();
+            format!("{file}\n{}\n{code}\n", functions.join(" "))
+        };
+        let mut digest = Sha256::new_with_prefix(self.kind.name());
+        BTreeSet::from_iter(self.principals().into_iter().map(place))
+            .iter()
+            .for_each(|place| digest.update(place));
+        match (&self.object, self.kind) {
+            (Some(object), _) => digest.update(without_numbers(&object.name)),
+            (None, Kind::Assertion | Kind::Contract | Kind::VoidCall | Kind::Overflow) => {
+                digest.update(&self.message)
+            }
+            (None, _) => {}
+        }
+        self.fingerprint = format!("{:.16x}", digest.finalize());
+    }
+}

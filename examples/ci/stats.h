@@ -1,0 +1,2 @@
+void stats_add(long bytes);
+long stats_total(void);
