@@ -191,6 +191,15 @@ impl<'p> Inliner<'p> {
             small.extend((sizes[id] <= most).then_some(id));
             is_large |= proc.routine.is_some() && sizes[id] > 2 * MAX_PROC_SIZE;
         }
+        // `main` only moves into the procedure that calls it, however large it is.
+        let first_callees = original.procs[original.entry]
+            .locations
+            .values()
+            .filter_map(callee);
+        let graph = CallGraph::of(original);
+        small.extend(first_callees.filter(|&id| {
+            original.procs[id].routine.is_some() && graph.sites_of(Callee::Direct(id)).len() == 1
+        }));
         Inliner {
             small,
             most_for_small: MAX_TOTAL_SIZE + SMALL_SIZE * original.location_count(),
