@@ -90,6 +90,9 @@ pub enum InputKind {
     AnyLayout,
     /// Whether the run is to stand for every schedule. Its range is 0 alone, and only such a run takes 1.
     SoleRun,
+    /// Whether freed addresses may be given again. Its range is 0 alone. A single run takes 1, and so does the second
+    /// attempt at a proof, if the first has found that the program could tell.
+    Reuse,
     /// A run passes over a call of a function that has no definition, whose name is the input's
     /// description. What it finds from then on is only possible. Its range is 0 alone.
     UndefinedCall,

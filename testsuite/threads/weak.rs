@@ -5,6 +5,7 @@ use crate::concurrent::{load_preprocessed, naive, verdict};
 use crate::support::seeds;
 use fastrand::Rng;
 use scoopc::ir::Order;
+use scoopc::search::Reduce;
 use scoopc::{Input, Kind, Query, Verdict};
 
 const LOADS: &[Order] = &[Order::Relaxed, Order::Acquire, Order::SeqCst];
@@ -313,6 +314,16 @@ fn reductions_keep_each_verdict_under_rc11() {
                 verdict(&program, &query(kinds, true)),
                 Some(expected),
                 "seed {seed}, {kinds:?}\n{text}"
+            );
+            let on_three_jobs = Query {
+                jobs: 3,
+                reduce: Reduce::Always,
+                ..query(kinds, true)
+            };
+            assert_eq!(
+                verdict(&program, &on_three_jobs),
+                Some(expected),
+                "seed {seed}, {kinds:?}, three jobs\n{text}"
             );
             verdicts.push((kinds.last(), expected));
             if kinds.len() == 1 && expected == Verdict::Violated {

@@ -177,6 +177,7 @@ impl Turn<'_, '_, '_> {
         match input.kind {
             InputKind::AnyLayout => return self.world.is_for_any_layout.into(),
             InputKind::SoleRun => return 0,
+            InputKind::Reuse => return 1,
             InputKind::UndefinedCall => {
                 let span = self.thread.place(self.program).1;
                 self.world.undefined_call.get_or_insert((id, span));

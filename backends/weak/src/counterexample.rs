@@ -1,8 +1,8 @@
 //! Turns a log into a run that can be replayed.
 
 use crate::accesses::LocationId;
-use crate::explorer::Operation;
-use crate::moves::{Entry, Mover, bits};
+use crate::explorer::{Explorer, Operation};
+use crate::moves::{Entry, bits};
 use cranelift_entity::SecondaryMap;
 use scoopc_ir::Counterexample;
 use scoopc_machine::threads::Retelling;
@@ -15,7 +15,7 @@ struct History {
 }
 
 /// The threads that are stuck are bits.
-pub fn counterexample(Mover { explorer, log, .. }: &Mover, stuck: u64) -> Counterexample {
+pub fn counterexample(explorer: &Explorer, log: &[Entry], stuck: u64) -> Counterexample {
     let mut retelling = Retelling::new(explorer.machine, &explorer.steps);
     let (mut events, mut predecessors) = (vec![None; log.len()], Vec::new());
     let mut histories = SecondaryMap::<LocationId, History>::new();

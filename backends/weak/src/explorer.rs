@@ -7,7 +7,6 @@ use cranelift_entity::SecondaryMap;
 use scoopc_ir::{Kind, LockMode, Order};
 use scoopc_machine::threads::*;
 use std::collections::BTreeSet;
-use std::rc::Rc;
 
 /// Threads are bits of a word.
 pub const MAX_THREADS: u32 = 64;
@@ -43,6 +42,7 @@ pub enum Operation {
 }
 
 /// A step, as the search takes it.
+#[derive(Clone)]
 pub struct Effect {
     pub operations: Vec<Operation>,
     accesses: Vec<AccessId>,
@@ -69,7 +69,7 @@ pub struct Explorer<'e> {
     pub start: Objects,
     pub accesses: Accesses,
     pub futures: Futures,
-    effects: SecondaryMap<StepId, Option<Rc<Effect>>>,
+    effects: SecondaryMap<StepId, Option<Box<Effect>>>,
     first_states: BTreeSet<(u32, ComponentId)>,
     pub symmetric_threads: Vec<Vec<u32>>,
     pub allows_symmetry: bool,
@@ -150,7 +150,7 @@ impl<'e> Explorer<'e> {
     }
 
     #[inline]
-    pub fn effect(&self, id: StepId) -> &Rc<Effect> {
+    pub fn effect(&self, id: StepId) -> &Effect {
         self.effects[id]
             .as_ref()
             .expect("a step is noted when it is found")
@@ -165,16 +165,17 @@ impl<'e> Explorer<'e> {
                 .is_none_or(|store| self.accesses.is_exclusive(store))
     }
 
-    /// The thread can take the step from this state.
     #[inline]
-    pub fn note(&mut self, thread: u32, from: ComponentId, id: StepId) {
-        if self.effects[id].is_none() {
-            self.translate(thread, from, id);
-        }
+    pub fn has_noted(&self, id: StepId) -> bool {
+        self.effects[id].is_some()
     }
 
+    /// The thread can take the step from this state.
     #[cold]
-    fn translate(&mut self, thread: u32, from: ComponentId, id: StepId) {
+    pub fn note(&mut self, thread: u32, from: ComponentId, id: StepId) {
+        if self.has_noted(id) {
+            return;
+        }
         let effect = Effect {
             operations: Vec::new(),
             accesses: Vec::new(),
@@ -270,7 +271,7 @@ impl<'e> Explorer<'e> {
             accesses: effect.accesses.clone(),
             joined,
         });
-        self.effects[id] = Some(Rc::new(effect));
+        self.effects[id] = Some(Box::new(effect));
     }
 }
 

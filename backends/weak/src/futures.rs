@@ -10,10 +10,10 @@ use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 use petgraph::graph::DiGraph;
 use scoopc_machine::threads::ComponentId;
-use std::rc::Rc;
+use std::sync::Arc;
 
 #[derive(Clone, Default)]
-pub struct AccessSet(Rc<FixedBitSet>);
+pub struct AccessSet(Arc<FixedBitSet>);
 
 impl AccessSet {
     #[inline]
@@ -31,7 +31,7 @@ impl AccessSet {
     }
 
     fn is_within(&self, other: &AccessSet) -> bool {
-        Rc::ptr_eq(&self.0, &other.0) || self.0.is_subset(&other.0)
+        Arc::ptr_eq(&self.0, &other.0) || self.0.is_subset(&other.0)
     }
 
     /// Equal sets stay shared as far as possible.
@@ -39,13 +39,13 @@ impl AccessSet {
         if self.is_within(other) {
             *self = other.clone();
         } else if !other.is_within(self) {
-            Rc::make_mut(&mut self.0).union_with(&other.0);
+            Arc::make_mut(&mut self.0).union_with(&other.0);
         }
     }
 
     fn insert(&mut self, id: AccessId) {
         if !self.has(id) {
-            Rc::make_mut(&mut self.0).grow_and_insert(id.index());
+            Arc::make_mut(&mut self.0).grow_and_insert(id.index());
         }
     }
 }
@@ -90,7 +90,7 @@ pub struct Transition {
 pub struct Futures {
     pub transitions: Vec<Transition>,
     /// A state that is new since [`Futures::update`] has the future of the one that led to it.
-    assumed: SecondaryMap<ComponentId, Option<Rc<Future>>>,
+    assumed: SecondaryMap<ComponentId, Option<Arc<Future>>>,
     none: Future,
     /// For each state, the accesses that others can bear on in the first step that was seen from it.
     pub likely_accesses: SecondaryMap<ComponentId, Vec<AccessId>>,
@@ -108,7 +108,7 @@ impl Futures {
             .clone();
         let inherited = match (&transition.to[..], transition.joined) {
             ([_], None) => own,
-            _ => Rc::new(Future {
+            _ => Arc::new(Future {
                 all: own.all.clone(),
                 before_joins: Vec::new(),
             }),
@@ -168,7 +168,7 @@ impl Futures {
                 before_joins: before_joins.remove(&node).unwrap_or_default(),
             };
             has_grown |= !future.is_within(self.of(state));
-            self.assumed[state] = Some(Rc::new(future));
+            self.assumed[state] = Some(Arc::new(future));
         }
         has_grown
     }

@@ -16,6 +16,7 @@ mod memory;
 mod moves;
 mod offers;
 mod operations;
+mod passes;
 mod search;
 mod successors;
 mod symmetry;
@@ -46,6 +47,8 @@ pub struct Problem<'p> {
     pub shared_blocks: EntitySet<BlockId>,
     /// Without this, every order of steps is tried.
     pub reduces: bool,
+    /// The moves that a pass makes on one job, before the others join it.
+    pub head_start: u64,
 }
 
 pub enum Ending<B> {
@@ -57,7 +60,8 @@ pub enum Ending<B> {
 }
 
 /// Is called every millisecond or so, with the bytes that the search is about to allocate at once.
-pub type Poll<'p, B> = &'p mut dyn FnMut(&Statistics, usize) -> ControlFlow<B>;
+/// Gives the number of jobs that it may use.
+pub type Poll<'p, B> = &'p mut dyn FnMut(&Statistics, usize) -> ControlFlow<B, usize>;
 
 pub fn search<B>(problem: &Problem, statistics: &mut Statistics, poll: Poll<B>) -> Ending<B> {
     let sharing = |site| {
@@ -68,12 +72,12 @@ pub fn search<B>(problem: &Problem, statistics: &mut Statistics, poll: Poll<B>) 
         }
     };
     let machine = Machine::new(problem.code, problem.kinds, problem.reduces, &sharing);
-    let mut explorer = explorer::Explorer::new(problem, &machine);
+    let explorer = &mut parking_lot::RwLock::new(explorer::Explorer::new(problem, &machine));
     // A view is a set of so many words, and the narrowest that will do is the fastest.
-    (search::until_stable::<1, B>(&mut explorer, statistics, poll))
-        .or_else(|| search::until_stable::<3, B>(&mut explorer, statistics, poll))
-        .or_else(|| search::until_stable::<16, B>(&mut explorer, statistics, poll))
-        .or_else(|| search::until_stable::<128, B>(&mut explorer, statistics, poll))
+    (passes::until_stable::<1, B>(explorer, problem.head_start, statistics, poll))
+        .or_else(|| passes::until_stable::<3, B>(explorer, problem.head_start, statistics, poll))
+        .or_else(|| passes::until_stable::<16, B>(explorer, problem.head_start, statistics, poll))
+        .or_else(|| passes::until_stable::<128, B>(explorer, problem.head_start, statistics, poll))
         .unwrap_or_else(|| {
             Ending::Open(Limit::Unsupported(
                 "over 8,000 writes are yet to be seen by some thread".into(),

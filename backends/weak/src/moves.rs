@@ -2,6 +2,7 @@
 
 use crate::explorer::{Explorer, MAX_THREADS};
 use crate::memory::{Label, Memory, Outlook};
+use parking_lot::{RwLock, RwLockReadGuard};
 use scoopc_machine::threads::{Alternative, Cell, Objects, Status, StepId, ValueId};
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -44,7 +45,8 @@ pub enum Entry {
 
 /// Finds and takes moves.
 pub struct Mover<'m, 'e> {
-    pub explorer: &'m mut Explorer<'e>,
+    /// All jobs read it at once, and [change](Mover::change) it in turn.
+    pub explorer: RwLockReadGuard<'m, Explorer<'e>>,
     pub log: Vec<Entry>,
     /// A clause about the first move that stands for more than it does.
     pub sampled: Option<Arc<str>>,
@@ -56,9 +58,9 @@ pub struct Mover<'m, 'e> {
 }
 
 impl<'m, 'e> Mover<'m, 'e> {
-    pub fn new(explorer: &'m mut Explorer<'e>) -> Self {
+    pub fn new(explorer: &'m RwLock<Explorer<'e>>) -> Self {
         Mover {
-            explorer,
+            explorer: explorer.read(),
             log: Vec::new(),
             sampled: None,
             has_permuted: false,
@@ -67,6 +69,13 @@ impl<'m, 'e> Mover<'m, 'e> {
             transitions: 0,
             columns: Vec::new(),
         }
+    }
+
+    /// Waits until no other job reads the explorer. Those may change it too.
+    #[cold]
+    pub fn change<T>(&mut self, change: impl FnOnce(&mut Explorer<'e>) -> T) -> T {
+        let shared = RwLockReadGuard::rwlock(&self.explorer);
+        RwLockReadGuard::unlocked(&mut self.explorer, || change(&mut shared.write()))
     }
 
     /// In moves, with the edges that have been interpreted for them.

@@ -4,7 +4,7 @@ use crate::accesses::{AccessId, Location, LocationId};
 use crate::explorer::{Explorer, MAX_THREADS, Operation};
 use crate::memory::Memory;
 use crate::moves::{Entry, Move, Mover, State, bits};
-use scoopc_machine::threads::{Alternative, Cell, Status, StepEnd, StepId, ValueId};
+use scoopc_machine::threads::{Alternative, Cell, Lack, Status, StepEnd, StepId, ValueId};
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -87,13 +87,41 @@ impl Mover<'_, '_> {
         thread: u32,
         running: u64,
     ) -> Option<Offer> {
+        while let Err(lack) = self.find_alternatives(state, thread) {
+            self.change(|explorer| explorer.steps.supply(&state.objects, thread, lack));
+        }
+        let own = self
+            .explorer
+            .steps
+            .store
+            .thread_component(&state.objects, thread);
+        let alternatives = std::mem::take(&mut self.alternatives);
+        let mut has_written_back = false;
+        for &(step, _) in &alternatives {
+            if !self.explorer.has_noted(step) {
+                self.change(|explorer| explorer.note(thread, own, step));
+            }
+            has_written_back |= self.write_back_for(state, step);
+        }
+        let offer = (!has_written_back).then(|| Offer {
+            rivals: self.rivals(state, thread, running, &alternatives),
+            ..self.add_candidates(state, thread, &alternatives)
+        });
+        self.alternatives = alternatives;
+        offer
+    }
+
+    fn find_alternatives<const N: usize>(
+        &mut self,
+        State { objects, memory }: &State<N>,
+        thread: u32,
+    ) -> Result<(), Lack> {
         let Explorer {
             steps,
             accesses,
             is_weak,
             ..
-        } = &mut *self.explorer;
-        let memory = &state.memory;
+        } = &*self.explorer;
         let visible = |location| {
             if *is_weak {
                 memory.visible(thread, location)
@@ -103,29 +131,12 @@ impl Mover<'_, '_> {
         };
         let readable = |cell, values: &mut SmallVec<[ValueId; 8]>| {
             if let Some(location) = accesses.location_id(Location::Atomic(cell)) {
-                values.extend(
-                    memory.messages[visible(location)]
-                        .iter()
-                        .rev()
-                        .map(|message| message.value),
-                );
+                let messages = memory.messages[visible(location)].iter();
+                values.extend(messages.rev().map(|message| message.value));
             }
         };
         self.alternatives.clear();
-        steps.find(&state.objects, thread, &readable, &mut self.alternatives);
-        let own = steps.store.thread_component(&state.objects, thread);
-        let alternatives = std::mem::take(&mut self.alternatives);
-        let mut has_written_back = false;
-        for &(step, _) in &alternatives {
-            self.explorer.note(thread, own, step);
-            has_written_back |= self.write_back_for(state, step);
-        }
-        let offer = (!has_written_back).then(|| Offer {
-            rivals: self.rivals(state, thread, running, &alternatives),
-            ..self.add_candidates(state, thread, &alternatives)
-        });
-        self.alternatives = alternatives;
-        offer
+        steps.find(objects, thread, &readable, &mut self.alternatives)
     }
 
     /// Returns whether the step has read a block that lacks the latest value of an atomic location.
@@ -175,10 +186,19 @@ impl Mover<'_, '_> {
     ) {
         let history = state.memory.history(location);
         let value = state.memory.messages[history.end - 1].value;
-        self.explorer
+        while !self
+            .explorer
             .steps
             .store
-            .poke(&mut state.objects, cell, value);
+            .poke(&mut state.objects, cell, value)
+        {
+            self.change(|explorer| {
+                explorer
+                    .steps
+                    .store
+                    .prepare_poke(&state.objects, cell, value)
+            });
+        }
         state.memory.note_write_back(history);
         self.log.push(Entry::WriteBack(cell, value));
         // Locations of other sizes have lost their values.

@@ -34,17 +34,17 @@ impl Mover<'_, '_> {
             step: id,
             staleness,
         } = taken;
-        let effect = self.explorer.effect(id).clone();
         self.log.push(Entry::Step {
             taken,
             predecessor: None,
             begins_history: false,
         });
         self.transitions += 1;
-        for &operation in &effect.operations {
+        for index in 0..self.explorer.effect(id).operations.len() {
+            let operation = self.explorer.effect(id).operations[index];
             self.operate(state, thread, operation, staleness)?;
         }
-        let step = &self.explorer.steps[id];
+        let (step, effect) = (&self.explorer.steps[id], self.explorer.effect(id));
         if self.sampled.is_none() && (step.sampled.is_some() || effect.gap.is_some()) {
             self.sampled = step.sampled.clone().or(effect
                 .gap
@@ -163,23 +163,22 @@ impl Mover<'_, '_> {
         location: LocationId,
         is_in_region: bool,
     ) -> usize {
-        let Explorer {
-            steps,
-            accesses,
-            is_weak,
-            ..
-        } = &mut *self.explorer;
-        let cell = accesses.locations[location].cell();
+        let cell = self.explorer.accesses.locations[location].cell();
         let last = state.memory.open(location, || {
             if let Some(Entry::Step { begins_history, .. }) = self.log.last_mut() {
                 *begins_history = true;
             }
             if is_in_region {
-                ValueId::default()
-            } else {
-                steps.store.peek(&state.objects, cell)
+                return ValueId::default();
             }
+            let known = self.explorer.steps.store.known_peek(&state.objects, cell);
+            known.unwrap_or_else(|| {
+                self.change(|explorer| explorer.steps.store.peek(&state.objects, cell))
+            })
         });
+        let Explorer {
+            accesses, is_weak, ..
+        } = &*self.explorer;
         if !accesses.mixed.contains(location) {
             return last;
         }
@@ -212,8 +211,21 @@ impl Mover<'_, '_> {
         for other in
             SmallVec::<[_; 2]>::from_iter(unordered.filter(|&other| !accesses.is_plain(other)))
         {
-            self.explorer.is_refuted |= self.explorer.accesses.note_contention(access)
-                | self.explorer.accesses.note_contention(other);
+            if [access, other]
+                .iter()
+                .any(|&id| self.explorer.accesses.is_exclusive(id))
+            {
+                self.change(
+                    |Explorer {
+                         accesses,
+                         is_refuted,
+                         ..
+                     }| {
+                        *is_refuted |=
+                            accesses.note_contention(access) | accesses.note_contention(other)
+                    },
+                );
+            }
         }
     }
 

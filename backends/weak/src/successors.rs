@@ -26,7 +26,8 @@ pub struct Successor<const N: usize> {
 
 /// Why the search cannot go on. The log leads there.
 pub enum Obstacle {
-    Violation,
+    /// With the threads that are stuck, as bits.
+    Violation(u64),
     Overflow,
 }
 
@@ -105,7 +106,7 @@ impl<'m, 'e, const N: usize> Expander<'m, 'e, N> {
             Err(DeadEnd::Violation(Kind::DataRace)) if !self.mover.explorer.finds_races => {
                 "a run has a data race, which is not checked".into()
             }
-            Err(DeadEnd::Violation(_)) => return Err(Obstacle::Violation),
+            Err(DeadEnd::Violation(_)) => return Err(Obstacle::Violation(0)),
             Err(DeadEnd::Unsupported(clause)) => clause,
         };
         self.unsupported.get_or_insert(clause);

@@ -3,6 +3,7 @@
 use crate::explorer::Explorer;
 use crate::memory::Memory;
 use crate::moves::{Mover, State, bits};
+use parking_lot::RwLock;
 use scoopc_machine::threads::Status;
 
 const MAX_LENGTH: usize = 2_000;
@@ -48,7 +49,7 @@ fn walk<const N: usize>(mover: &mut Mover, random: &mut fastrand::Rng) {
 }
 
 /// Learns from runs of about so many moves in all.
-pub fn learn<const N: usize>(explorer: &mut Explorer, moves: u64, random: &mut fastrand::Rng) {
+pub fn learn<const N: usize>(explorer: &RwLock<Explorer>, moves: u64, random: &mut fastrand::Rng) {
     let mut mover = Mover::new(explorer);
     let end = mover.work() + moves;
     while mover.work() < end {
@@ -57,7 +58,7 @@ pub fn learn<const N: usize>(explorer: &mut Explorer, moves: u64, random: &mut f
                 walk::<N>(&mut mover, random);
             }
         }
-        if !mover.explorer.learn() {
+        if !mover.change(Explorer::learn) {
             return;
         }
     }

@@ -28,14 +28,7 @@ impl Input {
     pub fn of_program(program: Program) -> Input {
         match program.dialect {
             Dialect::Regions => Input::Regions(program),
-            Dialect::Threads { .. } => Input::Threads(ThreadsInput {
-                program,
-                specialised: OnceLock::new(),
-                with_atomics: OnceLock::new(),
-                streamlined: OnceLock::new(),
-                lost_run: OnceLock::new(),
-                observed: Vec::new(),
-            }),
+            Dialect::Threads { .. } => Input::Threads(ThreadsInput::new(program)),
         }
     }
 
@@ -68,6 +61,7 @@ pub struct ThreadsInput {
     specialised: OnceLock<Specialised>,
     with_atomics: OnceLock<Specialised>,
     streamlined: OnceLock<Program>,
+    with_reuse: OnceLock<Box<ThreadsInput>>,
     /// A clause about a run that has ended at a fault of memory which was not checked.
     pub lost_run: OnceLock<String>,
     pub observed: Vec<ObservedProgram>,
@@ -100,6 +94,24 @@ impl ThreadsInput {
         Kind::Overflow,
         Kind::ExitStatus,
     ];
+
+    fn new(program: Program) -> ThreadsInput {
+        ThreadsInput {
+            program,
+            specialised: OnceLock::new(),
+            with_atomics: OnceLock::new(),
+            streamlined: OnceLock::new(),
+            with_reuse: OnceLock::new(),
+            lost_run: OnceLock::new(),
+            observed: Vec::new(),
+        }
+    }
+
+    /// The input for a proof in which freed addresses may be given again.
+    pub fn with_reuse(&self) -> &ThreadsInput {
+        self.with_reuse
+            .get_or_init(|| Box::new(ThreadsInput::new(scoopc_threads::with_reuse(&self.program))))
+    }
 
     pub fn program(&self) -> &Program {
         &self.program

@@ -9,7 +9,7 @@ use crate::weak::{ViewSubject, with_races};
 use scoopc_engine::{
     Engine, Input, Job, Limits, Outcome, Query, Reason, Refusal, Silent, ThreadsInput,
 };
-use scoopc_ir::{Diagnostic, Kind};
+use scoopc_ir::{Diagnostic, Kind, Program};
 use scoopc_runner::{Executable, Outline, Schedule, Tier, World};
 use scoopc_search::{Limit, Monitor, Reduce, Statistics};
 use scoopc_weak::Model;
@@ -32,6 +32,9 @@ const LAST_PLAIN_RUNS: u64 = 16;
 /// The exact search has so many turns before one with guesses, which is enough for most small programs.
 const EXACT_TURNS: u32 = 4;
 
+/// How the C library ends its clause about a program that could tell a freed address from a new one.
+const COULD_TELL_REUSE: &str = "(ABA)";
+
 pub(crate) enum Answer {
     Proved,
     Found(Schedule),
@@ -39,7 +42,9 @@ pub(crate) enum Answer {
 }
 
 struct Search<'s> {
+    /// What is searched, and what its runs are replayed on.
     threads: &'s ThreadsInput,
+    original: &'s Program,
     query: &'s Query,
     limits: &'s Limits,
     favoured: &'s [i64],
@@ -152,6 +157,8 @@ impl Search<'_> {
                 model: Model::Rc11,
                 favoured,
                 reduces: query.simplifies,
+                jobs: query.jobs,
+                is_eager: query.reduce == Reduce::Always,
             };
             subject.search(limits, &mut statistics, between_turns)
         };
@@ -164,7 +171,7 @@ impl Search<'_> {
             Ending::Open(limit) => Answer::Open(limits.reason(&limit)),
             Ending::Overtaken(Some(schedule)) => Answer::Found(schedule),
             Ending::Overtaken(None) | Ending::Unproved => self.search_with_guesses(&parts).unwrap_or_else(|| self.search_states(kinds, kept, false)),
-            Ending::Violated(run) => match follow(threads.program(), &query.safety_kinds(), &run, &Silent::with_grace(limits).0) {
+            Ending::Violated(run) => match follow(self.original, &query.safety_kinds(), &run, &Silent::with_grace(limits).0) {
                 Ok(schedule) => Answer::Found(schedule),
                 Err(_) if let Err(limit @ (Limit::Time | Limit::Interrupted)) = limits.poll() => Answer::Open(limits.reason(&limit)),
                 Err(_) if tries_fail_spuriously => Answer::Open(Reason::Unsupported(
@@ -201,6 +208,11 @@ impl Search<'_> {
     fn answer(&mut self) -> Answer {
         let kinds = &self.query.safety_kinds();
         let mut answer = self.search_states(kinds, kinds, false);
+        if matches!(&answer, Answer::Open(Reason::Unsupported(clause)) if clause.ends_with(COULD_TELL_REUSE))
+        {
+            self.threads = self.threads.with_reuse();
+            answer = self.search_states(kinds, kinds, false);
+        }
         // A run may be real only in the slice, which lacks checks that end it. Then those are kept.
         if let Answer::Open(Reason::ReplayFailed(_)) = answer {
             let kept = [kinds, &[Kind::Assertion, Kind::Memory, Kind::Overflow][..]].concat();
@@ -253,6 +265,7 @@ pub(crate) fn search(
         |world: &World| guesses.is_real(world) && outline.is_none_or(|it| it.matches(world));
     let mut search = Search {
         threads,
+        original: threads.program(),
         query,
         limits,
         favoured,

@@ -126,6 +126,8 @@ impl Repair<'_> {
             model: Model::Rc11,
             favoured: &[],
             reduces: true,
+            jobs: 1,
+            is_eager: false,
         };
         match subject.search(&self.limits, &mut Default::default(), |_| None::<()>) {
             Ending::Exhausted { .. } => Some(true),
@@ -173,6 +175,8 @@ pub fn repair(threads: &ThreadsInput, query: &Query, limits: &Limits) -> Option<
         model: Model::Sc,
         favoured: &[],
         reduces: true,
+        jobs: 1,
+        is_eager: false,
     };
     let Ending::Exhausted { .. } =
         subject.search(&repair.limits, &mut Default::default(), |_| None::<()>)

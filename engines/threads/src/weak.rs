@@ -15,6 +15,8 @@ use std::time::Duration;
 
 /// The polls of the search's first turn. Each further turn has twice as many.
 const FIRST_TURN: u32 = 10;
+/// A pass of fewer moves is not worth a second job.
+const HEAD_START: u64 = 20_000;
 /// Under sequential consistency the other search has a head start, which is enough for most small programs.
 const DELAY: Duration = Duration::from_millis(20);
 
@@ -26,6 +28,9 @@ pub(crate) struct ViewSubject<'p> {
     /// The values that inputs are tried with first.
     pub favoured: &'p [i64],
     pub reduces: bool,
+    pub jobs: usize,
+    /// Whether the jobs all start at once, however small the program.
+    pub is_eager: bool,
 }
 
 impl ViewSubject<'_> {
@@ -46,6 +51,7 @@ impl ViewSubject<'_> {
             is_ordered: &|site| self.reduces && analysis.is_mover(site),
             shared_blocks: analysis.escaped(program).clone(),
             reduces: self.reduces,
+            head_start: if self.is_eager { 0 } else { HEAD_START },
         };
         let (mut polls, mut turns) = (0, 0);
         let mut poll = |statistics: &Statistics, bytes| {
@@ -54,13 +60,12 @@ impl ViewSubject<'_> {
                 return ControlFlow::Break(Ending::Open(limit));
             }
             polls += 1;
+            let jobs = ControlFlow::Continue(limits.free_jobs(self.jobs));
             if polls < u64::from(FIRST_TURN) << turns {
-                return ControlFlow::Continue(());
+                return jobs;
             }
             (polls, turns) = (0, turns + 1);
-            between_turns(turns).map_or(ControlFlow::Continue(()), |found| {
-                ControlFlow::Break(Ending::Overtaken(found))
-            })
+            between_turns(turns).map_or(jobs, |found| ControlFlow::Break(Ending::Overtaken(found)))
         };
         match scoopc_weak::search(&problem, statistics, &mut poll) {
             scoopc_weak::Ending::Exhausted => Ending::Exhausted {
@@ -132,6 +137,8 @@ impl Engine for AddressSearch {
             model: Model::Sc,
             favoured: &[],
             reduces: true,
+            jobs: job.query.jobs,
+            is_eager: job.query.reduce == Reduce::Always,
         };
         let mut outcome = match subject.search(limits, &mut statistics, |_| None::<()>) {
             Ending::Exhausted { .. } => Outcome::proved(kinds.clone()),

@@ -98,22 +98,31 @@ void *memalign(size_t alignment, size_t size) { return aligned_alloc(alignment, 
 void *valloc(size_t size) { return allocate(size); }
 size_t malloc_usable_size(void *block) { return __scoopc_size(block); }
 
-/* Where a compare-and-swap could tell, a steered run sometimes keeps a freed block, and gives it again. */
-static void *kept_block;
-enum { RELAXED = 0, ACQUIRE = 2, ACQ_REL = 4 };
+/* Where a compare-and-swap could tell, `free` may keep a block, which a later allocation of its size may get. */
+enum { MAX_KEPT = 8, RELAXED = 0, ACQUIRE = 2, ACQ_REL = 4 };
+static void *kept_blocks[MAX_KEPT];
+static unsigned kept_count;
+static _Bool reuses(void) { return __scoopc_reuse(0, 0, "whether freed addresses are given again"); }
 static _Bool keeps(void *block) {
-  if (__scoopc_is_proof() || __scoopc_size(block) <= 0 || !__scoopc_rarely("whether `malloc` will give this address again")) return 0;
-  __scoopc_free(__atomic_exchange_n(&kept_block, block, ACQ_REL));
+  if (!reuses() || __scoopc_size(block) <= 0 || !__scoopc_rarely("whether `malloc` will give this address again")) return 0;
+  unsigned index = __atomic_fetch_add(&kept_count, 1, RELAXED);
+  if (index >= MAX_KEPT && __scoopc_is_proof()) __scoopc_unsupported("more than 8 freed blocks whose addresses a compare-and-swap could meet again (ABA)");
+  __scoopc_free(__atomic_exchange_n(&kept_blocks[index % MAX_KEPT], block, ACQ_REL));
   return 1;
 }
-void *__scoopc_take_kept_block(long long size) {
-  if (__scoopc_is_proof() || !__atomic_load_n(&kept_block, RELAXED)) return 0;
-  void *block = __atomic_exchange_n(&kept_block, 0, ACQUIRE);
-  if (__scoopc_size(block) == size) return block;
-  __scoopc_free(block);
+void *__scoopc_take_kept_block(long long size, _Bool is_zeroed) {
+  if (!reuses()) return 0;
+  unsigned count = __atomic_load_n(&kept_count, RELAXED);
+  for (unsigned index = 0; index < count && index < MAX_KEPT; index++) {
+    if (!__atomic_load_n(&kept_blocks[index], RELAXED) || __scoopc_is_proof() && !__scoopc_rarely("whether `malloc` gives a freed address")) continue;
+    void *block = __atomic_exchange_n(&kept_blocks[index], 0, ACQUIRE);
+    if (block && __scoopc_size(block) == size) return is_zeroed ? memset(block, 0, size) : block;
+    __scoopc_free(block);
+  }
   return 0;
 }
-void free(void *block) { if (!__scoopc_if_used(__scoopc_take_kept_block, keeps(block))) release(block); }
+static void keep_or_release(void *block) { if (!__scoopc_if_used(__scoopc_take_kept_block, keeps(block))) release(block); }
+void free(void *block) { keep_or_release(block); }
 void *realloc(void *old, size_t size) {
   void *block = old && size == 0 ? 0 : allocate(size);
   if (size && !block) return 0;
@@ -121,15 +130,26 @@ void *realloc(void *old, size_t size) {
     size_t kept = __scoopc_size(old);
     __scoopc_copy(block, old, kept < size ? kept : size);
   }
-  release(old);
+  keep_or_release(old);
   return block;
 }
 void *reallocarray(void *old, size_t count, size_t size) { return size && count > -1ul / size ? 0 : realloc(old, count * size); }
 
-/* A proof gives no address twice, so a compare-and-swap would fail where a real one can succeed. */
+/* A compare-and-swap must not fail where a real one can succeed. The first attempt at a proof gives no address twice,
+   and the second gives one only to a block of the same size. */
 void __scoopc_rule_out_reuse(void *found, void *expected) {
-  if (found != expected && __scoopc_size(found) > 0 && __scoopc_size(expected) < 0 && __scoopc_is_proof())
-    __scoopc_unsupported("a compare-and-swap that expects a freed block, whose address may have been given again (ABA)");
+  if (found == expected || !__scoopc_is_proof()) return;
+  long long found_size = __scoopc_size(found), expected_size = __scoopc_size(expected);
+  if (!found_size || !expected_size) return;
+  if (!reuses() || !__scoopc_uses(__scoopc_take_kept_block)) {
+    if (found_size < 0 || expected_size < 0) __scoopc_unsupported("a compare-and-swap on a freed block, whose address may have been given again (ABA)");
+  } else if (found_size > 0 && expected_size > 0 && found_size != expected_size) {
+    for (int index = 0; index < MAX_KEPT; index++) {
+      void *kept = __atomic_load_n(&kept_blocks[index], RELAXED);
+      if (__scoopc_same_object(kept, found) || __scoopc_same_object(kept, expected))
+        __scoopc_unsupported("a compare-and-swap on a freed block, whose address may have been given to one of another size (ABA)");
+    }
+  }
 }
 
 /* The objects whose addresses have been compared, in an order that is chosen as they come. */

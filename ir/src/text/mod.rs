@@ -17,7 +17,7 @@ use crate::{Caveat, Conventions, InputKind};
 const FORMAT_NAME: &str = "scoopc-ir";
 const FORMAT_VERSION: u32 = 1;
 
-const INPUT_KINDS: [(&str, InputKind); 12] = [
+const INPUT_KINDS: [(&str, InputKind); 13] = [
     ("clock", InputKind::Clock),
     ("fine-clock", InputKind::FineClock),
     ("seconds", InputKind::Seconds),
@@ -30,6 +30,7 @@ const INPUT_KINDS: [(&str, InputKind); 12] = [
     ("spurious", InputKind::Spurious),
     ("any-layout", InputKind::AnyLayout),
     ("sole-run", InputKind::SoleRun),
+    ("reuse", InputKind::Reuse),
 ];
 
 const CAVEATS: [(&str, Caveat); 4] = [

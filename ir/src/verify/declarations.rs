@@ -133,6 +133,7 @@ fn check_input(input: &Input) -> Checked {
         InputKind::Character
         | InputKind::AnyLayout
         | InputKind::SoleRun
+        | InputKind::Reuse
         | InputKind::UndefinedCall
         | InputKind::Leak
         | InputKind::Seconds

@@ -167,6 +167,11 @@ impl Specialised {
     }
 }
 
+/// The program for a proof in which freed addresses may be given again.
+pub fn with_reuse(original: &Program) -> Program {
+    prepare::with_answers(original, &[InputKind::AnyLayout, InputKind::Reuse])
+}
+
 fn debug_verify(program: &Program, step: &str) {
     if cfg!(debug_assertions)
         && let Err(error) = scoopc_ir::verify(program)

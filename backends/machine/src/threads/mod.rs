@@ -35,6 +35,6 @@ pub use code::{Code, Machine, Sharing, Site};
 pub use events::Retelling;
 pub use interaction::{Cell, Interaction, LockUse, PlainKind};
 pub use interpret::Fault;
-pub use steps::{Alternative, Step, StepEnd, StepId, Steps};
+pub use steps::{Alternative, Lack, Step, StepEnd, StepId, Steps};
 pub use store::{ComponentId, Objects, Status, Store, ValueId};
 pub use system::{Label, System};

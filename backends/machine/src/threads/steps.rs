@@ -14,7 +14,7 @@ use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 use scoopc_ir::{Kind, Value};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// Of the values that stand for an input, so many are tried.
@@ -82,7 +82,7 @@ enum Question {
 #[derive(Clone, Copy)]
 enum Node {
     Unknown,
-    /// With its last answer and where that led, which is often the next one too.
+    /// With its newest answer and where that leads, which saves most looks into the table.
     Ask(Question, u32, NodeId),
     Leaf(StepId),
 }
@@ -116,11 +116,20 @@ impl std::ops::Index<StepId> for Steps<'_> {
 struct Walk<'w> {
     objects: &'w Objects,
     thread: u32,
-    root: NodeId,
     readable: Readable<'w>,
-    /// Those to the choices and the load so far.
-    answers: SmallVec<[u32; 8]>,
+    answers: Answers,
     found: &'w mut Vec<Alternative>,
+}
+
+/// Those to the choices and the load of a step so far.
+type Answers = SmallVec<[u32; 8]>;
+
+/// What a tree lacks for a state.
+pub struct Lack(Lacking);
+
+enum Lacking {
+    Path(Answers),
+    Value(Cell),
 }
 
 impl<'m> Steps<'m> {
@@ -136,31 +145,31 @@ impl<'m> Steps<'m> {
         }
     }
 
-    /// Adds all that a running thread can do next.
+    /// Adds all that a running thread can do next, unless something must be [supplied](Steps::supply) first.
     pub fn find(
-        &mut self,
+        &self,
         objects: &Objects,
         thread: u32,
         readable: Readable,
         found: &mut Vec<Alternative>,
-    ) {
+    ) -> Result<(), Lack> {
         let own = self.store.thread_component(objects, thread);
-        let root = *self
-            .roots
-            .entry((thread, own))
-            .or_insert_with(|| self.nodes.push(Node::Unknown));
-        self.descend(
-            &mut Walk {
-                objects,
-                thread,
-                root,
-                readable,
-                answers: SmallVec::new(),
-                found,
-            },
-            root,
-            0,
-        );
+        let mut walk = Walk {
+            objects,
+            thread,
+            readable,
+            answers: Answers::new(),
+            found,
+        };
+        self.descend(&mut walk, self.roots.get(&(thread, own)).copied(), 0)
+    }
+
+    #[cold]
+    pub fn supply(&mut self, objects: &Objects, thread: u32, Lack(lack): Lack) {
+        match lack {
+            Lacking::Path(answers) => self.interpret(objects, thread, &answers),
+            Lacking::Value(cell) => _ = self.store.peek(objects, cell),
+        }
     }
 
     pub fn apply(&self, objects: &mut Objects, thread: u32, id: StepId) {
@@ -174,76 +183,82 @@ impl<'m> Steps<'m> {
     }
 
     #[inline]
-    fn child(&mut self, node: NodeId, answer: u32) -> NodeId {
+    fn child(&self, node: NodeId, answer: u32) -> Option<NodeId> {
         match self.nodes[node] {
-            Node::Ask(_, last, child) if last == answer && child != node => child,
-            Node::Ask(question, ..) => {
-                let child = *self
-                    .children
-                    .entry((node, answer))
-                    .or_insert_with(|| self.nodes.push(Node::Unknown));
-                self.nodes[node] = Node::Ask(question, answer, child);
-                child
-            }
-            _ => unreachable!("only a question has children"),
+            Node::Ask(_, newest, child) if newest == answer && child != node => Some(child),
+            _ => self.children.get(&(node, answer)).copied(),
         }
     }
 
-    fn descend(&mut self, walk: &mut Walk, mut node: NodeId, staleness: u16) {
-        loop {
+    fn descend(
+        &self,
+        walk: &mut Walk,
+        mut next: Option<NodeId>,
+        staleness: u16,
+    ) -> Result<(), Lack> {
+        while let Some(node) = next {
             let answer = match self.nodes[node] {
-                Node::Unknown => {
-                    self.interpret(walk);
-                    continue;
+                Node::Unknown => None,
+                Node::Leaf(step) => {
+                    walk.found.push((step, staleness));
+                    return Ok(());
                 }
-                Node::Leaf(step) => return walk.found.push((step, staleness)),
                 Node::Ask(Question::Contents(object), ..) => {
-                    self.store.component(walk.objects, object).as_u32()
+                    Some(self.store.component(walk.objects, object).as_u32())
                 }
                 Node::Ask(Question::LivingSize(object), ..) => {
-                    self.store.living_size(walk.objects, object)
+                    Some(self.store.living_size(walk.objects, object))
                 }
                 Node::Ask(Question::Fresh(sort, earlier), ..) => {
-                    self.store.fresh(walk.objects, walk.thread, sort, earlier)
+                    self.store
+                        .known_fresh(walk.objects, walk.thread, sort, earlier)
                 }
                 Node::Ask(Question::Choice(count), ..) => {
                     return (0..count)
-                        .for_each(|choice| self.branch(walk, node, choice, staleness));
+                        .try_for_each(|choice| self.branch(walk, node, choice, staleness));
                 }
                 Node::Ask(Question::Load(cell), ..) => {
                     let mut values = SmallVec::new();
                     (walk.readable)(cell, &mut values);
                     if values.is_empty() {
-                        values = smallvec![self.store.peek(walk.objects, cell)];
+                        let in_block = self.store.known_peek(walk.objects, cell);
+                        values.push(in_block.ok_or(Lack(Lacking::Value(cell)))?);
                     }
-                    return (0..).zip(values).for_each(|(staleness, value)| {
+                    return (0..).zip(values).try_for_each(|(staleness, value)| {
                         self.branch(walk, node, value.as_u32(), staleness)
                     });
                 }
             };
-            node = self.child(node, answer);
+            next = answer.and_then(|answer| self.child(node, answer));
         }
+        Err(Lack(Lacking::Path(std::mem::take(&mut walk.answers))))
     }
 
-    fn branch(&mut self, walk: &mut Walk, node: NodeId, answer: u32, staleness: u16) {
+    fn branch(
+        &self,
+        walk: &mut Walk,
+        node: NodeId,
+        answer: u32,
+        staleness: u16,
+    ) -> Result<(), Lack> {
         walk.answers.push(answer);
-        let child = self.child(node, answer);
-        self.descend(walk, child, staleness);
+        self.descend(walk, self.child(node, answer), staleness)?;
         walk.answers.pop();
+        Ok(())
     }
 
-    /// Takes the step as far as the walk's answers go, and adds its path to the tree.
-    #[cold]
-    fn interpret(&mut self, walk: &Walk) {
-        let me = self.store.thread_object(walk.thread);
-        let Object::Thread(mut thread) = self.store.object(walk.objects, me).clone() else {
+    /// Takes the step as far as the answers go, and adds its path to the tree.
+    fn interpret(&mut self, objects: &Objects, number: u32, answers: &[u32]) {
+        let me = self.store.thread_object(number);
+        let Object::Thread(mut thread) = self.store.object(objects, me).clone() else {
             unreachable!("only a thread takes steps");
         };
         thread.thaw(self.machine.code);
         let mut trial = Trial {
             store: &mut self.store,
-            walk,
-            used_answers: 0,
+            objects,
+            thread: number,
+            answers: answers.iter(),
             loaded: IndexMap::default(),
             path: Vec::new(),
             open: None,
@@ -258,29 +273,35 @@ impl<'m> Steps<'m> {
         let step = open
             .is_none()
             .then(|| trial.conclude(self.machine, ending, thread, may_spin));
-        let mut node = walk.root;
+        let own = self.store.thread_component(objects, number);
+        let mut node =
+            *(self.roots.entry((number, own))).or_insert_with(|| self.nodes.push(Node::Unknown));
         for (question, answer) in path {
-            if let Node::Unknown = self.nodes[node] {
-                self.nodes[node] = Node::Ask(question, 0, node);
-            }
-            node = self.child(node, answer);
+            let child = *(self.children.entry((node, answer)))
+                .or_insert_with(|| self.nodes.push(Node::Unknown));
+            self.nodes[node] = Node::Ask(question, answer, child);
+            node = child;
         }
-        self.nodes[node] = match (step, open) {
-            (Some(step), _) => Node::Leaf(self.steps.push(step)),
-            (None, question) => Node::Ask(
-                question.expect("a step that has no end has a question"),
-                0,
-                node,
-            ),
-        };
+        // Another job may have supplied it meanwhile.
+        if let Node::Unknown = self.nodes[node] {
+            self.nodes[node] = match (step, open) {
+                (Some(step), _) => Node::Leaf(self.steps.push(step)),
+                (None, question) => Node::Ask(
+                    question.expect("a step that has no end has a question"),
+                    0,
+                    node,
+                ),
+            };
+        }
     }
 }
 
 /// One attempt at a step.
 struct Trial<'t, 'm> {
     store: &'t mut Store<'m>,
-    walk: &'t Walk<'t>,
-    used_answers: usize,
+    objects: &'t Objects,
+    thread: u32,
+    answers: std::slice::Iter<'t, u32>,
     /// The objects that it has looked at. One that it has changed is owned.
     loaded: IndexMap<u32, Option<Object>, FixedState>,
     path: Vec<(Question, u32)>,
@@ -299,8 +320,7 @@ impl Trial<'_, '_> {
     }
 
     fn ask_walk(&mut self, question: Question) -> Option<u32> {
-        let answer = self.walk.answers.get(self.used_answers).copied();
-        self.used_answers += 1;
+        let answer = self.answers.next().copied();
         match answer {
             Some(answer) => self.note(question, answer),
             None => self.open = self.open.or(Some(question)),
@@ -312,7 +332,7 @@ impl Trial<'_, '_> {
         if !self.loaded.contains_key(&object) {
             self.note(
                 Question::Contents(object),
-                self.store.component(self.walk.objects, object).as_u32(),
+                self.store.component(self.objects, object).as_u32(),
             );
             self.loaded.insert(object, None);
         }
@@ -321,7 +341,7 @@ impl Trial<'_, '_> {
     fn conclude(self, machine: &Machine, ending: Stop, mut thread: Thread, may_spin: bool) -> Step {
         let Trial {
             store,
-            walk,
+            thread: number,
             loaded,
             mut interactions,
             script,
@@ -355,7 +375,7 @@ impl Trial<'_, '_> {
             let changed = loaded
                 .into_iter()
                 .filter_map(|(object, body)| Some((object, body?)));
-            for (object, mut body) in [(store.thread_object(walk.thread), Object::Thread(thread))]
+            for (object, mut body) in [(store.thread_object(number), Object::Thread(thread))]
                 .into_iter()
                 .chain(changed)
             {
@@ -432,13 +452,13 @@ impl Host for Trial<'_, '_> {
         self.look_at(object);
         Ok(self.loaded[&object]
             .as_ref()
-            .unwrap_or_else(|| self.store.object(self.walk.objects, object)))
+            .unwrap_or_else(|| self.store.object(self.objects, object)))
     }
 
     fn get_mut(&mut self, object: u32) -> Flow<&mut Object> {
         self.look_at(object);
         Ok(self.loaded[&object]
-            .get_or_insert_with(|| self.store.object(self.walk.objects, object).clone()))
+            .get_or_insert_with(|| self.store.object(self.objects, object).clone()))
     }
 
     fn add(&mut self, object: Object) -> u32 {
@@ -448,9 +468,7 @@ impl Host for Trial<'_, '_> {
             Some((Question::Fresh(_, earlier), _)) => earlier + 1,
             _ => 0,
         };
-        let number = self
-            .store
-            .fresh(self.walk.objects, self.walk.thread, sort, earlier);
+        let number = self.store.fresh(self.objects, self.thread, sort, earlier);
         self.note(Question::Fresh(sort, earlier), number);
         if let (Object::Block(block), Allocation::Shared) = (&object, sort) {
             let cell = Cell {
@@ -496,7 +514,7 @@ impl Host for Trial<'_, '_> {
     }
 
     fn living_size(&mut self, object: u32) -> Flow<u32> {
-        let size = self.store.living_size(self.walk.objects, object);
+        let size = self.store.living_size(self.objects, object);
         self.note(Question::LivingSize(object), size);
         Ok(size)
     }

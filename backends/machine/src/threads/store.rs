@@ -126,7 +126,24 @@ impl<'c> Store<'c> {
         }
     }
 
-    /// The thread's first free number of this sort, after passing over so many.
+    /// The thread's first free number of this sort, after passing over so many. None if it needs a new one.
+    pub(super) fn known_fresh(
+        &self,
+        objects: &Objects,
+        thread: u32,
+        sort: Allocation,
+        earlier: u32,
+    ) -> Option<u32> {
+        let made = &self.threads[thread as usize].made[sort as usize];
+        let is_free = |&object: &u32| self.component(objects, object) == ComponentId::default();
+        match sort {
+            Allocation::Private => made.iter().copied().filter(is_free).nth(earlier as usize),
+            _ => made
+                .get(made.partition_point(|object| !is_free(object)) + earlier as usize)
+                .copied(),
+        }
+    }
+
     pub(super) fn fresh(
         &mut self,
         objects: &Objects,
@@ -135,15 +152,7 @@ impl<'c> Store<'c> {
         earlier: u32,
     ) -> u32 {
         loop {
-            let made = &self.threads[thread as usize].made[sort as usize];
-            let is_free = |&object: &u32| self.component(objects, object) == ComponentId::default();
-            let found = match sort {
-                Allocation::Private => made.iter().copied().filter(is_free).nth(earlier as usize),
-                _ => made
-                    .get(made.partition_point(|object| !is_free(object)) + earlier as usize)
-                    .copied(),
-            };
-            if let Some(object) = found {
+            if let Some(object) = self.known_fresh(objects, thread, sort, earlier) {
                 return object;
             }
             let object = self.new_object(sort);
@@ -266,8 +275,7 @@ impl<'c> Store<'c> {
         ValueId(self.values.insert_full(Some(value)).0 as u32)
     }
 
-    /// What the cell's block has there.
-    pub fn peek(&mut self, objects: &Objects, cell: Cell) -> ValueId {
+    fn read(&self, objects: &Objects, cell: Cell) -> Option<Value> {
         let word = self.code.program.size_of(Type::Addr);
         match self.object(objects, cell.object) {
             Object::Block(block)
@@ -275,23 +283,42 @@ impl<'c> Store<'c> {
                     && let Contents::Value(value) =
                         block.read(cell.range(), cell.raw_type(), word) =>
             {
-                self.value_id(value)
+                Some(value)
             }
-            _ => ValueId::default(),
+            _ => None,
         }
     }
 
-    /// Writes an atomic location's value back to its block.
-    pub fn poke(&mut self, objects: &mut Objects, cell: Cell, value: ValueId) {
-        let key = (self.component(objects, cell.object), cell, value);
-        let component = self.pokes.get(&key).copied().unwrap_or_else(|| {
-            let mut body = self.object(objects, cell.object).clone();
-            self.write_back(&mut body, cell, value);
-            let component = self.intern(cell.object, body);
-            self.pokes.insert(key, component);
-            component
-        });
-        self.set(objects, cell.object, component);
+    /// What the cell's block has there.
+    pub fn peek(&mut self, objects: &Objects, cell: Cell) -> ValueId {
+        self.read(objects, cell)
+            .map_or(ValueId::default(), |value| self.value_id(value))
+    }
+
+    /// The same, unless that value is new.
+    pub fn known_peek(&self, objects: &Objects, cell: Cell) -> Option<ValueId> {
+        let index = self.values.get_index_of(&self.read(objects, cell))?;
+        Some(ValueId(index as u32))
+    }
+
+    /// Writes an atomic location's value back to its block. Returns false if that is not [prepared](Store::prepare_poke).
+    pub fn poke(&self, objects: &mut Objects, cell: Cell, value: ValueId) -> bool {
+        let known = self
+            .pokes
+            .get(&(self.component(objects, cell.object), cell, value));
+        known
+            .inspect(|&&component| self.set(objects, cell.object, component))
+            .is_some()
+    }
+
+    pub fn prepare_poke(&mut self, objects: &Objects, cell: Cell, value: ValueId) {
+        let mut body = self.object(objects, cell.object).clone();
+        self.write_back(&mut body, cell, value);
+        let component = self.intern(cell.object, body);
+        self.pokes.insert(
+            (self.component(objects, cell.object), cell, value),
+            component,
+        );
     }
 
     pub(super) fn write_back(&self, object: &mut Object, cell: Cell, value: ValueId) {

@@ -184,7 +184,11 @@ impl<'p> Narrator<'p> {
         if is_usual
             || matches!(
                 input.kind,
-                InputKind::AnyLayout | InputKind::SoleRun | InputKind::FineClock | InputKind::Leak
+                InputKind::AnyLayout
+                    | InputKind::SoleRun
+                    | InputKind::Reuse
+                    | InputKind::FineClock
+                    | InputKind::Leak
             )
             || input.kind == InputKind::Spurious && value == 0
         {

@@ -22,6 +22,8 @@ use scoopc_schedule::Steering;
 use std::collections::VecDeque;
 
 const EDGES_BETWEEN_POLLS: u64 = 200_000;
+/// A program that has more at once most likely starts them without end.
+const MAX_LIVING_THREADS: usize = 20_000;
 
 #[derive(Clone, Default)]
 pub struct SoleRun {
@@ -98,6 +100,9 @@ fn finish(
                 return reaching(doubt);
             }
             _ if is_interrupted() => return reaching("a limit"),
+            _ if turn.world.living.len() > MAX_LIVING_THREADS => {
+                return reaching("too many threads");
+            }
             Break::OutOfEdges if holds_locks || turn.world.edges < next_switch => {
                 ready.push_front(actor)
             }

@@ -257,6 +257,8 @@ impl<'a> Compiler<'a> {
         function: &str,
     ) -> Result<Operand<'a>> {
         let is_zeroed = function == "calloc";
+        // Each way round the allocation has its own result.
+        let mut bypasses = Vec::new();
         if self.options.is_task
             || !self.program.is_users(self.body.span) && self.body.proc.name != function
         {
@@ -267,35 +269,34 @@ impl<'a> Compiler<'a> {
             if self.options.leaks != crate::Leaks::Ignored {
                 self.call_library("__scoopc_count_blocks", vec![number(1)])?;
             }
-            return Ok(self.allocate(size, is_zeroed, function));
-        }
-        let address_space = if self.layouts.model == DataModel::Lp64 {
-            1 << 47
         } else {
-            1 << 31
-        };
-        let is_vast = self
-            .body
-            .apply(Op::Le, [int(U64, address_space), size.clone()]);
-        let fails = self.body.apply(Op::Or, [overflows, is_vast]);
-        // Each way round the allocation has its own result.
-        let mut bypasses = Vec::new();
-        if fails.truth() != Some(false) {
-            let [success, failure] = [(); 2].map(|()| self.body.location());
-            self.body.branch(fails, failure, success);
-            self.call_library("__scoopc_fail", vec![number(ENOMEM)])?;
-            bypasses.push((std::mem::replace(&mut self.body.here, success), NULL));
+            let address_space = if self.layouts.model == DataModel::Lp64 {
+                1 << 47
+            } else {
+                1 << 31
+            };
+            let is_vast = self
+                .body
+                .apply(Op::Le, [int(U64, address_space), size.clone()]);
+            let fails = self.body.apply(Op::Or, [overflows, is_vast]);
+            if fails.truth() != Some(false) {
+                let [success, failure] = [(); 2].map(|()| self.body.location());
+                self.body.branch(fails, failure, success);
+                self.call_library("__scoopc_fail", vec![number(ENOMEM)])?;
+                bypasses.push((std::mem::replace(&mut self.body.here, success), NULL));
+            }
         }
-        if !is_zeroed && self.uses("__scoopc_rule_out_reuse") {
+        if !self.options.is_task && self.uses("__scoopc_rule_out_reuse") {
             let expr = self.body.to(Type::I64, size.clone());
+            let arguments = vec![
+                Operand {
+                    expr,
+                    ty: LONG_LONG,
+                },
+                number(is_zeroed.into()),
+            ];
             let kept = self
-                .call_library(
-                    "__scoopc_take_kept_block",
-                    vec![Operand {
-                        expr,
-                        ty: LONG_LONG,
-                    }],
-                )?
+                .call_library("__scoopc_take_kept_block", arguments)?
                 .expr;
             let (is_none, [fresh, again]) = (
                 self.body.apply(Op::Eq, [kept.clone(), NULL]),

@@ -155,7 +155,7 @@ impl<'a> Compiler<'a> {
                 return Ok(Some(VOID));
             }
             "any" | "line" | "character" | "clock" | "seconds" | "fraction" | "any_layout"
-            | "sole_run" | "leak" => {
+            | "sole_run" | "reuse" | "leak" => {
                 if matches!(name, "line" | "character") {
                     self.call_library("__scoopc_note_input", Vec::new())?;
                 }
@@ -171,6 +171,7 @@ impl<'a> Compiler<'a> {
                     ("fraction", InputKind::Fraction),
                     ("any_layout", InputKind::AnyLayout),
                     ("sole_run", InputKind::SoleRun),
+                    ("reuse", InputKind::Reuse),
                     ("leak", InputKind::Leak),
                 ];
                 let kind = kinds

@@ -9,7 +9,7 @@ pub fn with_answers(original: &Program, affirmed: &[InputKind]) -> Program {
         for edge in proc.locations.values_mut().flat_map(|at| &mut at.edges) {
             if let Action::Havoc(Some(var), input) = edge.action
                 && let Input {
-                    kind: kind @ (InputKind::AnyLayout | InputKind::SoleRun),
+                    kind: kind @ (InputKind::AnyLayout | InputKind::SoleRun | InputKind::Reuse),
                     ty,
                     ..
                 } = original.inputs[input]
