@@ -84,7 +84,7 @@ impl Strategy {
         // A pause costs as much as many edges, so a long run has longer stretches.
         let shortest = 1 + edges / 1_000_000;
         let period = Some(shortest * scale(random, edges / 16).min(scale(random, edges / 16)));
-        match random.u8(..if has_lock_cycles { 10 } else { 7 }) {
+        match random.u8(..if has_lock_cycles { 11 } else { 8 }) {
             0 => Strategy {
                 period: Some(shortest),
                 ..common
@@ -102,6 +102,13 @@ impl Strategy {
             },
             5 | 6 => Strategy {
                 targets: Targets::FirstVisits(scale(random, 64) as u8),
+                ..common
+            },
+            // Strict turns, which chance would hardly ever keep up, while some actors are held back.
+            7 => Strategy {
+                pick: Pick::InTurn,
+                period: Some(shortest),
+                targets: Targets::FirstVisits(random.u8(..2)),
                 ..common
             },
             _ => Strategy {

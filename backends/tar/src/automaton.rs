@@ -46,6 +46,8 @@ struct Successor {
 struct Triples {
     /// Each predicate as a formula of the state before.
     images: Vec<Term>,
+    /// Each predicate as a premise, with its instances for the cells that the command reads.
+    premises: Vec<Term>,
     written: Predicates,
     /// Those that it writes or tests a variable of.
     touched: Predicates,
@@ -146,6 +148,7 @@ impl Triples {
             let is_tested =
                 |&symbol: &Symbol| command.guard.iter().any(|&t| terms.mentions(t, symbol));
             self.images.push(image);
+            self.premises.push(command.instances(terms, predicate));
             if image != predicate {
                 self.written.grow_and_insert(index);
             }
@@ -157,17 +160,15 @@ impl Triples {
 }
 
 impl Example {
-    fn satisfies(&mut self, question: &Question, premises: &Predicates) -> bool {
-        for index in self.evaluated..question.predicates.len() {
-            if self
-                .sample
-                .holds(question.terms, question.predicates[index])
+    fn satisfies(&mut self, terms: &Terms, formulas: &[Term], premises: &Predicates) -> bool {
+        for (index, &formula) in formulas.iter().enumerate().skip(self.evaluated) {
+            if self.sample.holds(terms, formula)
                 == Some(true)
             {
                 self.holds.grow_and_insert(index);
             }
         }
-        self.evaluated = question.predicates.len();
+        self.evaluated = formulas.len();
         premises.is_subset(&self.holds)
     }
 
@@ -265,7 +266,7 @@ impl<'q> Question<'q> {
             || triples
                 .examples
                 .iter_mut()
-                .any(|example| example.satisfies(self, &cone));
+                .any(|example| example.satisfies(terms, &triples.premises, &cone));
         let (mut holds, mut open) = (Predicates::new(), Vec::new());
         for goal in goals.ones() {
             let (image, reasons) = (triples.images[goal], triples.reasons.get(&goal));
@@ -274,7 +275,7 @@ impl<'q> Question<'q> {
             } else if image != Term::FALSE {
                 let own = self.cone(image);
                 let is_against = |example: &mut Example| {
-                    example.satisfies(self, &own) && example.refutes(terms, goal, image)
+                    example.satisfies(terms, &triples.premises, &own) && example.refutes(terms, goal, image)
                 };
                 if !triples.examples.iter_mut().rev().any(is_against) {
                     cone.union_with(&own);
@@ -301,7 +302,7 @@ impl<'q> Question<'q> {
         mut open: Vec<usize>,
     ) -> Result<Option<Predicates>, Undecided> {
         let (terms, members) = (self.terms, Vec::from_iter(cone.ones()));
-        let mut formulas = Vec::from_iter(members.iter().map(|&member| self.predicates[member]));
+        let mut formulas = Vec::from_iter(members.iter().map(|&member| triples.premises[member]));
         let mut scope = solver.scope(&[guard])?;
         scope.track(&formulas);
         formulas.extend(open.iter().map(|&goal| triples.images[goal]).chain([guard]));

@@ -6,6 +6,8 @@
 //! run starts with a letter of the persistent set. The first move that does leads to a state that
 //! fits the next node, since it semi-commutes with each sleeper there. That state is closer to the
 //! goal. So a move to a goal could run in the end, and the check rules that out.
+//!
+//! A state satisfies an assertion if it does for each value of [the index](scoopc_smt::Terms::any_index).
 
 use crate::abstraction::{Abstraction, Commands};
 use crate::commute::non_commutation;
@@ -14,7 +16,7 @@ use crate::program::{Control, LetterId, Program, Slot, ThreadId};
 use crate::reduction::is_refuted;
 use indexmap::IndexSet;
 use scoopc_flat::Model;
-use scoopc_smt::{Fault, Interrupt, Set, Solver, Term, Undecided};
+use scoopc_smt::{Command, Fault, Interrupt, Set, Solver, Term, Undecided};
 use serde::{Deserialize, Serialize};
 
 /// Its control state is the one that the moves lead to.
@@ -169,10 +171,10 @@ impl Checker<'_> {
         let (proof, terms) = (self.proof, self.solver.terms);
         let node = &proof.nodes[id];
         let (letter, target) = proof.nodes[id].moves[position];
-        let command = &self.commands[letter];
+        let command = &self.commands[letter].clone();
         let guard = terms.and(command.guard.iter().copied());
         let Some(next) = target.map(|target| &proof.nodes[target]) else {
-            return require(self.excludes(node, guard)?, id, "a last move can run");
+            return require(self.excludes(node, command, guard)?, id, "a last move can run");
         };
         require(
             !self.program.letters[letter].is_goal(),
@@ -186,7 +188,7 @@ impl Checker<'_> {
         });
         let failure = terms.and([guard, terms.not(terms.and(images))]);
         require(
-            self.excludes(node, failure)?,
+            self.excludes(node, command, failure)?,
             id,
             "a move is no Hoare triple",
         )?;
@@ -198,7 +200,8 @@ impl Checker<'_> {
             let may_sleep = is_earlier || node.asleep.contains(&sleeper);
             require(may_sleep, id, "a letter sleeps that was not explored")?;
             if !self.always_semi_commute(pair)? {
-                let is_excluded = self.excludes(node, self.non_commutation(pair))?;
+                let differ = self.non_commutation(pair);
+let is_excluded = self.excludes(node, &Command::assume(terms, differ), differ)?;
                 require(is_excluded, id, "a letter sleeps that does not commute")?;
                 self.used.insert((pair, true));
             }
@@ -208,12 +211,12 @@ impl Checker<'_> {
 
     /// Whether no state of the node satisfies the formula. The predicates that share variables with
     /// it must be enough for that, so that most questions recur.
-    fn excludes(&mut self, node: &Node, formula: Term) -> Result<bool, Undecided> {
+    fn excludes(&mut self, node: &Node, command: &Command, formula: Term) -> Result<bool, Undecided> {
         let terms = self.solver.terms;
         let known = Vec::from_iter(
             node.assertion
                 .iter()
-                .map(|&index| self.proof.predicates[index]),
+                .map(|&index| command.instances(terms, self.proof.predicates[index])),
         );
         let near = known.iter().zip(terms.connected(&known, [formula]));
         let near = near.filter_map(|(&predicate, is_near)| is_near.then_some(predicate));

@@ -16,6 +16,7 @@ use scoopc_smt::{Command, Feasibility, Refutation, Set, Solver, Term, Undecided,
 const SLICE: u64 = 200;
 /// Of the places in a trace where letters might commute after all, so many are tried.
 const MAX_COMMUTATIONS: usize = 3;
+const NARROW_BEFORE_CELLS: u64 = 1;
 
 /// What outlasts a change of the program's threads.
 #[derive(Default)]
@@ -225,11 +226,14 @@ impl<'p> RefinementLoop<'p> {
         let states: Vec<&ReductionState> = word.iter().map(|step| &step.from).collect();
         let learnt = &mut self.learnt;
         let known = Vec::from_iter(learnt.automaton.predicates.iter().copied());
+        // Guesses about all cells cost much, so they are made ever more seldom until some have helped.
+        let may_quantify = learnt.narrow >= NARROW_BEFORE_CELLS && learnt.narrow.is_power_of_two()
+            || known.iter().any(|&predicate| solver.terms.is_quantified(predicate));
         let Refinement {
             predicates,
             tests,
             is_narrow,
-        } = refine::learn(solver, (commands, &states), refutation, &known)?;
+        } = refine::learn(solver, (commands, &states), refutation, (&known, may_quantify))?;
         let mut has_gained = false;
         for (step, predicate) in predicates {
             let index = learnt.automaton.predicates.insert_full(predicate).0;

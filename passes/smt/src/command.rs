@@ -67,6 +67,16 @@ impl Command {
         all
     }
 
+    /// A premise, and what it says of the cells that the command reads.
+    pub fn instances(&self, terms: &Terms, premise: Term) -> Term {
+        if !terms.is_quantified(premise) {
+            return premise;
+        }
+        let cells = terms.cells_read(self.terms());
+        let conjuncts = terms.conjuncts(premise).into_iter();
+        terms.and(conjuncts.map(|conjunct| terms.with_instances(conjunct, &cells)))
+    }
+
     pub fn writes(&self) -> impl Iterator<Item = Symbol> + '_ {
         self.updates.iter().map(|&(symbol, _)| symbol)
     }

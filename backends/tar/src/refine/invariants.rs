@@ -111,6 +111,7 @@ pub fn find(
         let before = stretch
             .from
             .map_or(Term::TRUE, |from| terms.and(all[from].conjuncts(terms)));
+        let before = stretch.command.instances(terms, before);
         match stretch.to {
             Some(to) if all[to].absorb(solver, before, stretch)? => {
                 let leaving = loops
@@ -148,14 +149,15 @@ fn needed(
             let Some(from) = stretch.from else { continue };
             let mut failure = stretch.command.guard.clone();
             failure.push(terms.not(stretch.command.after(terms, goal)));
-            failure.extend_from_slice(&needed[from]);
+            let as_premise = |&conjunct: &Term| stretch.command.instances(terms, conjunct);
+failure.extend(needed[from].iter().map(as_premise));
             let optional = Vec::from_iter(
                 all[from]
                     .iter()
                     .filter(|conjunct| !needed[from].contains(*conjunct))
                     .copied(),
             );
-            let Some(core) = solver.scope(&[terms.and(failure)])?.core(&optional)? else {
+            let Some(core) = solver.scope(&[terms.and(failure)])?.core(&Vec::from_iter(optional.iter().map(as_premise)))? else {
                 return Ok(None);
             };
             let more = Vec::from_iter(core.into_iter().map(|position| optional[position]));

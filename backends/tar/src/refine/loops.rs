@@ -62,6 +62,15 @@ impl<'c> Loops<'c> {
                 since_head.clear();
             }
         }
+        (!heads.is_empty()).then(|| Loops::with_heads(terms, commands, states, &heads))
+    }
+
+    /// With every state as a head, so that each stretch is one command.
+    pub fn in_single_steps<S: Eq + Hash>(terms: &Terms, commands: &'c [Command], states: &[S]) -> Self {
+        Loops::with_heads(terms, commands, states, &IndexSet::from_iter(&states[1..]))
+    }
+
+    fn with_heads<S: Eq + Hash>(terms: &Terms, commands: &'c [Command], states: &[S], heads: &IndexSet<&S>) -> Self {
         let mut loops = Loops {
             commands,
             heads: heads.iter().map(|_| Head::default()).collect(),
@@ -93,7 +102,7 @@ impl<'c> Loops<'c> {
                 .collect();
         }
         loops.find_live_variables(terms);
-        (!heads.is_empty()).then_some(loops)
+        loops
     }
 
     fn find_live_variables(&mut self, terms: &Terms) {

@@ -1,10 +1,11 @@
 //! Assertions from infeasible traces.
 //!
 //! If a trace passes one state of the reduction twice, it is taken as a small program with loops,
-//! and invariants of that are sought. They refute it however often the loops run. Otherwise, and if
-//! that fails, the assertions are the trace's own post- and preconditions.
+//! and invariants of that are sought, at last among those about all cells of an array. They refute it
+//! however often the loops run. Otherwise, and if that fails, the assertions are the trace's own post- and preconditions.
 
 mod candidates;
+mod cells;
 mod hull;
 mod invariants;
 mod loops;
@@ -34,32 +35,45 @@ pub fn learn<S: Eq + Hash>(
     solver: &mut Solver,
     (commands, states): (&[Command], &[S]),
     refutation: &Refutation,
-    known: &[Term],
+    (known, may_quantify): (&[Term], bool),
 ) -> Result<Refinement, Undecided> {
     let mut refinement = Refinement::default();
     if let Some(loops) = Loops::of(solver.terms, commands, states)
         && loops.matter_to(solver.terms, refutation)
     {
-        match refinement.generalise(solver, &loops, refutation, known) {
-            Ok(true) => return Ok(refinement),
-            Ok(false) | Err(Undecided::TooHard) => refinement.is_narrow = true,
-            Err(stop) => return Err(stop),
+        let terms = solver.terms;
+        let guesses = candidates::at_heads(terms, &loops, refutation, known);
+        if refinement.try_guesses(solver, &loops, guesses)? {
+            return Ok(refinement);
         }
+        let needed = refutation.commands.iter().flat_map(Command::terms);
+        if may_quantify && !terms.cells_read(needed).is_empty() {
+            let loops = Loops::in_single_steps(terms, commands, states);
+            let mut guesses = candidates::at_heads(terms, &loops, refutation, known);
+            let about_cells = cells::Guesses::of(terms, commands, refutation, known);
+            for (head, [_, later]) in loops.heads.iter().zip(&mut guesses) {
+                later.extend(about_cells.at(terms, head));
+            }
+            if refinement.try_guesses(solver, &loops, guesses)? {
+                return Ok(refinement);
+            }
+        }
+        refinement.is_narrow = true;
     }
     refinement.interpolate(solver, commands, refutation, Some)?;
     Ok(refinement)
 }
 
 impl Refinement {
-    fn generalise(
-        &mut self,
-        solver: &mut Solver,
-        loops: &Loops,
-        refutation: &Refutation,
-        known: &[Term],
-    ) -> Result<bool, Undecided> {
+    fn try_guesses(&mut self, solver: &mut Solver, loops: &Loops, guesses: Vec<[Vec<Term>; 2]>) -> Result<bool, Undecided> {
+        match self.generalise(solver, loops, guesses) {
+            Err(Undecided::TooHard) => Ok(false),
+            result => result,
+        }
+    }
+
+    fn generalise(&mut self, solver: &mut Solver, loops: &Loops, guesses: Vec<[Vec<Term>; 2]>) -> Result<bool, Undecided> {
         let terms = solver.terms;
-        let guesses = candidates::at_heads(terms, loops, refutation, known);
         let Some(invariants) = invariants::find(solver, loops, guesses)? else {
             return Ok(false);
         };
@@ -72,6 +86,10 @@ impl Refinement {
             }
             let mut commands = vec![Command::assume(terms, before)];
             commands.extend_from_slice(&loops.commands[stretch.steps.clone()]);
+            if terms.is_quantified(before) {
+                let instances = commands[1].instances(terms, before);
+                commands[1].guard.push(instances);
+            }
             commands.extend(after.map(|after| Command::assume(terms, terms.not(after))));
             let Feasibility::Infeasible(part) = check_trace(solver, &commands, &[])? else {
                 return Ok(false);

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod bounds;
 mod logic;
+mod quantified;
 mod rewrite;
 
 pub use arithmetic::Linear;
@@ -126,6 +127,7 @@ struct Store {
     /// The last number that was appended to each name.
     suffixes: Map<String, u32>,
     copies: Map<(Symbol, u32), Symbol>,
+    any_index: Option<Symbol>,
 }
 
 /// The arena of terms. Each thread works on its own clone, in which all ids keep their meaning.

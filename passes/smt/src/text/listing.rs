@@ -47,6 +47,8 @@ impl Terms {
 
     /// The inverse of [`Terms::list`]. An error comes with the text that has it.
     pub fn read<'l>(&self, listing: &'l Listing) -> Result<Vec<Term>, (&'l str, SyntaxError)> {
+        // The texts may speak of it.
+        self.any_index();
         let (mut names, mut values) = (Map::<&str, Symbol>::default(), Map::default());
         let read = |text: &'l str, names: &Map<&str, Symbol>, values: &Map<Symbol, Term>| {
             let resolve = |name: &str| {

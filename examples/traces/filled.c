@@ -1,0 +1,39 @@
+// One thread fills an array of any length, and another reads behind it. The proof must speak of all cells:
+// each one before `filled` holds a number from 0 to 9.
+#include <assert.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#ifndef LIMIT
+#define LIMIT 9
+#endif
+
+int nondet_int(void);
+
+pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+int *digits, length, filled;
+
+void *fill(void *unused) {
+  for (int index = 0; index < length; index++) {
+    int digit = nondet_int();
+    pthread_mutex_lock(&lock);
+    digits[index] = digit < 0 || digit > LIMIT ? 0 : digit;
+    filled++;
+    pthread_mutex_unlock(&lock);
+  }
+  return 0;
+}
+
+int main(void) {
+  length = nondet_int();
+  if (length < 1 || length > 1000000) return 0;
+  digits = malloc(length * sizeof *digits);
+  pthread_t filler;
+  pthread_create(&filler, 0, fill, 0);
+  int index = nondet_int();
+  pthread_mutex_lock(&lock);
+  if (0 <= index && index < filled) assert(digits[index] <= 9);
+  pthread_mutex_unlock(&lock);
+  pthread_join(filler, 0);
+  free(digits);
+}
