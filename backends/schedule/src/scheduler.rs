@@ -213,7 +213,7 @@ impl Scheduler {
 
     fn pick(&mut self) -> Option<Actor> {
         let (count, random) = (self.ready.len(), &mut self.steering.random);
-        if count <= 1 || self.strategy.pick == Pick::InTurn {
+        if count <= 1 || matches!(self.strategy.pick, Pick::InTurn | Pick::RootFirst) {
             return self.ready.pop_front();
         }
         let (hasher, first) = (FixedState::with_seed(self.ranking), random.usize(..count));
@@ -250,11 +250,16 @@ impl Scheduler {
         }
         if let Some(left) = self.steering.pauses.get(site).checked_sub(1) {
             self.steering.pauses.set(site, left);
-            if self.strategy.targets == Targets::LockCycles || self.steering.random.bool() {
+            let is_held = match self.strategy.pick {
+                Pick::RootFirst => actor == 0 && self.steering.random.u8(..4) == 0,
+                _ => self.strategy.targets == Targets::LockCycles || self.steering.random.bool(),
+            };
+            if is_held {
                 return self.hold_back(actor, edges);
             }
         }
         match self.strategy.pick {
+            Pick::RootFirst if actor == 0 => return self.ready.push_front(actor),
             Pick::ByPriority if is_due => return self.give_way(actor),
             Pick::BySite if self.steering.random.u16(..) < 64 => {
                 self.ranking = self.steering.random.u64(..)

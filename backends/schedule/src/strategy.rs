@@ -6,6 +6,8 @@ use fastrand::Rng;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Pick {
     InTurn,
+    /// In turn, but the first actor goes before all others, and is the only one to be held back.
+    RootFirst,
     AtRandom,
     /// The actor of the highest random priority, which drops at a pause (Burckhardt and others, "A
     /// randomized scheduler with probabilistic guarantees of finding bugs", ASPLOS 2010).
@@ -104,11 +106,12 @@ impl Strategy {
                 targets: Targets::FirstVisits(scale(random, 64) as u8),
                 ..common
             },
-            // Strict turns, which chance would hardly ever keep up, while some actors are held back.
+            // Strict turns among workers that start together, which chance would hardly ever keep up.
             7 => Strategy {
-                pick: Pick::InTurn,
+                pick: Pick::RootFirst,
                 period: Some(shortest),
-                targets: Targets::FirstVisits(random.u8(..2)),
+                targets: Targets::FirstVisits(1),
+                delay: edges,
                 ..common
             },
             _ => Strategy {

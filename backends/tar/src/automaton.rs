@@ -162,9 +162,7 @@ impl Triples {
 impl Example {
     fn satisfies(&mut self, terms: &Terms, formulas: &[Term], premises: &Predicates) -> bool {
         for (index, &formula) in formulas.iter().enumerate().skip(self.evaluated) {
-            if self.sample.holds(terms, formula)
-                == Some(true)
-            {
+            if self.sample.holds(terms, formula) == Some(true) {
                 self.holds.grow_and_insert(index);
             }
         }
@@ -275,7 +273,8 @@ impl<'q> Question<'q> {
             } else if image != Term::FALSE {
                 let own = self.cone(image);
                 let is_against = |example: &mut Example| {
-                    example.satisfies(terms, &triples.premises, &own) && example.refutes(terms, goal, image)
+                    example.satisfies(terms, &triples.premises, &own)
+                        && example.refutes(terms, goal, image)
                 };
                 if !triples.examples.iter_mut().rev().any(is_against) {
                     cone.union_with(&own);

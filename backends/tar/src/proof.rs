@@ -174,7 +174,11 @@ impl Checker<'_> {
         let command = &self.commands[letter].clone();
         let guard = terms.and(command.guard.iter().copied());
         let Some(next) = target.map(|target| &proof.nodes[target]) else {
-            return require(self.excludes(node, command, guard)?, id, "a last move can run");
+            return require(
+                self.excludes(node, command, guard)?,
+                id,
+                "a last move can run",
+            );
         };
         require(
             !self.program.letters[letter].is_goal(),
@@ -201,7 +205,7 @@ impl Checker<'_> {
             require(may_sleep, id, "a letter sleeps that was not explored")?;
             if !self.always_semi_commute(pair)? {
                 let differ = self.non_commutation(pair);
-let is_excluded = self.excludes(node, &Command::assume(terms, differ), differ)?;
+                let is_excluded = self.excludes(node, &Command::assume(terms, differ), differ)?;
                 require(is_excluded, id, "a letter sleeps that does not commute")?;
                 self.used.insert((pair, true));
             }
@@ -211,7 +215,12 @@ let is_excluded = self.excludes(node, &Command::assume(terms, differ), differ)?;
 
     /// Whether no state of the node satisfies the formula. The predicates that share variables with
     /// it must be enough for that, so that most questions recur.
-    fn excludes(&mut self, node: &Node, command: &Command, formula: Term) -> Result<bool, Undecided> {
+    fn excludes(
+        &mut self,
+        node: &Node,
+        command: &Command,
+        formula: Term,
+    ) -> Result<bool, Undecided> {
         let terms = self.solver.terms;
         let known = Vec::from_iter(
             node.assertion

@@ -228,12 +228,19 @@ impl<'p> RefinementLoop<'p> {
         let known = Vec::from_iter(learnt.automaton.predicates.iter().copied());
         // Guesses about all cells cost much, so they are made ever more seldom until some have helped.
         let may_quantify = learnt.narrow >= NARROW_BEFORE_CELLS && learnt.narrow.is_power_of_two()
-            || known.iter().any(|&predicate| solver.terms.is_quantified(predicate));
+            || known
+                .iter()
+                .any(|&predicate| solver.terms.is_quantified(predicate));
         let Refinement {
             predicates,
             tests,
             is_narrow,
-        } = refine::learn(solver, (commands, &states), refutation, (&known, may_quantify))?;
+        } = refine::learn(
+            solver,
+            (commands, &states),
+            refutation,
+            (&known, may_quantify),
+        )?;
         let mut has_gained = false;
         for (step, predicate) in predicates {
             let index = learnt.automaton.predicates.insert_full(predicate).0;

@@ -200,7 +200,7 @@ impl Search<'_, '_> {
     fn site(&self, graph: &mut Graph, control: Control) -> usize {
         graph.sites.get_index_of(&control).unwrap_or_else(|| {
             let (terms, mut live) = (self.solver.terms, self.flow.live(&control));
-live.grow_and_insert(terms.any_index().index());
+            live.grow_and_insert(terms.any_index().index());
             let is_live = |&index: &usize| {
                 let symbols = terms.symbols(self.automaton.predicates[index]);
                 symbols.iter().all(|symbol| live.contains(symbol.index()))

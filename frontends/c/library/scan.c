@@ -78,12 +78,12 @@ static void take_numeral(struct source *source, int base, int width, char *numer
 }
 
 /* These give 1 for a number, 0 for none, and -1 at the end of the input. */
-static int scan_number(struct source *source, char conversion, int size, int width, void *to) {
+static int scan_number(struct source *source, char conversion, int size, int width, void *to, _Bool is_plain) {
   if (!skip_spaces(source)) return -1;
   char numeral[MAX_NUMBER + 1], *end;
   int base = (conversion | 32) == 'x' ? 16 : conversion == 'o' ? 8 : conversion == 'i' ? 0 : find_letter("du", conversion) ? 10 : -1;
   take_numeral(source, base, width, numeral);
-  if (base < 0) {
+  if (!is_plain && base < 0) {
     double real = strtod(numeral, &end);
     if (to && end != numeral && size == 4) *(float *)to = real;
     else if (to && end != numeral) *(double *)to = real;
@@ -128,7 +128,8 @@ static int scan_typed_integers(const char *format, va_list rest) {
   return count;
 }
 
-static int scan(struct source *source, const char *format, va_list rest) {
+/* A plain format is one for `format_into` that has no reals. */
+static int scan(struct source *source, const char *format, va_list rest, _Bool is_plain) {
   int count = 0, outcome = 1;
   for (; *format && outcome > 0; format++) {
     if (is_space(*format)) {
@@ -149,13 +150,13 @@ static int scan(struct source *source, const char *format, va_list rest) {
       if (to) store_integer(to, size, source->taken);
       continue;
     } else if (*format && find_letter("diuoxXfFeEgG", *format)) {
-      outcome = scan_number(source, *format, format[-1] == 'l' && digit_value(*format) < 17 && (*format | 32) != 'd' ? 8 : size, width, to);
+      outcome = scan_number(source, *format, format[-1] == 'l' && digit_value(*format) < 17 && (*format | 32) != 'd' ? 8 : size, width, to, is_plain);
     } else if (*format && find_letter("sc[", *format) && size == sizeof(int)) {
       int letter = *format == 's' && !skip_spaces(source) ? -1 : next_letter(source);
       give_back(source, letter);
       outcome = letter < 0 ? -1 : scan_letters(source, format, width, to) > 0;
       if (*format == '[') format = find_letter(format + 2 + (format[1] == '^'), ']');
-    } else {
+    } else if (!is_plain) {
       __scoopc_unsupported("this conversion in a format");
     }
     count += is_kept && outcome > 0;
@@ -163,14 +164,19 @@ static int scan(struct source *source, const char *format, va_list rest) {
   return count == 0 && outcome < 0 ? -1 : count;
 }
 
-int vsscanf(const char *text, const char *format, va_list rest) { return scan(&(struct source){text}, format, rest); }
+int vsscanf(const char *text, const char *format, va_list rest) { return scan(&(struct source){text}, format, rest, 0); }
 int vfscanf(void *stream, const char *format, va_list rest) {
   __scoopc_require_stream(stream);
   if (!__scoopc_uses(__scoopc_stream) && has_only_integers(format) && (given_back < 0 || is_space(given_back)))
     return given_back = -1, scan_typed_integers(format, rest);
-  return scan(&(struct source){0, stream}, format, rest);
+  return scan(&(struct source){0, stream}, format, rest, 0);
 }
 int vscanf(const char *format, va_list rest) { return vfscanf(stdin, format, rest); }
 int scanf(const char *format, ...) { va_list rest; __builtin_va_start(rest); return vfscanf(stdin, format, rest); }
 int fscanf(void *stream, const char *format, ...) { va_list rest; __builtin_va_start(rest); return vfscanf(stream, format, rest); }
 int sscanf(const char *text, const char *format, ...) { va_list rest; __builtin_va_start(rest); return vsscanf(text, format, rest); }
+int __scoopc_plain_sscanf(const char *text, const char *format, ...) {
+  va_list rest;
+  __builtin_va_start(rest);
+  return scan(&(struct source){text}, format, rest, 1);
+}

@@ -95,7 +95,8 @@ static void put_integer(struct sink *sink, va_list *rest, int size, int code, in
 /* No proof depends on what the console shows. */
 static const char *last_error_text(void) { return __scoopc_is_proof() ? "" : __scoopc_if_used(__errno_location, strerror(last_error), "an error"); }
 
-static int format_into(struct sink *sink, const char *format, va_list rest) {
+/* A plain format has only conversions that are exact. The compiler says so of a literal, and a proof then need not read it. */
+static int format_into(struct sink *sink, const char *format, va_list rest, _Bool is_plain) {
   static const char flags[] = "-+ #0'";
   for (; *format; format++) {
     if (*format != '%' || *++format == '%') {
@@ -106,18 +107,18 @@ static int format_into(struct sink *sink, const char *format, va_list rest) {
     for (; *format && find_letter(flags, *format); format++) code |= *format == '\'' ? 0 : LEFT << (find_letter(flags, *format) - flags);
     int width = take_number(&format, &rest);
     if (*format == '.') format++, precision = take_number(&format, &rest);
-    _Bool is_long_double = *format == 'L';
+    _Bool is_long_double = !is_plain && *format == 'L';
     format += is_long_double;
     int size = is_long_double ? 8 : take_size(&format);
     code |= *format;
     if (*format == 's' && size == sizeof(int)) {
       put_string(sink, __builtin_va_arg(rest, char *), code, width, precision);
-    } else if (*format == 'm') {
+    } else if (!is_plain && *format == 'm') {
       if (__scoopc_is_proof() && !sink->is_console) __scoopc_unsupported("`%m` in a format");
       put_string(sink, last_error_text(), code, width, precision);
     } else if (*format == 'p' && sink->is_console) {
       put_string(sink, __builtin_va_arg(rest, void *) ? "0x1000" : "(nil)", code, width, -1);
-    } else if (*format == 'p') {
+    } else if (!is_plain && *format == 'p') {
       /* Its text depends on the layout of memory. */
       if (__scoopc_is_proof()) __scoopc_unsupported("an address as text");
       put_integer(sink, &rest, sizeof(void *), code, width, precision);
@@ -127,7 +128,7 @@ static int format_into(struct sink *sink, const char *format, va_list rest) {
       if (is_long_double && !sink->is_console && __scoopc_is_proof()) __scoopc_unsupported("a `long double` as text");
       double real = is_long_double ? __scoopc_next_long_double(&rest) : __builtin_va_arg(rest, double);
       for (int at = 0, letter; (letter = __scoopc_format(real, code, width, precision, at)); at++) put(sink, letter);
-    } else {
+    } else if (!is_plain) {
       __scoopc_unsupported("this conversion in a format");
     }
   }
@@ -135,7 +136,7 @@ static int format_into(struct sink *sink, const char *format, va_list rest) {
   return sink->length;
 }
 
-int vsnprintf(char *buffer, size_t size, const char *format, va_list rest) { return format_into(&(struct sink){0, buffer, size}, format, rest); }
+int vsnprintf(char *buffer, size_t size, const char *format, va_list rest) { return format_into(&(struct sink){0, buffer, size}, format, rest, 0); }
 int vsprintf(char *buffer, const char *format, va_list rest) { return vsnprintf(buffer, -1, format, rest); }
 int vasprintf(char **text, const char *format, va_list rest) {
   size_t size = vsnprintf(0, 0, format, rest) + 1;
@@ -154,7 +155,7 @@ static int print_to_stream(void *stream, const char *format, va_list rest) {
 }
 static int print(void *stream, const char *format, va_list rest) {
   if (__scoopc_uses(__scoopc_stream) && !is_console(stream)) return __scoopc_if_used(__scoopc_stream, print_to_stream(stream, format, rest));
-  return format_into(&(struct sink){1}, format, rest);
+  return format_into(&(struct sink){1}, format, rest, 0);
 }
 int vfprintf(void *stream, const char *format, va_list rest) { return __scoopc_require_stream(stream), print(stream, format, rest); }
 int vprintf(const char *format, va_list rest) { return print(stdout, format, rest); }
@@ -166,6 +167,17 @@ int snprintf(char *buffer, size_t size, const char *format, ...) {
   va_list rest;
   __builtin_va_start(rest);
   return vsnprintf(buffer, size, format, rest);
+}
+
+int __scoopc_plain_snprintf(char *buffer, size_t size, const char *format, ...) {
+  va_list rest;
+  __builtin_va_start(rest);
+  return format_into(&(struct sink){0, buffer, size}, format, rest, 1);
+}
+int __scoopc_plain_sprintf(char *buffer, const char *format, ...) {
+  va_list rest;
+  __builtin_va_start(rest);
+  return format_into(&(struct sink){0, buffer, -1}, format, rest, 1);
 }
 
 static int put_to_stream(char letter, void *stream) { return fwrite(&letter, 1, 1, stream) ? (byte)letter : -1; }

@@ -15,6 +15,8 @@ const MAX_WAYS: usize = 32;
 const MAX_UNROLLED: usize = 10_000;
 /// Nor may it have more stores that each later read has to be compared with.
 const MAX_SCATTERED: usize = 16;
+/// Nor more inputs, which an invariant sums up better.
+const MAX_INPUTS: usize = 16;
 /// A way ends once a value has grown to this size.
 const MAX_VALUE_SIZE: u32 = 200;
 /// Values that choose among branches repeat their parts, so their size says less.
@@ -240,7 +242,7 @@ impl Fuser<'_> {
     /// Follows a way out of the loops that it is in, if it has no choice on the way.
     fn unroll(&self, way: &Way) -> Option<Way> {
         let (mut way, component) = (way.clone(), self.loops.components[way.edge.target]);
-        let guards = way.edge.command.guard.len();
+        let (guards, inputs) = (way.edge.command.guard.len(), way.edge.command.inputs.len());
         for _ in 0..MAX_UNROLLED {
             if self.loops.components[way.edge.target] != component {
                 return Some(way);
@@ -261,6 +263,10 @@ impl Fuser<'_> {
             }
             [way] = self.extensions(way).try_into().ok()?;
             if way.edge.command.guard.len() != guards {
+                return None;
+            }
+            if way.edge.command.inputs.len() > inputs + MAX_INPUTS {
+                scoopc_ir::cap_reached(MAX_INPUTS, "inputs in an unrolled loop");
                 return None;
             }
         }

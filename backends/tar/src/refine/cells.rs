@@ -25,7 +25,11 @@ fn counters_in(terms: &Terms, cells: &IndexSet<[Term; 2]>) -> IndexSet<Symbol> {
         if summands.iter().any(|&(_, factor)| factor.abs() > 1) {
             summands.retain(|&(_, factor)| factor.abs() > 1);
         }
-        counters.extend(summands.into_iter().filter_map(|(part, _)| terms.as_symbol(part)));
+        counters.extend(
+            summands
+                .into_iter()
+                .filter_map(|(part, _)| terms.as_symbol(part)),
+        );
     }
     counters
 }
@@ -34,12 +38,15 @@ fn counters_in(terms: &Terms, cells: &IndexSet<[Term; 2]>) -> IndexSet<Symbol> {
 fn written(terms: &Terms, command: &Command) -> Vec<Term> {
     let mut facts = Vec::new();
     for &(symbol, mut array) in &command.updates {
-        while let Some(&[rest, address, value]) = terms.operands(array, Operator::Store).as_deref() {
+        while let Some(&[rest, address, value]) = terms.operands(array, Operator::Store).as_deref()
+        {
             let cell = terms.select(terms.var(symbol), address);
             facts.push(terms.eq(cell, value));
             facts.extend([Term::ZERO, terms.int(1)].map(|least| terms.le(least, cell)));
             let tests = command.guard.iter();
-            facts.extend(tests.map(|&test| terms.rewrite(test, &|part| (part == value).then_some(cell))));
+            facts.extend(
+                tests.map(|&test| terms.rewrite(test, &|part| (part == value).then_some(cell))),
+            );
             array = rest;
         }
     }
@@ -47,19 +54,36 @@ fn written(terms: &Terms, command: &Command) -> Vec<Term> {
 }
 
 impl Guesses {
-    pub fn of(terms: &Terms, commands: &[Command], refutation: &Refutation, known: &[Term]) -> Guesses {
+    pub fn of(
+        terms: &Terms,
+        commands: &[Command],
+        refutation: &Refutation,
+        known: &[Term],
+    ) -> Guesses {
         let commands = IndexSet::<&Command>::from_iter(commands);
-        let tests = refutation.commands.iter().rev().flat_map(|command| &command.guard);
+        let tests = refutation
+            .commands
+            .iter()
+            .rev()
+            .flat_map(|command| &command.guard);
         let conditions = refutation.preconditions(terms).into_iter().rev().take(4);
-        let mut about_one = IndexSet::<Term>::from_iter(tests.flat_map(|&test| [terms.not(test), test]));
+        let mut about_one =
+            IndexSet::<Term>::from_iter(tests.flat_map(|&test| [terms.not(test), test]));
         about_one.extend(commands.iter().flat_map(|command| written(terms, command)));
         about_one.extend(commands.iter().flat_map(|command| &command.guard));
         for condition in conditions {
             let atoms = terms.atoms(condition).into_iter();
             about_one.extend(atoms.flat_map(|atom| [atom, terms.not(atom)]));
         }
-        let (index, mut facts, mut counters) = (terms.var(terms.any_index()), IndexSet::new(), IndexSet::new());
-        for fact in about_one.into_iter().filter(|&fact| terms.size(fact) <= MAX_FACT) {
+        let (index, mut facts) = (terms.var(terms.any_index()), IndexSet::new());
+        let mut counters = counters_in(
+            terms,
+            &terms.cells_read(commands.iter().flat_map(|command| command.terms())),
+        );
+        for fact in about_one
+            .into_iter()
+            .filter(|&fact| terms.size(fact) <= MAX_FACT)
+        {
             let own = counters_in(terms, &terms.cells_read([fact]));
             facts.insert(terms.substitute(fact, |symbol| own.contains(&symbol).then_some(index)));
             for &counter in &own {
@@ -69,7 +93,11 @@ impl Guesses {
         }
         facts.retain(|&fact| terms.is_quantified(fact));
         let mut limits = IndexSet::new();
-        for atom in commands.iter().flat_map(|command| &command.guard).flat_map(|&test| terms.atoms(test)) {
+        for atom in commands
+            .iter()
+            .flat_map(|command| &command.guard)
+            .flat_map(|&test| terms.atoms(test))
+        {
             let Some((_, difference)) = terms.as_comparison(atom) else {
                 continue;
             };
@@ -80,9 +108,15 @@ impl Guesses {
             }
         }
         // The ends of a type's range are no limits of an array.
-        limits.retain(|&limit| terms.cells_read([limit]).is_empty() && terms.linear(limit).constant.abs() < 1 << 29);
+        limits.retain(|&limit| {
+            terms.cells_read([limit]).is_empty() && terms.linear(limit).constant.abs() < 1 << 29
+        });
         Guesses {
-            known: known.iter().copied().filter(|&known| terms.is_quantified(known)).collect(),
+            known: known
+                .iter()
+                .copied()
+                .filter(|&known| terms.is_quantified(known))
+                .collect(),
             facts,
             counters,
             limits,
@@ -92,18 +126,46 @@ impl Guesses {
     /// The widest ranges come first.
     pub fn at(&self, terms: &Terms, head: &Head) -> Vec<Term> {
         let index = terms.any_index();
-        let is_live = |&term: &Term| terms.symbols(term).iter().all(|symbol| *symbol == index || head.live.contains(symbol));
+        let is_live = |&term: &Term| {
+            terms
+                .symbols(term)
+                .iter()
+                .all(|symbol| *symbol == index || head.live.contains(symbol))
+        };
         let and_next = |bound| [bound, terms.offset(bound, 1)];
         let counters = self.counters.iter().map(|&counter| terms.var(counter));
-        let counters = Vec::from_iter(counters.filter(|&counter| is_live(&counter) && terms.sort(counter) == Sort::Int).flat_map(and_next));
-        let limits = self.limits.iter().copied().filter(is_live).flat_map(and_next);
+        let counters = Vec::from_iter(
+            counters
+                .filter(|&counter| is_live(&counter) && terms.sort(counter) == Sort::Int)
+                .flat_map(and_next),
+        );
+        let limits = self
+            .limits
+            .iter()
+            .copied()
+            .filter(is_live)
+            .flat_map(and_next);
         let ends = IndexSet::<Term>::from_iter(limits.chain(counters.iter().copied()));
         let starts = IndexSet::<Term>::from_iter(and_next(Term::ZERO).into_iter().chain(counters));
         let mut guesses = IndexSet::<Term>::from_iter(self.known.iter().copied().filter(is_live));
-        for start in [Term::TRUE].into_iter().chain(starts.into_iter().map(|start| terms.le(start, terms.var(index)))) {
-            for end in [Term::TRUE].into_iter().chain(ends.iter().map(|&end| terms.lt(terms.var(index), end))) {
+        let or_none = |bounds: IndexSet<Term>| {
+            Vec::from_iter([None].into_iter().chain(bounds.into_iter().map(Some)))
+        };
+        let (ends, index) = (or_none(ends), terms.var(index));
+        for start in or_none(starts) {
+            for &end in &ends {
+                // A range of fixed length is empty, or is a few cells that need no index.
+                if start.zip(end).is_some_and(|(start, end)| {
+                    terms
+                        .as_int(terms.sub(end, start))
+                        .is_some_and(|length| length < 2)
+                }) {
+                    continue;
+                }
+                let from = start.map(|start| terms.le(start, index));
+                let range = terms.and(from.into_iter().chain(end.map(|end| terms.lt(index, end))));
                 let facts = self.facts.iter().copied().filter(is_live);
-                guesses.extend(facts.map(|fact| terms.implies(terms.and([start, end]), fact)));
+                guesses.extend(facts.map(|fact| terms.implies(range, fact)));
             }
         }
         guesses.retain(|guess| guess.as_bool().is_none());

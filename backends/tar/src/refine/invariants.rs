@@ -150,14 +150,17 @@ fn needed(
             let mut failure = stretch.command.guard.clone();
             failure.push(terms.not(stretch.command.after(terms, goal)));
             let as_premise = |&conjunct: &Term| stretch.command.instances(terms, conjunct);
-failure.extend(needed[from].iter().map(as_premise));
+            failure.extend(needed[from].iter().map(as_premise));
             let optional = Vec::from_iter(
                 all[from]
                     .iter()
                     .filter(|conjunct| !needed[from].contains(*conjunct))
                     .copied(),
             );
-            let Some(core) = solver.scope(&[terms.and(failure)])?.core(&Vec::from_iter(optional.iter().map(as_premise)))? else {
+            let Some(core) = solver
+                .scope(&[terms.and(failure)])?
+                .core(&Vec::from_iter(optional.iter().map(as_premise)))?
+            else {
                 return Ok(None);
             };
             let more = Vec::from_iter(core.into_iter().map(|position| optional[position]));

@@ -66,11 +66,20 @@ impl<'c> Loops<'c> {
     }
 
     /// With every state as a head, so that each stretch is one command.
-    pub fn in_single_steps<S: Eq + Hash>(terms: &Terms, commands: &'c [Command], states: &[S]) -> Self {
+    pub fn in_single_steps<S: Eq + Hash>(
+        terms: &Terms,
+        commands: &'c [Command],
+        states: &[S],
+    ) -> Self {
         Loops::with_heads(terms, commands, states, &IndexSet::from_iter(&states[1..]))
     }
 
-    fn with_heads<S: Eq + Hash>(terms: &Terms, commands: &'c [Command], states: &[S], heads: &IndexSet<&S>) -> Self {
+    fn with_heads<S: Eq + Hash>(
+        terms: &Terms,
+        commands: &'c [Command],
+        states: &[S],
+        heads: &IndexSet<&S>,
+    ) -> Self {
         let mut loops = Loops {
             commands,
             heads: heads.iter().map(|_| Head::default()).collect(),

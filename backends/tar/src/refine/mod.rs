@@ -49,6 +49,7 @@ pub fn learn<S: Eq + Hash>(
         let needed = refutation.commands.iter().flat_map(Command::terms);
         if may_quantify && !terms.cells_read(needed).is_empty() {
             let loops = Loops::in_single_steps(terms, commands, states);
+            let _span = tracing::info_span!("all cells", steps = loops.stretches.len()).entered();
             let mut guesses = candidates::at_heads(terms, &loops, refutation, known);
             let about_cells = cells::Guesses::of(terms, commands, refutation, known);
             for (head, [_, later]) in loops.heads.iter().zip(&mut guesses) {
@@ -65,14 +66,24 @@ pub fn learn<S: Eq + Hash>(
 }
 
 impl Refinement {
-    fn try_guesses(&mut self, solver: &mut Solver, loops: &Loops, guesses: Vec<[Vec<Term>; 2]>) -> Result<bool, Undecided> {
+    fn try_guesses(
+        &mut self,
+        solver: &mut Solver,
+        loops: &Loops,
+        guesses: Vec<[Vec<Term>; 2]>,
+    ) -> Result<bool, Undecided> {
         match self.generalise(solver, loops, guesses) {
             Err(Undecided::TooHard) => Ok(false),
             result => result,
         }
     }
 
-    fn generalise(&mut self, solver: &mut Solver, loops: &Loops, guesses: Vec<[Vec<Term>; 2]>) -> Result<bool, Undecided> {
+    fn generalise(
+        &mut self,
+        solver: &mut Solver,
+        loops: &Loops,
+        guesses: Vec<[Vec<Term>; 2]>,
+    ) -> Result<bool, Undecided> {
         let terms = solver.terms;
         let Some(invariants) = invariants::find(solver, loops, guesses)? else {
             return Ok(false);

@@ -219,6 +219,11 @@ static int open_node(struct node *node, int flags) {
   return install(file, 0);
 }
 
+/* Whether it succeeds depends on who runs the program. The rights are those of `access`. */
+static void require_rights(struct node *node, int rights) {
+  if (node && rights << 6 & ~node->mode & S_IRWXU) NO_PROOF("an access that the rights of a file deny");
+}
+
 static int open_path(const char *path, int flags, mode_t mode) {
   ENTER(CANCELS);
   int device = open_device(path, flags), error = 0;
@@ -233,6 +238,7 @@ static int open_path(const char *path, int flags, mode_t mode) {
   else if (S_ISDIR(node->mode) && (flags & O_ACCMODE) != O_RDONLY) error = EISDIR;
   else if (!S_ISDIR(node->mode) && flags & O_DIRECTORY) error = ENOTDIR;
   else if (S_ISSOCK(node->mode)) error = ENXIO;
+  else require_rights(node, ((flags & O_ACCMODE) != O_WRONLY ? R_OK : 0) | ((flags & O_ACCMODE) != O_RDONLY ? W_OK : 0));
   _Bool is_fifo = !error && S_ISFIFO(node->mode);
   if (!error && S_ISDIR(node->mode)) node->path = entry_at(path)->path;
   if (unlock_entries(error)) return -1;

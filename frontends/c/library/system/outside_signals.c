@@ -1,4 +1,4 @@
-/* The signals that a user sends. Each that the program handles or waits for has a thread, which sends it once.
+/* The signals that a user sends. Each that the program handles or waits for has a thread, which sends it once or twice.
    In a proof that happens at any moment. In a run the user is in no hurry. */
 
 #define PATIENCE (60 * SECOND)
@@ -35,13 +35,19 @@ static void *user(struct action *action, void *is_sure) {
     if (is_handled(signal) || awaited_signals & ONLY(signal)) send_from_outside(signal);
     else expected_signals &= ~ONLY(signal);
     END;
+    if (is_sure && __scoopc_uses(__scoopc_handles_outside_signals) && __scoopc_rarely("whether the signal from outside comes a second time")) {
+      __scoopc_sleep(0);
+      BEGIN;
+      if (is_handled(signal)) send_from_outside(signal);
+      END;
+    }
   }
   __scoopc_end_thread();
   return 0;
 }
 
 static void start_user(int signal, _Bool is_sure) {
-  __scoopc_assume("A signal comes from outside once, and again only while `main` sleeps or a thread waits for nothing else.");
+  __scoopc_assume("A signal comes from outside once or twice, and more often only while `main` sleeps or a thread waits for nothing else.");
   BEGIN;
   _Bool is_first = !(expected_signals & ONLY(signal));
   expected_signals |= ONLY(signal);

@@ -1,4 +1,4 @@
-/* The status of files. Links are followed, and rights are not checked. */
+/* The status of files. Links are followed. */
 
 static int describe(struct node *node, struct stat *status) {
   __scoopc_lock(node);
@@ -32,7 +32,13 @@ int fstat(int descriptor, struct stat *status) {
 int fstatat(int folder, const char *path, struct stat *status, int flags) {
   return !*path && flags & AT_EMPTY_PATH ? fstat(folder, status) : AT_PATH(folder, path, stat(whole, status));
 }
-int access(const char *path, int rights) { return existing_node(path) ? 0 : -1; }
+int access(const char *path, int rights) {
+  struct node *node = existing_node(path);
+  lock_entries();
+  require_rights(node, rights);
+  unlock_entries(0);
+  return node ? 0 : -1;
+}
 int faccessat(int folder, const char *path, int rights, int flags) { return AT_PATH(folder, path, access(whole, rights)); }
 ssize_t readlink(const char *path, char *buffer, size_t size) { return access(path, F_OK) ? -1 : FAIL(EINVAL); }
 int chown(const char *path, uid_t user, gid_t group) { return access(path, F_OK); }

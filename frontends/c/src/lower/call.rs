@@ -99,7 +99,10 @@ impl<'a> Compiler<'a> {
                 }
             }
         }
-        let result = self.invoke(callee.at, signature, values.clone())?;
+        let result = match self.for_plain_format(name, arguments) {
+            Some(plain) => self.call_library(plain, values.clone())?,
+            None => self.invoke(callee.at, signature, values.clone())?,
+        };
         if self.program.is_users(node.span()) && !self.options.is_task {
             self.require_within_members((name, arguments), &values, members, &result)?;
         }

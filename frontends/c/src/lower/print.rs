@@ -73,6 +73,31 @@ fn text(bytes: &[u8]) -> Expr {
 }
 
 impl<'a> Compiler<'a> {
+    /// The library's form of the function for a format that is a literal, and whose conversions are all exact.
+    pub(super) fn for_plain_format(
+        &self,
+        function: &str,
+        arguments: Arguments<'a>,
+    ) -> Option<&'static str> {
+        let (name, position, letters) = match function {
+            "sprintf" => ("__scoopc_plain_sprintf", 1, "diouxXcsfFeEgG"),
+            "snprintf" => ("__scoopc_plain_snprintf", 2, "diouxXcsfFeEgG"),
+            "sscanf" => ("__scoopc_plain_sscanf", 1, "diouxXcs"),
+            _ => return None,
+        };
+        let is_plain = |piece: &Piece| match *piece {
+            Piece::Text(_) => true,
+            Piece::Conversion([code, _, precision], size) => {
+                let letter = char::from(code as u8);
+                letters.contains(letter)
+                    && (size.is_empty() || !"cs".contains(letter))
+                    && (function != "sscanf" || code < 256 && precision < 0)
+            }
+        };
+        let format = self.literal(arguments.get(position))?;
+        pieces(&format)?.iter().all(is_plain).then_some(name)
+    }
+
     pub(super) fn print(
         &mut self,
         function: &str,

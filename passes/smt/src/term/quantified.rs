@@ -39,8 +39,15 @@ impl Terms {
             let addresses = cells.iter().filter(|cell| cell[0] == array);
             values.extend(addresses.filter_map(|&[_, address]| self.index_at(pattern, address)));
         }
-        let instance = |value| self.substitute(premise, |symbol| (symbol == index).then_some(value));
-        self.and(values.into_iter().take(MAX_INSTANCES).map(instance).chain([premise]))
+        let instance =
+            |value| self.substitute(premise, |symbol| (symbol == index).then_some(value));
+        self.and(
+            values
+                .into_iter()
+                .take(MAX_INSTANCES)
+                .map(instance)
+                .chain([premise]),
+        )
     }
 
     /// A guess at the index for which the pattern is this address.
@@ -49,7 +56,10 @@ impl Terms {
         let stride = Some(self.linear(pattern).coefficient(index)).filter(|&stride| stride != 0)?;
         let start = self.sub(pattern, self.scale(index, stride));
         let distance = self.linear(self.sub(address, start));
-        let whole = distance.summands.iter().filter(|(_, factor)| factor % stride == 0);
+        let whole = distance
+            .summands
+            .iter()
+            .filter(|(_, factor)| factor % stride == 0);
         let elements = whole.map(|&(part, factor)| (part, factor / stride));
         Some(self.sum(elements, distance.constant / stride))
     }
