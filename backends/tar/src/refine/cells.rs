@@ -60,12 +60,12 @@ impl Guesses {
         refutation: &Refutation,
         known: &[Term],
     ) -> Guesses {
+        let needed = commands
+            .last()
+            .into_iter()
+            .chain(refutation.commands.iter().rev());
+        let tests = needed.flat_map(|command| &command.guard);
         let commands = IndexSet::<&Command>::from_iter(commands);
-        let tests = refutation
-            .commands
-            .iter()
-            .rev()
-            .flat_map(|command| &command.guard);
         let conditions = refutation.preconditions(terms).into_iter().rev().take(4);
         let mut about_one =
             IndexSet::<Term>::from_iter(tests.flat_map(|&test| [terms.not(test), test]));

@@ -46,7 +46,12 @@ pub fn learn<S: Eq + Hash>(
         if refinement.try_guesses(solver, &loops, guesses)? {
             return Ok(refinement);
         }
-        let needed = refutation.commands.iter().flat_map(Command::terms);
+        // A trace may also be refuted just for having too few turns.
+        let needed = refutation
+            .commands
+            .iter()
+            .chain(commands.last())
+            .flat_map(Command::terms);
         if may_quantify && !terms.cells_read(needed).is_empty() {
             let loops = Loops::in_single_steps(terms, commands, states);
             let _span = tracing::info_span!("all cells", steps = loops.stretches.len()).entered();
