@@ -3,7 +3,7 @@
 use super::loops::Head;
 use indexmap::IndexSet;
 use scoopc_ir::cap_reached;
-use scoopc_smt::{Command, Operator, Refutation, Sort, Symbol, Term, Terms};
+use scoopc_smt::{Command, Operator, Refutation, Term, Terms};
 
 const MAX_FACT: u32 = 80;
 const MAX_GUESSES: usize = 600;
@@ -12,23 +12,29 @@ pub struct Guesses {
     known: Vec<Term>,
     /// Each speaks of the cells at [`Terms::any_index`].
     facts: IndexSet<Term>,
-    /// The variables that addresses are computed from, and what tests compare them with.
-    counters: IndexSet<Symbol>,
+    /// What addresses are computed from, and what tests compare that with.
+    counters: IndexSet<Term>,
     limits: IndexSet<Term>,
 }
 
-/// The variables that an address has a multiple of, unlike the pointer that it starts from.
-fn counters_in(terms: &Terms, cells: &IndexSet<[Term; 2]>) -> IndexSet<Symbol> {
+/// A cell with one address, such as a member beside the array in its record.
+fn is_fixed_cell(terms: &Terms, term: Term) -> bool {
+    terms
+        .operands(term, Operator::Select)
+        .is_some_and(|cell| terms.as_int(cell[1]).is_some())
+}
+
+/// The variables and fixed cells that an address has a multiple of, unlike the pointer that it starts from.
+fn counters_in(terms: &Terms, cells: &IndexSet<[Term; 2]>) -> IndexSet<Term> {
     let mut counters = IndexSet::new();
     for &[_, address] in cells {
         let mut summands = terms.linear(address).summands;
         if summands.iter().any(|&(_, factor)| factor.abs() > 1) {
             summands.retain(|&(_, factor)| factor.abs() > 1);
         }
+        let parts = summands.into_iter().map(|(part, _)| part);
         counters.extend(
-            summands
-                .into_iter()
-                .filter_map(|(part, _)| terms.as_symbol(part)),
+            parts.filter(|&part| terms.as_symbol(part).is_some() || is_fixed_cell(terms, part)),
         );
     }
     counters
@@ -85,9 +91,9 @@ impl Guesses {
             .filter(|&fact| terms.size(fact) <= MAX_FACT)
         {
             let own = counters_in(terms, &terms.cells_read([fact]));
-            facts.insert(terms.substitute(fact, |symbol| own.contains(&symbol).then_some(index)));
+            facts.insert(terms.rewrite(fact, &|part| own.contains(&part).then_some(index)));
             for &counter in &own {
-                facts.insert(terms.substitute(fact, |symbol| (symbol == counter).then_some(index)));
+                facts.insert(terms.rewrite(fact, &|part| (part == counter).then_some(index)));
             }
             counters.extend(own);
         }
@@ -101,7 +107,7 @@ impl Guesses {
             let Some((_, difference)) = terms.as_comparison(atom) else {
                 continue;
             };
-            for counter in counters.iter().map(|&counter| terms.var(counter)) {
+            for &counter in &counters {
                 if let sign @ (1 | -1) = terms.linear(difference).coefficient(counter) {
                     limits.insert(terms.sub(counter, terms.scale(difference, sign)));
                 }
@@ -123,6 +129,14 @@ impl Guesses {
         }
     }
 
+    /// The counters that are cells. Equations must be able to speak of them.
+    pub fn fixed_cells(&self, terms: &Terms) -> Vec<Term> {
+        let counters = self.counters.iter().copied();
+        counters
+            .filter(|&counter| is_fixed_cell(terms, counter))
+            .collect()
+    }
+
     /// The widest ranges come first.
     pub fn at(&self, terms: &Terms, head: &Head) -> Vec<Term> {
         let index = terms.any_index();
@@ -133,12 +147,8 @@ impl Guesses {
                 .all(|symbol| *symbol == index || head.live.contains(symbol))
         };
         let and_next = |bound| [bound, terms.offset(bound, 1)];
-        let counters = self.counters.iter().map(|&counter| terms.var(counter));
-        let counters = Vec::from_iter(
-            counters
-                .filter(|&counter| is_live(&counter) && terms.sort(counter) == Sort::Int)
-                .flat_map(and_next),
-        );
+        let counters = self.counters.iter().copied();
+        let counters = Vec::from_iter(counters.filter(is_live).flat_map(and_next));
         let limits = self
             .limits
             .iter()

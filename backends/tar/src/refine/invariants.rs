@@ -98,9 +98,17 @@ pub fn find(
             Sort::Bool => Some(terms.indicator(var)),
             Sort::Array => None,
         });
+        let is_live = |&cell: &Term| {
+            terms
+                .symbols(cell)
+                .iter()
+                .all(|array| head.live.contains(array))
+        };
         Invariant {
             guesses,
-            axes: axes.collect(),
+            axes: axes
+                .chain(loops.fixed_cells.iter().copied().filter(is_live))
+                .collect(),
             hull: None,
         }
     }));

@@ -1,7 +1,7 @@
 //! A trace as a program: heads of loops, and the stretches between them.
 
 use indexmap::IndexSet;
-use scoopc_smt::{Command, Refutation, Set, Symbol, Terms};
+use scoopc_smt::{Command, Refutation, Set, Symbol, Term, Terms};
 use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::ops::Range;
@@ -29,6 +29,8 @@ pub struct Loops<'c> {
     pub commands: &'c [Command],
     pub heads: Vec<Head>,
     pub stretches: Vec<Stretch>,
+    /// Cells of arrays that count as variables.
+    pub fixed_cells: Vec<Term>,
 }
 
 impl Head {
@@ -84,6 +86,7 @@ impl<'c> Loops<'c> {
             commands,
             heads: heads.iter().map(|_| Head::default()).collect(),
             stretches: Vec::new(),
+            fixed_cells: Vec::new(),
         };
         let visits = states.iter().enumerate();
         let visits = visits.filter_map(|(at, state)| Some((at, Some(heads.get_index_of(state)?))));

@@ -53,10 +53,11 @@ pub fn learn<S: Eq + Hash>(
             .chain(commands.last())
             .flat_map(Command::terms);
         if may_quantify && !terms.cells_read(needed).is_empty() {
-            let loops = Loops::in_single_steps(terms, commands, states);
+            let mut loops = Loops::in_single_steps(terms, commands, states);
             let _span = tracing::info_span!("all cells", steps = loops.stretches.len()).entered();
             let mut guesses = candidates::at_heads(terms, &loops, refutation, known);
             let about_cells = cells::Guesses::of(terms, commands, refutation, known);
+            loops.fixed_cells = about_cells.fixed_cells(terms);
             for (head, [_, later]) in loops.heads.iter().zip(&mut guesses) {
                 later.extend(about_cells.at(terms, head));
             }
