@@ -180,6 +180,29 @@ fn hashmaps_and_empty_sets_are_written_as_for_slim() {
 }
 
 #[test]
+fn a_search_tells_collections_apart_by_their_contents() {
+    let numbers = "n(1), n(2), n(3).";
+    for (text, expected) in [
+        // The start, 8 subsets, and 12 insertions that are under way.
+        (
+            "s = set.init. s = S, n(X) :- int(X), class(S, \"set\") | s = set.insert(S, X).",
+            [21, 25, 1],
+        ),
+        // Whichever number comes last stays.
+        (
+            "s = hash.init. s = S, n(X) :- int(X), class(S, \"hash\") | s = hash.put(S, 0, X).",
+            [29, 31, 3],
+        ),
+    ] {
+        assert_eq!(counts(&format!("{numbers} {text}")), expected, "{text}");
+    }
+    // A copy of a handle sees what is done through the other, as in a run.
+    let shared = "s = set.init. s = S :- class(S, \"set\") | a = set.insert(S, 1), b = S.
+        b = S :- class(S, \"set\") | c = set.size(S, size).";
+    assert_eq!(counts(shared)[2], 2);
+}
+
+#[test]
 fn output_comes_in_the_order_in_which_the_port_is_passed_on() {
     let (output, _) = output_and_result(
         "io.free_port(io.print_mem(count(2, io.print(io.stdout, \"from \")), {a(1)})).

@@ -60,6 +60,10 @@ struct World {
     question: Option<graph::NodeId>,
     /// Steps must depend on the graph alone.
     is_searching: bool,
+    /// Other processes get the graphs, and have no share in the objects.
+    has_peers: bool,
+    /// How many graphs wait for a native call that rewrites the present one.
+    graphs_around: usize,
     /// Why a step could not be made. No answer stands after that.
     unsupported: Option<Arc<str>>,
     watch: limits::LimitPoller,

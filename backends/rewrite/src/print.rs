@@ -3,6 +3,7 @@
 use crate::World;
 use crate::graph::{Graph, NodeId, Port};
 use crate::matcher::Matcher;
+use crate::natives::Objects;
 use crate::symbols::{Datum, Functor};
 use foldhash::{HashMap, HashSet};
 use scoopc_ir::graph::Name;
@@ -29,6 +30,7 @@ struct Printer<'p> {
 
 /// The contents of a membrane that no link leaves.
 pub fn show(matcher: &mut Matcher, outermost: NodeId) -> String {
+    matcher.load_objects();
     let mut pending = vec![outermost];
     while let Some(membrane) = pending.pop() {
         matcher.open(membrane);
@@ -100,7 +102,8 @@ impl Printer<'_> {
     }
 
     fn contents(&mut self, membrane: NodeId) {
-        let mut children: Vec<NodeId> = self.graph.children(membrane).collect();
+        let is_shown = |&id: &NodeId| Objects::snapshot_named_by(self.graph.datum(id)).is_none();
+        let mut children = Vec::from_iter(self.graph.children(membrane).filter(is_shown));
         children.sort_by_cached_key(|&id| {
             let is_membrane = self.graph[id].functor == Functor::MEMBRANE;
             let first = self

@@ -155,6 +155,7 @@ impl StateSpace {
         let initial = std::mem::take(&mut self.states).get(0).0.to_vec();
         (self.loaded, *statistics) = (None, Statistics::default());
         if monitor.peers().is_some() {
+            self.rewriter.world.has_peers = true;
             let share = &mut GraphShare::new(self, initial);
             return scoopc_search::sweep(share, (stops_at_final, max_depth), statistics, monitor);
         }

@@ -293,6 +293,7 @@ impl Matcher<'_> {
                 .attribute
                 .into(),
             Function::Class => {
+                self.load_objects();
                 let class = self.world.objects.class(a)?;
                 Datum::new(Functor::TEXT, self.world.symbols.name(class))
             }

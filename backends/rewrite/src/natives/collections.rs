@@ -1,62 +1,11 @@
 //! Sets, hashes, state maps and ports. An atom is the handle of one, which each operation hands on.
 
+use super::objects::{Object, Objects, Set, StateMap};
 use super::values::Value;
 use super::{Call, Native};
 use crate::symbols::{Datum, Functor};
 use foldhash::fast::FixedState;
-use hashbrown::{HashMap, HashSet};
-
-type Set = HashSet<Value, FixedState>;
-
-enum Object {
-    Set(Set),
-    Hash(HashMap<Value, Value, FixedState>),
-    States(StateMap),
-    Port,
-    Freed,
-}
-
-#[derive(Default)]
-struct StateMap {
-    bags: Vec<u32>,
-    /// By bag. Most bags of a search are states, so this is dense.
-    numbers: Vec<u32>,
-}
-
-impl StateMap {
-    fn number(&mut self, bag: u32) -> u32 {
-        self.numbers
-            .resize(self.numbers.len().max(bag as usize + 1), u32::MAX);
-        let number = &mut self.numbers[bag as usize];
-        if *number == u32::MAX {
-            *number = self.bags.len() as u32;
-            self.bags.push(bag);
-        }
-        *number
-    }
-}
-
-#[derive(Default)]
-pub struct Objects {
-    all: Vec<Object>,
-    freed: Vec<usize>,
-}
-
-impl Objects {
-    pub fn class(&self, handle: Datum) -> Option<&'static str> {
-        match self
-            .all
-            .get(handle.value as usize)
-            .filter(|_| handle.functor == Functor::OBJECT)?
-        {
-            Object::Set(_) => Some("set"),
-            Object::Hash(_) => Some("hash"),
-            Object::States(_) => Some("state_map"),
-            Object::Port => Some("port"),
-            Object::Freed => None,
-        }
-    }
-}
+use hashbrown::HashMap;
 
 pub const ALL: &[(&str, usize, Native)] = &[
     ("set.init", 1, |call| {
@@ -92,6 +41,11 @@ pub const ALL: &[(&str, usize, Native)] = &[
         call.hand_on()
     }),
     ("set.to_list", 2, |call| {
+        let set = call.set(0)?;
+        // Other values are ordered by when they were first seen.
+        if set.len() > 1 && !set.iter().all(|value| matches!(value, Value::Small(_))) {
+            call.outside_search("`set.to_list` of more than small integers")?;
+        }
         let mut values = Vec::from_iter(call.set(0)?.drain());
         values.sort_unstable();
         call.free(0)?;
@@ -171,8 +125,8 @@ impl Call<'_, '_> {
 
     /// Gives the handle.
     fn register(&mut self, object: Object) -> Option<Datum> {
-        self.outside_search()?;
-        let Objects { all, freed } = &mut self.matcher.world.objects;
+        self.open_objects()?;
+        let Objects { all, freed, .. } = &mut self.matcher.world.objects;
         let number = freed.pop().unwrap_or(all.len());
         all.resize_with(all.len().max(number + 1), || Object::Freed);
         all[number] = object;
@@ -181,8 +135,21 @@ impl Call<'_, '_> {
 
     fn handle(&mut self, index: u32) -> Option<usize> {
         let handle = self.unary(index)?;
+        (handle.functor == Functor::OBJECT).then(|| self.open_objects())??;
         self.matcher.world.objects.class(handle)?;
-        self.outside_search().map(|()| handle.value as usize)
+        Some(handle.value as usize)
+    }
+
+    /// A step that may be taken back can change objects only if they are part of its graph.
+    fn open_objects(&mut self) -> Option<()> {
+        let world = &self.matcher.world;
+        if !world.is_searching || world.graphs_around > 0 || world.has_peers {
+            return self.outside_search("a set, hash or state map");
+        }
+        if !std::mem::replace(&mut self.has_loaded_objects, true) {
+            self.matcher.load_objects();
+        }
+        Some(())
     }
 
     fn object(&mut self, index: u32) -> Option<&mut Object> {
@@ -191,6 +158,7 @@ impl Call<'_, '_> {
     }
 
     pub(super) fn create_port(&mut self) -> Option<()> {
+        self.outside_search("`io`")?;
         self.create(0, Object::Port)
     }
 

@@ -17,7 +17,7 @@ pub const ALL: &[(&str, usize, Native)] = &[
     }),
     ("membrane.hash", 3, |call| {
         let bag = call.bag(0)?;
-        call.outside_search()?;
+        call.outside_search("`membrane.hash`")?;
         call.give_datum(2, Datum::int(bag));
         call.pass(0, 1);
         Some(())

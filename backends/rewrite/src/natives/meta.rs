@@ -75,6 +75,7 @@ fn results(call: &mut Call, scope: Scope) -> Option<Vec<u32>> {
     let given = own.iter().map(|(rule, _)| rule).chain(&data);
 
     let (world, mut bags) = (&mut *matcher.world, Vec::new());
+    world.graphs_around += 1;
     let mut scratch: Scratch = world.spare.pop().unwrap_or_default();
     scratch.load((&world.store, &world.symbols), world.store.bags.get(graph));
     let (mut inner, layout) = scratch.parts(world);
@@ -106,6 +107,7 @@ fn results(call: &mut Call, scope: Scope) -> Option<Vec<u32>> {
         collect(matcher, rule)
     });
     world.spare.push(scratch);
+    world.graphs_around -= 1;
     if scope == Scope::Whole {
         bags.sort_unstable();
         bags.dedup();
@@ -144,7 +146,7 @@ fn react_once(call: &mut Call) -> Option<()> {
 }
 
 fn ask(call: &mut Call) -> Option<()> {
-    call.outside_search()?;
+    call.outside_search("`input`")?;
     (call.matcher.world.question, call.stays) = (Some(call.atom), true);
     Some(())
 }

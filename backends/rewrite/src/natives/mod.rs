@@ -4,11 +4,12 @@
 mod collections;
 mod membranes;
 mod meta;
+mod objects;
 mod output;
 mod values;
 
-pub use collections::Objects;
 pub use meta::{Source, answer};
+pub use objects::Objects;
 
 use crate::graph::{NodeId, Port};
 use crate::matcher::Matcher;
@@ -65,6 +66,7 @@ pub struct Call<'c, 'a> {
     home: NodeId,
     /// The atom stays, for the caller of the rewriter to answer.
     stays: bool,
+    has_loaded_objects: bool,
 }
 
 impl Matcher<'_> {
@@ -74,10 +76,19 @@ impl Matcher<'_> {
             matcher: self,
             atom,
             stays: false,
+            has_loaded_objects: false,
         };
         let is_done = native(&mut call).is_some();
-        if is_done && !call.stays {
+        let Call {
+            stays,
+            has_loaded_objects,
+            ..
+        } = call;
+        if is_done && !stays {
             self.graph.remove(atom);
+        }
+        if has_loaded_objects {
+            self.store_objects();
         }
         is_done
     }
@@ -171,12 +182,11 @@ impl Call<'_, '_> {
     }
 
     /// A step of a search must depend on its state alone.
-    fn outside_search(&mut self) -> Option<()> {
+    fn outside_search(&mut self, what: &str) -> Option<()> {
         let is_searching =
             self.matcher.world.is_searching || self.matcher.graph.is_in_transaction();
         if is_searching {
-            let reason =
-                "sets, hashes, state maps, `io` and `input` work in a run, and not in a search";
+            let reason = format!("{what} works in a run, and not in this search");
             self.matcher.world.give_up(reason);
         }
         (!is_searching).then_some(())
