@@ -3,6 +3,7 @@
 //! `SCOOPC_SEEDS=FIRST..LAST` runs other seeds.
 
 mod agreement;
+mod arrays;
 mod commands;
 mod outcomes;
 #[path = "../cover/problems.rs"]

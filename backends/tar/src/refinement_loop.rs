@@ -16,7 +16,8 @@ use scoopc_smt::{Command, Feasibility, Refutation, Set, Solver, Term, Undecided,
 const SLICE: u64 = 200;
 /// Of the places in a trace where letters might commute after all, so many are tried.
 const MAX_COMMUTATIONS: usize = 3;
-const NARROW_BEFORE_CELLS: u64 = 1;
+/// Guesses about all cells cost much. Until some have helped, they are made only after so many narrow refinements.
+const NARROW_BEFORE_CELLS: [u64; 4] = [4, 12, 36, 108];
 
 /// What outlasts a change of the program's threads.
 #[derive(Default)]
@@ -226,8 +227,7 @@ impl<'p> RefinementLoop<'p> {
         let states: Vec<&ReductionState> = word.iter().map(|step| &step.from).collect();
         let learnt = &mut self.learnt;
         let known = Vec::from_iter(learnt.automaton.predicates.iter().copied());
-        // Guesses about all cells cost much, so they are made ever more seldom until some have helped.
-        let may_quantify = learnt.narrow >= NARROW_BEFORE_CELLS && learnt.narrow.is_power_of_two()
+        let may_quantify = NARROW_BEFORE_CELLS.contains(&learnt.narrow)
             || known
                 .iter()
                 .any(|&predicate| solver.terms.is_quantified(predicate));

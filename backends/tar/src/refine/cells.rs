@@ -40,21 +40,27 @@ fn counters_in(terms: &Terms, cells: &IndexSet<[Term; 2]>) -> IndexSet<Term> {
     counters
 }
 
-/// What holds of the cells that the command writes, in terms of the variables before it.
-fn written(terms: &Terms, command: &Command) -> Vec<Term> {
-    let mut facts = Vec::new();
-    for &(symbol, mut array) in &command.updates {
-        while let Some(&[rest, address, value]) = terms.operands(array, Operator::Store).as_deref()
-        {
-            let cell = terms.select(terms.var(symbol), address);
-            facts.push(terms.eq(cell, value));
-            facts.extend([Term::ZERO, terms.int(1)].map(|least| terms.le(least, cell)));
-            let tests = command.guard.iter();
-            facts.extend(
-                tests.map(|&test| terms.rewrite(test, &|part| (part == value).then_some(cell))),
-            );
-            array = rest;
+/// The cells that the command may write, each with its value.
+fn stores(terms: &Terms, command: &Command) -> Vec<(Term, Term)> {
+    let mut stores = Vec::new();
+    for &(array, value) in &command.updates {
+        for part in terms.subterms(value) {
+            if let Some(&[_, address, value]) = terms.operands(part, Operator::Store).as_deref() {
+                stores.push((terms.select(terms.var(array), address), value));
+            }
         }
+    }
+    stores
+}
+
+/// What may hold of those cells, in terms of the variables before the command.
+fn about_stores(terms: &Terms, command: &Command) -> Vec<Term> {
+    let mut facts = Vec::new();
+    for (cell, value) in stores(terms, command) {
+        facts.push(terms.eq(cell, value));
+        facts.extend([Term::ZERO, terms.int(1)].map(|least| terms.le(least, cell)));
+        let of_cell = |&test: &Term| terms.rewrite(test, &|part| (part == value).then_some(cell));
+        facts.extend(command.guard.iter().map(of_cell));
     }
     facts
 }
@@ -75,7 +81,11 @@ impl Guesses {
         let conditions = refutation.preconditions(terms).into_iter().rev().take(4);
         let mut about_one =
             IndexSet::<Term>::from_iter(tests.flat_map(|&test| [terms.not(test), test]));
-        about_one.extend(commands.iter().flat_map(|command| written(terms, command)));
+        about_one.extend(
+            commands
+                .iter()
+                .flat_map(|command| about_stores(terms, command)),
+        );
         about_one.extend(commands.iter().flat_map(|command| &command.guard));
         for condition in conditions {
             let atoms = terms.atoms(condition).into_iter();
