@@ -7,9 +7,8 @@ use scoopc_engine::{
 use scoopc_engine_graphs::{self as graphs, Guest};
 use scoopc_ir::{Runtime, Trace};
 use scoopc_load::Failure;
-use scoopc_machine::{Console, Ending, Execution, Machine};
+use scoopc_machine::{Console, Ending};
 use scoopc_search::{Limit, Monitor};
-use scoopc_simplify::{Keep, simplify};
 use scoopc_temporal::{Atom, Model};
 use {
     scoopc_engine_nets as nets, scoopc_engine_prs as prs, scoopc_engine_regions as regions,
@@ -115,15 +114,15 @@ pub fn run(
         Run::new(end, trace)
     };
     match input {
-        Input::Regions(program) => {
-            let program = simplify(program, Keep::Everything);
-            let machine = Machine::new(&program, runtime(query), &[]);
-            let mut execution = Execution::new(&machine, console, false);
-            Ok(Run {
-                runtime: Some(runtime(query)),
-                ..of_machine((execution.run(seed), execution.into_trace()))
-            })
-        }
+        Input::Regions(program) => Ok(Run {
+            runtime: Some(runtime(query)),
+            ..of_machine(regions::run(
+                program,
+                (runtime(query), seed),
+                limits,
+                console,
+            ))
+        }),
         Input::Threads(input) => {
             let mut run = of_machine(threads::run(input, query, seed, console));
             if let RunEnd::Stopped(Reason::Unsupported(_)) = run.end {

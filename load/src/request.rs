@@ -37,7 +37,7 @@ impl Assumption {
         match self {
             Assumption::NoSpuriousWakeups => "No wait wakes spuriously, as `--assume` says.",
             Assumption::LateTimeouts => {
-                "A wait times out only when nothing else can run, as `--assume` says."
+                "A wait for another thread times out only when nothing else can run, as `--assume` says."
             }
         }
     }

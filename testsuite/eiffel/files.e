@@ -16,7 +16,7 @@ class APP create make feature
 			clerk: separate CLERK
 			file: PLAIN_TEXT_FILE
 		do
-			create file.make_open_write ("report.txt")
+			create file.make_create_read_write ("report.txt")
 			file.put_boolean ((create {RAW_FILE}.make_with_name ("absent.txt")).exists)
 			file.close
 			create clerk

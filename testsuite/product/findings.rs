@@ -81,7 +81,23 @@ fn a_false_condition_has_its_values() {
     ] {
         let report = program(text).run("check %/a.c").stdout;
         assert!(report.contains(values), "{report}");
+        if text != spinning {
+            let report = program(text).run("run %/a.c").stderr;
+            assert!(report.contains(values), "{report}");
+        }
     }
+    let source = "class APP create make feature
+        make do outer (5) end
+        outer (n: INTEGER) do inner (n + 1) end
+        inner (k: INTEGER) require is_small: k < 1e+0 do end
+        end";
+    let report = Scratch::with(&[("a.e", source)]).json("run %/a.e");
+    let failing = &report["findings"][0]["participants"][0];
+    assert_eq!(
+        functions(&failing["stack"]),
+        ["APP.inner:4", "APP.outer:3", "APP.make:2"]
+    );
+    assert_eq!(failing["values"][0], json!({"name": "k", "value": "6"}));
     let source = "class APP create make feature
         make local g: separate GAUGE do create g; separate g as x do x.raise end; watch (g, 3) end
         watch (x: separate GAUGE; goal: INTEGER) require is_full: x.level = goal do end
@@ -239,6 +255,15 @@ fn an_assumption_leaves_out_only_its_own_runs() {
     let timed = "while (!ready && !pthread_cond_timedwait(&c, &m, &deadline)) {}";
     assert_eq!(verdict(&waiter(timed, SIGNAL), no_spurious), "assertion");
     assert_eq!(verdict(&waiter(timed, SIGNAL), late), "safe");
+    let locker = program(
+        "pthread_mutex_t m; void *hold(void *p) { pthread_mutex_lock(&m); pthread_mutex_unlock(&m); return p; }
+        int main(void) { pthread_t t; struct timespec deadline = {time(0) + 9}; pthread_create(&t, 0, hold, 0);
+          assert(!pthread_mutex_timedlock(&m, &deadline)); pthread_mutex_unlock(&m); pthread_join(t, 0); }",
+    );
+    assert_eq!(
+        [verdict(&locker, ""), verdict(&locker, late)],
+        ["assertion", "safe"]
+    );
     // What follows a time-out that does come is not checked, so there is no proof.
     let failing = waiter(
         "while (!pthread_cond_timedwait(&c, &m, &deadline)) {} abort()",

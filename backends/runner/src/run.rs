@@ -3,9 +3,12 @@
 use crate::fault::Fault;
 use crate::inputs::{Inputs, Keyboard, Outside};
 use crate::narrator::Narrator;
-use crate::{Executable, Rules, World};
-use scoopc_ir::Trace;
+use crate::{Executable, Rules, World, replay};
+use scoopc_ir::{Kind, Trace};
 use scoopc_schedule::{Actor, Console, Ending, Execution, Scheduler, Steering, Stop, Strategy};
+
+/// To tell the values of a failed condition, a run is made twice more, unless it is longer than this.
+const MAX_RETOLD_EDGES: u64 = 2_000_000_000;
 
 /// A console that only keeps the limits.
 pub struct Muted<'c>(pub &'c mut dyn Console);
@@ -67,7 +70,7 @@ pub fn run(
     let attempt = |watch, keyboard: Keyboard, console: &mut dyn Console| {
         let mut run = Attached {
             world: World {
-                log: None,
+                log: (!keyboard.is_live).then(Default::default),
                 watch,
                 heap_log: (!keyboard.is_live).then(Box::default),
                 ..World::new(executable, rules)
@@ -89,7 +92,9 @@ pub fn run(
         Some(Fault::Race(_, watch)) => Some(watch),
         _ => None,
     };
-    if watch.is_some() || world.fault.is_some() && world.invalid_address.is_some() {
+    let has_values = world.edges <= MAX_RETOLD_EDGES
+        && matches!(ending, Ending::Violated(Kind::Assertion | Kind::Deadlock));
+    if has_values || watch.is_some() || world.fault.is_some() && world.invalid_address.is_some() {
         let typed = keyboard
             .consumed
             .into_iter()
@@ -104,15 +109,22 @@ pub fn run(
             },
             &mut Muted(console),
         );
-        if again.fault == world.fault {
+        if (&again.fault, &again.stuck) == (&world.fault, &world.stuck) {
             world = again;
         }
     }
     let narrator = Narrator::new(executable.program, 0);
-    let trace = match (&world.fault, &world.stuck[..]) {
+    let mut trace = match (&world.fault, &world.stuck[..]) {
         (Some(fault), _) => narrator.conclude_with_fault(&world, fault),
         (None, []) => Trace::default(),
         (None, stuck) => narrator.conclude_with_deadlock(&world, stuck, &Default::default()),
     };
+    if has_values
+        && let Ending::Violated(kind) = ending
+        && let Some(schedule) = world.schedule(kind)
+        && let Ok(retold) = replay(executable, &schedule, &mut Muted(console))
+    {
+        (trace.diagnosis, trace.waits) = (retold.trace.diagnosis, retold.trace.waits);
+    }
     (world.qualified(ending), trace)
 }

@@ -91,12 +91,14 @@ impl JobSlots {
 
     fn must_wait(&self, contenders: &[Contender], index: usize) -> bool {
         let own = contenders[index].charged;
+        let is_running = |rival: &&Contender| matches!(rival.activity, Activity::Running { .. });
+        let has_free_slot = contenders.iter().filter(is_running).count() < self.count;
         let is_ahead = |&(other, rival): &(usize, &Contender)| match rival.activity {
             Activity::Running { since } if index == 0 && since.elapsed() > OVERRUN => {
                 rival.charged_after(since.elapsed()) < own
             }
             Activity::Running { .. } => true,
-            Activity::Waiting => (rival.charged, other) < (own, index),
+            Activity::Waiting => has_free_slot && (rival.charged, other) < (own, index),
             Activity::Ended => false,
         };
         let ahead = contenders.iter().enumerate().filter(is_ahead);

@@ -11,7 +11,7 @@ mod unreached;
 pub use engine::RegionSearch;
 pub use explore::{explore, with_model};
 pub use replay::{Ending, RegionsRun, replay};
-pub use runs::survey;
+pub use runs::{run, survey};
 
 use scoopc_ir::Program;
 use scoopc_simplify::{Keep, simplify};

@@ -1,11 +1,12 @@
-//! Plain and steered runs under one run-time model, in turns with the search.
+//! Runs under one run-time model: one with the console, and steered ones in turns with the search.
 
-use crate::{Ending, RegionsRun, sliced, unobserved};
-use scoopc_engine::{Claim, Finding, Job, Limits, Query};
-use scoopc_ir::{Kind, Program, Runtime};
-use scoopc_machine::{Execution, Machine};
+use crate::{Ending, RegionsRun, replay, sliced, unobserved};
+use scoopc_engine::{Claim, Finding, Job, Limits, Query, Silent};
+use scoopc_ir::{Kind, Program, Runtime, Trace};
+use scoopc_machine::{Console, Execution, Machine};
 use scoopc_schedule::{self as schedule, Execution as _, SteeredRuns};
 use scoopc_search::Monitor;
+use scoopc_simplify::{Keep, simplify};
 use std::collections::HashSet;
 
 /// In about nanoseconds: the work of the first runs. Like the search's, it doubles with each turn.
@@ -43,7 +44,7 @@ impl<'m> Runs<'m> {
             .explore(&is_asked, work, jobs, &|| job.limits.poll().is_err());
         job.limits.progress_so_far().schedules +=
             self.steered.runs() - before + u64::from(turn == 0);
-        self.finding = found.and_then(|run| job.confirm(claim(run, self.runtime, &kinds)).ok());
+        self.finding = found.and_then(|run| job.confirm(claim(&run, self.runtime, &kinds)).ok());
     }
 }
 
@@ -54,13 +55,12 @@ fn violation(run: &Execution<()>, kinds: &[Kind]) -> Option<Kind> {
     }
 }
 
-fn claim(run: Execution<()>, runtime: Runtime, kinds: &[Kind]) -> Claim {
-    let is_deadlock = violation(&run, kinds) == Some(Kind::Deadlock);
-    let (schedule, stuck) = run.into_schedule();
-    let ending = if is_deadlock {
-        Ending::Deadlock(stuck)
-    } else {
+fn claim<C: Console>(run: &Execution<C>, runtime: Runtime, kinds: &[Kind]) -> Claim {
+    let (schedule, stuck) = run.schedule();
+    let ending = if stuck.is_empty() {
         Ending::Fault
+    } else {
+        Ending::Deadlock(stuck)
     };
     Claim::new(&RegionsRun {
         runtime,
@@ -81,7 +81,7 @@ pub fn survey(program: &Program, query: &Query, limits: &Limits, found: &mut dyn
             let is_new = violation(run, &kinds)
                 .is_some_and(|kind| seen.insert((kind, run.places_of_violation())));
             if is_new {
-                found(claim(run.clone(), runtime, &kinds));
+                found(claim(run, runtime, &kinds));
             }
             is_new
         };
@@ -89,4 +89,30 @@ pub fn survey(program: &Program, query: &Query, limits: &Limits, found: &mut dyn
             .survey(&mut visit, &|| limits.poll().is_err());
         limits.progress_so_far().schedules += runs;
     }
+}
+
+/// One run, with the console as the world outside. The trace has only the violation, if there is one.
+pub fn run(
+    program: &Program,
+    (runtime, seed): (Runtime, u64),
+    limits: &Limits,
+    console: &mut dyn Console,
+) -> (schedule::Ending, Trace) {
+    let simplified = simplify(program, Keep::Everything);
+    let machine = Machine::new(&simplified, runtime, &[]);
+    let mut execution = Execution::new(&machine, console, false);
+    let ending = execution.run(seed);
+    // The program as it was compiled has the frames that are inlined here, and a replay has the values.
+    let retold = match ending {
+        schedule::Ending::Violated(kind) if execution.is_recorded() => {
+            let claim = claim(&execution, runtime, &[kind]);
+            replay(program, &claim, &mut Silent(limits.clone())).ok()
+        }
+        _ => None,
+    };
+    let mut trace = execution.into_trace();
+    if let Some(retold) = retold {
+        (trace.diagnosis, trace.waits) = (retold.trace.diagnosis, retold.trace.waits);
+    }
+    (ending, trace)
 }

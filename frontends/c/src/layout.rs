@@ -46,6 +46,8 @@ pub struct Record<'a> {
     /// As a parameter, it stands for its first member.
     pub is_transparent: bool,
     pub members: &'a [Member<'a>],
+    /// Those with a name, also from within anonymous records.
+    pub by_name: &'a [Member<'a>],
     pub size: u64,
     pub align: u64,
     pub shape: Arc<Shape>,
@@ -158,17 +160,28 @@ impl<'a> Layouts<'a> {
         let Ty::Record(id) = ty.unqualified() else {
             return None;
         };
-        self.records[id]
-            .as_ref()?
-            .members
-            .iter()
-            .find_map(|member| match member.name {
-                "" => self.member(member.ty, name).map(|inner| Member {
-                    offset: member.offset + inner.offset,
-                    ..inner
-                }),
-                _ => Some(*member).filter(|_| member.name == name),
-            })
+        let named = self.records[id].as_ref()?.by_name;
+        let position = named.binary_search_by_key(&name, |member| member.name);
+        position.ok().map(|position| named[position])
+    }
+
+    /// For [`Record::by_name`].
+    pub fn sorted_by_name(&self, members: &[Member<'a>]) -> Vec<Member<'a>> {
+        let mut named = Vec::new();
+        for &member in members {
+            match member.ty.unqualified() {
+                _ if !member.name.is_empty() => named.push(member),
+                Ty::Record(id) if let Some(record) = &self.records[id] => {
+                    named.extend(record.by_name.iter().map(|&inner| Member {
+                        offset: member.offset + inner.offset,
+                        ..inner
+                    }));
+                }
+                _ => {}
+            }
+        }
+        named.sort_by_key(|member| member.name);
+        named
     }
 
     pub fn shape(&self, ty: Ty) -> Arc<Shape> {

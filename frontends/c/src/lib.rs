@@ -14,7 +14,7 @@ pub use types::DataModel;
 use scoopc_ir::{CodeRange, Position, Program};
 
 /// Enough for the deepest nesting that is accepted. Only the part that is used takes memory.
-pub const STACK_BYTES: usize = 512 << 20;
+pub const STACK_BYTES: usize = 1280 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

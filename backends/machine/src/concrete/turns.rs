@@ -14,6 +14,8 @@ use std::hash::BuildHasher;
 /// In about nanoseconds.
 const WORK_PER_EDGE: u64 = 30;
 const WORK_PER_DECISION: u64 = 200;
+/// Of a run with the console.
+const MAX_RECORDED_EDGES: u64 = 3_000_000;
 
 /// What a run with turns keeps beside its regions.
 #[derive(Clone, Default)]
@@ -38,9 +40,11 @@ impl<'a> Execution<'a, ()> {
         execution.turns.log = Some(Vec::new());
         execution
     }
+}
 
+impl<C: Console> Execution<'_, C> {
     /// The decisions of a recorded run, and the processors that are stuck after them.
-    pub fn into_schedule(self) -> (Schedule, Vec<ProcessorPath>) {
+    pub fn schedule(&self) -> (Schedule, Vec<ProcessorPath>) {
         let children = &self.world.host.children;
         let mut paths = vec![ProcessorPath::new(); children.len()];
         for (parent, all) in children.iter().enumerate() {
@@ -48,11 +52,11 @@ impl<'a> Execution<'a, ()> {
                 paths[child as usize] = [&paths[parent][..], &[nth]].concat();
             }
         }
-        let decided = |(id, decision): (RegionId, Decision)| Decided {
-            processor: paths[id as usize].clone(),
-            decision,
+        let decided = |(id, decision): &(RegionId, Decision)| Decided {
+            processor: paths[*id as usize].clone(),
+            decision: decision.clone(),
         };
-        let schedule = self.turns.log.into_iter().flatten().map(decided).collect();
+        let schedule = self.turns.log.iter().flatten().map(decided).collect();
         (
             schedule,
             self.turns
@@ -62,12 +66,15 @@ impl<'a> Execution<'a, ()> {
                 .collect(),
         )
     }
-}
 
-impl<C: Console> Execution<'_, C> {
-    /// Runs to the end, with the console as the world outside.
+    pub fn is_recorded(&self) -> bool {
+        self.turns.log.is_some()
+    }
+
+    /// Runs to the end, with the console as the world outside. The run is recorded while it is short.
     pub fn run(&mut self, seed: u64) -> Ending {
         self.world.host.keeps_time = true;
+        self.turns.log = Some(Vec::new());
         self.turns.typed = Some(VecDeque::new());
         match Scheduler::new(Strategy::shuffled(seed), seed).finish(self) {
             Ending::Finished | Ending::Halted(_)
@@ -103,6 +110,9 @@ impl<C: Console> Execution<'_, C> {
         steering: &mut Steering,
     ) -> Flow<schedule::Stop> {
         let (start, mut permit) = (self.turns.edges, None);
+        if start > MAX_RECORDED_EDGES && self.turns.typed.is_some() {
+            self.turns.log = None;
+        }
         loop {
             if let Pause::Deciding(choice) = self.pause(id) {
                 match choice {

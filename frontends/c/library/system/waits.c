@@ -55,13 +55,23 @@ int __scoopc_take_interruptibly(unsigned *count) {
   return 0;
 }
 
+/* Under `--assume late-timeouts`, makes the untimed call in place of the rest of the function. */
+#define IF_LATE(is_timed, untimed) IF_USED(__scoopc_times_out_late, ({ if (is_timed) return __scoopc_drops_deadline(), untimed; }))
+
 int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *time) {
+  IF_LATE(is_valid(time), pthread_mutex_lock(mutex));
   return __scoopc_would_deadlock(mutex) ? EDEADLK : RETRY(!pthread_mutex_trylock(mutex), time, 0);
 }
-int pthread_rwlock_timedrdlock(pthread_rwlock_t *lock, const struct timespec *time) { return RETRY(!pthread_rwlock_tryrdlock(lock), time, 0); }
-int pthread_rwlock_timedwrlock(pthread_rwlock_t *lock, const struct timespec *time) { return RETRY(!pthread_rwlock_trywrlock(lock), time, 0); }
+int pthread_rwlock_timedrdlock(pthread_rwlock_t *lock, const struct timespec *time) {
+  IF_LATE(is_valid(time), pthread_rwlock_rdlock(lock));
+  return RETRY(!pthread_rwlock_tryrdlock(lock), time, 0);
+}
+int pthread_rwlock_timedwrlock(pthread_rwlock_t *lock, const struct timespec *time) {
+  IF_LATE(is_valid(time), pthread_rwlock_wrlock(lock));
+  return RETRY(!pthread_rwlock_trywrlock(lock), time, 0);
+}
 int sem_timedwait(sem_t *semaphore, const struct timespec *time) {
-  IF_USED(__scoopc_times_out_late, ({ if (is_valid(time)) return __scoopc_drops_deadline(), sem_wait(semaphore); }));
+  IF_LATE(is_valid(time), sem_wait(semaphore));
   int error = RETRY(__scoopc_try_to_take(semaphore), time, CANCELS | BREAKS);
   return error ? FAIL(error) : 0;
 }
@@ -145,6 +155,7 @@ static struct waiter *futex_waiters;
 static void *key_of(unsigned *word, _Bool is_private) { return (char *)word + is_private; }
 
 static long wait_on_futex(unsigned *word, void *key, unsigned expected, long long deadline, unsigned bits) {
+  IF_USED(__scoopc_times_out_late, ({ if (deadline != NEVER) __scoopc_drops_deadline(), deadline = NEVER; }));
   BEGIN;
   struct waiter waiter = {.futex = key, .bits = bits};
   _Bool is_expected = *word == expected;

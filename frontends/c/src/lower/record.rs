@@ -74,6 +74,9 @@ impl<'a> Compiler<'a> {
             }),
             is_transparent: has_attribute(specifiers, "transparent_union"),
             members: self.arena.alloc_slice_copy(&members),
+            by_name: self
+                .arena
+                .alloc_slice_copy(&self.layouts.sorted_by_name(&members)),
             size,
             align,
             shape: Arc::new(Shape::Record(parts)),

@@ -21,7 +21,7 @@ use skeleton::Skeleton;
 use token::{Token, Tokens};
 
 /// Long chains of `else if`, or of one operator, nest too.
-const MAX_NESTING: usize = 10_000;
+const MAX_NESTING: usize = 25_000;
 
 #[derive(Clone, Copy)]
 pub struct Node<'a> {

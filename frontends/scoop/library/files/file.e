@@ -37,6 +37,12 @@ feature -- Initialization
 			open_append
 		end
 
+	make_create_read_write (a_name: READABLE_STRING_GENERAL)
+		do
+			make (a_name)
+			create_read_write
+		end
+
 feature -- Access
 
 	name: STRING
@@ -126,6 +132,12 @@ feature -- Opening and closing
 	open_append
 		do
 			open (True, True)
+		end
+
+	create_read_write
+		do
+			open_write
+			reads := True
 		end
 
 	flush
@@ -278,9 +290,17 @@ feature {NONE} -- Implementation
 		require
 			is_readable: file_readable
 		do
+			if writes then
+				refuse_position
+			end
 			Result := buffer.slice (0, n)
 			has_hit_end := n > buffer.count
 			buffer := buffer.slice (n, buffer.count)
+		end
+
+	refuse_position
+		external
+			"a read from a file that is open for writing too"
 		end
 
 end

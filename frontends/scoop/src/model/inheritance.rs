@@ -3,6 +3,7 @@
 use super::{Base, Class, Feature, FeatureTable, Seed, System, Ty, library};
 use crate::error::{Result, bail};
 use crate::syntax::ast::{self, Name};
+use foldhash::HashSet;
 use indexmap::IndexMap;
 use std::rc::Rc;
 
@@ -91,7 +92,8 @@ impl<'a> System<'a> {
             };
             parents.push((any, self.own_type(any), ast::Parent::plain(ty)));
         }
-        let mut conforming = vec![class];
+        let mut conforming = HashSet::from_iter([class]);
+        let mut bases = HashSet::from_iter([scope.current.base]);
         let (mut ancestors, mut height) = (vec![scope.current], 0);
         for &(parent, ty, clause) in &parents {
             let ancestry = self.ancestry(parent)?;
@@ -101,7 +103,7 @@ impl<'a> System<'a> {
             missing = missing.or(ancestry.missing);
             height = height.max(ancestry.height + 1);
             for &ancestor in ancestry.ancestors {
-                if ancestors.iter().all(|known| known.base != ancestor.base) {
+                if bases.insert(ancestor.base) {
                     ancestors.push(self.substitute(ancestor, ty));
                 }
             }

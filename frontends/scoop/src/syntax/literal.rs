@@ -24,13 +24,12 @@ fn integer(text: &str) -> Option<u64> {
 impl<'a> Lexer<'a> {
     pub(super) fn number(&mut self) -> Result<Token<'a>> {
         let (start, text) = (self.pos, self.rest);
-        let whole = self.take_while(|c| c.is_ascii_alphanumeric() || c == '_');
-        let has_point = whole.chars().all(is_digit)
-            && self.rest.strip_prefix('.').is_some_and(|after| {
-                !after.starts_with(|c: char| c == '.' || c.is_alphabetic()) || has_exponent(after)
-            });
-        let token = if has_point {
-            self.advance(1);
+        self.take_while(is_digit);
+        let has_point = self.rest.strip_prefix('.').is_some_and(|after| {
+            !after.starts_with(|c: char| c == '.' || c.is_alphabetic()) || has_exponent(after)
+        });
+        let token = if has_point || has_exponent(self.rest) {
+            self.eat(".");
             self.take_while(is_digit);
             if has_exponent(self.rest) {
                 self.advance(2);
@@ -39,7 +38,8 @@ impl<'a> Lexer<'a> {
             let digits = text[..text.len() - self.rest.len()].replace('_', "");
             digits.parse().ok().map(Token::Real)
         } else {
-            integer(whole).map(|value| Token::Integer(value.into()))
+            self.take_while(|c| c.is_ascii_alphanumeric() || c == '_');
+            integer(&text[..text.len() - self.rest.len()]).map(|value| Token::Integer(value.into()))
         };
         token.ok_or_else(|| Error::at(start, "this number is malformed or needs over 64 bits"))
     }

@@ -7,8 +7,9 @@ use num_integer::Integer;
 use scoopc_analysis::points_to::{MemoryModel, Pointees, Solver, Variables, solve};
 use scoopc_ir::*;
 
-/// Addresses that are stored at further places in one block count as stored anywhere in it.
+/// Addresses that are stored at further places in one block count as stored at any with their alignment.
 const MAX_PLACES: usize = 64;
+const WIDEST_ALIGNMENT: u64 = 8;
 
 pub struct PointsTo {
     variables: Variables<Targets>,
@@ -264,7 +265,7 @@ impl Memory {
         }
         let all = &mut self.blocks[place.block];
         if all.len() >= MAX_PLACES && all.iter().all(|stored| stored.place != place) {
-            place = place.anywhere_in_block();
+            place = place.moved(0, WIDEST_ALIGNMENT);
         }
         if let Some(stored) = all.iter_mut().find(|stored| stored.place == place) {
             return stored.targets.include(targets);
