@@ -6,6 +6,7 @@
 
 mod check;
 mod engines;
+mod known_failures;
 mod load;
 mod problem;
 mod semantics;

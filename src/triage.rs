@@ -3,9 +3,9 @@
 
 use crate::check::{check, may_time_out};
 use crate::problem::Problem;
-use crate::semantics;
-use scoopc_engine::{Claim, Limits, Query, Verdict};
-use scoopc_ir::Kind;
+use crate::{known_failures, semantics};
+use scoopc_engine::{Claim, Input, Limits, Query, Verdict};
+use scoopc_ir::{Conventions, Kind, Program};
 use scoopc_load::Failure;
 use scoopc_report::{Finding, Report};
 use scoopc_search::Monitor;
@@ -16,6 +16,8 @@ struct Triage<'p> {
     /// That of the first finding which is not set aside, with the later ones added.
     violation: Option<Report>,
     set_aside: Vec<Finding>,
+    /// Those of which engines find a known finding again.
+    stubborn_kinds: Vec<Kind>,
 }
 
 impl Triage<'_> {
@@ -31,16 +33,18 @@ impl Triage<'_> {
         let Some(mut finding) = report.findings.pop() else {
             return;
         };
-        if self
-            .findings()
-            .any(|known| known.fingerprint == finding.fingerprint)
-        {
-            return;
-        }
         finding.set_aside_by = self
             .problem
             .filter
             .sets_aside(&finding, &self.problem.sources);
+        // A suppression can tell callers apart that a fingerprint does not.
+        let is_same = |known: &Finding| {
+            known.fingerprint == finding.fingerprint
+                && known.set_aside_by.is_some() == finding.set_aside_by.is_some()
+        };
+        if self.findings().any(is_same) {
+            return;
+        }
         if finding.set_aside_by.is_some() {
             return self.set_aside.push(finding);
         }
@@ -98,41 +102,84 @@ impl Triage<'_> {
         self.violation.is_some() && !self.problem.keeps_going
     }
 
-    /// No engine can pass over a single finding, so each kind that has one is left out.
-    fn rest_of_query(&self) -> Query {
-        let mut found = Vec::from_iter(self.findings().map(|finding| finding.kind));
+    /// The program in which the checks that have failed end a run quietly, unless that is the program
+    /// itself, and the query without the other kinds that have a finding.
+    fn rest(&self, original: &Program) -> (Option<Input>, Query) {
+        let (mut checks, mut left_out) = (Vec::new(), self.stubborn_kinds.clone());
+        for finding in self.findings() {
+            match &known_failures::checks_of(finding, original)[..] {
+                [] => left_out.push(finding.kind),
+                own => checks.extend(own),
+            }
+        }
         // Where these are not checked, the same failure comes again as an exception.
-        if found.contains(&Kind::Contract) || found.contains(&Kind::VoidCall) {
-            found.push(Kind::Exception);
+        if left_out.contains(&Kind::Contract) || left_out.contains(&Kind::VoidCall) {
+            left_out.push(Kind::Exception);
         }
         let mut query = self.problem.query.clone();
-        query.kinds.retain(|kind| !found.contains(kind));
+        let ends_at_faults = left_out.contains(&Kind::Memory)
+            && query.kinds.contains(&Kind::Overflow)
+            && original.conventions == Conventions::Native;
+        query.kinds.retain(|kind| !left_out.contains(kind));
         query
             .properties
-            .retain(|property| !found.contains(&property.kind()));
+            .retain(|property| !left_out.contains(&property.kind()));
+        if !query.properties.is_empty() {
+            return (None, self.without_found_kinds(query));
+        }
+        let input = (!checks.is_empty() || ends_at_faults).then(|| {
+            let mut program = known_failures::ending_quietly_at(&checks, original);
+            if ends_at_faults {
+                program.conventions = Conventions::Harness;
+            }
+            Input::of_program(program)
+        });
+        (input, query)
+    }
+
+    /// Formulas are about the program as it is, in which no engine can pass over a finding.
+    fn without_found_kinds(&self, mut query: Query) -> Query {
+        let hides = |finding: &Finding, kind| {
+            finding.kind == kind
+                || kind == Kind::Exception
+                    && matches!(finding.kind, Kind::Contract | Kind::VoidCall)
+        };
+        query
+            .kinds
+            .retain(|&kind| !self.findings().any(|finding| hides(finding, kind)));
         query
     }
 
-    /// Checks the other kinds, until they are proved or no more findings are wanted.
+    /// Checks the rest, until it is proved or no more findings are wanted.
     fn check_the_rest(&mut self) -> Result<Option<Report>, Failure> {
         let Problem { input, engines, .. } = self.problem;
-        let mut open = usize::MAX;
-        loop {
-            let query = self.rest_of_query();
-            if self.is_done()
-                || query.kinds.is_empty()
-                || query.kinds.len() == std::mem::replace(&mut open, query.kinds.len())
-            {
-                return Ok(None);
+        while let Some(program) = input.program().filter(|_| !self.is_done()) {
+            let (changed, query) = self.rest(program);
+            if query.kinds.is_empty() {
+                break;
             }
-            match self
-                .problem
-                .completed(check(input, &query, engines, self.limits)?)
-            {
-                report if report.verdict == Verdict::Violated => self.add_run(report),
-                report => return Ok(Some(report)),
+            let report = check(
+                changed.as_ref().unwrap_or(input),
+                &query,
+                engines,
+                self.limits,
+            )?;
+            let mut report = self.problem.completed(report);
+            let Some(kind) = report.kind.filter(|_| report.verdict == Verdict::Violated) else {
+                let is_open = |kind| self.findings().any(|finding| finding.kind == kind);
+                report.proved.retain(|&kind| !is_open(kind));
+                return Ok(Some(report));
+            };
+            let known = self.findings().count();
+            self.add_run(report);
+            if self.findings().count() == known {
+                if self.stubborn_kinds.contains(&kind) {
+                    break;
+                }
+                self.stubborn_kinds.push(kind);
             }
         }
+        Ok(None)
     }
 
     /// Puts a run with fewer switches in place of the report's, if one has the same finding.
@@ -178,6 +225,7 @@ fn triage(problem: &Problem, first: Report, limits: &Limits) -> Result<Report, F
         limits,
         violation: None,
         set_aside: Vec::new(),
+        stubborn_kinds: Vec::new(),
     };
     triage.add_run(first);
     if !triage.is_done() {

@@ -30,10 +30,10 @@ int main(void) {
   digits = malloc(length * sizeof *digits);
   pthread_t filler;
   pthread_create(&filler, 0, fill, 0);
-  int index = nondet_int();
   pthread_mutex_lock(&lock);
-  if (0 <= index && index < filled) assert(digits[index] <= 9);
+  int ready = filled;
   pthread_mutex_unlock(&lock);
+  for (int index = 0; index < ready; index++) assert(digits[index] <= 9);
   pthread_join(filler, 0);
   free(digits);
 }

@@ -168,3 +168,58 @@ fn a_bad_list_of_known_findings_is_an_error() {
         );
     }
 }
+
+#[test]
+fn a_known_race_hides_none_beside_it() {
+    let main =
+        "int main(void) { pthread_t t; pthread_create(&t, 0, job, 0); own(); pthread_join(t, 0); }";
+    for (text, suppression) in [
+        // The next write to the same variable.
+        (
+            "int x; void own(void) { x = 1; }\nvoid *job(void *p) {\nx = 2; // scoopc: ignore data-race\nx = 3; return p; }",
+            "",
+        ),
+        // Another variable at the same line.
+        (
+            "int x, y; void bump(int *p) { ++*p; }\nvoid own(void) { bump(&x); bump(&y); }\nvoid *job(void *p) { own(); return p; }",
+            "data-race:x",
+        ),
+        // Another caller.
+        (
+            "int x; void own(void) { x++; }\nvoid log_it(void) { own(); }\nvoid *job(void *p) { log_it(); own(); return p; }",
+            "data-race:log_*",
+        ),
+    ] {
+        let scratch = program(&format!("{text}\n{main}"));
+        scratch.write("known.txt", suppression);
+        let report = scratch.json("check %/a.c --suppress %/known.txt");
+        assert_eq!(report["kind"], "data-race", "{text}");
+    }
+}
+
+#[test]
+fn the_engines_look_past_a_known_failure() {
+    let rare = program(
+        "int nondet_int(void);\nint main(void) { int n = nondet_int();\nassert(n != 1); // scoopc: ignore assertion\nassert(n / 7 != 123456); }",
+    );
+    let report = rare.json("check %/a.c --property assertion");
+    assert_eq!(report["findings"][0]["participants"][0]["line"], 9);
+    let fault = program("int *p;\nint main(void) { *p = 1; } // scoopc: ignore memory");
+    assert_eq!(fault.json("check %/a.c")["verdict"], "complete");
+    for (other, kind) in [
+        ("check new: False end", "contract"),
+        ("{EXCEPTIONS}.raise (\"new\")", "exception"),
+    ] {
+        let source = format!(
+            "class APP create make feature
+            make local a, b: separate PART do create a; create b; separate a as x, b as y do x.first; y.second end end
+            end
+            class PART feature
+            first do check known: False end end -- scoopc: ignore contract
+            second do {other} end
+            end"
+        );
+        let report = Scratch::with(&[("a.e", &source)]).json("check %/a.e --root APP.make");
+        assert_eq!(report["kind"], kind);
+    }
+}

@@ -22,10 +22,10 @@ fn source(random: &mut Rng) -> String {
     let [first_read, read_margin] = [(); 2].map(|()| random.u8(..2));
     format!(
         "#include <assert.h>\n#include <pthread.h>\n#include <stdlib.h>
-        int nondet_int(void); _Bool nondet_bool(void); int *cells, length;
+        int nondet_int(void); char nondet_char(void); _Bool nondet_bool(void); int *cells, length;
         void *fill(void *_) {{ for (int at = {first}; at < length - {margin}; at++) cells[at] = {value}; return 0; }}
         int main(void) {{
-          length = nondet_int();
+          length = LONGEST < 100 ? nondet_char() : nondet_int();
           if (length < 1 || length > LONGEST) return 0;
           cells = malloc(length * sizeof *cells);
           pthread_t thread; pthread_create(&thread, 0, fill, 0); pthread_join(thread, 0);

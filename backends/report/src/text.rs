@@ -195,7 +195,7 @@ impl Report {
             std::collections::BTreeSet::from_iter(self.set_aside.iter().map(|it| it.kind.name()));
         if self.verdict != Verdict::Violated && !unproved.is_empty() {
             lines.push(format!(
-                "Not proved, since only runs look past a finding: {}.",
+                "Not proved, since a finding is set aside: {}.",
                 Vec::from_iter(unproved).join(", ")
             ));
         }

@@ -1,6 +1,7 @@
 //! Accesses to memory: whether they are valid, whether they race, and what they do.
 
 use crate::fault::{Fault, Sighting, Verb, Watch, describe_invalid};
+use crate::findings::{DISTINCT_FRAMES, Passing, RaceKey};
 use crate::heap_log::HeapEvent;
 use crate::history::Rival;
 use crate::interpret::{Break, Flow, Turn};
@@ -185,6 +186,8 @@ impl Turn<'_, '_, '_> {
         let (range, is_write) = (address..address + size, verb != Verb::Read);
         let is_step = !self.is_unobserved && self.observe(&range, verb, is_atomic)?;
         let (mut start, mut has_raced) = (address / GRANULE * GRANULE, false);
+        let block = (self.world.races.limit > 0).then(|| self.world.memory.living_block(address));
+        let block = block.flatten().map(|block| block.declaration);
         while start < range.end {
             let World {
                 memory,
@@ -213,12 +216,23 @@ impl Turn<'_, '_, '_> {
                         let earlier = watch_for(at, rival);
                         // Compiled code knows no place, so the interpreter decides.
                         let may_pass = races.limit > 0 && self.compiled_site.is_none();
-                        if !(may_pass
-                            && races.passes(self.thread.place(self.program).1, earlier, *edges))
-                        {
-                            return Err(Break::Fault(Box::new(Fault::Race(verb, earlier))));
+                        let passing = may_pass.then(|| {
+                            let frames = self.thread.call_stack(self.program).into_iter();
+                            let key = RaceKey {
+                                stack: frames.take(DISTINCT_FRAMES).map(|(_, span)| span).collect(),
+                                block,
+                                writes: [earlier.is_write, is_write],
+                            };
+                            races.pass(key, earlier, *edges)
+                        });
+                        match passing {
+                            Some(Passing::Known) => *shadow = new,
+                            // Left out, it does not cover the thread's next access, which may race too.
+                            Some(Passing::New) => {}
+                            Some(Passing::OneTooMany) | None => {
+                                return Err(Break::Fault(Box::new(Fault::Race(verb, earlier))));
+                            }
                         }
-                        *shadow = new;
                     }
                     (new, rival) => (*shadow, has_raced) = (new, has_raced || rival.is_some()),
                 }

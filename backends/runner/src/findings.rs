@@ -5,26 +5,44 @@ use crate::inputs::{Inputs, Outside};
 use crate::narrator::Narrator;
 use crate::replay::take_turns;
 use crate::{Executable, Rules, Schedule, World};
-use scoopc_ir::{Kind, Span};
+use scoopc_ir::{BlockId, Kind, Span};
 use scoopc_schedule::{Console, Ending, Scheduler, Snapshot, Strategy};
 use std::collections::{BTreeSet, HashSet};
 
 /// In about nanoseconds: how long a run goes on after its first race.
 const FURTHER_WORK: u64 = 20_000_000;
 /// Each race takes a replay of the run up to it. So many are replayed, and so many edges in all.
-const MAX_RACES: usize = 64;
+const MAX_RACES: usize = 256;
+/// Races that differ only further out on the stack count as one.
+pub const DISTINCT_FRAMES: usize = 6;
 const MAX_REPLAYED_EDGES: u64 = 30_000_000;
 
-#[derive(Clone, Copy)]
+/// What tells one race from another.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct RaceKey {
+    /// Of the later access, from the innermost place.
+    pub stack: Vec<Span>,
+    pub block: Option<BlockId>,
+    /// Whether the earlier and the later access write.
+    pub writes: [bool; 2],
+}
+
+#[derive(Clone)]
 struct PassedRace {
-    /// Of the later access.
-    span: Span,
+    key: RaceKey,
     earlier: Watch,
     /// Those of the run before it.
     edges: u64,
 }
 
-/// The races that a run has gone past: one for each place, and each verb of the earlier access.
+pub enum Passing {
+    Known,
+    New,
+    /// It ends the run.
+    OneTooMany,
+}
+
+/// The distinct races that a run has gone past.
 #[derive(Clone, Default)]
 pub struct PassedRaces {
     pub limit: usize,
@@ -43,28 +61,27 @@ impl PassedRaces {
         self.all.len()
     }
 
-    /// Whether the run goes on.
     #[cold]
-    pub fn passes(&mut self, span: Span, earlier: Watch, edges: u64) -> bool {
-        let is_known = self
-            .all
-            .iter()
-            .any(|race| (race.span, race.earlier.is_write) == (span, earlier.is_write));
-        let has_room = self.all.len() < self.limit;
-        self.all
-            .extend((!is_known && has_room).then_some(PassedRace {
-                span,
+    pub fn pass(&mut self, key: RaceKey, earlier: Watch, edges: u64) -> Passing {
+        if self.all.iter().any(|race| race.key == key) {
+            Passing::Known
+        } else if self.all.len() < self.limit {
+            self.all.push(PassedRace {
+                key,
                 earlier,
                 edges,
-            }));
-        is_known || has_room
+            });
+            Passing::New
+        } else {
+            Passing::OneTooMany
+        }
     }
 }
 
 /// The violations that have been seen, by their places.
 #[derive(Default)]
 pub struct Sightings {
-    races: HashSet<(Span, bool)>,
+    races: HashSet<RaceKey>,
     endings: HashSet<(Kind, BTreeSet<Span>)>,
 }
 
@@ -77,14 +94,15 @@ impl<'e> World<'e> {
         }
     }
 
-    /// A schedule for each race that it has gone past, unless that has been seen.
-    fn new_races(&self, seen: &mut Sightings) -> Vec<Schedule> {
+    /// A schedule for each race that it has gone past, unless one has been seen that is alike in so many frames.
+    fn new_races(&self, seen: &mut Sightings, frames: usize) -> Vec<Schedule> {
         let (mut schedules, mut replayed_edges) = (Vec::new(), 0);
         for (number, race) in self.races.all.iter().enumerate() {
-            let key = (
-                self.executable.program.debug_info.original(race.span),
-                race.earlier.is_write,
-            );
+            let original = |&span| self.executable.program.debug_info.original(span);
+            let key = RaceKey {
+                stack: race.key.stack.iter().take(frames).map(original).collect(),
+                ..race.key
+            };
             if replayed_edges < MAX_REPLAYED_EDGES && seen.races.insert(key) {
                 replayed_edges += race.edges;
                 schedules.extend(self.schedule(Kind::DataRace).map(|whole| Schedule {
@@ -100,7 +118,7 @@ impl<'e> World<'e> {
 
     /// The same, and then one for the violation that has ended it.
     pub fn new_violations(&self, seen: &mut Sightings) -> Vec<Schedule> {
-        let mut schedules = self.new_races(seen);
+        let mut schedules = self.new_races(seen, usize::MAX);
         if let Some(Ending::Violated(kind)) = self.ending
             && !self.is_guess()
         {
@@ -158,7 +176,7 @@ pub fn later_races(
         scheduler.turn(&mut world);
         world.extra_work += 200;
     }
-    let mut races = world.new_races(&mut Sightings::default());
+    let mut races = world.new_races(&mut Sightings::default(), 1);
     races.retain(|race| race.passed_races > schedule.passed_races);
     races
         .iter_mut()

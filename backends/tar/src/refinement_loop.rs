@@ -16,7 +16,8 @@ use scoopc_smt::{Command, Feasibility, Refutation, Set, Solver, Term, Undecided,
 const SLICE: u64 = 200;
 /// Of the places in a trace where letters might commute after all, so many are tried.
 const MAX_COMMUTATIONS: usize = 3;
-/// Guesses about all cells cost much. Until some have helped, they are made only after so many narrow refinements.
+/// Guesses about all cells cost much. Until some have helped, they are made only after so many narrow refinements,
+/// or where nothing else is gained.
 const NARROW_BEFORE_CELLS: [u64; 4] = [4, 12, 36, 108];
 
 /// What outlasts a change of the program's threads.
@@ -224,13 +225,23 @@ impl<'p> RefinementLoop<'p> {
         commands: &[Command],
         refutation: &Refutation,
     ) -> Result<bool, Undecided> {
+        let mut known = self.learnt.automaton.predicates.iter();
+        let is_time = NARROW_BEFORE_CELLS.contains(&self.learnt.narrow)
+            || known.any(|&predicate| solver.terms.is_quantified(predicate));
+        Ok(!is_time && self.learn_once(solver, (word, commands), refutation, false)?
+            || self.learn_once(solver, (word, commands), refutation, true)?)
+    }
+
+    fn learn_once(
+        &mut self,
+        solver: &mut Solver,
+        (word, commands): (&[Step], &[Command]),
+        refutation: &Refutation,
+        may_quantify: bool,
+    ) -> Result<bool, Undecided> {
         let states: Vec<&ReductionState> = word.iter().map(|step| &step.from).collect();
         let learnt = &mut self.learnt;
         let known = Vec::from_iter(learnt.automaton.predicates.iter().copied());
-        let may_quantify = NARROW_BEFORE_CELLS.contains(&learnt.narrow)
-            || known
-                .iter()
-                .any(|&predicate| solver.terms.is_quantified(predicate));
         let Refinement {
             predicates,
             tests,

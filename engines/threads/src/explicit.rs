@@ -12,6 +12,7 @@ use scoopc_engine::{
 use scoopc_ir::{Diagnostic, Kind, Program};
 use scoopc_runner::{Executable, Outline, Schedule, Tier, World};
 use scoopc_search::{Limit, Monitor, Reduce, Statistics};
+use scoopc_threads::COULD_TELL_REUSE;
 use scoopc_weak::Model;
 use std::convert::Infallible;
 use std::ops::ControlFlow;
@@ -31,9 +32,6 @@ const LAST_PLAIN_RUNS: u64 = 16;
 
 /// The exact search has so many turns before one with guesses, which is enough for most small programs.
 const EXACT_TURNS: u32 = 4;
-
-/// How the C library ends its clause about a program that could tell a freed address from a new one.
-const COULD_TELL_REUSE: &str = "(ABA)";
 
 pub(crate) enum Answer {
     Proved,

@@ -98,15 +98,19 @@ void *memalign(size_t alignment, size_t size) { return aligned_alloc(alignment, 
 void *valloc(size_t size) { return allocate(size); }
 size_t malloc_usable_size(void *block) { return __scoopc_size(block); }
 
-/* Where a compare-and-swap could tell, `free` may keep a block, which a later allocation of its size may get. */
+/* Where a comparison could tell, `free` may keep a block, which a later allocation of its size may get. That slows
+   a run, so there it takes a compare-and-swap. */
 enum { MAX_KEPT = 8, RELAXED = 0, ACQUIRE = 2, ACQ_REL = 4 };
 static void *kept_blocks[MAX_KEPT];
 static unsigned kept_count;
-static _Bool reuses(void) { return __scoopc_reuse(0, 0, "whether freed addresses are given again"); }
+static _Bool reuses(void) {
+  return (__scoopc_uses(__scoopc_swaps_addresses) || __scoopc_any_layout(1, 1, "whether the run is a proof's")) &&
+         __scoopc_reuse(0, 0, "whether freed addresses are given again");
+}
 static _Bool keeps(void *block) {
   if (!reuses() || __scoopc_size(block) <= 0 || !__scoopc_rarely("whether `malloc` will give this address again")) return 0;
   unsigned index = __atomic_fetch_add(&kept_count, 1, RELAXED);
-  if (index >= MAX_KEPT && __scoopc_is_proof()) __scoopc_unsupported("more than 8 freed blocks whose addresses a compare-and-swap could meet again (ABA)");
+  if (index >= MAX_KEPT && __scoopc_is_proof()) __scoopc_unsupported("more than 8 freed blocks whose addresses a comparison could meet again (ABA)");
   __scoopc_free(__atomic_exchange_n(&kept_blocks[index % MAX_KEPT], block, ACQ_REL));
   return 1;
 }
@@ -123,7 +127,11 @@ void *__scoopc_take_kept_block(long long size, _Bool is_zeroed) {
 }
 static void keep_or_release(void *block) { if (!__scoopc_if_used(__scoopc_take_kept_block, keeps(block))) release(block); }
 void free(void *block) { keep_or_release(block); }
+static _Bool stays(void *block, size_t size) {
+  return reuses() && size && size == __scoopc_size(block) && __scoopc_rarely("whether `realloc` keeps the address");
+}
 void *realloc(void *old, size_t size) {
+  if (__scoopc_if_used(__scoopc_take_kept_block, stays(old, size))) return old;
   void *block = old && size == 0 ? 0 : allocate(size);
   if (size && !block) return 0;
   if (old && block) {
@@ -135,19 +143,19 @@ void *realloc(void *old, size_t size) {
 }
 void *reallocarray(void *old, size_t count, size_t size) { return size && count > -1ul / size ? 0 : realloc(old, count * size); }
 
-/* A compare-and-swap must not fail where a real one can succeed. The first attempt at a proof gives no address twice,
+/* Two addresses must not differ where real ones can be equal. The first attempt at a proof gives no address twice,
    and the second gives one only to a block of the same size. */
 void __scoopc_rule_out_reuse(void *found, void *expected) {
-  if (found == expected || !__scoopc_is_proof()) return;
+  if (__scoopc_same_object(found, expected)) return;
   long long found_size = __scoopc_size(found), expected_size = __scoopc_size(expected);
   if (!found_size || !expected_size) return;
   if (!reuses() || !__scoopc_uses(__scoopc_take_kept_block)) {
-    if (found_size < 0 || expected_size < 0) __scoopc_unsupported("a compare-and-swap on a freed block, whose address may have been given again (ABA)");
+    if (found_size < 0 || expected_size < 0) __scoopc_unsupported("a comparison with a freed block, whose address may have been given again (ABA)");
   } else if (found_size > 0 && expected_size > 0 && found_size != expected_size) {
     for (int index = 0; index < MAX_KEPT; index++) {
       void *kept = __atomic_load_n(&kept_blocks[index], RELAXED);
       if (__scoopc_same_object(kept, found) || __scoopc_same_object(kept, expected))
-        __scoopc_unsupported("a compare-and-swap on a freed block, whose address may have been given to one of another size (ABA)");
+        __scoopc_unsupported("a comparison with a freed block, whose address may have been given to one of another size (ABA)");
     }
   }
 }

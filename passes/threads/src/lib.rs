@@ -13,6 +13,9 @@ use scoopc_ir::{InputKind, Kind, Program};
 use std::convert::Infallible;
 use std::ops::ControlFlow;
 
+/// How the C library ends its clause about a program that could tell a freed address from a new one.
+pub const COULD_TELL_REUSE: &str = "(ABA)";
+
 /// The analysis, and the slicing that follows, cost about so many passes.
 const ANALYSIS_PASSES: usize = 6;
 

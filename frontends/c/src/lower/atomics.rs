@@ -227,14 +227,9 @@ impl<'a> Compiler<'a> {
                 (old, is_swapped)
             })
         };
-        if matches!(object.ty, Ty::Pointer(_))
-            && (self.uses("free") || self.uses("realloc") || self.uses("munmap"))
-        {
-            let pointers = [&old[0], &expected[0]].map(|it| Operand {
-                expr: it.clone(),
-                ty: POINTER,
-            });
-            self.call_library("__scoopc_rule_out_reuse", pointers.into())?;
+        if matches!(object.ty, Ty::Pointer(_)) && self.may_free() {
+            self.note_use("__scoopc_swaps_addresses");
+            self.rule_out_reuse([old[0].clone(), expected[0].clone()])?;
         }
         Ok((self.assemble(old, object.ty)?, is_swapped))
     }

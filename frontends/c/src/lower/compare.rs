@@ -75,6 +75,14 @@ impl<'a> Compiler<'a> {
             ">" => (Op::Lt, [b, a]),
             _ => (Op::Le, [b, a]),
         };
+        let may_be_given_again = is_equality
+            && ty == POINTER
+            && operands.iter().all(|it| it.constant().is_none())
+            && self.program.is_users(self.body.span)
+            && !self.options.is_task;
+        if may_be_given_again && self.may_free() {
+            self.rule_out_reuse(operands.clone())?;
+        }
         let expr = if ty != POINTER || is_equality {
             self.body.apply(op, operands)
         } else if may_be_apart {
@@ -90,6 +98,22 @@ impl<'a> Compiler<'a> {
             )
         };
         Ok(Operand { expr, ty: INT })
+    }
+
+    pub(super) fn may_free(&mut self) -> bool {
+        self.uses("free") || self.uses("realloc") || self.uses("munmap")
+    }
+
+    /// A proof must not count on two addresses being different if one is of a freed block.
+    pub(super) fn rule_out_reuse(&mut self, addresses: [Expr; 2]) -> Result<()> {
+        let [in_proof, end] = [(); 2].map(|()| self.body.location());
+        let is_run = self.is_plain_run();
+        self.body.branch(is_run, end, in_proof);
+        self.body.here = in_proof;
+        let pointers = addresses.map(|expr| Operand { expr, ty: POINTER });
+        self.call_library("__scoopc_rule_out_reuse", pointers.into())?;
+        self.body.flow_into(end);
+        Ok(())
     }
 
     /// Offsets in an object have a sign, and numbers in a pointer have none.

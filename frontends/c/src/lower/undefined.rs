@@ -38,23 +38,27 @@ impl<'a> Compiler<'a> {
 
     /// A proof stops here. A single run goes on, as a guess.
     fn pass_over(&mut self, name: &str) {
-        let mut input = |kind, description: &str, value| {
-            self.program.inputs.push(Input {
-                description: description.to_owned(),
-                kind,
-                ty: Type::I32,
-                range: Some(value..=value),
-            })
-        };
-        let is_proof = input(InputKind::AnyLayout, "whether the run is a proof's", 1);
-        let guess = input(InputKind::UndefinedCall, name, 0);
-        let is_proof = self
-            .body
-            .compute(Type::I32, |var| Action::Havoc(Some(var), is_proof));
-        let is_run = self.body.apply(Op::Eq, [is_proof, int(Type::I32, 0)]);
+        let is_run = self.is_plain_run();
+        let guess = self.fixed_input(InputKind::UndefinedCall, name, 0);
         let what = format!("a call of `{name}`, which has no definition");
         self.body.unless(is_run, Action::Unsupported(what));
         self.body.emit(Action::Havoc(None, guess));
+    }
+
+    fn fixed_input(&mut self, kind: InputKind, description: &str, value: i64) -> InputId {
+        self.program.inputs.push(Input {
+            description: description.to_owned(),
+            kind,
+            ty: Type::I32,
+            range: Some(value..=value),
+        })
+    }
+
+    /// Whether the run is not a proof's.
+    pub(super) fn is_plain_run(&mut self) -> Expr {
+        let input = self.fixed_input(InputKind::AnyLayout, "whether the run is a proof's", 1);
+        let is_proof = (self.body).compute(Type::I32, |var| Action::Havoc(Some(var), input));
+        self.body.apply(Op::Eq, [is_proof, int(Type::I32, 0)])
     }
 
     /// A procedure to stand for one whose address is taken.

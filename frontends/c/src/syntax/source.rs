@@ -107,6 +107,10 @@ fn align(mut words: &[Word], mut tokens: &mut [Token]) {
                 .find(|&at| token.class == Class::Name && arguments[at].text == token.text);
             token.span.column = written.map_or(column, |at| arguments[at].column);
             last = written.map_or(last, |at| at + 1);
+            // This spelling of `__ATOMIC_RELAXED` tells the store from GCC's `atomic_init`.
+            if (word.text, token.text) == ("atomic_store_explicit", "0") {
+                token.text = "00";
+            }
         }
         (words, tokens) = (&words[used..], &mut tokens[made..]);
     }

@@ -81,11 +81,12 @@ impl Problem for Transfer<'_> {
             }
             let maker = match action {
                 Action::Assign(_, value) => self.maker(&after, value),
-                Action::Memory(MemoryAction::New { block, .. }) => self
-                    .analysis
-                    .escaped(self.program)
-                    .contains(*block)
-                    .then_some(loc),
+                // A variable has the address that it had before, which another thread may still use.
+                &Action::Memory(MemoryAction::New { block, .. }) => {
+                    let is_on_heap = self.program.blocks[block].storage == Storage::Heap;
+                    (is_on_heap && self.analysis.escaped(self.program).contains(block))
+                        .then_some(loc)
+                }
                 _ => None,
             };
             if let Some(var) = action.defined() {

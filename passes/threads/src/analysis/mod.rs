@@ -156,7 +156,9 @@ impl Analysis {
         let has_no_misuse = std::cell::LazyCell::new(|| misuse::is_absent(program, self));
         let intervals = std::cell::LazyCell::new(|| self.intervals(program));
         let is_harmless = |site, action: &Action| match action {
-            Action::Unsupported(_) | Action::Thread(JoinAny(_) | Meet { .. }) => false,
+            // The analysis never counts on two addresses of the heap being different.
+            Action::Unsupported(clause) => clause.ends_with(crate::COULD_TELL_REUSE),
+            Action::Thread(JoinAny(_) | Meet { .. }) => false,
             Action::Check(condition, check) => {
                 program.checks[*check].kind != kind || intervals.holds(program, site, condition)
             }
