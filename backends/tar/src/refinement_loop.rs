@@ -228,8 +228,10 @@ impl<'p> RefinementLoop<'p> {
         let mut known = self.learnt.automaton.predicates.iter();
         let is_time = NARROW_BEFORE_CELLS.contains(&self.learnt.narrow)
             || known.any(|&predicate| solver.terms.is_quantified(predicate));
-        Ok(!is_time && self.learn_once(solver, (word, commands), refutation, false)?
-            || self.learn_once(solver, (word, commands), refutation, true)?)
+        Ok(
+            !is_time && self.learn_once(solver, (word, commands), refutation, false)?
+                || self.learn_once(solver, (word, commands), refutation, true)?,
+        )
     }
 
     fn learn_once(
