@@ -94,7 +94,8 @@ pub enum Action {
     Halt(Expr),
     /// Writes a text to the console.
     Output(Expr),
-    /// Lets `i64` nanoseconds of virtual time pass. It orders nothing in a proof.
+    /// Lets `i64` nanoseconds of virtual time pass. In an atomic region no other thread runs
+    /// meanwhile. It orders nothing in a proof.
     Sleep(Expr),
     /// Stands for a construct without semantics here, so that no proof passes over it. The
     /// target is not reached.

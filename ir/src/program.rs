@@ -93,6 +93,12 @@ pub enum InputKind {
     /// Whether freed addresses may be given again. Its range is 0 alone. A single run takes 1, and so does the second
     /// attempt at a proof, if the first has found that the program could tell.
     Reuse,
+    /// A signed number that a proof takes in place of one which is costly to follow. Its range has no negative
+    /// number. Every run, even the replay of a proof's, takes -1, and then computes the real one.
+    StandIn,
+    /// A run goes on with a number that is only close to the real one, so a test that fails from then on is only
+    /// possible. Its range is 0 alone.
+    Approximation,
     /// A run passes over a call of a function that has no definition, whose name is the input's
     /// description. What it finds from then on is only possible. Its range is 0 alone.
     UndefinedCall,

@@ -199,6 +199,10 @@ impl Follower<'_, '_> {
             (Some(Ending::Unfinished(reason)), _) => Err(reason.clone()),
             (Some(Ending::Violated(_)), _) => Ok(None),
             (None, obstacle) if is_done || obstacle.is_some() => Ok(obstacle),
+            _ if let Some(input) = self.world.overruled_input => Err(format!(
+                "it seems to need a value that no real run has, such as for {}",
+                self.world.executable.program.inputs[input].description
+            )),
             _ => Err(format!("thread {thread} ends too soon")),
         }
     }

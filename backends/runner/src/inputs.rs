@@ -178,6 +178,15 @@ impl Turn<'_, '_, '_> {
             InputKind::AnyLayout => return self.world.is_for_any_layout.into(),
             InputKind::SoleRun => return 0,
             InputKind::Reuse => return 1,
+            InputKind::StandIn => {
+                self.world.overruled_input = Some(id);
+                return -1_i64 as u64;
+            }
+            InputKind::Approximation => {
+                let span = self.thread.place(self.program).1;
+                self.world.approximation.get_or_insert((id, span));
+                return 0;
+            }
             InputKind::UndefinedCall => {
                 let span = self.thread.place(self.program).1;
                 self.world.undefined_call.get_or_insert((id, span));
@@ -188,7 +197,10 @@ impl Turn<'_, '_, '_> {
         }
         let mut bits = self.choose(Question::Input(id));
         if self.world.is_for_any_layout {
-            bits = self.with_time_in_order(input, bits);
+            let real = self.with_time_in_order(input, bits);
+            if real != bits {
+                (bits, self.world.overruled_input) = (real, Some(id));
+            }
         }
         match input.kind {
             InputKind::FineClock => self.world.last_clock_reading = bits,

@@ -305,13 +305,15 @@ impl<'t, 'e, 'c> Turn<'t, 'e, 'c> {
                 return Err(self.halt(status));
             }
             Action::Output(text) => self.print(top, text),
-            Action::Sleep(time) if !self.world.region.is_open() => {
-                self.go_to(target);
+            Action::Sleep(time) => {
                 let time = (self.evaluate(top, time) as i64).max(0);
                 self.world.earliest_time = self.world.earliest_time.saturating_add(time);
-                return Err(Break::Asleep(time));
+                if !self.world.region.is_open() {
+                    self.go_to(target);
+                    return Err(Break::Asleep(time));
+                }
+                self.steering.now = self.steering.now.saturating_add(time);
             }
-            Action::Sleep(_) => {}
             Action::Unsupported(what) => return Err(Break::Unsupported(what[..].into())),
             action => {
                 let operands = self.operands(top, action);

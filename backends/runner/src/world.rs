@@ -149,6 +149,10 @@ pub struct World<'e> {
     pub(crate) stuck: Vec<Actor>,
     /// The first call of a function without a definition that the run has passed over.
     pub(crate) undefined_call: Option<(InputId, Span)>,
+    /// The first number that is only close to the real one.
+    pub(crate) approximation: Option<(InputId, Span)>,
+    /// The last input that has had a real value in place of a proof's.
+    pub(crate) overruled_input: Option<InputId>,
 }
 
 impl<'e> World<'e> {
@@ -194,6 +198,8 @@ impl<'e> World<'e> {
             fault: None,
             stuck: Vec::new(),
             undefined_call: None,
+            approximation: None,
+            overruled_input: None,
         };
         let clock = ThreadClock {
             epoch: Epoch::first(0),
@@ -207,18 +213,37 @@ impl<'e> World<'e> {
         self.rules.kinds.contains(&kind)
     }
 
-    /// Whether the run may differ from every real one, as it has passed over an undefined function.
+    /// Whether the run may differ from every real one in how it ends.
     pub fn is_guess(&self) -> bool {
         self.undefined_call.is_some()
+            || self
+                .ending
+                .as_ref()
+                .is_some_and(|it| self.may_rest_on_approximation(it))
+    }
+
+    fn may_rest_on_approximation(&self, ending: &Ending) -> bool {
+        self.approximation.is_some()
+            && matches!(ending, Ending::Violated(Kind::Assertion | Kind::ExitStatus))
     }
 
     /// The ending as users get it: a guess shows neither a violation nor its absence.
     pub(crate) fn qualified(&self, ending: Ending) -> Ending {
-        let (Some((input, span)), program) = (self.undefined_call, self.executable.program) else {
-            return ending;
+        let program = self.executable.program;
+        let cause = match (self.undefined_call, self.approximation) {
+            (Some((input, span)), _) => {
+                let (position, name) = (program.position(span), &program.inputs[input].description);
+                format!("{position} reaches a call of `{name}`, which has no definition")
+            }
+            (_, Some((input, span))) if self.may_rest_on_approximation(&ending) => {
+                format!(
+                    "{} reaches {}",
+                    program.position(span),
+                    program.inputs[input].description
+                )
+            }
+            _ => return ending,
         };
-        let (position, name) = (program.position(span), &program.inputs[input].description);
-        let cause = format!("{position} reaches a call of `{name}`, which has no definition");
         Ending::Unfinished(match ending {
             Ending::Violated(kind) => {
                 format!("{cause}, and past it a violation of {kind} is possible")

@@ -155,7 +155,7 @@ impl Engine for FirstRuns {
     }
 }
 
-/// Keeps the first violation that lies past a call of a function without a definition.
+/// Keeps the first violation that lies past a call of a function without a definition, or an approximation.
 #[derive(Default)]
 pub(crate) struct Guesses(OnceLock<Option<Schedule>>);
 

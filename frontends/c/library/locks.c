@@ -34,6 +34,7 @@ enum { RECURSIVE = 1, ERRORCHECK = 2, PROTECTED = 2 };
 struct mutex { int state; unsigned further_holds; int ceiling, padding[sizeof(long) / 4 - 1], type; void *owner; };
 
 static int taken(struct mutex *mutex) {
+  __scoopc_if_used(pthread_mutexattr_setrobust, held_mutexes++);
   require_original(&mutex->owner);
   if (__scoopc_uses(__scoopc_copies_locks) && !mutex->owner) set_owner(&mutex->owner);
   return 0;
@@ -81,6 +82,7 @@ int pthread_mutex_unlock(struct mutex *mutex) {
       return mutex->further_holds--, 0;
     }
   }
+  __scoopc_if_used(pthread_mutexattr_setrobust, held_mutexes--);
   __scoopc_unlock(used(mutex));
   return 0;
 }
@@ -152,6 +154,7 @@ void *__scoopc_condition(struct condition *condition) {
 }
 void __scoopc_unlock_for_wait(struct mutex *mutex) {
   if (__scoopc_uses(pthread_mutexattr_settype) && mutex->further_holds) __scoopc_unsupported("a wait with a mutex that is held twice");
+  __scoopc_if_used(pthread_mutexattr_setrobust, held_mutexes--);
   __scoopc_unlock(used(mutex));
 }
 /* A mutex that checks its owner makes a wait fail, and any other makes it a violation. */
@@ -192,6 +195,7 @@ static int wait_in_machine(struct condition *condition, struct mutex *mutex, _Bo
   if (has_deadline) __scoopc_withdraw(condition);
   else __scoopc_park(condition);
   __scoopc_lock(initialised(mutex));
+  __scoopc_if_used(pthread_mutexattr_setrobust, held_mutexes++);
   return has_deadline && __scoopc_any(0, 1, "whether the deadline passes") ? ETIMEDOUT : 0;
 }
 int pthread_cond_wait(struct condition *condition, struct mutex *mutex) {

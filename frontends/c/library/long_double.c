@@ -145,7 +145,7 @@ double __scoopc_double_of_long_double(long double real) {
 }
 float __scoopc_float_of_long_double(long double real) { return (union { unsigned bits; float real; }){narrow_extended(real, 32, 24)}.real; }
 
-double __scoopc_next_long_double(__builtin_va_list *rest) { return __builtin_va_arg(*rest, long double); }
+double __scoopc_next_long_double(va_list rest) { return __builtin_va_arg(rest, long double); }
 
 long double copysignl(long double size, long double sign) { return !__builtin_signbit(size) == !__builtin_signbit(sign) ? size : -size; }
 long double fabsl(long double real) { return __builtin_signbit(real) ? -real : real; }

@@ -1,4 +1,4 @@
-/* Small functions on numbers, and numbers from text. */
+/* Small functions on numbers, and integers from text. */
 
 int abs(int number) { return number < 0 ? -number : number; }
 long labs(long number) { return number < 0 ? -number : number; }
@@ -103,36 +103,3 @@ long long atoll(const char *text) { return parse_integer(text, 0, 10, -1ull / 2,
 
 long long strtoimax(const char *text, char **end, int base) { return strtoll(text, end, base); }
 unsigned long long strtoumax(const char *text, char **end, int base) { return strtoull(text, end, base); }
-
-/* It is exact if the digits and the power of ten each fit a `double`. */
-double strtod(const char *text, char **end) {
-  const char *at = text;
-  while (is_space(*at)) at++;
-  double sign = *at == '-' ? -1 : 1, digits = 0, power = 1;
-  if (*at == '-' || *at == '+') at++;
-  if (!compare_texts((byte *)at, (byte *)"inf", 3, 1) || !compare_texts((byte *)at, (byte *)"nan", 3, 1) ||
-      !compare_texts((byte *)at, (byte *)"0x", 2, 1))
-    __scoopc_unsupported("the conversion of a real that is not decimal");
-  int count = 0, exponent = 0;
-  for (_Bool has_point = 0; digit_value(*at) < 10 || (*at == '.' && !has_point); at++) {
-    if (*at == '.') has_point = 1;
-    else digits = digits * 10 + digit_value(*at), count++, exponent -= has_point;
-  }
-  if (count && (*at | 32) == 'e' && digit_value(at[1 + (at[1] == '-' || at[1] == '+')]) < 10)
-    exponent += (long long)parse_integer(at + 1, (char **)&at, 10, 9999, 1);
-  if (end) *end = (char *)(count ? at : text);
-  if ((digits >= 1ll << 53 || abs(exponent) > 22) && __scoopc_is_proof()) __scoopc_unsupported("the conversion of a real with many digits");
-  for (int left = abs(exponent); left > 0 && digits; left--) power *= 10;
-  return count ? __scoopc_math_result(sign * (exponent < 0 ? digits / power : digits * power), 0, 0, digits != 0) : 0;
-}
-float strtof(const char *text, char **end) {
-  double real = strtod(text, end);
-  return __scoopc_math_result((float)real, real, 0, real != 0);
-}
-long double strtold(const char *text, char **end) {
-  double real = strtod(text, end);
-  /* Only a number with few binary digits is sure to have lost none. */
-  if (real != (float)real && __scoopc_is_proof()) __scoopc_unsupported("the conversion of this real to a `long double`");
-  return real;
-}
-double atof(const char *text) { return strtod(text, 0); }

@@ -36,6 +36,11 @@ enum { LEFT = 256, ZEROS = LEFT << 4 };
 static void put_string(struct sink *sink, const char *text, int code, int width, int precision) {
   size_t length = length_up_to(text, precision), room = width < 0 ? -width : width;
   _Bool is_left = code & LEFT || width < 0;
+  if (sink->size && !__scoopc_is_task() && __scoopc_same_object(sink->buffer, text)) {
+    size_t written = sink->length + (length < room ? room : length) + 1;
+    __scoopc_require(text + length + (length < (size_t)precision) <= sink->buffer || text >= sink->buffer + (written < sink->size ? written : sink->size),
+                     "the formatting of a string into a buffer that overlaps it");
+  }
   for (size_t at = length; !is_left && at < room; at++) put(sink, ' ');
   for (size_t at = 0; at < length; at++) put(sink, text[at]);
   for (size_t at = length; is_left && at < room; at++) put(sink, ' ');
@@ -50,8 +55,8 @@ void __scoopc_print_string(const char *text, int code, int width, int precision)
   }
 }
 
-static int take_number(const char **format, va_list *rest) {
-  if (**format == '*') return ++*format, __builtin_va_arg(*rest, int);
+static int take_number(const char **format, va_list rest) {
+  if (**format == '*') return ++*format, __builtin_va_arg(rest, int);
   int number = 0;
   while (digit_value(**format) < 10) number = number * 10 + digit_value(*(*format)++);
   return number;
@@ -67,8 +72,8 @@ static int take_size(const char **format) {
   return size;
 }
 
-static void put_integer(struct sink *sink, va_list *rest, int size, int code, int width, int precision) {
-  unsigned long long bits = size == 8 ? __builtin_va_arg(*rest, unsigned long long) : __builtin_va_arg(*rest, unsigned);
+static void put_integer(struct sink *sink, va_list rest, int size, int code, int width, int precision) {
+  unsigned long long bits = size == 8 ? __builtin_va_arg(rest, unsigned long long) : __builtin_va_arg(rest, unsigned);
   int spare = 64 - 8 * size;
   _Bool is_signed = (char)code == 'd' || (char)code == 'i';
   int plain = code & ~ZEROS;
@@ -105,8 +110,8 @@ static int format_into(struct sink *sink, const char *format, va_list rest, _Boo
     }
     int code = 0, precision = -1;
     for (; *format && find_letter(flags, *format); format++) code |= *format == '\'' ? 0 : LEFT << (find_letter(flags, *format) - flags);
-    int width = take_number(&format, &rest);
-    if (*format == '.') format++, precision = take_number(&format, &rest);
+    int width = take_number(&format, rest);
+    if (*format == '.') format++, precision = take_number(&format, rest);
     _Bool is_long_double = !is_plain && *format == 'L';
     format += is_long_double;
     int size = is_long_double ? 8 : take_size(&format);
@@ -121,12 +126,12 @@ static int format_into(struct sink *sink, const char *format, va_list rest, _Boo
     } else if (!is_plain && *format == 'p') {
       /* Its text depends on the layout of memory. */
       if (__scoopc_is_proof()) __scoopc_unsupported("an address as text");
-      put_integer(sink, &rest, sizeof(void *), code, width, precision);
+      put_integer(sink, rest, sizeof(void *), code, width, precision);
     } else if (*format && find_letter("diouxXc", *format)) {
-      put_integer(sink, &rest, size, code, width, precision);
+      put_integer(sink, rest, size, code, width, precision);
     } else if (*format && find_letter("fFeEgG", *format)) {
       if (is_long_double && !sink->is_console && __scoopc_is_proof()) __scoopc_unsupported("a `long double` as text");
-      double real = is_long_double ? __scoopc_next_long_double(&rest) : __builtin_va_arg(rest, double);
+      double real = is_long_double ? __scoopc_next_long_double(rest) : __builtin_va_arg(rest, double);
       for (int at = 0, letter; (letter = __scoopc_format(real, code, width, precision, at)); at++) put(sink, letter);
     } else if (!is_plain) {
       __scoopc_unsupported("this conversion in a format");
@@ -138,13 +143,18 @@ static int format_into(struct sink *sink, const char *format, va_list rest, _Boo
 
 int vsnprintf(char *buffer, size_t size, const char *format, va_list rest) { return format_into(&(struct sink){0, buffer, size}, format, rest, 0); }
 int vsprintf(char *buffer, const char *format, va_list rest) { return vsnprintf(buffer, -1, format, rest); }
+static size_t formatted_size(const char *format, va_list rest) {
+  va_list copy;
+  __builtin_va_copy(copy, rest);
+  return vsnprintf(0, 0, format, copy) + 1;
+}
 int vasprintf(char **text, const char *format, va_list rest) {
-  size_t size = vsnprintf(0, 0, format, rest) + 1;
+  size_t size = formatted_size(format, rest);
   return vsnprintf(*text = __scoopc_users_malloc(size), size, format, rest);
 }
 /* The same for a text that the library frees. */
 int __scoopc_format_text(char **text, const char *format, va_list rest) {
-  size_t size = vsnprintf(0, 0, format, rest) + 1;
+  size_t size = formatted_size(format, rest);
   return vsnprintf(*text = __builtin_malloc(size), size, format, rest);
 }
 static int print_to_stream(void *stream, const char *format, va_list rest) {

@@ -187,47 +187,6 @@ _Bool __scoopc_precedes(void *first, void *second) {
   return precedes;
 }
 
-/* A proof holds for all random numbers, unless they follow from a fixed seed. Those are glibc's, from a
-   lagged Fibonacci generator, as long as only the first thread is there to take them. */
-enum { LAG = 3, DEGREE = 31 };
-static unsigned recent_numbers[DEGREE], oldest_number;
-
-static int next_number(void) {
-  unsigned sum = recent_numbers[oldest_number] += recent_numbers[(oldest_number + DEGREE - LAG) % DEGREE];
-  oldest_number = (oldest_number + 1) % DEGREE;
-  return sum >> 1;
-}
-void __scoopc_seed(unsigned seed) {
-  if (__scoopc_is_task() || !is_only_thread()) return;
-  long long number = seed ? (int)seed : 1;
-  for (int index = 0; index < DEGREE; index++) {
-    recent_numbers[index] = number;
-    number = (16807 * number % 2147483647 + 2147483647) % 2147483647;
-  }
-  oldest_number = LAG;
-  for (int skipped = 0; skipped < 10 * DEGREE; skipped++) next_number();
-  is_seeded = 1;
-}
-void srand(unsigned seed) {
-  __scoopc_if_used(__scoopc_seed, is_seeded = 0);
-  __builtin_choose_expr(__scoopc_uses(time, clock, clock_gettime, gettimeofday, timespec_get, getpid) || __scoopc_is_task(), 0, __scoopc_seed(seed));
-}
-void srandom(unsigned seed) { srand(seed); }
-int rand(void) {
-  if (__scoopc_if_used(__scoopc_seed, is_seeded)) return __scoopc_if_used(__scoopc_seed, next_number());
-  return __scoopc_any(0, 2147483647, "`rand()`");
-}
-int rand_r(unsigned *seed) { *seed += 0; return __scoopc_any(0, 2147483647, "`rand_r()`"); }
-long random(void) {
-  if (__scoopc_if_used(__scoopc_seed, is_seeded)) return rand();
-  return __scoopc_any(0, 2147483647, "`random()`");
-}
-double drand48(void) { return __scoopc_any(0, (1ll << 48) - 1, "`drand48()`") / (double)(1ll << 48); }
-long lrand48(void) { return __scoopc_any(0, 2147483647, "`lrand48()`"); }
-long mrand48(void) { return __scoopc_any(-2147483648, 2147483647, "`mrand48()`"); }
-long nrand48(unsigned short *seed) { *seed += 0; return lrand48(); }
-double erand48(unsigned short *seed) { *seed += 0; return drand48(); }
-void srand48(long seed) {}
 int getpid(void) {
   __scoopc_assume("The process has the number 4242.");
   return 4242;

@@ -116,35 +116,6 @@ char *strtok(char *text, const char *separators) {
   return strtok_r(text, separators, &rest);
 }
 
-char *strerror(int error) {
-  switch (error) {
-  case 0: return "Success";
-  case 1: return "Operation not permitted";
-  case 2: return "No such file or directory";
-  case 3: return "No such process";
-  case 4: return "Interrupted system call";
-  case 5: return "Input/output error";
-  case 9: return "Bad file descriptor";
-  case 11: return "Resource temporarily unavailable";
-  case 12: return "Cannot allocate memory";
-  case 13: return "Permission denied";
-  case 16: return "Device or resource busy";
-  case 17: return "File exists";
-  case 20: return "Not a directory";
-  case 21: return "Is a directory";
-  case 22: return "Invalid argument";
-  case 32: return "Broken pipe";
-  case 34: return "Numerical result out of range";
-  case 35: return "Resource deadlock avoided";
-  case 38: return "Function not implemented";
-  case 98: return "Address already in use";
-  case 104: return "Connection reset by peer";
-  case 110: return "Connection timed out";
-  case 111: return "Connection refused";
-  default: return "Unknown error";
-  }
-}
-
 /* Each class has its own bit in glibc, and that is what its function gives. */
 int isdigit(int letter) { return (digit_value(letter) < 10) << 11; }
 int isxdigit(int letter) { return (digit_value(letter) < 16) << 12; }

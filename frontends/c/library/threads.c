@@ -76,6 +76,8 @@ static void run_destructors(void) {
 /* Cleanup handlers, which the compiler takes out of glibc's macros */
 
 struct cleanup { void (*run)(void *); void *argument; struct cleanup *outer; };
+/* It also keeps the type of cancellation that is to come back. */
+struct deferring_cleanup { struct cleanup cleanup; int type; };
 static _Thread_local struct cleanup *cleanups;
 
 void __scoopc_push_cleanup(struct cleanup *inner, void (*run)(void *), void *argument) {
@@ -83,6 +85,14 @@ void __scoopc_push_cleanup(struct cleanup *inner, void (*run)(void *), void *arg
   cleanups = inner;
 }
 void __pthread_unregister_cancel(struct cleanup *inner) { cleanups = inner->outer; }
+void __scoopc_defer_and_push_cleanup(struct deferring_cleanup *inner, void (*run)(void *), void *argument) {
+  __scoopc_if_used(pthread_cancel, pthread_setcanceltype(0, &inner->type));
+  __scoopc_push_cleanup(&inner->cleanup, run, argument);
+}
+void __pthread_unregister_cancel_restore(struct deferring_cleanup *inner) {
+  __pthread_unregister_cancel(&inner->cleanup);
+  __scoopc_if_used(pthread_cancel, pthread_setcanceltype(inner->type, 0));
+}
 void __pthread_unwind_next(void *unreached) {}
 static void run_cleanups(void) {
   for (struct cleanup *inner; (inner = cleanups);) {
@@ -116,8 +126,12 @@ static void prepare_start(void) {
   __scoopc_if_used(__scoopc_seed, count_child());
 }
 
+/* Counted only if the program may have robust mutexes. */
+static _Thread_local int held_mutexes;
+
 static void wind_up(void) {
   __scoopc_if_used(pthread_key_create, run_destructors());
+  if (__scoopc_if_used(pthread_mutexattr_setrobust, held_mutexes > 0)) __scoopc_unsupported("the end of a thread that holds a mutex which may be robust");
   __scoopc_if_used(atexit, count_threads(-1));
   __scoopc_if_used(__scoopc_own_task, __scoopc_leave_task());
   __scoopc_end_thread();

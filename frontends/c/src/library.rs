@@ -11,8 +11,8 @@ macro_rules! sources {
 /// What most programs use. It has no directives, so it costs no preprocessor, and it suits a `.i`
 /// file from another machine.
 pub const CORE: &str = sources!("":
-    "threads.c" "attributes.c" "locks.c" "semaphores.c" "c11_threads.c" "stdlib.c" "time.c" "numbers.c"
-    "string.c" "stdio.c" "scan.c" "int128.c" "long_double.c" "longjmp.c"
+    "threads.c" "attributes.c" "locks.c" "semaphores.c" "c11_threads.c" "stdlib.c" "random.c" "time.c" "numbers.c"
+    "string.c" "error_texts.c" "reals.c" "stdio.c" "scan.c" "int128.c" "long_double.c" "longjmp.c"
 );
 
 /// The rest. It includes the system's headers, and is preprocessed once a program needs it.

@@ -17,7 +17,7 @@ use crate::{Caveat, Conventions, InputKind};
 const FORMAT_NAME: &str = "scoopc-ir";
 const FORMAT_VERSION: u32 = 1;
 
-const INPUT_KINDS: [(&str, InputKind); 13] = [
+const INPUT_KINDS: [(&str, InputKind); 15] = [
     ("clock", InputKind::Clock),
     ("fine-clock", InputKind::FineClock),
     ("seconds", InputKind::Seconds),
@@ -31,6 +31,8 @@ const INPUT_KINDS: [(&str, InputKind); 13] = [
     ("any-layout", InputKind::AnyLayout),
     ("sole-run", InputKind::SoleRun),
     ("reuse", InputKind::Reuse),
+    ("stand-in", InputKind::StandIn),
+    ("approximation", InputKind::Approximation),
 ];
 
 const CAVEATS: [(&str, Caveat); 4] = [

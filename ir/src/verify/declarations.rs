@@ -134,6 +134,8 @@ fn check_input(input: &Input) -> Checked {
         | InputKind::AnyLayout
         | InputKind::SoleRun
         | InputKind::Reuse
+        | InputKind::StandIn
+        | InputKind::Approximation
         | InputKind::UndefinedCall
         | InputKind::Leak
         | InputKind::Seconds

@@ -73,6 +73,7 @@ fn needs_interpreter(program: &Program, proc: &Proc, action: &Action) -> bool {
                 | InputKind::Fraction
                 | InputKind::Leak
                 | InputKind::UndefinedCall
+                | InputKind::Approximation
         ),
         _ => true,
     };

@@ -187,6 +187,8 @@ impl<'p> Narrator<'p> {
                 InputKind::AnyLayout
                     | InputKind::SoleRun
                     | InputKind::Reuse
+                    | InputKind::StandIn
+                    | InputKind::Approximation
                     | InputKind::FineClock
                     | InputKind::Leak
             )

@@ -5,6 +5,7 @@ enum { MODE = -1, SIZE = -2, MODIFIED = -3, FORBIDDEN = -1 };
 /* Its members are used under its own lock. Until it is loaded, its bytes are on the disk at `source`. */
 struct node {
   char lock;
+  _Bool is_unlinked;
   mode_t mode;
   ino_t number;
   struct timespec modified;
@@ -145,6 +146,8 @@ static struct node *node_at(const char *path) {
   return entry->node;
 }
 
+static void set_unlinked(struct node *node, _Bool is_unlinked) { __scoopc_lock(node), node->is_unlinked = is_unlinked, __scoopc_unlock(node); }
+
 /* Gives an error, unless the folder for it exists. */
 static int put_node(const char *path, struct node *node) {
   int error = obstacle_in(path);
@@ -155,6 +158,8 @@ static int put_node(const char *path, struct node *node) {
   free(above);
   if (!folder->is_unknown && !folder->node) return ENOENT;
   if (folder->node) __scoopc_lock(folder->node), touch(folder->node), __scoopc_unlock(folder->node);
+  if (entry->node) set_unlinked(entry->node, 1);
+  if (node) set_unlinked(node, 0);
   entry->node = node;
   entry->is_unknown = 0;
   return 0;
@@ -356,8 +361,12 @@ ssize_t sendfile(int to, int from, off_t *offset, size_t size) {
 }
 
 static int look_at(int descriptor) { return file_of(descriptor) ? 0 : -1; }
-int fsync(int descriptor) { return look_at(descriptor); }
-int fdatasync(int descriptor) { return look_at(descriptor); }
+int fsync(int descriptor) {
+  struct file *file = file_of(descriptor);
+  if (file && file->kind == CONSOLE) NO_PROOF("an `fsync` of the console");
+  return !file ? -1 : file->kind == REGULAR || file->kind == FOLDER || file->kind == CONSOLE ? 0 : FAIL(EINVAL);
+}
+int fdatasync(int descriptor) { return fsync(descriptor); }
 int posix_fadvise(int descriptor, off_t offset, off_t size, int advice) { return 0; }
 
 /* Locks. Those of `flock` belong to an open file, so threads can contend for them. Those of `lockf` belong to the process. */

@@ -43,7 +43,8 @@ int rename(const char *old, const char *new) {
   struct node *node = node_at(old);
   if (node && S_ISDIR(node->mode)) __scoopc_unsupported("the renaming of a folder");
   int error = node ? put_node(new, node) : why_missing(old);
-  return unlock_entries(error || entry_at(old) == entry_at(new) ? error : put_node(old, 0));
+  if (!error && entry_at(old) != entry_at(new)) error = put_node(old, 0), set_unlinked(node, 0);
+  return unlock_entries(error);
 }
 
 struct __dirstream { size_t count, position; struct dirent *items; int descriptor; };

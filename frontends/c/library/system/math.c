@@ -45,6 +45,7 @@ double fdim(double a, double b) { return a <= b ? 0 : RESULT(a - b, a, b, 0); }
 /* These may differ from glibc's in the last places. */
 static double roughly(double number) {
   NO_PROOF("a function of math.h that is only approximated");
+  __scoopc_approximation(0, 0, "a function of math.h that is only approximated");
   return number;
 }
 double tan(double angle) { return roughly(sin(angle) / cos(angle)); }

@@ -2,7 +2,7 @@
 
 static int describe(struct node *node, struct stat *status) {
   __scoopc_lock(node);
-  *status = (struct stat){.st_dev = 1, .st_ino = node->number, .st_mode = node->mode, .st_nlink = 1, .st_size = node->size,
+  *status = (struct stat){.st_dev = 1, .st_ino = node->number, .st_mode = node->mode, .st_nlink = !node->is_unlinked, .st_size = node->size,
                           .st_blksize = 4096, .st_blocks = (node->size + 511) / 512, .st_mtim = node->modified};
   __scoopc_unlock(node);
   if (__scoopc_is_proof()) set_time(&status->st_atim, (struct timespec){0}), set_time(&status->st_ctim, (struct timespec){0});

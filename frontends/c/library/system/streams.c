@@ -4,6 +4,7 @@ enum { BUFFER_SIZE = 4096 };
 
 /* Its members are used under its lock. The buffer holds what has been read ahead, or else what is unwritten. */
 struct stream {
+  char lock;
   unsigned further_holds;
   int descriptor, buffering, given_back;
   _Bool can_read, can_write, is_at_end, has_failed;
@@ -19,7 +20,7 @@ struct stream {
 
 extern char __scoopc_standard_streams[3];
 static struct stream standard_streams[3] = {
-    {0, 0, _IONBF, EOF, .can_read = 1}, {0, 1, _IONBF, EOF, .can_write = 1}, {0, 2, _IONBF, EOF, .can_write = 1}};
+    {.descriptor = 0, _IONBF, EOF, .can_read = 1}, {.descriptor = 1, _IONBF, EOF, .can_write = 1}, {.descriptor = 2, _IONBF, EOF, .can_write = 1}};
 static struct stream *open_streams;
 
 struct stream *__scoopc_stream(FILE *given) {
@@ -230,6 +231,7 @@ ssize_t getline(char **line, size_t *size, FILE *given) { return getdelim(line, 
 
 /* Opening and closing */
 
+static _Bool is_mode(const char *mode) { return *mode == 'r' || *mode == 'w' || *mode == 'a'; }
 static int flags_for(const char *mode) {
   int flags = *mode == 'r' ? 0 : O_CREAT | (*mode == 'w' ? O_TRUNC : O_APPEND);
   return flags | (strchr(mode, '+') ? O_RDWR : *mode == 'r' ? O_RDONLY : O_WRONLY) | (strchr(mode, 'x') ? O_EXCL : 0);
@@ -254,17 +256,32 @@ static FILE *new_stream(int descriptor, const char *mode, int buffering, struct 
   END;
   return (FILE *)stream;
 }
-FILE *fdopen(int descriptor, const char *mode) {
-  struct file *file = descriptor < 0 ? 0 : file_of(descriptor);
-  return file ? new_stream(descriptor, mode, file->kind == CONSOLE || file->kind == RANDOM_DEVICE ? _IONBF : _IOFBF, 0) : 0;
+static int open_for_stream(const char *path, const char *mode) {
+  int descriptor = is_mode(mode) ? open_path(path, flags_for(mode), 0666) : FAIL(EINVAL);
+  if (descriptor >= 0 && *mode == 'a' && !strchr(mode, '+') && file_of(descriptor)->kind == REGULAR) lseek(descriptor, 0, SEEK_END);
+  return descriptor;
 }
-FILE *fopen(const char *path, const char *mode) { return fdopen(open_path(path, flags_for(mode), 0666), mode); }
+FILE *fdopen(int descriptor, const char *mode) {
+  struct file *file = file_of(descriptor);
+  if (!file) return 0;
+  int flags = flags_of(file), access = flags & O_ACCMODE;
+  if (!is_mode(mode) || (access != O_RDWR && access != (flags_for(mode) & O_ACCMODE))) return FAIL(EINVAL), (FILE *)0;
+  if (*mode == 'a' && file->kind == REGULAR && !(flags & O_APPEND)) {
+    ATOMICALLY(file->flags |= O_APPEND);
+    if (!strchr(mode, '+')) lseek(descriptor, 0, SEEK_END);
+  }
+  return new_stream(descriptor, mode, file->kind == CONSOLE || file->kind == RANDOM_DEVICE ? _IONBF : _IOFBF, 0);
+}
+FILE *fopen(const char *path, const char *mode) {
+  int descriptor = open_for_stream(path, mode);
+  return descriptor < 0 ? 0 : fdopen(descriptor, mode);
+}
 FILE *tmpfile(void) { return fdopen(memfd_create("", 0), "w+"); }
 
 FILE *freopen(const char *path, const char *mode, FILE *given) {
   __scoopc_require_stream(given);
   if (!path) return given;
-  int descriptor = (__scoopc_flush(given), open_path(path, flags_for(mode), 0666));
+  int descriptor = (__scoopc_flush(given), open_for_stream(path, mode));
   if (descriptor < 0) return 0;
   WITH_STREAM(given, (set_up(stream, dup2(descriptor, stream->descriptor), mode), close(descriptor)));
   return given;

@@ -14,8 +14,12 @@ static long long deadline_after(long long time) { return __scoopc_is_proof() ? _
 /* Sleeps a little longer than the last time, and gives for how long. Gives 0 once the deadline has passed. */
 static long long pause_before(long long deadline, long long last) {
   enum { SHORTEST = 10000, LONGEST = 20000000 };
-  if (__scoopc_is_proof() || (!last && __scoopc_rarely("whether the deadline comes first"))) return __scoopc_sleep(0), 0;
+  if (__scoopc_is_proof()) return __scoopc_sleep(0), 0;
   long long left = deadline - __scoopc_now(), pause = MIN(last + last / 4 + SHORTEST, LONGEST);
+  if (!last && __scoopc_rarely("whether the deadline comes first")) {
+    BEGIN, __scoopc_sleep(left), END;
+    return __scoopc_sleep(0), 0;
+  }
   __scoopc_sleep(MIN(left, pause));
   return left > 0 ? pause : 0;
 }

@@ -96,19 +96,9 @@ impl<'a> Compiler<'a> {
             ("va_start" | "c23_va_start", [list, ..])
                 if let Some(further) = self.body.further_arguments =>
             {
-                let list = self.term(list)?;
-                self.store(
-                    &list,
-                    Operand {
-                        expr: Expr::Var(further),
-                        ty: POINTER,
-                    },
-                )?
+                self.start_list(list, further)?
             }
-            ("va_copy", [to, from]) => {
-                let (to, from) = (self.term(to)?, self.value(from)?);
-                self.store(&to, from)?
-            }
+            ("va_copy", [to, from]) => self.copy_list(to, from)?,
             (_, [a, b, result]) if name.contains("_overflow") => {
                 return self.overflow_builtin(name, [a, b, result]);
             }

@@ -4,7 +4,6 @@ use super::body::{NULL, int};
 use super::order::Siblings;
 use super::place::{At, Term};
 use super::scope::Symbol;
-use super::special::ARGUMENT_SLOT;
 use super::units::Role;
 use super::{Compiler, Operand};
 use crate::error::Result;
@@ -198,26 +197,6 @@ impl<'a> Compiler<'a> {
             expr: result.or(place).unwrap_or(NULL),
             ty,
         })
-    }
-
-    /// Puts the arguments behind `...` side by side in memory.
-    fn pack(&mut self, values: Vec<Operand<'a>>) -> Result<Expr> {
-        let mut offsets = vec![0];
-        for value in &values {
-            offsets.push(
-                offsets[offsets.len() - 1]
-                    + self.measure(value.ty)?.0.next_multiple_of(ARGUMENT_SLOT),
-            );
-        }
-        let start = self.stack_object(
-            "the arguments",
-            Ty::Array(&CHAR, Length::Known(offsets[values.len()])),
-        )?;
-        for (value, offset) in values.into_iter().zip(offsets) {
-            let at = At::Memory(self.body.offset(start.clone(), offset));
-            self.store(&Term { at, ty: value.ty }, value)?;
-        }
-        Ok(start)
     }
 
     /// Calls a function that may have been defined with other scalar types than the caller saw.

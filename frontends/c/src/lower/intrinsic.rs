@@ -133,7 +133,7 @@ impl<'a> Compiler<'a> {
                 }
                 self.body.emit(Action::Halt(int(Type::I32, super::ABORTED)));
             }
-            ("__pthread_register_cancel", [buffer]) => {
+            ("__pthread_register_cancel" | "__pthread_register_cancel_defer", [buffer]) => {
                 let mut values = vec![self.value(buffer)?];
                 for name in ["__cancel_routine", "__cancel_arg"] {
                     let Some(Symbol::Term(variable)) = self.symbol(name)? else {
@@ -141,7 +141,12 @@ impl<'a> Compiler<'a> {
                     };
                     values.push(self.load(variable)?);
                 }
-                self.call_library("__scoopc_push_cleanup", values)?;
+                let push = if name.ends_with("_defer") {
+                    "__scoopc_defer_and_push_cleanup"
+                } else {
+                    "__scoopc_push_cleanup"
+                };
+                self.call_library(push, values)?;
             }
             ("alloca", [_]) => {
                 let [size] = self.arguments(arguments, [size_t])?;

@@ -48,6 +48,7 @@ mod statics;
 mod undefined;
 mod unions;
 mod units;
+mod variadic;
 mod wide_text;
 
 use crate::error::{Fault, Result};

@@ -155,7 +155,7 @@ impl<'a> Compiler<'a> {
                 return Ok(Some(VOID));
             }
             "any" | "line" | "character" | "clock" | "seconds" | "fraction" | "any_layout"
-            | "sole_run" | "reuse" | "leak" => {
+            | "sole_run" | "reuse" | "stand_in" | "approximation" | "leak" => {
                 if matches!(name, "line" | "character") {
                     self.call_library("__scoopc_note_input", Vec::new())?;
                 }
@@ -172,6 +172,8 @@ impl<'a> Compiler<'a> {
                     ("any_layout", InputKind::AnyLayout),
                     ("sole_run", InputKind::SoleRun),
                     ("reuse", InputKind::Reuse),
+                    ("stand_in", InputKind::StandIn),
+                    ("approximation", InputKind::Approximation),
                     ("leak", InputKind::Leak),
                 ];
                 let kind = kinds

@@ -217,14 +217,19 @@ impl<'a> Compiler<'a> {
             b"ll" | b"j" => Rank::LongLong,
             _ => Rank::Long,
         };
+        let takes_real = b"fFeEgG".contains(&(numbers[0] as u8));
+        if takes_real != matches!(value.ty, Ty::Float | Ty::Double) && !self.options.is_task {
+            let what = "a format whose conversion does not fit the type of its argument";
+            self.check(Expr::bool(false), Kind::Memory, what.to_owned());
+        }
         let ty = match numbers[0] as u8 {
-            b'f' | b'F' | b'e' | b'E' | b'g' | b'G' if value.ty.is_arithmetic() => Ty::Double,
+            _ if takes_real && value.ty.is_arithmetic() => Ty::Double,
             letter => self
                 .layouts
                 .model
                 .integer(rank, matches!(letter, b'd' | b'i')),
         };
-        // An address shows its offset, and nothing is checked: printing is harmless.
+        // An address shows its offset.
         let number = match (value.ty.scalar(), ty.scalar()) {
             (Some(_), Some(scalar)) if ty == Ty::Double => self.coerce(value.expr, scalar),
             (Some(_), Some(scalar)) => self.body.to(scalar, value.expr),

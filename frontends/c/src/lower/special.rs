@@ -2,16 +2,13 @@
 
 use super::body::{NULL, int};
 use super::convert::VOID;
-use super::place::{At, Term};
+use super::place::Term;
 use super::{Compiler, Operand};
 use crate::error::Result;
 use crate::syntax::Fragment;
 use crate::syntax::token::{Tokens, inside, outermost, split, text_at};
 use crate::types::*;
 use scoopc_ir::{Op, Type};
-
-/// Each argument behind `...` takes a multiple of this many bytes.
-pub const ARGUMENT_SLOT: u64 = 8;
 
 impl<'a> Compiler<'a> {
     pub(super) fn special(&mut self, tokens: Tokens<'a>) -> Result<Term<'a>> {
@@ -42,7 +39,10 @@ impl<'a> Compiler<'a> {
                 INT,
             ),
             ("__builtin_offsetof", [ty, path]) => self.offset_of(ty, path)?,
-            ("__builtin_va_arg", [list, ty]) => return self.next_argument(list, ty),
+            ("__builtin_va_arg", [list, ty]) => {
+                let (list, ty) = (self.parse(list, Fragment::Expression)?, self.type_of(ty)?);
+                return self.next_argument(list, ty);
+            }
             ("_Generic", [subject, choices @ ..]) => return self.generic(subject, choices),
             ("asm", _) => self.assembly(tokens).map(|()| VOID)?,
             (word, _) => return self.error(format!("`{word}` has the wrong operands")),
@@ -90,26 +90,6 @@ impl<'a> Compiler<'a> {
             expr: self
                 .body
                 .apply(Op::To(ty.scalar().unwrap_or(Type::I64)), [address]),
-            ty,
-        })
-    }
-
-    fn next_argument(&mut self, list: Tokens<'a>, ty: Tokens<'a>) -> Result<Term<'a>> {
-        let (list, ty) = (
-            self.parse(list, Fragment::Expression)
-                .and_then(|node| self.term(node))?,
-            self.type_of(ty)?,
-        );
-        let size = Operand {
-            expr: int(
-                Type::I64,
-                self.measure(ty)?.0.next_multiple_of(ARGUMENT_SLOT) as i64,
-            ),
-            ty: LONG_LONG,
-        };
-        let address = self.update(&list, "+", size, true)?;
-        Ok(Term {
-            at: At::Memory(self.exact_as(address, POINTER)?),
             ty,
         })
     }

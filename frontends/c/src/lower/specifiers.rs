@@ -114,7 +114,7 @@ impl<'a> Compiler<'a> {
             _ if has("_Float64") || has("_Float32x") => return Ty::Double,
             _ if has("void") => return Ty::Void,
             _ if has("_Bool") => return Ty::Bool,
-            _ if has("__builtin_va_list") => return Ty::Pointer(&CHAR),
+            _ if has("__builtin_va_list") => return super::variadic::list_type(self.layouts.model),
             _ if has("float") || has("_Float32") => return Ty::Float,
             0 if has("double") => return Ty::Double,
             _ if has("double") || has("_Float64x") || has("__float80") => return Ty::LongDouble,
