@@ -28,6 +28,8 @@ int main(void) {
   assert(number == rand_r(&second));
 #endif
   printf("%d %u\n", number, first);
+  srand(5);
+  printf("%d\n", rand());
   srand48(5);
   printf("%ld\n", lrand48());
   printf("%ld\n", mrand48());

@@ -47,6 +47,8 @@ int pthread_mutex_init(struct mutex *mutex, struct options *options) {
   }
   if (__scoopc_uses(pthread_mutex_getprioceiling))
     mutex->ceiling = options && options->protocol == PROTECTED ? (options->ceiling ? options->ceiling : 1) : 0;
+  if (__scoopc_uses(pthread_mutexattr_setprotocol) && options && options->protocol == PROTECTED && __scoopc_is_proof())
+    __scoopc_unsupported("a mutex with a priority ceiling");
   set_owner(&mutex->owner);
   return set_state(unused(mutex), ALIVE);
 }

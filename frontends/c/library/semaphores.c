@@ -87,6 +87,7 @@ int sem_init(struct semaphore *semaphore, int is_shared, unsigned value) {
   return set_state(&semaphore->state, IS_SET_UP);
 }
 int sem_destroy(struct semaphore *semaphore) { return __scoopc_count_of(semaphore), set_state(&semaphore->state, DESTROYED); }
+void __scoopc_set_open(struct semaphore *named, _Bool is_open) { set_state(&named->state, is_open ? IS_SET_UP : DESTROYED); }
 int sem_post(struct semaphore *semaphore) { ++*(_Atomic unsigned *)__scoopc_count_of(semaphore); return 0; }
 
 static int take(unsigned *count) {

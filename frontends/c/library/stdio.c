@@ -8,6 +8,7 @@ void *stdin = __scoopc_standard_streams, *stdout = __scoopc_standard_streams + 1
 
 void __scoopc_require_stream(void *stream) { __scoopc_require(stream != 0, "the use of a null `FILE *`"); }
 
+static _Bool is_input(void *stream) { return !__scoopc_is_task() && __scoopc_same_object(stream, __scoopc_standard_streams) && stream == __scoopc_standard_streams; }
 static _Bool is_console(void *stream) {
   return !__scoopc_uses(__scoopc_watch_console) &&
          (!__scoopc_uses(__scoopc_stream) || __scoopc_same_object(stream, __scoopc_standard_streams));
@@ -15,7 +16,7 @@ static _Bool is_console(void *stream) {
 
 size_t fwrite(const char *bytes, size_t size, size_t count, void *stream) {
   __scoopc_require_stream(stream);
-  if (size == 0) return 0;
+  if (size == 0 || is_input(stream)) return 0;
   if (__scoopc_uses(__scoopc_stream) && !is_console(stream))
     return __scoopc_if_used(__scoopc_stream, __scoopc_write_stream(stream, bytes, size * count)) / size;
   for (size_t at = 0; at < size * count; at++) __scoopc_output(bytes[at]);
@@ -167,7 +168,7 @@ static int print(void *stream, const char *format, va_list rest) {
   if (__scoopc_uses(__scoopc_stream) && !is_console(stream)) return __scoopc_if_used(__scoopc_stream, print_to_stream(stream, format, rest));
   return format_into(&(struct sink){1}, format, rest, 0);
 }
-int vfprintf(void *stream, const char *format, va_list rest) { return __scoopc_require_stream(stream), print(stream, format, rest); }
+int vfprintf(void *stream, const char *format, va_list rest) { return __scoopc_require_stream(stream), is_input(stream) ? -1 : print(stream, format, rest); }
 int vprintf(const char *format, va_list rest) { return print(stdout, format, rest); }
 int printf(const char *format, ...) { va_list rest; __builtin_va_start(rest); return print(stdout, format, rest); }
 int fprintf(void *stream, const char *format, ...) { va_list rest; __builtin_va_start(rest); return vfprintf(stream, format, rest); }
@@ -196,14 +197,16 @@ static int put_letter(int letter, void *stream) {
   __scoopc_output(letter);
   return (byte)letter;
 }
-int fputc(int letter, void *stream) { return __scoopc_require_stream(stream), put_letter(letter, stream); }
+int fputc(int letter, void *stream) { return __scoopc_require_stream(stream), is_input(stream) ? -1 : put_letter(letter, stream); }
 int putc(int letter, void *stream) { return fputc(letter, stream); }
 int putchar(int letter) { return put_letter(letter, __scoopc_if_used(__scoopc_stream, stdout)); }
 int fputs(const char *text, void *stream) {
   size_t length = strlen(text);
   return fwrite(text, 1, length, stream) < length ? -1 : 1;
 }
-int puts(const char *text) { __builtin_printf("%s\n", text); return 1; }
+int puts(const char *text) {
+  return __scoopc_if_used(__scoopc_watch_console, printf("%s\n", text) < 0 ? -1 : 1, ({ __builtin_printf("%s\n", text); 1; }));
+}
 void perror(const char *text) {
   __builtin_fprintf(stderr, "%s%s%s\n", text ? text : "", text && *text ? ": " : "", (__errno_location(), last_error_text()));
 }

@@ -41,6 +41,7 @@ static void check_leaks(void) {
 void exit(int status) {
   __scoopc_if_used(atexit, run_exit_handlers());
   __scoopc_destructors();
+  __scoopc_if_used(__scoopc_stream, __scoopc_flush_at_exit());
   __scoopc_if_used(__scoopc_count_blocks, check_leaks());
   __scoopc_end(status);
 }
@@ -187,9 +188,10 @@ _Bool __scoopc_precedes(void *first, void *second) {
   return precedes;
 }
 
+/* It has as many digits as Linux allows. */
 int getpid(void) {
-  __scoopc_assume("The process has the number 4242.");
-  return 4242;
+  __scoopc_assume("The process has the number 4190000.");
+  return 4190000;
 }
 typedef int (*comparison)(const void *, const void *);
 

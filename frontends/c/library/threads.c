@@ -171,6 +171,8 @@ static thread spawn_task(routine start, void *argument, struct attributes *attri
 
 int pthread_create(thread *name, struct attributes *attributes, routine start, void *argument) {
   if (!__scoopc_is_task() && attributes) valid(attributes);
+  if (__scoopc_uses(pthread_attr_setstack) && attributes && attributes->stack && __scoopc_is_proof())
+    __scoopc_unsupported("a thread on a stack of the program's");
   prepare_start();
   /* POSIX lets the thread run before its name is stored. SV-COMP does not. */
   if (__scoopc_is_task()) __VERIFIER_atomic_begin();
@@ -206,6 +208,8 @@ void pthread_exit(void *result) {
 thread pthread_self(void) { return __scoopc_current(); }
 int pthread_equal(thread a, thread b) { return a == b; }
 int pthread_setname_np(thread name, const char *label) {
+  if (strlen(label) > 15) return ERANGE;
+  __scoopc_require(name != 0, "the naming of a thread that has not been started");
   return __scoopc_if_used(pthread_getname_np, __scoopc_label_task(name, label));
 }
 int sched_yield(void) {

@@ -73,7 +73,10 @@ static void release_descriptor(int descriptor) {
 
 int close(int descriptor) {
   ENTER(CANCELS);
-  if (!file_of(descriptor)) return -1;
+  struct file *file = file_of(descriptor);
+  if (!file) return -1;
+  if (file == &console && (descriptor == 1 || descriptor == 2) && !__scoopc_uses(__scoopc_watch_console))
+    NO_PROOF("the closing of a standard stream that is not named in the call");
   BEGIN;
   release_descriptor(descriptor);
   END;

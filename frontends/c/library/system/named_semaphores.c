@@ -1,6 +1,6 @@
 /* Semaphores that have a name. */
 
-static struct named_semaphore { sem_t semaphore; struct named_semaphore *next; char *name; } *named_semaphores;
+static struct named_semaphore { sem_t semaphore; struct named_semaphore *next; char *name; int openings; } *named_semaphores;
 static char named_semaphores_lock;
 
 /* Takes the lock. Gives the link to the semaphore of that name, or else the last link. */
@@ -29,10 +29,17 @@ sem_t *sem_open(const char *name, int flags, ...) {
     if (sem_init(&found->semaphore, 0, va_arg(rest, unsigned))) error = EINVAL;
     else *link = found;
   }
+  if (!error && !found->openings++) __scoopc_set_open(&found->semaphore, 1);
   __scoopc_unlock(&named_semaphores_lock);
   return error ? FAIL(error), SEM_FAILED : &found->semaphore;
 }
-int sem_close(sem_t *semaphore) { return __scoopc_count_of(semaphore), 0; }
+int sem_close(sem_t *semaphore) {
+  __scoopc_count_of(semaphore);
+  __scoopc_lock(&named_semaphores_lock);
+  if (!--((struct named_semaphore *)semaphore)->openings) __scoopc_set_open(semaphore, 0);
+  __scoopc_unlock(&named_semaphores_lock);
+  return 0;
+}
 int sem_unlink(const char *name) {
   struct named_semaphore **link = semaphore_named(name), *found = *link;
   if (found) *link = found->next;

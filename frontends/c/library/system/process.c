@@ -89,9 +89,14 @@ int sched_getaffinity(pid_t process, size_t size, cpu_set_t *processors) {
   for (int processor = MIN(get_nprocs(), 8 * size); processor-- > 0;) CPU_SET_S(processor, size, processors);
   return 0;
 }
-int sched_setaffinity(pid_t process, size_t size, const cpu_set_t *processors) { return discard(processors, size), 0; }
+int sched_setaffinity(pid_t process, size_t size, const cpu_set_t *processors) {
+  discard(processors, size);
+  if (size && *(const unsigned char *)processors & 1) return 0;
+  NO_PROOF("a set of processors that the machine may lack");
+  return __sched_cpucount(size, processors) ? 0 : FAIL(EINVAL);
+}
 int pthread_getaffinity_np(pthread_t name, size_t size, cpu_set_t *processors) { return sched_getaffinity(0, size, processors); }
-int pthread_setaffinity_np(pthread_t name, size_t size, const cpu_set_t *processors) { return sched_setaffinity(0, size, processors); }
+int pthread_setaffinity_np(pthread_t name, size_t size, const cpu_set_t *processors) { return sched_setaffinity(0, size, processors) ? EINVAL : 0; }
 int __sched_cpucount(size_t size, const cpu_set_t *processors) {
   int count = 0;
   for (size_t at = 0; at < size; at++) count += __builtin_popcount(((unsigned char *)processors)[at]);

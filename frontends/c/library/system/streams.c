@@ -20,8 +20,12 @@ struct stream {
 
 extern char __scoopc_standard_streams[3];
 static struct stream standard_streams[3] = {
-    {.descriptor = 0, _IONBF, EOF, .can_read = 1}, {.descriptor = 1, _IONBF, EOF, .can_write = 1}, {.descriptor = 2, _IONBF, EOF, .can_write = 1}};
+    {.descriptor = 0, _IONBF, EOF, .can_read = 1}, {.descriptor = 1, _IOFBF, EOF, .can_write = 1}, {.descriptor = 2, _IONBF, EOF, .can_write = 1}};
 static struct stream *open_streams;
+/* While it is held, no stream leaves that list. */
+static char open_streams_lock;
+
+static _Bool is_standard(struct stream *stream) { return __scoopc_same_object(stream, standard_streams); }
 
 struct stream *__scoopc_stream(FILE *given) {
   __scoopc_require_stream(given);
@@ -129,7 +133,8 @@ static size_t print_bytes(const char *bytes, size_t size) {
   return size;
 }
 static size_t put_or_print(struct stream *stream, const char *bytes, size_t size) {
-  if (!__scoopc_uses(with_visible_lock) || stream->buffering != _IONBF || !stream->can_write || stream->memory) return put_bytes(stream, bytes, size);
+  _Bool buffers_console = stream->buffering != _IONBF && (!is_standard(stream) || stream->lent_size);
+  if (!__scoopc_uses(with_visible_lock) || buffers_console || !stream->can_write || stream->memory) return put_bytes(stream, bytes, size);
   /* The real one would write to its buffer, which can race. */
   stream->unwritten += 0;
   struct file *file = file_of(stream->descriptor);
@@ -140,30 +145,33 @@ size_t __scoopc_write_stream(FILE *given, const char *bytes, size_t size) {
   return prints_at_once(given) ? print_bytes(bytes, size) : WITH_STREAM(given, put_or_print(stream, bytes, size));
 }
 static int flush(struct stream *stream) { return settle(stream) | ON_MEMORY(stream, publish_memory(stream->memory), 0); }
-int __scoopc_flush(FILE *given) {
-  if (given) return WITH_STREAM(given, flush(stream));
-  int result = IF_USED(__scoopc_borrow_buffer, WITH_STREAM(stdout, settle(stream)) | WITH_STREAM(stderr, settle(stream)));
-  for (struct stream *open = ATOMICALLY(open_streams); open; open = ATOMICALLY(open->next))
-    result |= WITH_STREAM((FILE *)open, stream->unwritten ? flush(stream) : 0);
+/* Calls `work` on each stream that may have something unwritten. */
+static int on_all_streams(int work(FILE *)) {
+  int result = IF_USED(__scoopc_watch_console, work(stdout) | work(stderr));
+  __scoopc_lock(&open_streams_lock);
+  for (struct stream *open = ATOMICALLY(open_streams); open; open = ATOMICALLY(open->next)) result |= work((FILE *)open);
+  __scoopc_unlock(&open_streams_lock);
   return result;
 }
+static int flush_unwritten(FILE *given) { return WITH_STREAM(given, stream->unwritten ? flush(stream) : 0); }
+int __scoopc_flush(FILE *given) { return given ? WITH_STREAM(given, flush(stream)) : on_all_streams(flush_unwritten); }
+
+/* The end of the program empties the buffers, and waits for no stream's lock. */
+static int empty_buffer(FILE *given) {
+  struct stream *stream = __scoopc_stream(given);
+  if (!try_lock_stream(stream)) return 0;
+  if (stream->unwritten && !stream->memory) settle(stream);
+  return unlock_stream(stream), 0;
+}
+/* Nobody would see it in a file, unless the buffer is lent. */
+void __scoopc_flush_at_exit(void) { __builtin_choose_expr(__scoopc_uses(__scoopc_watch_console, pipe2, new_socket), on_all_streams(empty_buffer), 0); }
+
+/* A standard stream that shows on the console has no buffer, unless it is lent one. */
 int __scoopc_set_buffering(FILE *given, int mode) {
-  _Bool is_standard = __scoopc_same_object(given, __scoopc_standard_streams);
-  if (is_standard && !__scoopc_uses(__scoopc_borrow_buffer)) return 0;
-  return WITH_STREAM(given, is_standard && !stream->lent_size ? 0 : (stream->buffering = mode, settle(stream)));
+  if (is_standard(__scoopc_stream(given)) && !__scoopc_uses(__scoopc_watch_console)) return 0;
+  return WITH_STREAM(given, stream == standard_streams && !stream->lent_size ? 0 : (stream->buffering = mode, settle(stream)));
 }
 
-/* The end of the program empties the buffers, and waits for no lock. Only one that is lent may be gone by then. */
-static void empty_lent_buffer(struct stream *stream) {
-  if (!try_lock_stream(stream)) return;
-  if (stream->lent_size && stream->unwritten) settle(stream);
-  if (stream->lent_size && stream->can_write) stream->buffering = _IONBF;
-  unlock_stream(stream);
-}
-static void empty_lent_buffers(void) {
-  for (int index = 1; index < COUNT(standard_streams); index++) empty_lent_buffer(&standard_streams[index]);
-  for (struct stream *open = ATOMICALLY(open_streams); open; open = ATOMICALLY(open->next)) empty_lent_buffer(open);
-}
 static int replace_buffer(struct stream *stream, char *buffer, size_t size) {
   settle(stream);
   if (!stream->lent_size) free(stream->buffer);
@@ -172,9 +180,7 @@ static int replace_buffer(struct stream *stream, char *buffer, size_t size) {
   return stream->start = stream->end = 0;
 }
 void __scoopc_borrow_buffer(FILE *given, char *buffer, size_t size) {
-  static _Atomic int has_borrowed;
   with_visible_lock(given);
-  if (!__atomic_exchange_n(&has_borrowed, 1, __ATOMIC_SEQ_CST)) atexit(empty_lent_buffers);
   WITH_STREAM(given, replace_buffer(stream, buffer, size));
 }
 
@@ -283,18 +289,20 @@ FILE *freopen(const char *path, const char *mode, FILE *given) {
   if (!path) return given;
   int descriptor = (__scoopc_flush(given), open_for_stream(path, mode));
   if (descriptor < 0) return 0;
-  WITH_STREAM(given, (set_up(stream, dup2(descriptor, stream->descriptor), mode), close(descriptor)));
+  WITH_STREAM(given, (set_up(stream, dup2(descriptor, stream->descriptor), mode), close(descriptor), stream->buffering = _IOFBF));
   return given;
 }
 
 int fclose(FILE *given) {
   int result = WITH_STREAM(given, flush(stream) | ON_MEMORY(stream, close_memory(stream->memory), close(stream->descriptor)));
-  if (__scoopc_same_object(given, __scoopc_standard_streams)) return result;
+  if (is_standard(__scoopc_stream(given))) return WITH_STREAM(given, stream->can_read = stream->can_write = 0), result;
   struct stream *stream = (struct stream *)given, **link = &open_streams;
+  IF_USED(on_all_streams, __scoopc_lock(&open_streams_lock));
   BEGIN;
   while (*link != stream) link = &(*link)->next;
   *link = stream->next;
   END;
+  IF_USED(on_all_streams, __scoopc_unlock(&open_streams_lock));
   if (!stream->lent_size) free(stream->buffer);
   free(stream);
   return result;

@@ -145,7 +145,6 @@ int pthread_setcanceltype(int type, int *old) { return set_cancellation(&cancels
 /* Settings that no run depends on */
 
 int __scoopc_label_task(pthread_t name, const char *label) {
-  if (strlen(label) >= sizeof main_task.label) return ERANGE;
   strcpy(begin_with(name)->label, label);
   END;
   return 0;

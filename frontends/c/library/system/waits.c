@@ -67,15 +67,18 @@ int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *time)
   return __scoopc_would_deadlock(mutex) ? EDEADLK : RETRY(!pthread_mutex_trylock(mutex), time, 0);
 }
 int pthread_rwlock_timedrdlock(pthread_rwlock_t *lock, const struct timespec *time) {
-  IF_LATE(is_valid(time), pthread_rwlock_rdlock(lock));
+  if (!__scoopc_is_task() && !is_valid(time)) return EINVAL;
+  IF_LATE(1, pthread_rwlock_rdlock(lock));
   return RETRY(!pthread_rwlock_tryrdlock(lock), time, 0);
 }
 int pthread_rwlock_timedwrlock(pthread_rwlock_t *lock, const struct timespec *time) {
-  IF_LATE(is_valid(time), pthread_rwlock_wrlock(lock));
+  if (!__scoopc_is_task() && !is_valid(time)) return EINVAL;
+  IF_LATE(1, pthread_rwlock_wrlock(lock));
   return RETRY(!pthread_rwlock_trywrlock(lock), time, 0);
 }
 int sem_timedwait(sem_t *semaphore, const struct timespec *time) {
-  IF_LATE(is_valid(time), sem_wait(semaphore));
+  if (!__scoopc_is_task() && !is_valid(time)) return FAIL(EINVAL);
+  IF_LATE(1, sem_wait(semaphore));
   int error = RETRY(__scoopc_try_to_take(semaphore), time, CANCELS | BREAKS);
   return error ? FAIL(error) : 0;
 }

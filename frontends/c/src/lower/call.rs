@@ -43,7 +43,11 @@ impl<'a> Compiler<'a> {
                 return Ok(result);
             }
             Some(name) => match self.symbol(name)? {
-                None => self.function_named(name, None)?,
+                None => {
+                    let callee = self.function_named(name, None)?;
+                    self.doubt_undeclared(name, callee.ty);
+                    callee
+                }
                 Some(Symbol::Linked(Ty::Function(signature))) => {
                     self.function_named(name, Some(signature))?
                 }
@@ -85,6 +89,7 @@ impl<'a> Compiler<'a> {
             _ => "",
         };
         self.body.span = node.span();
+        self.note_closing(name, arguments, &values)?;
         if let Some(first) = values.first() {
             self.require_whole_object(name, first);
         }

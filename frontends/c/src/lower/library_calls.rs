@@ -1,5 +1,6 @@
 //! What the arguments of a call tell of the parts of the library that the program needs.
 
+use super::intrinsic::Arguments;
 use super::units::Role;
 use super::{Compiler, Operand};
 use crate::error::Result;
@@ -15,6 +16,24 @@ fn number(argument: &Operand) -> Option<i64> {
 }
 
 impl<'a> Compiler<'a> {
+    /// Printing can fail once standard output or standard error is closed.
+    pub(super) fn note_closing(
+        &mut self,
+        function: &str,
+        arguments: Arguments<'a>,
+        values: &[Operand<'a>],
+    ) -> Result<()> {
+        let closes_console = match (function, arguments, values) {
+            ("fclose", [stream], _) => self.is_standard_stream(stream)?,
+            ("close", _, [descriptor]) => matches!(number(descriptor), Some(1 | 2)),
+            _ => false,
+        };
+        if closes_console {
+            self.call_library("__scoopc_watch_console", Vec::new())?;
+        }
+        Ok(())
+    }
+
     pub(super) fn prepare_library_call(
         &mut self,
         function: &str,

@@ -173,7 +173,7 @@ impl<'a> Compiler<'a> {
         Ok(Some(VOID))
     }
 
-    fn is_standard_stream(&mut self, stream: &'a Node<'a>) -> Result<bool> {
+    pub(super) fn is_standard_stream(&mut self, stream: &'a Node<'a>) -> Result<bool> {
         Ok(match stream.name() {
             Some(name @ ("stdout" | "stderr")) => {
                 self.body.local(name).is_none() && self.users_definition(name)?.is_none()

@@ -2,6 +2,7 @@
 
 use super::body::int;
 use super::{Compiler, Operand};
+use crate::DataModel;
 use crate::error::Result;
 use crate::types::{Signature, Ty};
 use scoopc_ir::*;
@@ -10,6 +11,9 @@ use scoopc_ir::*;
 const INPUT_PREFIX: &str = "nondet_";
 /// A run guesses that a pointer from such a function leads to so many zeroes.
 const GUESSED_BYTES: i64 = 4096;
+/// GCC knows the types of these without a header.
+const KNOWN_TO_COMPILERS: &str = "malloc calloc realloc aligned_alloc memchr memcpy memmove memset \
+    strcat strchr strcpy strdup strncat strncpy strndup strpbrk strrchr strstr";
 
 impl<'a> Compiler<'a> {
     pub(super) fn call_undefined(&mut self, name: &str, ty: Ty<'a>) -> Result<Operand<'a>> {
@@ -34,6 +38,25 @@ impl<'a> Compiler<'a> {
             scalar => Expr::zero(scalar.unwrap_or(Type::Addr)),
         };
         Ok(Operand { expr, ty })
+    }
+
+    /// Without a declaration, a compiler takes the result for an `int`, which loses half of an address.
+    pub(super) fn doubt_undeclared(&mut self, name: &str, ty: Ty<'a>) {
+        let loses_result = matches!(
+            ty,
+            Ty::Function(Signature {
+                result: Ty::Pointer(_),
+                ..
+            })
+        ) && self.layouts.model == DataModel::Lp64
+            && !name.starts_with("__")
+            && !KNOWN_TO_COMPILERS.split_whitespace().any(|it| it == name);
+        if loses_result && !self.options.is_task && self.program.is_users(self.body.span) {
+            let is_run = self.is_plain_run();
+            let what =
+                format!("a call of `{name}`, which returns a pointer and has no declaration");
+            self.body.unless(is_run, Action::Unsupported(what));
+        }
     }
 
     /// A proof stops here. A single run goes on, as a guess.
