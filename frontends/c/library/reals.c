@@ -69,6 +69,12 @@ static struct binary nearest(struct decimal real, int precision, int least_power
   }
   int excess = compare_naturals(&above, &below);
   result.rounds_up = excess > 0 || (excess == 0 && result.bits & 1);
+  /* Bits are lost to the least power. That is an underflow, unless full precision would round up to a normal number. */
+  if (precision > 0 && above.length) {
+    _Bool is_just_below_normal = precision == 1 && !(result.bits & (result.bits + 1));
+    multiply_and_add(&above, 2, 0), multiply_and_add(&below, 3, 0);
+    if (!is_just_below_normal || compare_naturals(&above, &below) < 0) __scoopc_fail(ERANGE);
+  }
   return result;
 }
 
