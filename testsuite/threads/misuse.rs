@@ -66,8 +66,8 @@ const IDIOMS: &[&[&str]] = &[
         "pthread_barrier_init(&barrier, 0, <2|3>)",
         "START(meets)",
         "meets(0)",
-        "JOIN",
-        "pthread_barrier_destroy(&barrier)",
+        // POSIX allows the other order too, but ThreadSanitizer reports it.
+        "JOIN; pthread_barrier_destroy(&barrier)",
     ],
     &[
         "is_ready = 0",

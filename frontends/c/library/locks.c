@@ -146,7 +146,7 @@ int pthread_rwlock_unlock(struct rwlock *lock) { __scoopc_unlock(used(lock)); re
 /* Condition variables. The machine keeps their waiters, unless one can be interrupted, must watch a
    run's clock, or may not wake spuriously: then all stand in a queue of the library's. */
 
-struct condition { void *queue; int state; void *owner; };
+struct condition { void *queue; int state, clock; void *owner; };
 
 void *__scoopc_condition(struct condition *condition) {
   if (!__scoopc_is_task())
@@ -170,6 +170,7 @@ int pthread_cond_init(struct condition *condition, struct options *options) {
   if (__scoopc_uses(__scoopc_wait_in_queue) && has_queue()) condition->queue = 0;
   unused(condition);
   set_owner(&condition->owner);
+  if (__scoopc_uses(pthread_condattr_setclock)) condition->clock = options ? options->kind : 0;
   return set_state(&condition->state, ALIVE);
 }
 int pthread_cond_destroy(struct condition *condition) {
@@ -205,13 +206,17 @@ int pthread_cond_wait(struct condition *condition, struct mutex *mutex) {
     return __builtin_choose_expr(__scoopc_uses(__scoopc_wait_in_queue, __scoopc_interrupt, __scoopc_never_wakes_spuriously), __scoopc_wait_in_queue(condition, mutex, 0), 0);
   return wait_in_machine(condition, mutex, 0);
 }
-int pthread_cond_timedwait(struct condition *condition, struct mutex *mutex, long *deadline) {
+static int wait_until(struct condition *condition, struct mutex *mutex, long *deadline) {
   if (!__scoopc_is_task() && (unsigned long)deadline[1] >= 1000000000) return EINVAL;
   __scoopc_if_used(__scoopc_times_out_late, ({ return __scoopc_drops_deadline(), pthread_cond_wait(condition, mutex); }));
   if (has_queue()) return __scoopc_wait_in_queue(condition, mutex, deadline);
   __scoopc_sleep_until(deadline);
   return wait_in_machine(condition, mutex, 1);
 }
+int pthread_cond_timedwait(struct condition *condition, struct mutex *mutex, long *deadline) {
+  __scoopc_if_used(pthread_condattr_setclock, __scoopc_deadline_on(condition->clock));
+  return wait_until(condition, mutex, deadline);
+}
 int pthread_cond_clockwait(struct condition *condition, struct mutex *mutex, int clock, long *deadline) {
-  return pthread_cond_timedwait(condition, mutex, deadline);
+  return __scoopc_deadline_on(clock), wait_until(condition, mutex, deadline);
 }

@@ -8,6 +8,16 @@ long long __scoopc_now(void) { return __scoopc_clock(0, LAST_SECOND * 1000000000
 /* In a proof this only tells a replay that a deadline may have passed. */
 void __scoopc_sleep_until(const long *parts) { __scoopc_sleep(parts[0] * 1000000000ull + parts[1] - __scoopc_now()); }
 
+/* A real time lies decades ahead on a steady clock, so a deadline that is made of one never passes. */
+enum { REAL = 1, STEADY = 2 };
+static _Thread_local int clocks_read;
+
+static int sort_of(int clock) { return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE ? REAL : STEADY; }
+void __scoopc_deadline_on(int clock) {
+  if (__scoopc_is_proof() && sort_of(clock) == STEADY && clocks_read != STEADY)
+    __scoopc_unsupported("a deadline on a monotonic clock that may have been taken from the real-time clock");
+}
+
 static long seconds_now(void) {
   return __scoopc_is_proof() ? __scoopc_seconds(0, LAST_SECOND, "the seconds of the clock") : __scoopc_now() / NANOSECONDS;
 }
@@ -30,18 +40,22 @@ static void keep_steady(long *parts) {
 }
 int clock_gettime(int clock, long *parts) {
   read_clock(parts, 1);
-  _Bool is_steady = clock != CLOCK_REALTIME && clock != CLOCK_REALTIME_COARSE;
-  if (!__scoopc_uses(__scoopc_sleep_until) && is_steady && __scoopc_is_proof()) keep_steady(parts);
+  __scoopc_if_used(__scoopc_deadline_on, clocks_read |= sort_of(clock));
+  if (!__scoopc_uses(__scoopc_sleep_until) && sort_of(clock) == STEADY && __scoopc_is_proof()) keep_steady(parts);
   return 0;
 }
 long time(long *copy) {
+  __scoopc_if_used(__scoopc_deadline_on, clocks_read |= REAL);
   long now = seconds_now();
   if (copy) *copy = now;
   return now;
 }
 long clock(void) { return __scoopc_now() / 1000 & -1ul / 2; }
-int gettimeofday(long *parts, void *zone) { return parts ? read_clock(parts, 1000) : 0; }
-int timespec_get(long *parts, int base) { return read_clock(parts, 1) + base; }
+int gettimeofday(long *parts, void *zone) {
+  __scoopc_if_used(__scoopc_deadline_on, clocks_read |= REAL);
+  return parts ? read_clock(parts, 1000) : 0;
+}
+int timespec_get(long *parts, int base) { return clock_gettime(CLOCK_REALTIME, parts) + base; }
 double difftime(long end, long start) { return (double)end - start; }
 
 /* Gives the nanoseconds that a signal has left of it. */

@@ -4,7 +4,7 @@
 struct setting { long long delay, interval, start; };
 
 /* The setting is used in atomic regions. It expires into the file, if it has one, and else by the event. */
-struct timer { struct setting *setting; struct sigevent event; struct file *file; };
+struct timer { struct setting *setting; struct sigevent event; struct file *file; clockid_t clock; };
 
 static void *call_back(void *timer) {
   struct sigevent *event = &((struct timer *)timer)->event;
@@ -46,6 +46,7 @@ static int tell_setting(struct setting *setting, struct itimerspec *told) {
 }
 
 static int set_timer(struct timer *timer, _Bool is_absolute, const struct itimerspec *new, struct itimerspec *old) {
+  if (is_absolute) __scoopc_deadline_on(timer->clock);
   long long now = __scoopc_is_proof() ? 0 : __scoopc_now(), time = is_absolute && __scoopc_is_proof() ? new->it_value.tv_sec || new->it_value.tv_nsec : nanoseconds_of(&new->it_value);
   struct setting *setting = time ? NEW(struct setting) : 0;
   if (setting) *setting = (struct setting){!is_absolute ? time : time > now ? time - now : 1, nanoseconds_of(&new->it_interval), now};
@@ -81,6 +82,7 @@ useconds_t ualarm(useconds_t delay, useconds_t interval) {
 int timer_create(clockid_t clock, struct sigevent *event, timer_t *made) {
   allow_signals_anywhere();
   struct timer *timer = *made = NEW(struct timer);
+  timer->clock = clock;
   timer->event = event ? *event : (struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGALRM};
   if (timer->event.sigev_notify == SIGEV_THREAD_ID) __scoopc_unsupported("a timer that signals one thread");
   return 0;
@@ -96,6 +98,7 @@ int timerfd_create(clockid_t clock, int flags) {
   struct file *file = new_counter(flags);
   file->timer = NEW(struct timer);
   file->timer->file = file;
+  file->timer->clock = clock;
   return install(file, 0);
 }
 int timerfd_settime(int descriptor, int flags, const struct itimerspec *new, struct itimerspec *old) {

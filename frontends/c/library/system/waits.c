@@ -35,6 +35,7 @@ long long __scoopc_sleep_interruptibly(long long time) {
 int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, struct timespec *rest) {
   if (!is_valid(time)) return EINVAL;
   if (!(flags & TIMER_ABSTIME)) return nanosleep(time, rest) ? EINTR : 0;
+  __scoopc_deadline_on(clock);
   long long deadline = deadline_at(time);
   return AWAIT(0, deadline, CANCELS | BREAKS) == EINTR ? EINTR : 0;
 }
@@ -82,8 +83,10 @@ int sem_timedwait(sem_t *semaphore, const struct timespec *time) {
   int error = RETRY(__scoopc_try_to_take(semaphore), time, CANCELS | BREAKS);
   return error ? FAIL(error) : 0;
 }
-int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock, const struct timespec *time) { return pthread_mutex_timedlock(mutex, time); }
-int sem_clockwait(sem_t *semaphore, clockid_t clock, const struct timespec *time) { return sem_timedwait(semaphore, time); }
+int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clock, const struct timespec *time) {
+  return __scoopc_deadline_on(clock), pthread_mutex_timedlock(mutex, time);
+}
+int sem_clockwait(sem_t *semaphore, clockid_t clock, const struct timespec *time) { return __scoopc_deadline_on(clock), sem_timedwait(semaphore, time); }
 
 /* Queues of waiters, which are used in atomic regions. One that has been woken never touches its queue again. */
 
@@ -199,6 +202,7 @@ static long futex(va_list rest) {
   if (operation == FUTEX_WAIT) return wait_on_futex(word, key, value, time ? deadline_after(nanoseconds_of(time)) : NEVER, -1);
   (void)&va_arg(rest, void *);
   unsigned bits = va_arg(rest, unsigned);
+  if (operation == FUTEX_WAIT_BITSET && time && !(command & FUTEX_CLOCK_REALTIME)) __scoopc_deadline_on(CLOCK_MONOTONIC);
   if (operation == FUTEX_WAIT_BITSET) return wait_on_futex(word, key, value, time ? deadline_at(time) : NEVER, bits);
   if (operation != FUTEX_WAKE_BITSET) __scoopc_unsupported("this operation on a futex");
   return __scoopc_wake(&futex_waiters, key, value ? value : 1, bits);

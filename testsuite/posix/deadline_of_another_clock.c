@@ -1,0 +1,37 @@
+// A deadline from the real-time clock does not pass on the monotonic one for decades.
+// check: -D WAY=0 -D READ=CLOCK_MONOTONIC => safe
+// check: -D WAY=0 => unknown
+// check: -D WAY=1 => unknown
+// check: -D WAY=2 => unknown
+// check: -D WAY=3 => unknown
+// check: -D WAY=3 -D READ=CLOCK_MONOTONIC => safe
+#define _GNU_SOURCE
+#include <pthread.h>
+#include <semaphore.h>
+#include <time.h>
+#ifndef READ
+#define READ CLOCK_REALTIME
+#endif
+pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+pthread_cond_t changed;
+sem_t posted;
+int main(void) {
+  struct timespec due;
+  pthread_condattr_t options;
+  pthread_condattr_init(&options);
+  pthread_condattr_setclock(&options, CLOCK_MONOTONIC);
+  pthread_cond_init(&changed, &options);
+  sem_init(&posted, 0, 0);
+  pthread_mutex_lock(&lock);
+  clock_gettime(READ, &due);
+  due.tv_sec++;
+#if WAY == 0
+  pthread_cond_timedwait(&changed, &lock, &due);
+#elif WAY == 1
+  pthread_cond_clockwait(&changed, &lock, CLOCK_MONOTONIC, &due);
+#elif WAY == 2
+  sem_clockwait(&posted, CLOCK_MONOTONIC, &due);
+#else
+  clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, 0);
+#endif
+}
