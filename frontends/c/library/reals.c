@@ -78,7 +78,8 @@ static struct binary nearest(struct decimal real, int precision, int least_power
   return result;
 }
 
-static double parse_real(const char *text, char **end, int precision, int least_power, int exact_powers) {
+static double parse_real(const char *text, char **end, _Bool is_float) {
+  int precision = is_float ? 24 : 53, least_power = is_float ? -149 : -1074, exact_powers = is_float ? 10 : 22;
   struct decimal real = parse_decimal(text, end);
   double size = 1;
   if (real.value < 1ll << precision && abs(real.power) <= exact_powers) {
@@ -90,14 +91,12 @@ static double parse_real(const char *text, char **end, int precision, int least_
     size = rounded.bits + rounded.rounds_up;
     for (int left = abs(rounded.power); left > 0; left--) size *= rounded.power < 0 ? 0.5 : 2;
   }
+  if (is_float) size = (float)size;
   return __scoopc_math_result(real.sign * size, 0, 0, real.value != 0);
 }
-double strtod(const char *text, char **end) { return parse_real(text, end, 53, -1074, 22); }
+double strtod(const char *text, char **end) { return parse_real(text, end, 0); }
 double atof(const char *text) { return strtod(text, 0); }
-float strtof(const char *text, char **end) {
-  double real = parse_real(text, end, 24, -149, 10);
-  return __scoopc_math_result((float)real, real, 0, 0);
-}
+float strtof(const char *text, char **end) { return parse_real(text, end, 1); }
 long double strtold(const char *text, char **end) {
   struct decimal real = parse_decimal(text, end);
   struct binary rounded = nearest(real, 64, -16445);

@@ -84,7 +84,7 @@ static int scan_number(struct source *source, char conversion, int size, int wid
   int base = (conversion | 32) == 'x' ? 16 : conversion == 'o' ? 8 : conversion == 'i' ? 0 : find_letter("du", conversion) ? 10 : -1;
   take_numeral(source, base, width, numeral);
   if (!is_plain && base < 0) {
-    double real = size == 4 ? strtof(numeral, &end) : strtod(numeral, &end);
+    double real = parse_real(numeral, &end, size == 4);
     if (to && end != numeral && size == 4) *(float *)to = real;
     else if (to && end != numeral) *(double *)to = real;
   } else {
