@@ -1,6 +1,6 @@
 /* Clocks and sleeping. In a run all clocks show the same. A proof holds for all times. */
 
-enum { NANOSECONDS = 1000000000, CLOCK_REALTIME = 0, CLOCK_REALTIME_COARSE = 5 };
+enum { NANOSECONDS = 1000000000, CLOCK_REALTIME = 0, CLOCK_REALTIME_COARSE = 5, CLOCK_REALTIME_ALARM = 8, CLOCK_TAI = 11 };
 enum { LAST_SECOND = sizeof(long) == 4 ? 2100000000 : 9000000000 };
 
 long long __scoopc_now(void) { return __scoopc_clock(0, LAST_SECOND * 1000000000ll, "the clock"); }
@@ -8,13 +8,21 @@ long long __scoopc_now(void) { return __scoopc_clock(0, LAST_SECOND * 1000000000
 /* In a proof this only tells a replay that a deadline may have passed. */
 void __scoopc_sleep_until(const long *parts) { __scoopc_sleep(parts[0] * 1000000000ull + parts[1] - __scoopc_now()); }
 
-/* A real time lies decades ahead on a steady clock, so a deadline that is made of one never passes. */
-enum { REAL = 1, STEADY = 2 };
-static _Thread_local int clocks_read;
+static _Bool is_steady(int clock) {
+  return clock != CLOCK_REALTIME && clock != CLOCK_REALTIME_COARSE && clock != CLOCK_REALTIME_ALARM && clock != CLOCK_TAI;
+}
 
-static int sort_of(int clock) { return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE ? REAL : STEADY; }
+/* A real time lies decades ahead on a steady clock, so a deadline that is made of one never passes.
+   The shared flag hides no race, since a run that finds it set goes no further. */
+static _Atomic _Bool has_read_real_time;
+static _Thread_local _Bool has_read_steady_time;
+
+static void note_reading(int clock) {
+  if (is_steady(clock)) has_read_steady_time = 1;
+  else if (__scoopc_is_proof()) has_read_real_time = 1;
+}
 void __scoopc_deadline_on(int clock) {
-  if (__scoopc_is_proof() && sort_of(clock) == STEADY && clocks_read != STEADY)
+  if (__scoopc_is_proof() && is_steady(clock) && (has_read_real_time || !has_read_steady_time))
     __scoopc_unsupported("a deadline on a monotonic clock that may have been taken from the real-time clock");
 }
 
@@ -40,19 +48,19 @@ static void keep_steady(long *parts) {
 }
 int clock_gettime(int clock, long *parts) {
   read_clock(parts, 1);
-  __scoopc_if_used(__scoopc_deadline_on, clocks_read |= sort_of(clock));
-  if (!__scoopc_uses(__scoopc_sleep_until) && sort_of(clock) == STEADY && __scoopc_is_proof()) keep_steady(parts);
+  __scoopc_if_used(__scoopc_deadline_on, note_reading(clock));
+  if (!__scoopc_uses(__scoopc_sleep_until) && is_steady(clock) && __scoopc_is_proof()) keep_steady(parts);
   return 0;
 }
 long time(long *copy) {
-  __scoopc_if_used(__scoopc_deadline_on, clocks_read |= REAL);
+  __scoopc_if_used(__scoopc_deadline_on, note_reading(CLOCK_REALTIME));
   long now = seconds_now();
   if (copy) *copy = now;
   return now;
 }
 long clock(void) { return __scoopc_now() / 1000 & -1ul / 2; }
 int gettimeofday(long *parts, void *zone) {
-  __scoopc_if_used(__scoopc_deadline_on, clocks_read |= REAL);
+  __scoopc_if_used(__scoopc_deadline_on, note_reading(CLOCK_REALTIME));
   return parts ? read_clock(parts, 1000) : 0;
 }
 int timespec_get(long *parts, int base) { return clock_gettime(CLOCK_REALTIME, parts) + base; }
