@@ -11,7 +11,7 @@ static void *run_c11_thread(int (*start)(void *), void *argument) {
 int thrd_create(thread *name, int (*start)(void *), void *argument) {
   prepare_start();
   __VERIFIER_atomic_begin();
-  *name = __scoopc_if_used(__scoopc_own_task, spawn_task((routine)start, argument, 0), __scoopc_spawn(run_c11_thread, start, argument));
+  *name = name_of(__scoopc_if_used(__scoopc_own_task, spawn_task((routine)start, argument, 0), __scoopc_spawn(run_c11_thread, start, argument)));
   __VERIFIER_atomic_end();
   return 0;
 }
@@ -22,7 +22,7 @@ int thrd_join(thread name, int *result) {
   return 0;
 }
 void thrd_exit(int result) { pthread_exit((void *)(long)result); }
-thread thrd_current(void) { return __scoopc_current(); }
+thread thrd_current(void) { return __scoopc_own_name(); }
 int thrd_equal(thread a, thread b) { return a == b; }
 int thrd_detach(thread name) { return pthread_detach(name); }
 void thrd_yield(void) { sched_yield(); }

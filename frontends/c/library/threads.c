@@ -103,6 +103,19 @@ static void run_cleanups(void) {
 
 /* Threads */
 
+/* The engines number threads from 1. A program that may hash, cut or format its thread's name gets names like glibc's,
+   which are addresses that lie a stack apart. Other programs keep the numbers, which the analyses can follow to a join. */
+static const thread FIRST_NAME = sizeof(thread) == 8 ? (thread)0x7ffff7dcf6c0 : 0xf7dcfb40;
+static const thread NAME_DISTANCE = sizeof(thread) == 8 ? 0x801000 : 0x1000;
+static thread name_of(unsigned number) {
+  return __builtin_choose_expr(__scoopc_uses(pthread_self, thrd_current), FIRST_NAME - number * NAME_DISTANCE, number);
+}
+unsigned __scoopc_number_of(thread name) {
+  return __builtin_choose_expr(__scoopc_uses(pthread_self, thrd_current), (FIRST_NAME - name) / NAME_DISTANCE, name);
+}
+/* The compiler calls this in place of `pthread_self` where the name is only printed, or given back to the library. */
+thread __scoopc_own_name(void) { return name_of(__scoopc_current()); }
+
 /* They are counted only if the last one to end may have handlers of `atexit` to run. */
 static _Atomic int living_threads = 1;
 static void count_threads(int change) {
@@ -161,12 +174,12 @@ static void *run_task(routine start, void *argument, void *stack_size, void *tas
   return result;
 }
 
-static thread spawn_task(routine start, void *argument, struct attributes *attributes) {
+static unsigned spawn_task(routine start, void *argument, struct attributes *attributes) {
   void *task = attributes ? __scoopc_new_task(attributes->is_detached, attributes->is_explicit, attributes->policy, attributes->priority)
                           : __scoopc_new_task(0, 0, 0, 0);
-  thread name = __scoopc_spawn(run_task, start, argument, stack_size_in(attributes), task);
-  __scoopc_name_task(task, name);
-  return name;
+  unsigned number = __scoopc_spawn(run_task, start, argument, stack_size_in(attributes), task);
+  __scoopc_number_task(task, number);
+  return number;
 }
 
 int pthread_create(thread *name, struct attributes *attributes, routine start, void *argument) {
@@ -176,8 +189,8 @@ int pthread_create(thread *name, struct attributes *attributes, routine start, v
   prepare_start();
   /* POSIX lets the thread run before its name is stored. SV-COMP does not. */
   if (__scoopc_is_task()) __VERIFIER_atomic_begin();
-  *name = __scoopc_if_used(__scoopc_own_task, spawn_task(start, argument, attributes),
-                           __scoopc_spawn(run_thread, start, argument, stack_size_in(attributes)));
+  *name = name_of(__scoopc_if_used(__scoopc_own_task, spawn_task(start, argument, attributes),
+                                   __scoopc_spawn(run_thread, start, argument, stack_size_in(attributes))));
   if (__scoopc_is_task()) __VERIFIER_atomic_end();
   return 0;
 }
@@ -189,11 +202,11 @@ thread __scoopc_start_entry(routine start) {
 }
 
 int pthread_join(thread name, void **result) {
-  if (__scoopc_uses(pthread_self) && !__scoopc_is_task() && name == __scoopc_current()) return EDEADLK;
+  if (__scoopc_uses(__scoopc_own_name, __scoopc_own_task) && !__scoopc_is_task() && __scoopc_number_of(name) == __scoopc_current()) return EDEADLK;
   /* Only a task tells that its thread is detached. */
   __builtin_choose_expr(!__scoopc_is_task() && __scoopc_uses(pthread_detach, pthread_attr_setdetachstate), __scoopc_own_task(), 0);
   __scoopc_if_used(__scoopc_own_task, __scoopc_join_task(name));
-  void *given = __scoopc_join(name);
+  void *given = __scoopc_join(__scoopc_number_of(name));
   __scoopc_if_used(__scoopc_seed, unjoined_threads--);
   if (result) *result = given;
   return 0;
@@ -205,7 +218,7 @@ void pthread_exit(void *result) {
   wind_up();
   __scoopc_exit(result);
 }
-thread pthread_self(void) { return __scoopc_current(); }
+thread pthread_self(void) { return __scoopc_own_name(); }
 int pthread_equal(thread a, thread b) { return a == b; }
 int pthread_setname_np(thread name, const char *label) {
   if (strlen(label) > 15) return ERANGE;

@@ -168,7 +168,7 @@ int setuid(uid_t user) { return user == getuid() ? 0 : FAIL(EPERM); }
 int seteuid(uid_t user) { return setuid(user); }
 int setgid(gid_t group) { return setuid(group); }
 pid_t getppid(void) { return 1; }
-pid_t gettid(void) { return getpid() + pthread_self() - 1; }
+pid_t gettid(void) { return getpid() + __scoopc_current() - 1; }
 struct passwd *getpwuid(uid_t user) { NO_PROOF("the list of users"); return 0; }
 struct passwd *getpwnam(const char *name) { return getpwuid(0); }
 struct passwd *getpwent(void) { return getpwuid(0); }

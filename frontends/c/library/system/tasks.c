@@ -3,14 +3,14 @@
 /* Its members are used in atomic regions. */
 struct task {
   struct task *next;
-  pthread_t name;
+  unsigned number;
   _Bool is_detached, has_ended, is_cancelled;
   int policy, priority;
   signal_set blocked, pending;
   char label[16];
 };
 
-static struct task main_task = {.name = 1}, *tasks = &main_task;
+static struct task main_task = {.number = 1}, *tasks = &main_task;
 static _Thread_local struct task *own_task = &main_task;
 static _Thread_local _Bool refuses_cancellation, cancels_anywhere;
 
@@ -21,7 +21,7 @@ static struct task *begin_with(pthread_t name) {
   __scoopc_own_task();
   BEGIN;
   struct task *task = tasks;
-  while (task && task->name != name) task = task->next;
+  while (task && task->number != __scoopc_number_of(name)) task = task->next;
   __scoopc_require(task != 0, "the use of the name of a thread that was never started, or is gone");
   return task;
 }
@@ -44,12 +44,12 @@ void *__scoopc_new_task(_Bool is_detached, _Bool is_explicit, int policy, int pr
   return task;
 }
 /* The thread and its parent both do this, since either may be the first to pass the name on. */
-void __scoopc_name_task(struct task *task, pthread_t name) {
+void __scoopc_number_task(struct task *task, unsigned number) {
   BEGIN;
-  if (!task->name) task->name = name;
+  if (!task->number) task->number = number;
   END;
 }
-void __scoopc_enter_task(struct task *task) { __scoopc_name_task(own_task = task, pthread_self()); }
+void __scoopc_enter_task(struct task *task) { __scoopc_number_task(own_task = task, __scoopc_current()); }
 void __scoopc_leave_task(void) {
   BEGIN;
   own_task->has_ended = 1;
@@ -180,10 +180,10 @@ int pthread_setschedprio(pthread_t name, int priority) {
   return pthread_setschedparam(name, policy, &(struct sched_param){priority});
 }
 int sched_setscheduler(pid_t process, int policy, const struct sched_param *parameters) {
-  int error = pthread_setschedparam(pthread_self(), policy, parameters);
+  int error = pthread_setschedparam(__scoopc_own_name(), policy, parameters);
   return error ? FAIL(error) : 0;
 }
-int sched_getparam(pid_t process, struct sched_param *parameters) { return pthread_getschedparam(pthread_self(), &(int){0}, parameters); }
+int sched_getparam(pid_t process, struct sched_param *parameters) { return pthread_getschedparam(__scoopc_own_name(), &(int){0}, parameters); }
 int sched_getscheduler(pid_t process) { return ATOMICALLY(__scoopc_own_task()->policy); }
 
 int pthread_getattr_np(pthread_t name, pthread_attr_t *attributes) {
