@@ -223,8 +223,15 @@ fn a_drawn_state_has_its_contents_and_says_if_it_fails() {
         "#include <assert.h>\n#include <pthread.h>\n_Atomic int x;\nvoid *f(void *p) { x = -2; return p; }\n\
         int main(void) { pthread_t t; pthread_create(&t, 0, f, 0); assert(x == 0); }\n",
     )]);
+    scratch.write(
+        "heap.c",
+        "#include <pthread.h>\n#include <stdlib.h>\nstruct box { int id; _Atomic int n; };\n\
+        void *f(void *p) { ((struct box *)p)->n = 7; return p; }\n\
+        int main(void) { pthread_t t; struct box *b = calloc(1, sizeof *b); pthread_create(&t, 0, f, b); while (!b->n); }\n",
+    );
     for (input, content, fails) in [
         ("%/a.c", "x = -2", true),
+        ("%/heap.c", "heap#1.n = 7", false),
         ("examples/tutorial/scoop", "BOX_OFFICE left = 1", true),
         ("examples/buffer -D items=1", "SLOT", false),
         ("examples/nets/crossed_locks.net", "=", false),

@@ -44,7 +44,11 @@ pub fn explore(
     with_system(threads, query, |program, system, checking| {
         let describe = |label: &Label| {
             let function = &program.procs[label.function].name;
-            format!("{function} at {}", program.position(label.span))
+            if program.is_users(label.span) {
+                format!("{function} at {}", program.position(label.span).short())
+            } else {
+                format!("{function} at its start or its end")
+            }
         };
         explore_system(
             system,

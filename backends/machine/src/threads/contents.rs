@@ -48,27 +48,29 @@ fn show(block: &Block, bytes: Range<u32>, word: u32) -> Option<String> {
     )
 }
 
-fn changed_parts(block: &Block, program: &Program) -> Vec<String> {
+/// Those of a static variable that are not as they started, and those of another block that are not 0.
+fn changed_parts(block: &Block, block_name: &str, program: &Program) -> Vec<String> {
     let (declared, word) = (
         &program.blocks[block.declaration],
         program.size_of(Type::Addr),
     );
-    if !matches!(declared.storage, Storage::Static { .. }) {
-        return Vec::new();
-    }
     let name = |offset| {
         let path = declared.shape.path(offset);
         format!(
-            "{}{}",
-            declared.name,
+            "{block_name}{}",
             path.split(".__").next().unwrap_or_default()
         )
     };
-    let (initial, mut parts) = (Block::of_static(program, block.declaration), Vec::new());
+    let initial = matches!(declared.storage, Storage::Static { .. })
+        .then(|| Block::of_static(program, block.declaration));
+    let mut parts = Vec::new();
     add_parts(&declared.shape, 0..block.size(), &mut parts);
     let value = |bytes: Range<u32>| {
-        let value = show(block, bytes.clone(), word)
-            .filter(|it| Some(it) != show(&initial, bytes.clone(), word).as_ref())?;
+        let first = match &initial {
+            Some(initial) => show(initial, bytes.clone(), word),
+            None => Some("0".to_owned()),
+        };
+        let value = show(block, bytes.clone(), word).filter(|it| Some(it) != first.as_ref())?;
         Some(format!("{} = {value}", name(bytes.start)))
     };
     let locks = block
@@ -79,18 +81,33 @@ fn changed_parts(block: &Block, program: &Program) -> Vec<String> {
 }
 
 impl System<'_> {
-    /// A line for each thread, and for each part of a static variable that is not as it started.
+    /// A line for each thread, and for each part of memory that has changed.
     pub fn contents(&self, graph: &StateGraph<Self>, state: StateId) -> Vec<String> {
         let program = self.machine.code.program;
         let (mut threads, mut variables) = (Vec::new(), Vec::new());
+        let mut heap_blocks = 0;
         for body in graph.bodies(state) {
             match body {
                 Object::Thread(thread) if !thread.frames.is_empty() => {
-                    let (_, span) = program
+                    let (proc, span) = program
                         .users_place(thread.frames.iter().map(|frame| (frame.proc, frame.loc)));
-                    threads.push(format!("a thread at {}", program.position(span).short()));
+                    threads.push(if program.is_users(span) {
+                        let (function, place) = (&program.procs[proc].name, program.position(span));
+                        format!("a thread in {function} at {}", place.short())
+                    } else {
+                        "a thread at its start or its end".to_owned()
+                    });
                 }
-                Object::Block(block) => variables.extend(changed_parts(block, program)),
+                Object::Block(block) if block.is_alive => {
+                    let declared = &program.blocks[block.declaration];
+                    let name = if declared.storage == Storage::Heap {
+                        heap_blocks += 1;
+                        &format!("heap#{heap_blocks}")
+                    } else {
+                        &declared.name
+                    };
+                    variables.extend(changed_parts(block, name, program));
+                }
                 _ => {}
             }
         }
