@@ -66,7 +66,8 @@ pub fn check(
         require_no_deadlock(&mut report, engines, job)?;
         qualify(&mut report, input, query);
         if report.verdict == Verdict::Safe {
-            report.unreached = threads::unreached(input.program());
+            [report.unreached, report.not_run] =
+                threads::unreached(input.program(), &limits.progress_so_far());
         }
         if report.verdict == Verdict::Violated
             && query.properties.is_empty()

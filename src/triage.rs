@@ -254,6 +254,16 @@ fn triage(problem: &Problem, first: Report, limits: &Limits) -> Result<Report, F
     if report.verdict == Verdict::Safe {
         report.verdict = Verdict::Complete;
     }
+    if !triage.set_aside.is_empty() && report.verdict != Verdict::Violated {
+        // These searches have passed over the known findings.
+        for search in report
+            .searches
+            .iter_mut()
+            .filter(|it| it.verdict == Verdict::Safe)
+        {
+            search.verdict = Verdict::Complete;
+        }
+    }
     (report.set_aside, report.details_all_findings) = (triage.set_aside, problem.keeps_going);
     Ok(report)
 }

@@ -33,6 +33,11 @@ pub struct RecordType {
 }
 
 impl DebugInfo {
+    /// For each inlined body: the file that its spans have, and the procedure that it is a copy of.
+    pub fn inlined_copies(&self) -> impl Iterator<Item = (FileId, ProcId)> {
+        self.inlined.iter().map(|(&file, call)| (file, call.callee))
+    }
+
     /// The span as it was before any inlining.
     pub fn original(&self, span: Span) -> Span {
         let call = self.inlined.get(&span.file);

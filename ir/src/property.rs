@@ -73,6 +73,18 @@ named! {
     }
 }
 
+impl Kind {
+    /// How many frames of a stack tell one such violation from another. A lock is often taken in a
+    /// wrapper, and a check fails in a helper, for callers that each have a bug of their own.
+    pub fn telling_frames(self) -> usize {
+        match self {
+            Kind::DataRace => 1,
+            Kind::Deadlock => 2,
+            _ => 3,
+        }
+    }
+}
+
 named! {
     /// A run-time model of SCOOP.
     Runtime {

@@ -118,6 +118,9 @@ pub struct Wait {
     pub waits: String,
     /// The processors in its way.
     pub held_by: Vec<String>,
+    /// Whether they are threads that have ended without unlocking.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_holder_ended: bool,
     /// Those, and any that it waits for directly, as in a join.
     pub waits_for: Vec<String>,
     #[serde(flatten)]

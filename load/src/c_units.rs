@@ -18,6 +18,8 @@ struct Input {
     path: PathBuf,
     name: String,
     text: String,
+    /// As reports quote it, with one character for each byte that is not UTF-8.
+    quoted: String,
     flags: Flags,
     /// The preprocessor cannot read a pipe again, nor UTF-16 at all.
     is_read_in_place: bool,
@@ -88,7 +90,8 @@ impl Input {
             false => path.display().to_string(),
         };
         let bytes = loader.reader.bytes(&path)?;
-        loader.sources.add(name.clone(), decode(&bytes).into());
+        let quoted = decode(&bytes);
+        loader.sources.add(name.clone(), quoted.clone().into());
         let mut text = decode_c(&bytes);
         if ends_in(&path, "i") && loader.request.property_file.is_some() {
             text = scoopc_svcomp::without_line_markers(&text);
@@ -101,6 +104,7 @@ impl Input {
             path,
             name,
             text,
+            quoted,
             flags,
             is_read_in_place,
         })
@@ -256,7 +260,7 @@ pub fn quotable(name: &str) -> Option<String> {
 impl Toolchain for Units<'_> {
     fn source(&self, name: &str) -> Option<String> {
         match self.inputs.iter().find(|input| input.name == name) {
-            Some(input) => (!ends_in(&input.path, "i")).then(|| input.text.clone()),
+            Some(input) => (!ends_in(&input.path, "i")).then(|| input.quoted.clone()),
             None => quotable(name),
         }
     }

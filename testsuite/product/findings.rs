@@ -112,6 +112,49 @@ fn a_false_condition_has_its_values() {
 }
 
 #[test]
+fn a_finding_names_its_cause() {
+    let main = "int main(void) { pthread_t t; pthread_create(&t, 0, job, 0); job(&t); pthread_join(t, 0); }";
+    let wait = "pthread_mutex_t m; pthread_cond_t c; int n;
+        void *job(void *p) { pthread_mutex_lock(&m); n++;\n while (n < 3) pthread_cond_wait(&c, &m); return p; }";
+    for (text, flags, cause) in [
+        (wait, "--assume no-spurious-wakeups", "for a signal on c\n    where `n` is 2"),
+        (
+            "pthread_rwlock_t rw; int n;
+            void *job(void *p) { pthread_rwlock_rdlock(&rw); n++; pthread_rwlock_unlock(&rw); return p; }",
+            "",
+            "holding rw for reading",
+        ),
+        (
+            "pthread_mutex_t m; void *job(void *p) { if (p) pthread_join(*(pthread_t *)p, 0); pthread_mutex_lock(&m); return p; }",
+            "--property deadlock",
+            "to lock m, which job#1 has left locked at its end",
+        ),
+        (
+            "#include <semaphore.h>\nsem_t full; void *job(void *p) { if (p) sem_init(&full, 0, 0), sem_wait(&full); return p; }",
+            "",
+            "in `sem_wait` on full",
+        ),
+        (
+            "enum { GOAL = 40 }; atomic_int n; void *job(void *p) { if (p) assert(n == GOAL); return p; }",
+            "",
+            "`0 == 40` is false",
+        ),
+    ] {
+        let report = program(&format!("{text}\n{main}")).run(&format!("check %/a.c {flags}"));
+        assert!(report.stdout.contains(cause), "{}", report.stdout);
+    }
+}
+
+#[test]
+fn a_byte_that_is_not_utf_8_is_one_column() {
+    let scratch = Scratch::with(&[]);
+    let source = b"#include <assert.h>\nint main(void) { /* \xe9\xe0 */ assert(0); }\n";
+    std::fs::write(scratch.path("a.c"), source).unwrap();
+    let report = scratch.json("check %/a.c");
+    assert_eq!(report["findings"][0]["participants"][0]["column"], 27);
+}
+
+#[test]
 fn a_long_trace_is_folded_and_has_few_switches() {
     let scratch = program(
         "pthread_mutex_t m; int count, flag;
@@ -207,6 +250,23 @@ fn a_proof_names_its_input_and_what_it_leaves_out() {
     assert_eq!(
         Vec::from_iter(unreached),
         ["function unused", "function disabled"]
+    );
+}
+
+#[test]
+fn a_proof_names_the_functions_that_its_runs_have_not_entered() {
+    let scratch = program(
+        "int size, capacity = 4;
+        static void grow(int *limit) { *limit *= 2; }
+        static void count(int *n) { ++*n; }
+        static void complain(void) { exit(0); }
+        int main(void) { int n = 0; count(&n); size += n; if (size > capacity) grow(&capacity); if (!size) complain(); }",
+    );
+    let report = scratch.json("check %/a.c");
+    let names = report["not_run"].as_array().unwrap().iter();
+    assert_eq!(
+        Vec::from_iter(names.map(|it| &it["what"])),
+        ["function grow", "function complain"]
     );
 }
 

@@ -90,6 +90,10 @@ fn a_comment_sets_aside_its_own_line_and_kind() {
         ),
         ("stop = 1; // scoopc: ignore memory", &["balance", "stop"]),
         (
+            "stop = 1; // not \"scoopc: ignore data-race\"",
+            &["balance", "stop"],
+        ),
+        (
             "stop = sizeof \"// scoopc: ignore data-race\";",
             &["balance", "stop"],
         ),
@@ -127,6 +131,76 @@ fn a_baseline_survives_other_edits_and_lets_new_findings_through() {
         (&report["verdict"], subjects(&report["findings"])),
         (&"violated".into(), vec!["hits"])
     );
+}
+
+#[test]
+fn a_baseline_lets_a_new_bug_through_that_shows_in_the_same_helper() {
+    let threads = "static void *job(void *p) { work(1); return p; }
+        static void both(void) { pthread_t t; pthread_create(&t, 0, job, 0); work(0); pthread_join(t, 0); }";
+    for (helpers, main) in [
+        (
+            "pthread_mutex_t a[2], b[2];
+            static void take(pthread_mutex_t *m) { pthread_mutex_lock(m); }
+            static void cross(pthread_mutex_t *m, int i) { take(m + i); take(m + !i); pthread_mutex_unlock(m); pthread_mutex_unlock(m + 1); }
+            static void work(int i) { cross(b, NEW && i);
+              cross(a, i); }",
+            "both();",
+        ),
+        (
+            "struct tally { int n; } *known, *other;
+            static void bump(struct tally *t) { t->n++; }
+            static void work(int i) { bump(known); if (NEW || i) bump(other); }",
+            "known = calloc(1, sizeof *known);\n other = calloc(1, sizeof *other);\n both();",
+        ),
+        (
+            "atomic_int stage;
+            static void fail(void) { abort(); }
+            static void work(int i) { if (i) stage = 1; else if (stage) fail(); }",
+            "both();\n if (NEW) fail();",
+        ),
+    ] {
+        let scratch = program(&format!("{helpers}\n{threads}\nint main(void) {{ {main} }}"));
+        let known = scratch.run("check %/a.c -D NEW=0 --keep-going --json");
+        scratch.write("known.json", &known.stdout);
+        let status = |new| scratch.run(&format!("check %/a.c -D NEW={new} --baseline %/known.json")).status;
+        assert_eq!([known.status, status(0), status(1)], [1, 0, 1], "{helpers}");
+    }
+}
+
+#[test]
+fn a_failed_asynchronous_call_is_told_apart_by_its_caller() {
+    let source = "class APP create make feature
+        has_thief: BOOLEAN = False
+        make local a, b: separate PURSE do create a; create b; if has_thief then steal (b) end; pay (a) end
+        pay (p: separate PURSE) do p.spend (1) end
+        steal (p: separate PURSE) do p.spend (9) end
+        end
+        class PURSE feature left: INTEGER; spend (n: INTEGER) require enough: n <= left do end end";
+    let scratch = Scratch::with(&[("a.e", source)]);
+    let check = "check %/a.e --root APP.make --keep-going";
+    scratch.write(
+        "known.json",
+        &scratch.run(&format!("{check} --json")).stdout,
+    );
+    let report = scratch.json(&format!(
+        "{check} -D has_thief=True --baseline %/known.json"
+    ));
+    let caller = &report["findings"][0]["participants"][1];
+    assert_eq!(caller["stack"][0]["function"], "APP.steal");
+}
+
+#[test]
+fn a_pattern_may_be_pasted_from_a_report() {
+    let scratch = program(
+        "struct pair { int a, b; } *p;
+        static void *job(void *unused) { p->a++;\n p->b++; return unused; }
+        int main(void) { pthread_t t; p = calloc(1, sizeof *p); pthread_create(&t, 0, job, 0); job(0); pthread_join(t, 0); }",
+    );
+    for pattern in ["pair#1.a", "*#1.a # a comment"] {
+        scratch.write("known.txt", &format!("data-race:{pattern}"));
+        let report = scratch.json("check %/a.c --suppress %/known.txt");
+        assert_eq!(subjects(&report["findings"]), ["pair#1.b"], "{pattern}");
+    }
 }
 
 #[test]

@@ -70,10 +70,25 @@ pub(crate) enum Backlog {
     Block,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Request {
     pub proc: ProcId,
     pub args: Vec<Value>,
+    #[serde(skip)]
+    pub origin: Option<Origin>,
+}
+
+impl PartialEq for Request {
+    fn eq(&self, other: &Request) -> bool {
+        self.proc == other.proc && self.args == other.args
+    }
+}
+
+/// The asynchronous call that has made a request. It is for reports, and no part of a state.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin {
+    pub client: RegionId,
+    pub call: (ProcId, Loc),
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -87,6 +102,9 @@ pub(crate) struct Processor {
     pub reservations: Vec<u32>,
     pub mode: Mode,
     pub pause: Pause,
+    /// That of the request which it serves.
+    #[serde(skip)]
+    pub origin: Option<Origin>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -4,8 +4,7 @@ use crate::SetAsideBy;
 use crate::quote::Quoter;
 use scoopc_ir::{Diagnosis, Kind, MemoryObject, Participant, Runtime, Trace, Wait};
 use serde::Serialize;
-use sha2::{Digest, Sha256};
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
@@ -43,10 +42,14 @@ impl std::ops::Deref for Party {
 }
 
 /// What follows the name and the place of one that waits.
-pub(crate) fn object_of_wait(Wait { waits, held_by, .. }: &Wait) -> String {
-    match held_by.is_empty() {
-        true => waits.clone(),
-        false => format!("{waits}, held by {}", held_by.join(", ")),
+pub(crate) fn object_of_wait(wait: &Wait) -> String {
+    let (waits, holders) = (&wait.waits, wait.held_by.join(", "));
+    if holders.is_empty() {
+        waits.clone()
+    } else if wait.has_holder_ended {
+        format!("{waits}, which {holders} has left locked at its end")
+    } else {
+        format!("{waits}, held by {holders}")
     }
 }
 
@@ -134,44 +137,6 @@ impl Finding {
         for party in &mut self.participants {
             party.end_column = quoter.end_column(&party.position);
         }
-        // One check can fail for several callers, each with a bug of its own.
-        let depth = if matches!(self.kind, Kind::DataRace | Kind::Deadlock) {
-            1
-        } else {
-            2
-        };
-        let place = |party: &Party| {
-            let position = &party.position;
-            let line = quoter
-                .line(&position.file, position.line)
-                .map(|line| line.text);
-            // A comment, such as one that sets a finding aside, is no change.
-            let code = line.map(|text| crate::set_aside::split_comment(text, &position.file).0);
-            let code = code.map_or(position.line.to_string(), |code| {
-                code.split_whitespace().collect()
-            });
-            let functions = Vec::from_iter(
-                party
-                    .state
-                    .stack
-                    .iter()
-                    .take(depth)
-                    .map(|frame| &frame.function[..]),
-            );
-            let file = position.file.rsplit(['/', '\\']).next().unwrap_or_default();
-            format!("{file}\n{}\n{code}\n", functions.join(" "))
-        };
-        let mut digest = Sha256::new_with_prefix(self.kind.name());
-        BTreeSet::from_iter(self.principals().into_iter().map(place))
-            .iter()
-            .for_each(|place| digest.update(place));
-        match (&self.object, self.kind) {
-            (Some(object), _) => digest.update(without_numbers(&object.name)),
-            (None, Kind::Assertion | Kind::Contract | Kind::VoidCall | Kind::Overflow) => {
-                digest.update(&self.message)
-            }
-            (None, _) => {}
-        }
-        self.fingerprint = format!("{:.16x}", digest.finalize());
+        self.fingerprint = crate::fingerprint::of(self, quoter);
     }
 }

@@ -2,6 +2,7 @@
 
 mod escape;
 mod finding;
+mod fingerprint;
 mod fold;
 mod graph;
 mod page;

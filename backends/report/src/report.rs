@@ -33,7 +33,6 @@ pub struct Report {
     pub input: Option<Subject>,
     /// The first is the one that `kind`, `trace` and `waits` are about.
     pub findings: Vec<Finding>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub set_aside: Vec<Finding>,
     /// Whether the text has all findings in full, and not only the first.
     #[serde(skip)]
@@ -60,6 +59,8 @@ pub struct Report {
     /// For SCOOP: each search by itself.
     pub searches: Vec<Search>,
     pub unreached: Vec<Unreached>,
+    /// For `safe` in C: the functions that may be reached, though none of the single runs has.
+    pub not_run: Vec<Unreached>,
     /// After a limit: the constants that `-D` could shrink, as `NAME=VALUE`.
     pub constants: Vec<String>,
     /// For `unknown`: scoopc's own bounds that were reached on the way, and weakened an analysis.
@@ -131,6 +132,7 @@ impl Report {
             final_states: 0,
             searches: Vec::new(),
             unreached: Vec::new(),
+            not_run: Vec::new(),
             constants: Vec::new(),
             caps: Vec::new(),
             assumptions: Vec::new(),

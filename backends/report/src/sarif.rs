@@ -180,7 +180,8 @@ impl Report {
                 "results": results,
                 "properties": {
                     "verdict": self.verdict, "proved": self.proved, "input": self.input, "assumptions": self.assumptions,
-                    "unreached": self.unreached, "coverage": self.coverage, "advice": self.advice, "setAside": self.set_aside.len(),
+                    "unreached": self.unreached, "notRun": self.not_run,
+                    "coverage": self.coverage, "advice": self.advice, "setAside": self.set_aside.len(),
                 },
             }],
         })

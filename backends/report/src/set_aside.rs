@@ -73,7 +73,10 @@ fn is_ignored_at(position: &Position, kind: Kind, quoter: &Quoter) -> bool {
         .into_iter()
         .chain(before)
         .any(|(_, comment)| {
-            let rest = comment.split_once(MARKER).map_or("", |(_, rest)| rest);
+            // A comment that quotes the marker only speaks of it.
+            let rest = (comment.split_once(MARKER))
+                .filter(|(before, _)| !before.ends_with(['"', '\'', '`']))
+                .map_or("", |(_, rest)| rest);
             let words = rest
                 .split(|it: char| !it.is_alphanumeric() && it != '-')
                 .filter(|word| !word.is_empty());
@@ -81,6 +84,13 @@ fn is_ignored_at(position: &Position, kind: Kind, quoter: &Quoter) -> bool {
                 .map_while(|word| word.parse::<Kind>().ok())
                 .any(|named| named == kind)
         })
+}
+
+/// A `#` inside a word, as in `pool#2.count`, starts no comment.
+fn without_comment(line: &str) -> &str {
+    let is_comment = |&at: &usize| at == 0 || line[..at].ends_with(char::is_whitespace);
+    let start = line.match_indices('#').map(|(at, _)| at).find(is_comment);
+    &line[..start.unwrap_or(line.len())]
 }
 
 /// What a pattern is tried on.
@@ -121,7 +131,7 @@ impl Filter {
                     .with_message(message)
                     .with_label(Label::primary(file, place.clone()))
             };
-            let rule = line.split('#').next().unwrap_or_default().trim();
+            let rule = without_comment(line).trim();
             match rule
                 .split_once(':')
                 .map(|(kind, pattern)| (kind.trim(), pattern.trim()))
@@ -136,7 +146,10 @@ impl Filter {
                     let kind = kind
                         .parse()
                         .map_err(|expected| fault(format!("`{kind}` is no kind: {expected}")))?;
-                    self.suppressions.push((kind, WildMatch::new(pattern)));
+                    // An object's name may be pasted from a report.
+                    for pattern in [pattern, &without_numbers(pattern)] {
+                        self.suppressions.push((kind, WildMatch::new(pattern)));
+                    }
                 }
             }
         }

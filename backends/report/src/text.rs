@@ -100,15 +100,22 @@ impl Display for Report {
             .iter()
             .map(|constant| format!("-D {constant}"));
         write_list(f, "You can lower these constants:\n", constants)?;
-        let unreached = self
-            .unreached
-            .iter()
-            .map(|unreached| format!("{}  {}", unreached.position, unreached.what));
-        write_list(
-            f,
-            "No run reaches these, so the proof says nothing of them:\n",
-            first_of(unreached, MAX_UNREACHED),
-        )
+        for (heading, places) in [
+            (
+                "No run reaches these, so the proof says nothing of them:\n",
+                &self.unreached,
+            ),
+            (
+                "None of the runs that were tried has reached these. The proof covers them only if another does:\n",
+                &self.not_run,
+            ),
+        ] {
+            let lines = places
+                .iter()
+                .map(|it| format!("{}  {}", it.position, it.what));
+            write_list(f, heading, first_of(lines, MAX_UNREACHED))?;
+        }
+        Ok(())
     }
 }
 
@@ -125,7 +132,7 @@ impl Report {
             }
             (Verdict::Violated, None) => format!("violated: {}", self.kind.map_or("", Kind::name)),
             (Verdict::Complete, _) if self.set_aside.is_empty() => "complete".to_owned(),
-            (Verdict::Complete, _) => "complete: no finding is new".to_owned(),
+            (Verdict::Complete, _) => "complete: no new finding".to_owned(),
             (Verdict::Safe, _) if self.proved == [Kind::Covered] => {
                 "safe: no target can be covered".to_owned()
             }
@@ -189,7 +196,13 @@ impl Report {
     fn write_coverage(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut lines = Vec::new();
         if matches!(self.verdict, Verdict::Unknown | Verdict::Complete) && !self.proved.is_empty() {
-            lines.push(format!("Proved: {}.", self.proved_kinds()));
+            let ends_runs = self.set_aside.iter().any(|it| it.kind != Kind::DataRace);
+            let extent = if ends_runs {
+                ", up to where a known finding ends a run"
+            } else {
+                ""
+            };
+            lines.push(format!("Proved{extent}: {}.", self.proved_kinds()));
         }
         let unproved =
             std::collections::BTreeSet::from_iter(self.set_aside.iter().map(|it| it.kind.name()));

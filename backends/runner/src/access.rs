@@ -284,7 +284,7 @@ impl Turn<'_, '_, '_> {
         let (thread, span, edges) = (self.me, self.thread.place(self.program).1, self.world.edges);
         self.world.context_of_sighting = (
             self.thread.call_stack(self.program),
-            self.thread.held_locks.clone(),
+            self.world.locks.with_modes(&self.thread.held_locks),
         );
         (self.world.watch, self.world.sighting) = (
             None,

@@ -15,6 +15,8 @@ const FURTHER_WORK: u64 = 20_000_000;
 const MAX_RACES: usize = 256;
 /// Races that differ only further out on the stack count as one.
 pub const DISTINCT_FRAMES: usize = 6;
+/// The same where only the first run is looked at, and the report should not wait.
+const FRAMES_IN_FIRST_RUN: usize = 2;
 const MAX_REPLAYED_EDGES: u64 = 30_000_000;
 
 /// What tells one race from another.
@@ -122,16 +124,16 @@ impl<'e> World<'e> {
         if let Some(Ending::Violated(kind)) = self.ending
             && !self.is_guess()
         {
-            let (failing, depth) = if self.stuck.is_empty() {
-                (&[self.running][..], 2)
+            let failing = if self.stuck.is_empty() {
+                &[self.running][..]
             } else {
-                (&self.stuck[..], 1)
+                &self.stuck
             };
             let stacks = failing
                 .iter()
                 .map(|&actor| self.threads[actor as usize].call_stack(self.executable.program));
             let places = stacks
-                .flat_map(|stack| stack.into_iter().take(depth))
+                .flat_map(|stack| stack.into_iter().take(kind.telling_frames()))
                 .map(|(_, span)| span);
             if seen.endings.insert((kind, places.collect())) {
                 schedules.extend(self.schedule(kind));
@@ -176,7 +178,7 @@ pub fn later_races(
         scheduler.turn(&mut world);
         world.extra_work += 200;
     }
-    let mut races = world.new_races(&mut Sightings::default(), 1);
+    let mut races = world.new_races(&mut Sightings::default(), FRAMES_IN_FIRST_RUN);
     races.retain(|race| race.passed_races > schedule.passed_races);
     races
         .iter_mut()

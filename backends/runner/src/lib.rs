@@ -7,6 +7,7 @@
 mod access;
 mod atomics;
 mod clock;
+mod coverage;
 mod evaluate;
 mod executable;
 mod fault;
@@ -17,7 +18,6 @@ mod history;
 mod inputs;
 mod interpret;
 mod leaks;
-mod lines;
 mod lives;
 mod locks;
 mod memory;
@@ -32,6 +32,7 @@ mod switches;
 mod waits;
 mod world;
 
+pub use coverage::Coverage;
 pub use executable::{Executable, Rules, Tier};
 pub use findings::{Sightings, later_races};
 pub use follow::follow;

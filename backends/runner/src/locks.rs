@@ -47,6 +47,19 @@ pub struct Locks {
 }
 
 impl Locks {
+    /// The locks at these addresses, which a thread holds, and how it does.
+    pub fn with_modes(&self, held: &[u64]) -> Vec<(u64, LockMode)> {
+        let mode = |address| match self.all.get(address) {
+            Some(Lock {
+                owner: None,
+                readers,
+                ..
+            }) if !readers.is_empty() => LockMode::Shared,
+            _ => LockMode::Exclusive,
+        };
+        held.iter().map(|it| (*it, mode(it))).collect()
+    }
+
     #[inline(always)]
     fn at(&mut self, address: u64) -> &mut Lock {
         if self

@@ -136,7 +136,7 @@ pub struct World<'e> {
     pub(crate) watch: Option<Watch>,
     pub(crate) sighting: Option<Sighting>,
     /// The stack and the locks of its thread then.
-    pub(crate) context_of_sighting: (CallStack, Vec<u64>),
+    pub(crate) context_of_sighting: (CallStack, Vec<(u64, LockMode)>),
     pub(crate) races: PassedRaces,
     pub(crate) heap_log: Option<Box<HeapLog>>,
     /// That of the access which has ended the run.

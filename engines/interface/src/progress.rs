@@ -1,8 +1,9 @@
 //! How far a check has come, which all its engines add to.
 
 use indicatif::HumanCount;
-use scoopc_ir::Kind;
+use scoopc_ir::{Kind, RoutineId};
 use serde::Serialize;
+use std::collections::BTreeSet;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Progress {
@@ -17,6 +18,9 @@ pub struct Progress {
     pub lines: Option<Share>,
     /// The same for routines, where lines are not counted.
     pub routines: Option<Share>,
+    /// The user's functions that none of these runs has entered, once lines have been counted.
+    #[serde(skip)]
+    pub unentered: Option<BTreeSet<RoutineId>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -92,7 +92,7 @@ fn waits(prs: &Prs, end: &Cactus) -> Vec<Wait> {
     let wait = |(atom, _)| {
         let point = &prs.points[atom];
         Some(Wait {
-            processor: point.name.clone(),
+            processor: point.procedure.clone(),
             position: prs.position(point.span),
             routine: point.procedure.clone(),
             waits: point.waits.clone()?,

@@ -279,8 +279,12 @@ pub(crate) fn search(
         proved: Vec::new(),
     };
     let found = outline.and_then(|_| search.run_for(LAST_WORK[0]));
+    let answer = found.map_or_else(|| search.answer(), Answer::Found);
+    if let Some(runs) = &search.runs {
+        runs.count_lines_if_functions_are_left(limits);
+    }
     Searched {
-        answer: found.map_or_else(|| search.answer(), Answer::Found),
+        answer,
         proved: search.proved,
         statistics: search.statistics,
     }

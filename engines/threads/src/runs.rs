@@ -4,7 +4,7 @@ use crate::assumptions::rules;
 use crate::replay::claim;
 use scoopc_engine::{Engine, Input, Job, Limits, Outcome, Query, Reason, Refusal, Share};
 use scoopc_ir::{Diagnostic, Kind};
-use scoopc_runner::{Executable, Rules, Schedule, Tier, World};
+use scoopc_runner::{Coverage, Executable, Rules, Schedule, Tier, World};
 use scoopc_schedule::SteeredRuns;
 use scoopc_search::Monitor;
 use std::ops::ControlFlow;
@@ -25,8 +25,14 @@ const LEAST_TURN: i64 = 5_000;
 const WORK_PER_COUNT: u64 = 2_000;
 
 pub(crate) fn count_lines(executable: &Executable, limits: &Limits) {
-    let (reached, total) = executable.lines_reached();
+    let Coverage {
+        lines: (reached, total),
+        unentered,
+    } = executable.coverage();
     let mut progress = limits.progress_so_far();
+    (progress.unentered)
+        .get_or_insert_with(|| unentered.iter().copied().collect())
+        .retain(|routine| unentered.contains(routine));
     progress.lines = progress.lines.max(Some(Share { reached, total }));
 }
 
@@ -69,6 +75,13 @@ impl<'r> Runs<'r> {
         tracing::debug!(runs = self.steered.runs(), work, jobs);
         self.add_to_progress(work, limits);
         found?.into_schedule()
+    }
+
+    /// Brings the list of functions that no run has entered up to date, for the report of a proof.
+    pub fn count_lines_if_functions_are_left(&self, limits: &Limits) {
+        if (limits.progress_so_far().unentered.as_ref()).is_none_or(|left| !left.is_empty()) {
+            count_lines(self.executable, limits);
+        }
     }
 
     fn add_to_progress(&mut self, work: u64, limits: &Limits) {
@@ -141,6 +154,9 @@ impl Engine for FirstRuns {
                 true => threads.with_atomics(&mut take_turn).map_continue(drop),
                 false => threads.specialise(&mut take_turn),
             };
+        }
+        if ending.is_continue() {
+            runs.count_lines_if_functions_are_left(job.limits);
         }
         if let Some(clause) = executable.lost_run.get() {
             threads.lost_run.get_or_init(|| clause.clone());

@@ -1,11 +1,12 @@
 //! What a proof says nothing of.
 
-use scoopc_engine::Unreached;
-use scoopc_ir::{Action, Program, Site, ThreadAction};
+use scoopc_engine::{Progress, Unreached};
+use scoopc_ir::{Action, Program, RoutineId, Site, ThreadAction};
 use std::collections::HashSet;
 
-/// The user's functions that no path of calls from the start leads to.
-pub fn unreached(program: &Program) -> Vec<Unreached> {
+/// The user's functions that no path of calls from the start leads to, and the others that none of
+/// the check's runs has entered.
+pub fn unreached(program: &Program, progress: &Progress) -> [Vec<Unreached>; 2] {
     let entry = |proc| Site::new(proc, program.procs[proc].entry);
     let (mut pending, mut seen) = (vec![entry(program.entry)], HashSet::new());
     while let Some(site) = pending.pop() {
@@ -34,15 +35,21 @@ pub fn unreached(program: &Program) -> Vec<Unreached> {
         seen.iter()
             .filter_map(|site| program.procs[site.proc].routine),
     );
-    let routines = program
-        .routines
-        .iter()
-        .filter(|(id, _)| !entered.contains(id));
-    let mut routines = Vec::from_iter(routines.map(|(_, routine)| routine));
-    routines.sort_by_key(|routine| routine.span);
-    let unreached = routines.into_iter().map(|routine| Unreached {
-        what: format!("function {}", routine.name),
-        position: program.position(routine.span),
-    });
-    unreached.collect()
+    // A run that has not ended tells nothing of the code after it.
+    let unentered = (progress.unentered.as_ref()).filter(|_| !progress.is_in_first_run);
+    let is_left_by_runs = |id: &RoutineId| unentered.is_some_and(|all| all.contains(id));
+    let (called, uncalled): (Vec<_>, Vec<_>) =
+        program.routines.keys().partition(|id| entered.contains(id));
+    [
+        uncalled,
+        called.into_iter().filter(is_left_by_runs).collect(),
+    ]
+    .map(|mut ids| {
+        ids.sort_by_key(|&id| program.routines[id].span);
+        let describe = |id: RoutineId| Unreached {
+            what: format!("function {}", program.routines[id].name),
+            position: program.position(program.routines[id].span),
+        };
+        ids.into_iter().map(describe).collect()
+    })
 }

@@ -128,6 +128,7 @@ impl<C: Console> Execution<'_, C> {
             waits: format!("to get to its pending request {}", request.name),
             waits_for: held_by.clone(),
             held_by,
+            has_holder_ended: false,
             state: narrator.state_of(&region.processor, Vec::new()),
         };
         Some((wait, holders))

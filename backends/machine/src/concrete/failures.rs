@@ -2,7 +2,7 @@
 
 use super::narrator::Narrator;
 use crate::interpret::Event;
-use crate::region::{Processor, RegionId};
+use crate::region::{Entry, Origin, Processor, RegionId};
 use scoopc_ir::{CheckId, Diagnosis, Kind, NamedValue, Participant, ProcessorState};
 
 impl Narrator<'_> {
@@ -57,9 +57,11 @@ impl Narrator<'_> {
             action: step.action.clone(),
             state: self.state_of(stack, values),
         };
+        let is_in_requested = participant.state.stack.len() == 1;
+        let client = self.client_of(stack).filter(|_| is_in_requested);
         let cause = Diagnosis {
             message,
-            participants: vec![participant],
+            participants: [participant].into_iter().chain(client).collect(),
             object: None,
         };
         self.causes.insert(processor, cause.clone());
@@ -68,6 +70,23 @@ impl Narrator<'_> {
             self.steps.push(step);
         }
         self.close_step(processor);
+    }
+
+    /// The client whose request the processor serves, as it was at its call.
+    fn client_of(&self, stack: &Processor) -> Option<Participant> {
+        let is_serving = stack.frames.first()?.entry == Entry::Request;
+        let Origin { client, call } = stack.origin.filter(|_| is_serving)?;
+        let frames = self.program.users_frames([call].into_iter());
+        let stack = self.program.call_stack(&frames);
+        Some(Participant {
+            processor: self.name(client),
+            position: stack.first()?.position.clone(),
+            action: "has made this asynchronous call".to_owned(),
+            state: ProcessorState {
+                stack,
+                ..ProcessorState::default()
+            },
+        })
     }
 
     /// An exception is lost, or ends the first processor.

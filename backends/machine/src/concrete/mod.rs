@@ -120,8 +120,13 @@ impl<'a, C: Console> Execution<'a, C> {
 
     /// The places that tell its violation from others of the same kind.
     pub fn places_of_violation(&self) -> std::collections::BTreeSet<Position> {
+        let Some(Ending::Violated(kind)) = self.ending else {
+            return Default::default();
+        };
         let participants = self.diagnosis().into_iter().flat_map(|it| &it.participants);
-        let frames = participants.flat_map(|it| it.state.stack.iter().take(2));
+        let states =
+            (participants.map(|it| &it.state)).chain(self.waits.iter().map(|it| &it.state));
+        let frames = states.flat_map(|it| it.stack.iter().take(kind.telling_frames()));
         let waits = self.waits.iter().map(|wait| &wait.position);
         frames
             .map(|frame| &frame.position)
@@ -241,6 +246,7 @@ impl<'a, C: Console> Execution<'a, C> {
                 routine: routine.to_owned(),
                 waits,
                 held_by,
+                has_holder_ended: false,
                 waits_for: holders
                     .iter()
                     .map(|&holder| narrator.name(holder))

@@ -3,7 +3,7 @@
 use super::edges::Next;
 use super::{Event, Flow, Host, Running, Stop, World, valid};
 use crate::decision::Choice;
-use crate::region::{Entry, Frame, Mode, Pause, Phase, Presence, RegionId, Request};
+use crate::region::{Entry, Frame, Mode, Origin, Pause, Phase, Presence, RegionId, Request};
 use cranelift_entity::EntityRef;
 use scoopc_ir::{Action, CallKind, Callee, Expr, Kind, Pointer, ProcId, Value};
 
@@ -84,9 +84,11 @@ impl<H: Host> World<'_, H> {
         let is_passive = self.region(supplier)?.is_passive;
         if !(runs_at_once || is_passive || passes_lock || kind == CallKind::Query) {
             let args = self.carry_all(args, supplier)?;
+            let call = (running.top().proc, running.top().loc);
+            let origin = Some(Origin { client, call });
             self.block(supplier, client)?
                 .requests
-                .push_back(Request { proc, args });
+                .push_back(Request { proc, args, origin });
             self.unlocks += 1;
             self.wake(supplier)?;
             return Ok(Next::Onward);

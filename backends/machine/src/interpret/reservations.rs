@@ -141,7 +141,7 @@ impl<H: Host> World<'_, H> {
             )?;
             running.served = running.served.max(Backlog::Request);
             if !head.is_dirty {
-                running.stack.values = request.args;
+                (running.stack.values, running.stack.origin) = (request.args, request.origin);
                 self.push_frame(running, request.proc, 0, running.id, Entry::Request);
                 self.emit(running, Event::Serving(request.proc));
             }

@@ -2,7 +2,7 @@
 
 use super::names::{place, thread_name};
 use super::operands::Operand;
-use super::privacy::called_by_user;
+use super::privacy::{called_by_user, object_of_call};
 use super::steps::MAX_PREPARATION;
 use super::{Narrator, Note, Passage};
 use crate::fault::{Fault, Sighting, Verb, Watch};
@@ -13,15 +13,27 @@ use scoopc_ir::*;
 use scoopc_schedule::Actor;
 use std::collections::BTreeMap;
 
+/// Some programs need these to keep a queue of their own, so that the machine sees no condition variable.
+const CONDITION_WAITS: [&str; 5] = [
+    "pthread_cond_wait",
+    "pthread_cond_timedwait",
+    "pthread_cond_clockwait",
+    "cnd_wait",
+    "cnd_timedwait",
+];
+
 fn state(
     world: &World,
     stack: &[(ProcId, Span)],
-    locks: &[u64],
+    locks: &[(u64, LockMode)],
     values: &[Operand],
 ) -> ProcessorState {
     let mut values = Vec::from_iter(values.iter().map(|operand| operand.named(world)));
     values.retain(|value| !value.name.starts_with("__"));
-    let locks = locks.iter().map(|&address| place(world, address, false));
+    let locks = locks.iter().map(|&(address, mode)| match mode {
+        LockMode::Exclusive => place(world, address, false),
+        LockMode::Shared => place(world, address, false) + " for reading",
+    });
     ProcessorState {
         stack: world.executable.program.call_stack(stack),
         locks: locks.collect(),
@@ -52,7 +64,7 @@ impl Narrator<'_> {
         let thread = &world.threads[world.running as usize];
         let span = thread.place(self.program).1;
         let operands = match fault {
-            Fault::Violation(..) => self.operands.of_fault(world, span),
+            Fault::Violation(_, what) => self.operands.of_fault(world, span, what),
             Fault::Race(..) => Vec::new(),
         };
         let mut failing = Participant {
@@ -62,7 +74,7 @@ impl Narrator<'_> {
             state: state(
                 world,
                 &thread.call_stack(self.program),
-                &thread.held_locks,
+                &world.locks.with_modes(&thread.held_locks),
                 &operands,
             ),
         };
@@ -194,7 +206,8 @@ impl Narrator<'_> {
         let thread = &world.threads[actor as usize];
         let (mut stack, mut values) = (thread.call_stack(self.program), Vec::new());
         let blockers = world.blockers(actor).into_iter().filter(|_| spin.is_none());
-        let waits_for = Vec::from_iter(blockers.map(|it| thread_name(world, it)));
+        let blockers = Vec::from_iter(blockers);
+        let waits_for = Vec::from_iter(blockers.iter().map(|&it| thread_name(world, it)));
         let mut held_by = Vec::new();
         let waits = match (spin, world.obstacle(actor)) {
             (Some(spin), _) => {
@@ -220,7 +233,17 @@ impl Narrator<'_> {
             _ => {
                 let called =
                     called_by_user(thread, self.program).unwrap_or(thread.place(self.program).0);
-                format!("in `{}`", self.program.procs[called].name)
+                let function = &self.program.procs[called].name;
+                let object = object_of_call(thread, world);
+                addresses.extend(object);
+                match object.map(|address| place(world, address, false)) {
+                    Some(condition) if CONDITION_WAITS.contains(&&function[..]) => {
+                        values = self.operands.of_wait(world, actor);
+                        format!("for a signal on {condition}")
+                    }
+                    Some(object) => format!("in `{function}` on {object}"),
+                    None => format!("in `{function}`"),
+                }
             }
         };
         addresses.extend(values.iter().filter_map(Operand::address));
@@ -233,9 +256,16 @@ impl Narrator<'_> {
             position: self.program.position(span),
             routine: self.program.procs[proc].name.clone(),
             waits,
+            has_holder_ended: !held_by.is_empty()
+                && !blockers.iter().any(|it| world.living.contains(it)),
             held_by,
             waits_for,
-            state: state(world, &stack, &thread.held_locks, &values),
+            state: state(
+                world,
+                &stack,
+                &world.locks.with_modes(&thread.held_locks),
+                &values,
+            ),
         }
     }
 

@@ -16,7 +16,7 @@ use crate::older_writes::{Author, Surprise};
 use foldhash::HashMap;
 use names::{is_bookkeeping, show, thread_name};
 use operands::Operands;
-use privacy::{LibraryUse, Owners};
+use privacy::{LibraryUse, Owners, object_of_call};
 use scoopc_ir::*;
 use scoopc_schedule::Actor;
 
@@ -136,6 +136,19 @@ impl<'p> Narrator<'p> {
         };
         match action {
             Action::Memory(MemoryAction::New { .. }) => self.owners.note_allocation(turn, result),
+            // The library's queue of waiters is the first word of a condition variable.
+            Action::Memory(_)
+                if let Some(LibraryUse { function, .. }) = in_library
+                    && ty == Type::Addr
+                    && object_of_call(&turn.thread, turn.world) == Some(operands[0]) =>
+            {
+                let function = &self.program.procs[function].name;
+                let object = place(turn.world, operands[0], false);
+                if !function.ends_with("_init") {
+                    let action = format!("calls `{function}` on {object}");
+                    self.notes.push(Note { action, ..blank() });
+                }
+            }
             Action::Memory(MemoryAction::Read(..))
                 if in_library.is_some() && is_bookkeeping(turn.world, operands[0]) => {}
             Action::Memory(action) if let Some(surprise) = surprise => {
@@ -198,7 +211,10 @@ impl<'p> Narrator<'p> {
         }
         let shown = show(turn.world, input.ty, value);
         self.notes.push(Note {
-            action: format!("takes {shown} for {}", input.description),
+            action: match input.description.strip_prefix("whether ") {
+                Some(clause) if value == 1 => format!("finds that {clause}"),
+                _ => format!("takes {shown} for {}", input.description),
+            },
             passage: if input.description.ends_with("()`") {
                 Passage::Input(shown)
             } else {

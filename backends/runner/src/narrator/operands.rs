@@ -18,7 +18,15 @@ enum Source {
     Memory(u64),
     Result(ProcId),
     /// With the left operand. The value is the right one.
-    Comparison(Op, u64),
+    Comparison(Op, u64, Novelty),
+}
+
+/// What a comparison shows beyond the values of its variables.
+#[derive(Clone, Copy, PartialEq)]
+enum Novelty {
+    ComputedValue,
+    /// It may be a macro or an enumerator, whose value the source does not show.
+    Constant(i64),
 }
 
 #[derive(Clone, Copy)]
@@ -38,6 +46,19 @@ fn is_computed(expr: &Expr) -> bool {
     match expr {
         Expr::Apply(Op::To(_), _, operands) => is_computed(&operands[0]),
         _ => matches!(expr, Expr::Apply(..)),
+    }
+}
+
+fn novelty(op: Op, ty: Type, sides: [&Expr; 2]) -> Option<Novelty> {
+    let constant = sides.iter().find_map(|side| side.constant());
+    match constant.map(Value::bits) {
+        _ if ty == Type::Text => None,
+        // That is how a truth value is tested.
+        Some(0) if matches!(op, Op::Eq | Op::Ne) => None,
+        _ if sides.into_iter().any(is_computed) => Some(Novelty::ComputedValue),
+        number => number
+            .filter(|_| matches!(ty, Type::Int(_)))
+            .map(Novelty::Constant),
     }
 }
 
@@ -70,7 +91,7 @@ impl Operand {
             Source::Variable(proc, var) => procs[proc].vars[var].name.clone().unwrap_or_default(),
             Source::Memory(address) => place(world, address, false),
             Source::Result(proc) => format!("{}(...)", procs[proc].name),
-            Source::Comparison(op, left) => {
+            Source::Comparison(op, left, _) => {
                 let symbol = match op {
                     Op::Eq => "==",
                     Op::Ne => "!=",
@@ -166,10 +187,9 @@ impl Operands {
             }
             Action::Assume(condition) | Action::Check(condition, _)
                 if let Some((op, ty, [left, right])) = condition.comparison()
-                    && ty != Type::Text
-                    && (is_computed(left) || is_computed(right)) =>
+                    && let Some(novelty) = novelty(op, ty, [left, right]) =>
             {
-                let source = Source::Comparison(op, turn.evaluate(top, left));
+                let source = Source::Comparison(op, turn.evaluate(top, left), novelty);
                 self.add(
                     frame,
                     Operand {
@@ -211,13 +231,24 @@ impl Operands {
         self.0.get(&(actor, depth)).into_iter().flatten().rev()
     }
 
-    /// Those on the line where the thread fails, from the column of the fault on.
-    pub fn of_fault(&self, world: &World, span: Span) -> Vec<Operand> {
+    /// Those on the line where the thread fails, from the column of the fault on, that its message does not show.
+    pub fn of_fault(&self, world: &World, span: Span, message: &str) -> Vec<Operand> {
+        let is_news = |operand: &&Operand| match operand.source {
+            Source::Comparison(_, _, Novelty::Constant(number)) => {
+                let mut numbers = message.split(|it: char| !it.is_ascii_digit());
+                !numbers.any(|it| it.parse() == Ok(number.unsigned_abs()))
+            }
+            _ => true,
+        };
         let on_line = self
             .latest(world, world.running)
             .take_while(|it| (it.span.file, it.span.line) == (span.file, span.line));
-        let mut operands =
-            Vec::from_iter(on_line.filter(|it| it.span.column >= span.column).copied());
+        let mut operands = Vec::from_iter(
+            on_line
+                .filter(|it| it.span.column >= span.column)
+                .filter(is_news)
+                .copied(),
+        );
         operands.reverse();
         operands
     }

@@ -1,7 +1,8 @@
 //! Tells the library's own memory from the user's. What happens in the former is told as a call.
 
+use super::names::is_bookkeeping;
 use crate::interpret::Turn;
-use crate::world::Thread;
+use crate::world::{Thread, World};
 use foldhash::HashSet;
 use scoopc_ir::*;
 use scoopc_jit::Frame;
@@ -22,11 +23,25 @@ pub struct Owners {
     users: HashSet<u64>,
 }
 
-/// The procedure that the innermost one of the user's has called, if any.
-pub fn called_by_user(thread: &Thread, program: &Program) -> Option<ProcId> {
+fn frame_called_by_user(thread: &Thread, program: &Program) -> Option<Frame> {
     let caller = thread.place(program).0;
     let position = thread.frames.iter().rposition(|it| it.proc == caller)?;
-    thread.frames.get(position + 1).map(|frame| frame.proc)
+    thread.frames.get(position + 1).copied()
+}
+
+/// The procedure that the innermost one of the user's has called, if any.
+pub fn called_by_user(thread: &Thread, program: &Program) -> Option<ProcId> {
+    frame_called_by_user(thread, program).map(|frame| frame.proc)
+}
+
+/// The semaphore, or its like, that is the first argument of that call.
+pub fn object_of_call(thread: &Thread, world: &World) -> Option<u64> {
+    let program = world.executable.program;
+    let frame = frame_called_by_user(thread, program)?;
+    let proc = &program.procs[frame.proc];
+    let first = proc.params().next()?;
+    let address = thread.slots[frame.slot(first)];
+    (proc.vars[first].ty == Type::Addr && is_bookkeeping(world, address)).then_some(address)
 }
 
 fn block_at(turn: &Turn, address: u64) -> Option<u64> {

@@ -70,7 +70,9 @@ impl Narrator<'_> {
                 last.processor == processor
                     && last.position.line == position.line
                     && last.position.file == position.file
-                    && (last.action.len() < 60 || private.is_some())
+                    && (last.action.len() < 60
+                        || private.is_some()
+                        || last.action.ends_with(&action))
             };
             match steps.last_mut().filter(is_same_line) {
                 Some(last) if last.action.ends_with(&action) && change.is_none() => {}
