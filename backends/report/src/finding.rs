@@ -4,7 +4,7 @@ use crate::SetAsideBy;
 use crate::quote::Quoter;
 use scoopc_ir::{Diagnosis, Kind, MemoryObject, Participant, Runtime, Trace, Wait};
 use serde::Serialize;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
@@ -121,14 +121,27 @@ impl Finding {
 
     /// The participants, without those of a deadlock that only queue up behind the others.
     pub(crate) fn principals(&self) -> Vec<&Party> {
-        let awaited =
-            HashSet::<&String>::from_iter(self.waits.iter().flat_map(|wait| &wait.waits_for));
-        let is_bystander =
-            |wait: &Wait| !wait.waits_for.is_empty() && !awaited.contains(&wait.processor);
-        let has_others = !self.waits.iter().all(is_bystander);
+        let names = self.waits.iter().map(|wait| &wait.processor);
+        let indices = HashMap::<_, _>::from_iter(names.zip(0..));
+        let awaited = |index: usize| {
+            let names = self.waits[index].waits_for.iter();
+            names.filter_map(|name| indices.get(name).copied())
+        };
+        let mut waiters = vec![0; self.waits.len()];
+        (0..waiters.len())
+            .flat_map(awaited)
+            .for_each(|index: usize| waiters[index] += 1);
+        let mut unawaited = Vec::from_iter((0..waiters.len()).filter(|&it| waiters[it] == 0));
+        let mut bystanders = HashSet::new();
+        while let Some(index) = unawaited.pop() {
+            for other in awaited(index) {
+                bystanders.insert(index);
+                waiters[other] -= 1;
+                unawaited.extend((waiters[other] == 0).then_some(other));
+            }
+        }
         let parties = self.participants.iter().enumerate();
-        let principals =
-            parties.filter(|&(index, _)| !(has_others && is_bystander(&self.waits[index])));
+        let principals = parties.filter(|(index, _)| !bystanders.contains(index));
         principals.map(|(_, party)| party).collect()
     }
 

@@ -65,19 +65,10 @@ impl<'a> Compiler<'a> {
             return self.error("this is not a function");
         };
         let mut members = Vec::from_iter(arguments.iter().map(|_| None));
-        let is_about_threads = match linked_name {
-            Some(name) if name.starts_with("pthread_") || name.starts_with("thrd_") => {
-                self.users_definition(name)?.is_none()
-            }
-            _ => false,
-        };
         let values = self.unsequenced(
             node,
             (Siblings::Arguments, arguments.len()),
             &mut |this, index| {
-                if is_about_threads && let Some(name) = this.own_name(&arguments[index])? {
-                    return Ok(name.into());
-                }
                 this.argument(&arguments[index], &mut members[index])
                     .map(Term::from)
             },

@@ -194,11 +194,11 @@ impl<'a> Compiler<'a> {
     /// An address that is cast only to be printed needs no number.
     fn printed(&mut self, node: &'a Node<'a>) -> Result<Operand<'a>> {
         if node.kind != "cast_expression" {
-            return self.printed_value(node);
+            return self.value(node);
         }
         let (ty, value) = (
             self.type_name(node.child("type")?)?,
-            self.printed_value(node.child("value")?)?,
+            self.value(node.child("value")?)?,
         );
         match (value.ty, ty) {
             (Ty::Pointer(_), Ty::Integer(integer)) => Ok(Operand {
@@ -206,13 +206,6 @@ impl<'a> Compiler<'a> {
                 ty,
             }),
             _ => self.convert(value, ty),
-        }
-    }
-
-    fn printed_value(&mut self, node: &'a Node<'a>) -> Result<Operand<'a>> {
-        match self.own_name(node)? {
-            Some(name) => Ok(name),
-            None => self.value(node),
         }
     }
 
