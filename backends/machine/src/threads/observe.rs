@@ -7,8 +7,8 @@ use super::object::Object;
 use super::system::System;
 use cranelift_entity::EntityRef;
 use scoopc_ir::{
-    Action, BlockId, Callee, CodeRange, Expr, Kind, MemoryAction, ProcId, Program, ThreadAction,
-    Var,
+    Action, BlockId, Callee, CodeRange, Expr, Kind, MemoryAction, Op, ProcId, Program,
+    ThreadAction, Var,
 };
 use scoopc_search::{Preserve, Slot, StateGraph, StateId};
 
@@ -156,15 +156,22 @@ impl System<'_> {
     }
 }
 
+/// As far as the code tells it.
 fn name_of(program: &Program, address: &Expr) -> String {
-    match address
+    let mut base = address;
+    while let Expr::Apply(Op::Offset, _, operands) = base {
+        base = &operands[0];
+    }
+    let Some((object, offset)) = base
         .constant()
         .and_then(|it| Some((it.object()?, it.bits())))
-    {
-        Some((object, offset)) => {
-            let block = &program.blocks[BlockId::new(object as usize)];
-            format!("{}{}", block.name, block.shape.path(offset as u32))
-        }
-        None => "memory".to_owned(),
+    else {
+        return "memory".to_owned();
+    };
+    let block = &program.blocks[BlockId::new(object as usize)];
+    if base == address {
+        format!("{}{}", block.name, block.shape.path(offset as u32))
+    } else {
+        format!("a part of {}", block.name)
     }
 }
