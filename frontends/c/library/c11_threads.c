@@ -2,16 +2,18 @@
 
 enum { THRD_BUSY = 1, THRD_ERROR = 2, THRD_TIMEDOUT = 4 };
 
-static void *run_c11_thread(int (*start)(void *), void *argument) {
-  __scoopc_start_thread();
+static void *run_c11_thread(int (*start)(void *), void *argument, struct identity *identity) {
+  enter_thread(0, identity);
   long result = start(argument);
   wind_up();
   return (void *)result;
 }
 int thrd_create(thread *name, int (*start)(void *), void *argument) {
   prepare_start();
+  struct identity *identity = new_identity();
   __VERIFIER_atomic_begin();
-  *name = name_of(__scoopc_if_used(__scoopc_own_task, spawn_task((routine)start, argument, 0), __scoopc_spawn(run_c11_thread, start, argument)));
+  *name = name_of(identity, __scoopc_if_used(__scoopc_own_task, spawn_task((routine)start, argument, 0, identity),
+                                             __scoopc_spawn(run_c11_thread, start, argument, identity)));
   __VERIFIER_atomic_end();
   return 0;
 }
@@ -22,8 +24,8 @@ int thrd_join(thread name, int *result) {
   return 0;
 }
 void thrd_exit(int result) { pthread_exit((void *)(long)result); }
-thread thrd_current(void) { return __scoopc_own_name(); }
-int thrd_equal(thread a, thread b) { return a == b; }
+thread thrd_current(void) { return pthread_self(); }
+int thrd_equal(thread a, thread b) { return pthread_equal(a, b); }
 int thrd_detach(thread name) { return pthread_detach(name); }
 void thrd_yield(void) { sched_yield(); }
 int thrd_sleep(void *duration, void *left) { return nanosleep(duration, left); }

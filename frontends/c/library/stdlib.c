@@ -101,7 +101,7 @@ size_t malloc_usable_size(void *block) { return __scoopc_size(block); }
 
 /* Where a comparison could tell, `free` may keep a block, which a later allocation of its size may get. That slows
    a run, so there it takes a compare-and-swap. */
-enum { MAX_KEPT = 8, RELAXED = 0, ACQUIRE = 2, ACQ_REL = 4 };
+enum { MAX_KEPT = 8 };
 static void *kept_blocks[MAX_KEPT];
 static unsigned kept_count;
 static _Bool reuses(void) {

@@ -9,6 +9,7 @@ typedef unsigned long thread;
 typedef void *(*routine)(void *);
 
 enum { EPERM = 1, EINTR = 4, EAGAIN = 11, ENOMEM = 12, EBUSY = 16, EINVAL = 22, ERANGE = 34, EDEADLK = 35, ENOTSUP = 95, ETIMEDOUT = 110 };
+enum { RELAXED = 0, ACQUIRE = 2, ACQ_REL = 4 };
 
 static _Thread_local int last_error;
 int *__errno_location(void) { return &last_error; }
@@ -101,20 +102,63 @@ static void run_cleanups(void) {
   }
 }
 
-/* Threads */
+/* Names. The engines number threads from 1, and to most programs that number is the name. One that compares names, or
+   computes with one, gets real names: as in glibc they are addresses, and are given again. A run has them a default
+   stack apart. A proof must hold for any. */
 
-/* The engines number threads from 1. A program that may hash, cut or format its thread's name gets names like glibc's,
-   which are addresses that lie a stack apart. Other programs keep the numbers, which the analyses can follow to a join. */
+enum { MAX_NAMES = 8192 };
 static const thread FIRST_NAME = sizeof(thread) == 8 ? (thread)0x7ffff7dcf6c0 : 0xf7dcfb40;
 static const thread NAME_DISTANCE = sizeof(thread) == 8 ? 0x801000 : 0x1000;
-static thread name_of(unsigned number) {
-  return __builtin_choose_expr(__scoopc_uses(pthread_self, thrd_current), FIRST_NAME - number * NAME_DISTANCE, number);
+/* All accesses are relaxed, since they must not order the program's threads. */
+static struct identity { _Alignas(64) unsigned number; _Bool is_free; } identities[MAX_NAMES] = {{1}};
+static unsigned last_identity, free_identities;
+static _Thread_local struct identity *own_identity = identities;
+
+thread __scoopc_real_name(struct identity *identity) {
+  return __scoopc_is_proof() ? (thread)identity : FIRST_NAME - (identity - identities) * NAME_DISTANCE;
+}
+static struct identity *identity_named(thread name) {
+  thread index = __scoopc_is_proof() ? (name - (thread)identities) / sizeof *identities : (FIRST_NAME - name) / NAME_DISTANCE;
+  __scoopc_require(index < MAX_NAMES, "the use of the name of a thread that was never started, or is gone");
+  return &identities[index];
+}
+static struct identity *take_identity(void) {
+  unsigned chosen = 0, free = __atomic_load_n(&free_identities, RELAXED);
+  /* Any one name may stay free for ever, so that a later use of it is found. */
+  _Bool is_fresh = !free || free == 1 && __scoopc_rarely("whether a new thread passes over the name that is free");
+  unsigned last = is_fresh ? 0 : __atomic_load_n(&last_identity, RELAXED);
+  for (unsigned index = 1; index <= last && index < MAX_NAMES; index++)
+    if (__atomic_load_n(&identities[index].is_free, RELAXED) && (!chosen || __scoopc_rarely("whether a new thread gets another name that is free")))
+      chosen = index;
+  if (chosen && __atomic_exchange_n(&identities[chosen].is_free, 0, RELAXED)) __atomic_fetch_sub(&free_identities, 1, RELAXED);
+  else chosen = __atomic_add_fetch(&last_identity, 1, RELAXED);
+  if (chosen >= MAX_NAMES) __scoopc_unsupported("more than 8,191 threads at a time whose names the program looks at");
+  return &identities[chosen];
+}
+static void free_identity(struct identity *identity) {
+  if (!__atomic_exchange_n(&identity->is_free, 1, RELAXED)) __atomic_fetch_add(&free_identities, 1, RELAXED);
+}
+/* The thread and its parent both do this, since either may be the first to pass the name on. */
+static thread bind_identity(struct identity *identity, unsigned number) {
+  __atomic_store_n(&identity->number, number, RELAXED);
+  return __scoopc_real_name(identity);
+}
+
+static struct identity *new_identity(void) { return __scoopc_if_used(__scoopc_real_name, take_identity()); }
+static thread name_of(struct identity *identity, unsigned number) {
+  return __scoopc_if_used(__scoopc_real_name, bind_identity(identity, number), number);
 }
 unsigned __scoopc_number_of(thread name) {
-  return __builtin_choose_expr(__scoopc_uses(pthread_self, thrd_current), (FIRST_NAME - name) / NAME_DISTANCE, name);
+  return __scoopc_if_used(__scoopc_real_name, __atomic_load_n(&identity_named(name)->number, RELAXED), name);
 }
-/* The compiler calls this in place of `pthread_self` where the name is only printed, or given back to the library. */
-thread __scoopc_own_name(void) { return name_of(__scoopc_current()); }
+void __scoopc_retire_name(thread name) { __scoopc_if_used(__scoopc_real_name, free_identity(identity_named(name))); }
+thread pthread_self(void) { return __scoopc_if_used(__scoopc_real_name, __scoopc_real_name(own_identity), __scoopc_current()); }
+int pthread_equal(thread a, thread b) {
+  __builtin_choose_expr(__scoopc_is_task(), 0, __scoopc_real_name(identities));
+  return a == b;
+}
+
+/* Threads */
 
 /* They are counted only if the last one to end may have handlers of `atexit` to run. */
 static _Atomic int living_threads = 1;
@@ -154,30 +198,31 @@ static void wind_up(void) {
 static void *stack_size_in(struct attributes *attributes) {
   return __scoopc_uses(pthread_attr_setstacksize) && __scoopc_is_native() && attributes ? (void *)attributes->stack_size : 0;
 }
-static void enter_thread(void *stack_size) {
+static void enter_thread(void *stack_size, struct identity *identity) {
   __scoopc_start_thread();
+  __scoopc_if_used(__scoopc_real_name, bind_identity(own_identity = identity, __scoopc_current()));
   __scoopc_if_used(pthread_attr_setstacksize, stack_size ? __scoopc_limit_stack((size_t)stack_size) : (void)0);
 }
 
-static void *run_thread(routine start, void *argument, void *stack_size) {
-  enter_thread(stack_size);
+static void *run_thread(routine start, void *argument, void *stack_size, struct identity *identity) {
+  enter_thread(stack_size, identity);
   void *result = start(argument);
   wind_up();
   return result;
 }
 
-static void *run_task(routine start, void *argument, void *stack_size, void *task) {
-  enter_thread(stack_size);
+static void *run_task(routine start, void *argument, void *stack_size, struct identity *identity, void *task) {
+  enter_thread(stack_size, identity);
   __scoopc_enter_task(task);
   void *result = start(argument);
   wind_up();
   return result;
 }
 
-static unsigned spawn_task(routine start, void *argument, struct attributes *attributes) {
+static unsigned spawn_task(routine start, void *argument, struct attributes *attributes, struct identity *identity) {
   void *task = attributes ? __scoopc_new_task(attributes->is_detached, attributes->is_explicit, attributes->policy, attributes->priority)
                           : __scoopc_new_task(0, 0, 0, 0);
-  unsigned number = __scoopc_spawn(run_task, start, argument, stack_size_in(attributes), task);
+  unsigned number = __scoopc_spawn(run_task, start, argument, stack_size_in(attributes), identity, task);
   __scoopc_number_task(task, number);
   return number;
 }
@@ -187,10 +232,11 @@ int pthread_create(thread *name, struct attributes *attributes, routine start, v
   if (__scoopc_uses(pthread_attr_setstack) && attributes && attributes->stack && __scoopc_is_proof())
     __scoopc_unsupported("a thread on a stack of the program's");
   prepare_start();
+  struct identity *identity = new_identity();
   /* POSIX lets the thread run before its name is stored. SV-COMP does not. */
   if (__scoopc_is_task()) __VERIFIER_atomic_begin();
-  *name = name_of(__scoopc_if_used(__scoopc_own_task, spawn_task(start, argument, attributes),
-                                   __scoopc_spawn(run_thread, start, argument, stack_size_in(attributes))));
+  *name = name_of(identity, __scoopc_if_used(__scoopc_own_task, spawn_task(start, argument, attributes, identity),
+                                             __scoopc_spawn(run_thread, start, argument, stack_size_in(attributes), identity)));
   if (__scoopc_is_task()) __VERIFIER_atomic_end();
   return 0;
 }
@@ -202,11 +248,12 @@ thread __scoopc_start_entry(routine start) {
 }
 
 int pthread_join(thread name, void **result) {
-  if (__scoopc_uses(__scoopc_own_name, __scoopc_own_task) && !__scoopc_is_task() && __scoopc_number_of(name) == __scoopc_current()) return EDEADLK;
+  if (__scoopc_uses(pthread_self, __scoopc_own_task) && !__scoopc_is_task() && __scoopc_number_of(name) == __scoopc_current()) return EDEADLK;
   /* Only a task tells that its thread is detached. */
   __builtin_choose_expr(!__scoopc_is_task() && __scoopc_uses(pthread_detach, pthread_attr_setdetachstate), __scoopc_own_task(), 0);
   __scoopc_if_used(__scoopc_own_task, __scoopc_join_task(name));
   void *given = __scoopc_join(__scoopc_number_of(name));
+  __scoopc_if_used(__scoopc_real_name, __scoopc_retire_name(name));
   __scoopc_if_used(__scoopc_seed, unjoined_threads--);
   if (result) *result = given;
   return 0;
@@ -218,8 +265,6 @@ void pthread_exit(void *result) {
   wind_up();
   __scoopc_exit(result);
 }
-thread pthread_self(void) { return __scoopc_own_name(); }
-int pthread_equal(thread a, thread b) { return a == b; }
 int pthread_setname_np(thread name, const char *label) {
   if (strlen(label) > 15) return ERANGE;
   __scoopc_require(name != 0, "the naming of a thread that has not been started");

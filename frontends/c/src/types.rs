@@ -15,12 +15,20 @@ pub enum Rank {
     LongLong,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct Integer {
     pub rank: Rank,
     pub int: IntType,
     /// Less than `int` has for the value of a bit-field of over 32 bits, and what is computed from it.
     pub width: u8,
+    /// Whether it was declared as a `pthread_t`. That makes it no other type.
+    pub is_thread_name: bool,
+}
+
+impl PartialEq for Integer {
+    fn eq(&self, other: &Integer) -> bool {
+        (self.rank, self.int, self.width) == (other.rank, other.int, other.width)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -151,6 +159,7 @@ impl DataModel {
             _ => 64,
         };
         Ty::Integer(Integer {
+            is_thread_name: false,
             rank,
             int: IntType { bits, signed },
             width: bits,
@@ -294,6 +303,20 @@ impl<'a> Ty<'a> {
         match self {
             Ty::Integer(Integer { rank, .. }) if rank < Rank::Int => INT,
             Ty::Bool => INT,
+            _ => self.as_thread_name(false),
+        }
+    }
+
+    pub fn is_thread_name(self) -> bool {
+        matches!(self, Ty::Integer(integer) if integer.is_thread_name)
+    }
+
+    pub fn as_thread_name(self, is_thread_name: bool) -> Ty<'a> {
+        match self {
+            Ty::Integer(integer) => Ty::Integer(Integer {
+                is_thread_name,
+                ..integer
+            }),
             _ => self,
         }
     }

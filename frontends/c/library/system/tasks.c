@@ -4,7 +4,7 @@
 struct task {
   struct task *next;
   unsigned number;
-  _Bool is_detached, has_ended, is_cancelled;
+  _Bool is_detached, is_being_joined, has_ended, is_cancelled;
   int policy, priority;
   signal_set blocked, pending;
   char label[16];
@@ -19,9 +19,10 @@ struct task *__scoopc_own_task(void) { return own_task; }
 /* Starts an atomic region. */
 static struct task *begin_with(pthread_t name) {
   __scoopc_own_task();
+  unsigned number = __scoopc_number_of(name);
   BEGIN;
   struct task *task = tasks;
-  while (task && task->number != __scoopc_number_of(name)) task = task->next;
+  while (task && task->number != number) task = task->next;
   __scoopc_require(task != 0, "the use of the name of a thread that was never started, or is gone");
   return task;
 }
@@ -54,6 +55,7 @@ void __scoopc_leave_task(void) {
   BEGIN;
   own_task->has_ended = 1;
   if (own_task->is_detached) forget_task(own_task);
+  if (own_task->is_detached && !own_task->is_being_joined) IF_USED(__scoopc_real_name, __scoopc_retire_name(pthread_self()));
   END;
 }
 
@@ -61,7 +63,7 @@ int __scoopc_detach_task(pthread_t name) {
   struct task *task = begin_with(name);
   __scoopc_require(!task->is_detached, "a second detach of a thread");
   task->is_detached = 1;
-  if (task->has_ended) forget_task(task);
+  if (task->has_ended) forget_task(task), __scoopc_retire_name(name);
   END;
   return 0;
 }
@@ -83,7 +85,7 @@ void __scoopc_join_task(pthread_t name) {
   /* The thread may still look itself up, until it has ended. */
   BEGIN;
   if (task->has_ended) forget_task(task);
-  else task->is_detached = 1;
+  else task->is_detached = task->is_being_joined = 1;
   END;
 }
 int pthread_tryjoin_np(pthread_t name, void **result) {
@@ -180,10 +182,10 @@ int pthread_setschedprio(pthread_t name, int priority) {
   return pthread_setschedparam(name, policy, &(struct sched_param){priority});
 }
 int sched_setscheduler(pid_t process, int policy, const struct sched_param *parameters) {
-  int error = pthread_setschedparam(__scoopc_own_name(), policy, parameters);
+  int error = pthread_setschedparam(pthread_self(), policy, parameters);
   return error ? FAIL(error) : 0;
 }
-int sched_getparam(pid_t process, struct sched_param *parameters) { return pthread_getschedparam(__scoopc_own_name(), &(int){0}, parameters); }
+int sched_getparam(pid_t process, struct sched_param *parameters) { return pthread_getschedparam(pthread_self(), &(int){0}, parameters); }
 int sched_getscheduler(pid_t process) { return ATOMICALLY(__scoopc_own_task()->policy); }
 
 int pthread_getattr_np(pthread_t name, pthread_attr_t *attributes) {

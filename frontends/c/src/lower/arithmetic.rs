@@ -277,6 +277,7 @@ impl<'a> Compiler<'a> {
             }
             (Ty::Pointer(_) | Ty::Record(_), _) => a.ty,
             (_, Ty::Pointer(_) | Ty::Record(_)) => b.ty,
+            _ if a.ty.is_thread_name() && b.ty.is_thread_name() => a.ty,
             _ => a.ty.common(b.ty),
         }
     }

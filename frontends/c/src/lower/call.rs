@@ -64,11 +64,15 @@ impl<'a> Compiler<'a> {
         let Ty::Function(signature) = callee.ty else {
             return self.error("this is not a function");
         };
+        let logs = signature.is_variadic && self.is_log_function(linked_name)?;
         let mut members = Vec::from_iter(arguments.iter().map(|_| None));
         let values = self.unsequenced(
             node,
             (Siblings::Arguments, arguments.len()),
             &mut |this, index| {
+                if logs && index >= signature.params.len() {
+                    return this.logged(&arguments[index]).map(Term::from);
+                }
                 this.argument(&arguments[index], &mut members[index])
                     .map(Term::from)
             },

@@ -47,6 +47,10 @@ impl<'a> Compiler<'a> {
         right: Operand<'a>,
     ) -> Result<Operand<'a>> {
         let is_equality = matches!(operator, "==" | "!=");
+        let [left, right] = match is_equality {
+            true => self.operands_of_equality([left, right]),
+            false => [left, right],
+        };
         let holds_address = |it: &Operand| self.body.type_of(&it.expr) == Type::Addr;
         let is_address =
             |it: &Operand| matches!(it.ty, Ty::Pointer(_)) || is_equality && holds_address(it);

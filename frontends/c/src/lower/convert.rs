@@ -74,6 +74,7 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn convert(&mut self, operand: Operand<'a>, to: Ty<'a>) -> Result<Operand<'a>> {
         let (from, ty) = (operand.ty, to.plain());
+        self.note_conversion_of_name(from, ty);
         let is_address = self.body.type_of(&operand.expr) == Type::Addr;
         let expr = match (from, ty) {
             (_, Ty::Void) => return Ok(VOID),

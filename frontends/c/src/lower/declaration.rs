@@ -75,7 +75,8 @@ impl<'a> Compiler<'a> {
                 {
                     record.name = name;
                 }
-                self.declare(name, Symbol::Typedef(ty));
+                let is_thread_name = ty.is_thread_name() || matches!(name, "pthread_t" | "thrd_t");
+                self.declare(name, Symbol::Typedef(ty.as_thread_name(is_thread_name)));
             } else if matches!(ty, Ty::Function(_)) != (node.kind == "function_definition")
                 && code.is_some()
             {

@@ -4,7 +4,6 @@ use super::intrinsic::Arguments;
 use super::units::Role;
 use super::{Compiler, Operand};
 use crate::error::Result;
-use crate::syntax::Node;
 use scoopc_ir::Value;
 
 /// `SIGHUP`, `SIGINT`, `SIGQUIT`, `SIGUSR1`, `SIGUSR2`, `SIGTERM` and `SIGWINCH`.
@@ -33,18 +32,6 @@ impl<'a> Compiler<'a> {
             self.call_library("__scoopc_watch_console", Vec::new())?;
         }
         Ok(())
-    }
-
-    /// The result of a call of `pthread_self` in a place where the program cannot compute with it.
-    pub(super) fn own_name(&mut self, node: &'a Node<'a>) -> Result<Option<Operand<'a>>> {
-        let function = node.get("function").and_then(Node::name);
-        let Some(name @ ("pthread_self" | "thrd_current")) = function else {
-            return Ok(None);
-        };
-        if self.body.local(name).is_some() || self.users_definition(name)?.is_some() {
-            return Ok(None);
-        }
-        self.call_library("__scoopc_own_name", Vec::new()).map(Some)
     }
 
     pub(super) fn prepare_library_call(

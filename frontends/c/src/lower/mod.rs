@@ -45,6 +45,7 @@ mod stack;
 mod start;
 mod statement;
 mod statics;
+mod thread_names;
 mod undefined;
 mod unions;
 mod units;

@@ -194,11 +194,11 @@ impl<'a> Compiler<'a> {
     /// An address that is cast only to be printed needs no number.
     fn printed(&mut self, node: &'a Node<'a>) -> Result<Operand<'a>> {
         if node.kind != "cast_expression" {
-            return self.value(node);
+            return self.value(node).map(Operand::opaque);
         }
         let (ty, value) = (
             self.type_name(node.child("type")?)?,
-            self.value(node.child("value")?)?,
+            self.value(node.child("value")?)?.opaque(),
         );
         match (value.ty, ty) {
             (Ty::Pointer(_), Ty::Integer(integer)) => Ok(Operand {

@@ -245,8 +245,8 @@ impl<'a> Compiler<'a> {
         };
         let tokens = function.declared.code.map_or(&[][..], |code| code.tokens());
         self.body.span = function.declared.span;
-        let takes_command_line =
-            name == "main" || matches!(signature.params, [INT, Ty::Pointer(Ty::Pointer(_)), ..]);
+        let takes_command_line = name == "main"
+            || matches!(signature.params, [count, Ty::Pointer(Ty::Pointer(_)), ..] if *count == INT);
         let values = match takes_command_line {
             true => {
                 self.command_line(signature.params.len(), first_use_of_parameter(name, tokens))?
