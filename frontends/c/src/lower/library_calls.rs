@@ -4,6 +4,7 @@ use super::intrinsic::Arguments;
 use super::units::Role;
 use super::{Compiler, Operand};
 use crate::error::Result;
+use crate::types::{POINTER, Ty};
 use scoopc_ir::Value;
 
 /// `SIGHUP`, `SIGINT`, `SIGQUIT`, `SIGUSR1`, `SIGUSR2`, `SIGTERM` and `SIGWINCH`.
@@ -36,7 +37,7 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn prepare_library_call(
         &mut self,
-        function: &str,
+        function: &'a str,
         arguments: &mut [Operand<'a>],
     ) -> Result<()> {
         if self.units[self.body.unit].role == Role::Library {
@@ -51,6 +52,13 @@ impl<'a> Compiler<'a> {
             }
             ("setvbuf" | "setbuf" | "setbuffer", [_, buffer, ..]) if number(buffer).is_none() => {
                 self.note_use("__scoopc_lends_buffers")
+            }
+            // These look at no name in an array of threads.
+            ("free" | "realloc" | "memset", [block, ..])
+                if matches!(block.ty, Ty::Pointer(to) if to.plain().is_thread_name())
+                    && self.users_definition(function)?.is_none() =>
+            {
+                block.ty = POINTER
             }
             // Each argument fills a register, so a plain 0 is a null pointer.
             ("syscall", arguments) => {

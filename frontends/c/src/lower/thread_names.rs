@@ -5,7 +5,7 @@
 use super::{Compiler, Operand};
 use crate::error::Result;
 use crate::syntax::Node;
-use crate::types::{INT, Ty};
+use crate::types::Ty;
 
 impl<'a> Operand<'a> {
     /// For a use that shows nothing of a thread's name to the program.
@@ -24,13 +24,14 @@ impl<'a> Compiler<'a> {
 
     /// All arithmetic converts its operands, and a hash of a name's bytes converts its address.
     pub(super) fn note_conversion_of_name(&mut self, from: Ty, to: Ty) {
-        let (from, to) = match (from, to) {
-            // `free` and a thread take a plain `void *`, and a hash function a constant one.
-            (Ty::Pointer(from), Ty::Pointer(Ty::Qualified(Ty::Void, _))) => (from.plain(), INT),
-            (Ty::Pointer(from), Ty::Pointer(to)) => (from.plain(), to.plain()),
-            types => types,
+        let shows_name = match (from, to) {
+            (Ty::Pointer(from), Ty::Pointer(to)) => {
+                from.plain().is_thread_name() && !to.plain().is_thread_name()
+            }
+            (_, Ty::Void | Ty::Bool) => false,
+            _ => from.is_thread_name() && !to.is_thread_name(),
         };
-        if from.is_thread_name() && !to.is_thread_name() && !matches!(to, Ty::Void | Ty::Bool) {
+        if shows_name {
             self.need_real_names();
         }
     }
